@@ -1,0 +1,132 @@
+// Package run is the one runner for proofs, probes, costs, branches and git: a
+// command or a GET, bounded in time and output, that ends in ok, fail or unknown.
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// An Outcome is how a check ended. Unknown means "could not check".
+type Outcome string
+
+// The outcomes.
+const (
+	OK      Outcome = "ok"
+	Fail    Outcome = "fail"
+	Unknown Outcome = "unknown"
+)
+
+// MaxOutput is how much output is kept. The rest is read and discarded.
+const MaxOutput = 1 << 20
+
+// A Result is what a command or a request gave.
+type Result struct {
+	Outcome Outcome
+	Code    int       // the exit code or HTTP status; -1 if there is none
+	Reason  string    // the same in words
+	Output  string    // standard output and error, or the body
+	Stdout  string    // standard output alone
+	Cut     bool      // there was more than MaxOutput
+	CertEnd time.Time // when an https server's certificate ends
+}
+
+// A Runner runs commands in one folder with one small environment.
+type Runner struct {
+	Dir     string
+	Env     []string
+	Timeout time.Duration
+	Wrap    []string // goes before "sh -c" in Shell
+	Secret  string   // is blanked out of all output
+	Limit   int      // of output kept; MaxOutput when zero
+
+	// StandIn, if set, takes the place of sh, where a process costs too much.
+	StandIn func(command string) Result
+}
+
+// Shell runs a command by sh -c.
+func (r Runner) Shell(ctx context.Context, command string) Result {
+	if r.StandIn != nil {
+		return r.StandIn(command)
+	}
+	result := r.Exec(ctx, nil, append(slices.Clone(r.Wrap), "/bin/sh", "-c", command)...)
+	curlNetwork := strings.Contains(command, "curl") && slices.Contains([]int{5, 6, 7, 28, 35, 52, 56, 60}, result.Code)
+	if curlNetwork || slices.Contains([]int{124, 126, 127, 255}, result.Code) {
+		result.Outcome = Unknown
+	}
+	return result
+}
+
+// Exec runs a program with no standard input, and ends its whole process group
+// at the timeout. If stdout is not nil, it takes the standard output, unbounded.
+func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Result {
+	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
+	defer cancel()
+	out, errs := r.buffer(), r.buffer()
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.Dir, append([]string{}, r.Env...), out, errs
+	if stdout != nil {
+		cmd.Stdout = stdout
+	}
+	// A session of its own is a process group too, and has no terminal to prompt at.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Second // a background child may hold the pipes
+	err := cmd.Run()
+
+	result := Result{Outcome: Unknown, Code: -1, Stdout: r.clean(out.data), Cut: out.cut || errs.cut}
+	result.Output = result.Stdout
+	if len(errs.data) > 0 {
+		result.Output = strings.TrimPrefix(strings.TrimSuffix(result.Stdout, "\n")+"\n", "\n") + r.clean(errs.data)
+	}
+	switch state := cmd.ProcessState; {
+	case state != nil && state.Exited():
+		result.Code, result.Outcome = state.ExitCode(), Fail
+		result.Reason = fmt.Sprint("exit ", result.Code)
+		if result.Code == 0 {
+			result.Outcome = OK
+		}
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		result.Reason = fmt.Sprint("timed out after ", r.Timeout)
+	case state == nil:
+		result.Reason = fmt.Sprint("could not start: ", err)
+	default:
+		result.Reason = "ended by " + state.String()
+	}
+	return result
+}
+
+func (r Runner) clean(output []byte) string {
+	text := strings.ToValidUTF8(string(output), "\ufffd")
+	if r.Secret != "" {
+		text = strings.ReplaceAll(text, r.Secret, "[token]")
+	}
+	return text
+}
+
+func (r Runner) buffer() *bounded {
+	if r.Limit == 0 {
+		return &bounded{limit: MaxOutput}
+	}
+	return &bounded{limit: r.Limit}
+}
+
+// bounded keeps the start of what is written to it.
+type bounded struct {
+	data  []byte
+	limit int
+	cut   bool
+}
+
+func (b *bounded) Write(p []byte) (int, error) {
+	keep := min(len(p), b.limit-len(b.data))
+	b.data, b.cut = append(b.data, p[:keep]...), b.cut || keep < len(p)
+	return len(p), nil
+}

@@ -1,0 +1,83 @@
+// Package text keeps other people's text harmless and short.
+package text
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf16"
+)
+
+// OneLine returns s as valid UTF-8 on one line, without control characters or
+// the marks that reverse the direction of what follows.
+func OneLine(s string) string {
+	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsControl(r):
+			return ' '
+		case unicode.Is(unicode.Bidi_Control, r), r == '\ufeff':
+			return -1
+		}
+		return r
+	}, s)), " ")
+}
+
+// Width counts UTF-16 units, the strictest measure that Telegram uses.
+func Width(s string) int {
+	width := 0
+	for _, r := range s {
+		width += utf16.RuneLen(r)
+	}
+	return width
+}
+
+// Cut shortens s to a Width, ending it with an ellipsis.
+func Cut(s string, width int) string {
+	used, keep := 0, 0
+	for i, r := range s {
+		if used < width {
+			keep = i
+		}
+		if used += utf16.RuneLen(r); used > width {
+			return strings.TrimRight(s[:keep], " ") + "…"
+		}
+	}
+	return s
+}
+
+// Short is OneLine, Cut to a width.
+func Short(s string, width int) string { return Cut(OneLine(s), width) }
+
+// Lines returns the lines of s that are not blank, each as OneLine.
+func Lines(s string) []string {
+	var lines []string
+	for line := range strings.Lines(s) {
+		if line = OneLine(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// FirstLine returns the first of Lines, or "".
+func FirstLine(s string) string {
+	for line := range strings.Lines(s) {
+		if line = OneLine(line); line != "" {
+			return line
+		}
+	}
+	return ""
+}
+
+// Markdown returns s on one line, to be read as itself inside Markdown.
+func Markdown(s string) string {
+	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`,
+		"[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`).Replace(OneLine(s))
+}
+
+// Shell returns s as one word for sh.
+func Shell(s string) string {
+	if s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-:") == "" {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}

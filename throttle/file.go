@@ -1,0 +1,149 @@
+package throttle
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxFile is the size past which the file counts as corrupt.
+const maxFile = 16 << 20
+
+// ErrUnlocked is returned by a write to a File that does not hold the lock.
+var ErrUnlocked = errors.New("alert-state.json is locked by another process, so it was not written")
+
+// A File is the content of alert-state.json.
+type File struct {
+	path    string
+	lock    *flock.Flock
+	records map[string]json.RawMessage
+}
+
+// Read reads the file without its lock, for looking only.
+func Read(path string) *File {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	f := &File{path: path}
+	if source, err := os.Open(path); err == nil {
+		defer source.Close()
+		data, _ := io.ReadAll(transform.NewReader(io.LimitReader(source, maxFile), unicode.BOMOverride(transform.Nop)))
+		_ = json.Unmarshal(data, &f.records) // a corrupt file has no records
+	}
+	if f.records == nil {
+		f.records = map[string]json.RawMessage{}
+	}
+	return f
+}
+
+// Open takes the lock, path+".lock", and reads the file. It cannot fail: if
+// the lock is not free within wait, the File can be read but refuses writes.
+// Hold it across the send, so that racing processes send one message.
+func Open(path string, wait time.Duration) *File {
+	ctx, cancel := context.WithTimeout(context.Background(), wait)
+	defer cancel()
+	_ = os.MkdirAll(filepath.Dir(path), 0o700) // the lock fails in its turn
+	lock := flock.New(path + ".lock")
+	if held, _ := lock.TryLock(); !held {
+		_, _ = lock.TryLockContext(ctx, 5*time.Millisecond)
+	}
+	f := Read(path)
+	f.lock = lock
+	return f
+}
+
+// Close releases the lock.
+func (f *File) Close() {
+	if f.lock != nil {
+		_ = f.lock.Close() // the lock ends with the descriptor either way
+	}
+}
+
+// Locked reports whether the File holds the lock.
+func (f *File) Locked() bool { return f.lock != nil && f.lock.Locked() }
+
+// Keys returns every key in the file, in no order.
+func (f *File) Keys() []string {
+	keys := make([]string, 0, len(f.records))
+	for key := range f.records {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// Get returns the record of a key. A missing or bad one is the zero Record.
+func (f *File) Get(key string) Record {
+	var record struct {
+		Essence    string  `json:"essence"`
+		LastSentAt float64 `json:"lastSentAt"` // other writers use fractions and exponents
+	}
+	if json.Unmarshal(f.records[key], &record) != nil {
+		return Record{}
+	}
+	return Record{record.Essence, int64(min(record.LastSentAt, 1<<60))}
+}
+
+// Set stores a record, keeping any other fields that the key has. Set a
+// LastSentAt only after a confirmed delivery.
+func (f *File) Set(key string, record Record) error {
+	var old map[string]json.RawMessage
+	_ = json.Unmarshal(f.records[key], &old) // a bad record is replaced
+	fields := map[string]any{}
+	for name, value := range old {
+		fields[name] = value
+	}
+	fields["essence"], fields["lastSentAt"] = record.Essence, record.LastSentAt
+	raw, err := json.Marshal(fields)
+	if err != nil {
+		return err
+	}
+	f.records[key] = raw
+	return f.save()
+}
+
+// Forget removes keys, so that their return speaks at once.
+func (f *File) Forget(keys ...string) error {
+	before := len(f.records)
+	for _, key := range keys {
+		delete(f.records, key)
+	}
+	if len(f.records) == before {
+		return nil
+	}
+	return f.save()
+}
+
+func (f *File) save() error {
+	if !f.Locked() {
+		return ErrUnlocked
+	}
+	dir := filepath.Dir(f.path)
+	pending, err := renameio.NewPendingFile(f.path, renameio.WithTempDir(dir), renameio.WithStaticPermissions(0o600))
+	if err != nil {
+		return err
+	}
+	defer pending.Cleanup()
+	encoder := json.NewEncoder(pending)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(f.records); err != nil {
+		return err
+	}
+	if err := pending.CloseAtomicallyReplace(); err != nil {
+		return err
+	}
+	folder, err := os.Open(dir) // renameio syncs the file, but not its new name
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
+}
