@@ -1,0 +1,120 @@
+// Package git commits ulika's own files, syncs them, and answers "is it on origin".
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ulika/internal/disk"
+	"ulika/internal/run"
+	"ulika/internal/text"
+)
+
+// ErrNoRepository means that the folder is not inside a git repository.
+var ErrNoRepository = errors.New("this is not a git repository; run `git init` to keep history and to sync")
+
+// A Repo runs git in one folder.
+type Repo struct{ runner run.Runner }
+
+// At returns the repository at a folder, which may be relative to the runner's.
+func At(runner run.Runner, folder string) Repo {
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(runner.Dir, folder)
+	}
+	runner.Dir, runner.Env = folder, append(slices.Clone(runner.Env), "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")
+	return Repo{runner}
+}
+
+// Exists reports whether the folder is inside a repository, without running git.
+func (r Repo) Exists() bool {
+	for dir := r.runner.Dir; ; dir = filepath.Dir(dir) {
+		if disk.Exists(filepath.Join(dir, ".git")) {
+			return true
+		} else if dir == filepath.Dir(dir) {
+			return false
+		}
+	}
+}
+
+func (r Repo) git(ctx context.Context, args ...string) (string, error) {
+	result := r.runner.Exec(ctx, nil, append([]string{"git"}, args...)...)
+	if result.Outcome == run.OK {
+		return strings.TrimSpace(result.Stdout), nil
+	}
+	lines := slices.DeleteFunc(text.Lines(result.Output), func(line string) bool { return strings.HasPrefix(line, "hint:") })
+	for args[0] == "-c" {
+		args = args[2:]
+	}
+	return "", fmt.Errorf("git %s: %s: %s", args[0], result.Reason, text.Cut(strings.Join(lines, " "), 300))
+}
+
+// OnOrigin asks origin itself whether one of its branches holds the commit.
+func (r Repo) OnOrigin(ctx context.Context, sha string) (bool, error) {
+	if !r.Exists() {
+		return false, ErrNoRepository
+	}
+	if _, err := r.git(ctx, "fetch", "--quiet", "--prune", "--no-tags", "origin", "+refs/heads/*:refs/remotes/origin/*"); err != nil {
+		return false, err
+	}
+	full, _ := r.git(ctx, "rev-parse", "--quiet", "--verify", sha+"^{commit}") // origin has nothing that is not here now
+	if !strings.HasPrefix(full, strings.ToLower(sha)) {
+		return false, nil
+	}
+	branch, err := r.git(ctx, "for-each-ref", "--count=1", "--contains", full, "refs/remotes/origin")
+	return branch != "", err
+}
+
+// Show writes a file as the last commit has it, and reports whether it has it.
+func (r Repo) Show(ctx context.Context, path string, to io.Writer) bool {
+	return r.Exists() && r.runner.Exec(ctx, to, "git", "cat-file", "blob", "HEAD:./"+path).Outcome == run.OK
+}
+
+// Attribute returns the value of a git attribute of a path.
+func (r Repo) Attribute(ctx context.Context, name, path string) string {
+	line, _ := r.git(ctx, "check-attr", name, "--", path) // no answer is no attribute
+	return line[strings.LastIndex(line, " ")+1:]
+}
+
+// Ignores reports whether git ignores a path.
+func (r Repo) Ignores(ctx context.Context, path string) bool {
+	_, err := r.git(ctx, "check-ignore", "--quiet", "--", path)
+	return err == nil
+}
+
+// Commit commits the given paths and nothing else, whatever is staged. It
+// reports whether there was anything to commit.
+func (r Repo) Commit(ctx context.Context, message string, paths []string) (bool, error) {
+	if !r.Exists() {
+		return false, ErrNoRepository
+	}
+	var changed []string
+	for _, path := range paths {
+		status, err := r.git(ctx, "status", "--porcelain", "--untracked-files=normal", "--", path)
+		if err != nil {
+			return false, err
+		} else if status != "" {
+			changed = append(changed, path)
+		}
+	}
+	if len(changed) == 0 {
+		return false, nil
+	}
+	if _, err := r.git(ctx, append([]string{"add", "--"}, changed...)...); err != nil {
+		return false, err
+	}
+	_, err := r.git(ctx, slices.Concat(r.identity(ctx), []string{"commit", "--quiet", "--message", message, "--"}, changed)...)
+	return err == nil, err
+}
+
+// identity names ulika as the committer on a machine where git knows nobody.
+func (r Repo) identity(ctx context.Context) []string {
+	if _, err := r.git(ctx, "var", "GIT_COMMITTER_IDENT"); err == nil {
+		return nil
+	}
+	return []string{"-c", "user.name=ulika", "-c", "user.email=ulika@localhost"}
+}

@@ -1,0 +1,169 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"ulika/schedule"
+)
+
+// MaxQuestions is how many decisions may be open at once.
+const MaxQuestions = 3
+
+// Who made a decision.
+const (
+	ByOwner   = "owner"
+	ByDefault = "default"
+	ByRelay   = "relayed"
+)
+
+// A Step is a command that a decision or an undo calls for.
+type Step struct {
+	What    string // a, b or undo
+	Command string
+	Round   int
+	Cause   *Event
+	Running *Event
+	Ran     *Event
+}
+
+// Decision reports whether the item is a question with two branches, as
+// opposed to a need for the owner's access or hands.
+func (it *Item) Decision() bool {
+	return it.Type == Ask && cmp.Or(it.Made.Need, "decision") == "decision" && (it.Made.A != "" || it.Made.B != "")
+}
+
+// Branch returns the text of branch a or b, or of the undo.
+func (it *Item) Branch(what string) string {
+	return map[string]string{"a": it.Made.A, "b": it.Made.B, "undo": it.Made.Undo}[what]
+}
+
+// Command returns the command of branch a or b, or of the undo, if there is one.
+func (it *Item) Command(what string) string {
+	return map[string]string{"a": it.Made.RunA, "b": it.Made.RunB, "undo": it.Made.RunUndo}[what]
+}
+
+func (it *Item) applyToAsk(e *Event) {
+	switch e.Ev {
+	case "delivered":
+		if e.Own() { // ulika cannot read answers to a question that was shown elsewhere
+			it.Shown, it.FirstShown, it.Paused = e, cmp.Or(it.FirstShown, e), nil
+		}
+	case "paused":
+		it.Shown, it.Paused = nil, e
+	case "no-default":
+		it.Default = ""
+	case "decide":
+		// After a merge, another clone's relayed answer gives way to what the ticking host did.
+		if it.Open() || it.End.By == ByRelay && e.By != ByRelay && it.cancelStep() {
+			it.end(e)
+			it.addStep(e.Choice, e)
+		}
+	case "confirmed":
+		it.Confirmed = !it.Open()
+	case "undone":
+		if !it.Open() {
+			if !it.cancelStep() {
+				it.addStep("undo", e)
+			}
+			it.End, it.Default, it.Confirmed, it.Round = nil, "", false, it.Round+1
+		}
+	case "chosen":
+		if it.Open() {
+			it.Chosen = e
+		}
+	case "running":
+		it.step(e, func(s *Step) bool { return s.Running == nil }).Running = e
+	case "ran":
+		it.step(e, func(s *Step) bool { return s.Ran == nil }).Ran = e
+		if e.What == "undo" && e.Result != "ok" {
+			it.Chosen = nil
+		}
+	}
+}
+
+// addStep queues a command. A foreign decision is history, and runs nothing.
+func (it *Item) addStep(what string, cause *Event) {
+	if command := it.Command(what); command != "" && cause.Own() {
+		it.Steps = append(it.Steps, &Step{What: what, Command: command, Round: it.Round, Cause: cause})
+	}
+}
+
+func (it *Item) step(e *Event, wanted func(*Step) bool) *Step {
+	i := slices.IndexFunc(it.Steps, func(s *Step) bool { return s.What == e.What && wanted(s) })
+	if i < 0 {
+		i, it.Steps = len(it.Steps), append(it.Steps, &Step{What: e.What, Command: it.Command(e.What), Round: it.Round, Cause: e, Running: e})
+	}
+	return it.Steps[i]
+}
+
+// Unstarted reports whether the standing decision has a command that has not
+// begun, so that there is nothing to roll back.
+func (it *Item) Unstarted() bool {
+	last := len(it.Steps) - 1
+	return last >= 0 && it.Steps[last].Cause == it.End && it.Steps[last].Running == nil
+}
+
+func (it *Item) cancelStep() bool {
+	unstarted := it.Unstarted()
+	if unstarted {
+		it.Steps = it.Steps[:len(it.Steps)-1]
+	}
+	return unstarted
+}
+
+// NextStep returns the first command that has no outcome yet, or nil.
+func (it *Item) NextStep() *Step {
+	for _, step := range it.Steps {
+		if step.Ran == nil {
+			return step
+		}
+	}
+	return nil
+}
+
+// Undoable reports whether the ask stands decided by default or by relay.
+func (it *Item) Undoable() bool {
+	return it.Type == Ask && !it.Open() && it.End.Ev == "decide" && (it.End.By == ByDefault || it.End.By == ByRelay)
+}
+
+// Ticking reports whether the ask will take its default if nobody answers.
+func (it *Item) Ticking() bool { return it.Open() && it.Default != "" && it.Shown != nil }
+
+// DeadlineFrom returns when the ask would expire if its clock started at shown:
+// after the time it was given, and never before one hour outside quiet hours.
+func (it *Item) DeadlineFrom(shown time.Time, quiet schedule.Quiet) time.Time {
+	deadline, least := shown.Add(it.Made.Deadline.Sub(it.Made.TS)), quiet.AfterAwake(shown, time.Hour)
+	if deadline.Before(least) {
+		return least
+	}
+	return deadline
+}
+
+// Expired reports whether a Ticking ask's time is up by both clocks. The time
+// allowed is counted from each clock's own reading at delivery.
+func (it *Item) Expired(now, telegramNow time.Time) bool {
+	if !it.Ticking() || it.Shown.Deadline.IsZero() {
+		return false
+	}
+	deadline := it.Shown.Deadline
+	behind := max(0, cmp.Or(it.Shown.Date, it.Shown.TS).Sub(it.Shown.TS)).Truncate(time.Minute)
+	return !now.Before(deadline) && !telegramNow.Before(deadline.Add(behind))
+}
+
+// Questions returns the open decisions that count toward MaxQuestions.
+func (s *State) Questions() []*Item {
+	return slices.DeleteFunc(s.Open(Ask), func(ask *Item) bool { return !ask.Decision() || ask.Made.Drops })
+}
+
+// Blocked reports whether an ask's next command must wait: for the owner to be
+// told of a relayed answer, or for the agent to finish a rollback.
+func (s *State) Blocked(ask *Item) bool {
+	step := ask.NextStep()
+	if step == nil || step.Running != nil || step.What == "undo" {
+		return false
+	}
+	return step.Cause.By == ByRelay && !ask.Confirmed && ask.ToldAt(step.Cause).IsZero() ||
+		slices.ContainsFunc(s.Followups(ask), func(task *Item) bool { return task.Made.What == "undo" })
+}

@@ -1,0 +1,93 @@
+package ledger
+
+import "cmp"
+
+// Followups returns the open tasks that carry out or roll back an ask's decision.
+func (s *State) Followups(ask *Item) []*Item {
+	var tasks []*Item
+	for _, task := range s.Open(Task) {
+		if task.Made.Ask != "" && task.Made.Of == ask.Key() {
+			tasks = append(tasks, task)
+		}
+	}
+	return tasks
+}
+
+// Decide returns the events that settle an open ask with the given Choice, By,
+// Msg and Text. A branch with no command becomes a task for the agent. While an
+// undo is still to run, the choice is only noted: it holds if the undo works.
+func (s *State) Decide(ask *Item, decision Event) []Event {
+	if step := ask.NextStep(); step != nil && step.What == "undo" {
+		decision.Ev = "chosen"
+		return []Event{ask.Event(decision)}
+	}
+	decision.Ev = "decide"
+	events := []Event{ask.Event(decision)}
+	if task := s.Subject(ask); task != nil && ask.Made.Drops && decision.Choice == "a" {
+		return append(events, task.Event(Event{Ev: "drop", Why: ask.Made.Why, By: decision.By, Ask: ask.ID}))
+	}
+	events = append(events, s.resume(ask)...)
+	if Letter(decision.Choice) != "" && ask.Command(decision.Choice) == "" && !ask.Made.Drops {
+		events = append(events, s.followup(ask, decision.Choice))
+	}
+	return events
+}
+
+// Undo returns the events that reverse an Undoable ask on the owner's word in
+// msg. If then is a letter, that branch is taken once the undo has worked.
+func (s *State) Undo(ask *Item, msg, then string) []Event {
+	events := []Event{ask.Event(Event{Ev: "undone", Msg: msg, Choice: ask.End.Choice})}
+	for _, task := range s.Followups(ask) {
+		if task.Made.What != "undo" {
+			events = append(events, task.Event(Event{Ev: "drop", Why: ask.Label + " was undone", Ask: ask.ID}))
+		}
+	}
+	choice := Event{Ev: "chosen", Choice: then, By: ByOwner, Msg: msg}
+	switch task := s.Subject(ask); {
+	case ask.Made.Drops:
+		if task != nil && !task.Open() && task.End.Ask == ask.ID {
+			events = append(events, task.Event(Event{Ev: "undone", Msg: msg}))
+		}
+	case ask.Unstarted():
+	case ask.Command("undo") == "":
+		events = append(events, s.followup(ask, "undo"))
+	case then != "":
+		return append(events, ask.Event(choice))
+	}
+	if then != "" {
+		events = append(events, s.Decide(ask, choice)...)
+	}
+	return events
+}
+
+// Withdraw returns the events that end an ask without a decision.
+func (s *State) Withdraw(ask *Item, drop Event) []Event {
+	drop.Ev = "drop"
+	return append([]Event{ask.Event(drop)}, s.resume(ask)...)
+}
+
+// Subject returns the task that an ask was made about, if the State has it.
+func (s *State) Subject(ask *Item) *Item {
+	for _, task := range s.Matches(ask.Made.Task) {
+		if ask.names(task) {
+			return task
+		}
+	}
+	return nil
+}
+
+// resume gives a task that waited on the ask a fresh day before it stalls.
+func (s *State) resume(ask *Item) []Event {
+	if task := s.Subject(ask); task != nil && task.Open() {
+		return []Event{task.Event(Event{Ev: "resumed", Ask: ask.ID})}
+	}
+	return nil
+}
+
+func (s *State) followup(ask *Item, what string) Event {
+	branch := cmp.Or(ask.Branch(what), "↩")
+	return s.Create(Event{
+		Ev: "new", Title: branch + " (" + ask.Title + ")", Check: ask.Label + ": " + branch, Src: "owner", Kind: "move",
+		Anchor: "ask:" + ask.Label, Ask: ask.ID, Of: ask.Key(), What: what,
+	})
+}

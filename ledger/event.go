@@ -1,0 +1,162 @@
+// Package ledger is the append-only record of tasks, promises and asks: its
+// events, the state that they fold into, and the rules for adding to it.
+//
+// Read gives a State. Update is the one write path: under the lock it hands the
+// State to a function that returns events or a Refusal, and appends them.
+package ledger
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// An Event is one line of the ledger. docs/ledger.md says which fields each
+// kind of event has.
+type Event struct {
+	TS time.Time `json:"ts"`
+	Ev string    `json:"ev"`
+	ID string    `json:"id,omitzero"`
+
+	Title  string    `json:"title,omitzero"`
+	Check  string    `json:"check,omitzero"`
+	Src    string    `json:"src,omitzero"`
+	Kind   string    `json:"kind,omitzero"`
+	Verify string    `json:"verify,omitzero"`
+	Expect string    `json:"expect,omitzero"`
+	Who    string    `json:"who,omitzero"`
+	ChatID string    `json:"chat_id,omitzero"`
+	Anchor string    `json:"anchor,omitzero"`
+	What   string    `json:"what,omitzero"`
+	Due    time.Time `json:"due,omitzero"`
+	Bleed  string    `json:"bleed,omitzero"`
+	Tags   []string  `json:"tags,omitzero"`
+
+	Need     string    `json:"need,omitzero"`
+	A        string    `json:"a,omitzero"`
+	B        string    `json:"b,omitzero"`
+	Default  string    `json:"default,omitzero"`
+	Undo     string    `json:"undo,omitzero"`
+	Deadline time.Time `json:"deadline,omitzero"`
+	Task     string    `json:"task,omitzero"`
+	Cost     string    `json:"cost,omitzero"`
+	CostCmd  string    `json:"cost_cmd,omitzero"`
+	RunA     string    `json:"run_a,omitzero"`
+	RunB     string    `json:"run_b,omitzero"`
+	RunUndo  string    `json:"run_undo,omitzero"`
+	Ask      string    `json:"ask,omitzero"`
+
+	Choice      string    `json:"choice,omitzero"`
+	By          string    `json:"by,omitzero"`
+	Text        string    `json:"text,omitzero"`
+	Why         string    `json:"why,omitzero"`
+	Msg         string    `json:"msg,omitzero"`
+	Date        time.Time `json:"date,omitzero"` // of Msg, by Telegram's clock
+	Proof       string    `json:"proof,omitzero"`
+	Proofs      []string  `json:"proofs,omitzero"` // those after the first
+	ProofResult string    `json:"proof_result,omitzero"`
+	ProofFile   string    `json:"proof_file,omitzero"`
+	Result      string    `json:"result,omitzero"`
+	Detail      string    `json:"detail,omitzero"`
+	Card        string    `json:"card,omitzero"`
+	Events      []string  `json:"events,omitzero"`
+	Minutes     int       `json:"minutes,omitzero"`
+	Tokens      int       `json:"tokens,omitzero"`
+	Pool        int       `json:"pool,omitzero"`
+
+	Paid         bool `json:"paid,omitzero"`
+	Once         bool `json:"once,omitzero"`
+	Auto         bool `json:"auto,omitzero"`
+	Force        bool `json:"force,omitzero"`
+	Irreversible bool `json:"irreversible,omitzero"`
+	Now          bool `json:"now,omitzero"`
+	Drops        bool `json:"drops,omitzero"`
+
+	// Of is the Key of the event that this one follows from.
+	Of string `json:"of,omitzero"`
+	// Item is the Key of the event that made the item, which keeps two items
+	// with one ID apart after a merge.
+	Item string `json:"item,omitzero"`
+	// Seq and After keep an item's events in order whatever the clock says.
+	Seq   int       `json:"seq,omitzero"`
+	After time.Time `json:"after,omitzero"`
+	UID   string    `json:"uid,omitzero"`
+
+	ref    ref
+	hash   uint64 // equal for two copies of one event
+	offset int64
+	line   string
+}
+
+// Own reports whether ulika wrote the event.
+func (e *Event) Own() bool {
+	return len(e.UID) == 16 && strings.Trim(e.UID, "0123456789abcdef") == ""
+}
+
+// Key identifies the event in any clone: its uid, or the hash of a foreign line.
+func (e *Event) Key() string {
+	if e.Own() {
+		return e.UID
+	}
+	return "h" + strconv.FormatUint(e.hash, 16)
+}
+
+// order is the event's place in its item's history.
+func (e *Event) order() time.Time {
+	if e.After.After(e.TS) {
+		return e.After
+	}
+	return e.TS
+}
+
+// refs returns the ids whose history the event belongs to; zero is no id.
+func (e *Event) refs() []ref {
+	refs := []ref{e.ref}
+	for _, told := range e.Events {
+		id, _, _ := strings.Cut(told, ":")
+		if r := parseRef(id); r != 0 && e.Ev == "told" {
+			refs = append(refs, r)
+		}
+	}
+	return refs
+}
+
+// A role is what an event does to the state.
+type role int
+
+const (
+	skipped role = iota // not one of ours
+	makes
+	changes
+	stands // belongs to no item
+)
+
+func roleOf(ev string) role {
+	switch ev {
+	case "new", "promise", "ask", "suspect":
+		return makes
+	case "take", "stalled", "resumed", "note", "amend", "done", "drop", "checked", "keep", "broken", "mark",
+		"delivered", "paused", "no-default", "decide", "confirmed", "undone", "chosen", "running", "ran":
+		return changes
+	case "ask-refused", "told", "opinion", "said", "sent", "session-closed":
+		return stands
+	}
+	return skipped
+}
+
+func newUID() string {
+	var random [8]byte
+	_, _ = rand.Read(random[:]) // it never fails
+	return hex.EncodeToString(random[:])
+}
+
+// A Refusal is a rule saying no. Its text ends with what to do instead.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Refuse returns a Refusal.
+func Refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }

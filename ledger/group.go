@@ -1,0 +1,94 @@
+package ledger
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A group is every event that names one short id. It folds into one item, or
+// into several after two clones made the same id.
+type group struct {
+	events  []*Event
+	items   []*Item
+	orphans bool // some events belong to no item
+}
+
+// fold builds the items afresh, so the order of arrival does not matter.
+func (g *group) fold() {
+	g.events, g.items, g.orphans = unique(g.events), nil, false
+	for _, e := range g.events {
+		if roleOf(e.Ev) == makes {
+			g.items = append(g.items, newItem(e))
+		}
+	}
+	type placed struct {
+		*Event
+		seq int
+	}
+	history := make([]placed, 0, len(g.events))
+	seq := 0
+	for _, e := range g.events {
+		if seq = max(seq, e.Seq); roleOf(e.Ev) == changes {
+			history = append(history, placed{e, cmp.Or(e.Seq, seq)}) // a foreign line stays behind what it was written after
+		}
+	}
+	slices.SortStableFunc(history, func(a, b placed) int { return cmp.Or(a.order().Compare(b.order()), cmp.Compare(a.seq, b.seq)) })
+	for _, e := range history {
+		if it := g.owner(e.Event); it != nil {
+			it.apply(e.Event)
+		} else {
+			g.orphans = true
+		}
+	}
+	for _, it := range g.items {
+		if len(g.items) > 1 {
+			it.Label += "-" + it.suffix()
+		}
+		for _, e := range g.events {
+			if e.Ev == "told" {
+				it.noteTold(e)
+			}
+		}
+	}
+}
+
+// owner returns the item that an event belongs to. A foreign event names none,
+// and goes to the nearest one above it that existed by then: a union merge
+// keeps each clone's lines together.
+func (g *group) owner(e *Event) *Item {
+	var best *Item
+	fit := func(it *Item) (score int) {
+		if !it.Made.TS.After(e.TS) {
+			score += 2
+		}
+		if it.Made.offset < e.offset {
+			score++
+		}
+		return score
+	}
+	for _, it := range g.items {
+		if e.Item != "" && e.Item == it.Key() {
+			return it
+		}
+		// The hash of a foreign line changes when someone edits it; a uid does not.
+		possible := !e.Own() || e.Item == "" || strings.HasPrefix(e.Item, "h") && !it.Made.Own()
+		if possible && (best == nil || fit(it) >= fit(best)) {
+			best = it
+		}
+	}
+	return best
+}
+
+func (g *group) live() bool { return g.orphans || slices.ContainsFunc(g.items, (*Item).live) }
+
+func (it *Item) suffix() string { return fmt.Sprintf("%0*x", suffixLen, uint16(it.Made.hash)) }
+
+// unique keeps the first copy of each event, in file order.
+func unique(events []*Event) []*Event {
+	slices.SortFunc(events, func(a, b *Event) int { return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.offset, b.offset)) })
+	events = slices.CompactFunc(events, func(a, b *Event) bool { return a.hash == b.hash })
+	slices.SortFunc(events, func(a, b *Event) int { return cmp.Compare(a.offset, b.offset) })
+	return events
+}

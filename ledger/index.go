@@ -1,0 +1,98 @@
+package ledger
+
+import (
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+	"math"
+	"os"
+	"time"
+)
+
+// errStale means that the snapshot or the index does not match the file.
+var errStale = errors.New("the file changed while it was being read; run the command again")
+
+// An entry says where one line of one id lies in the file.
+type entry struct {
+	ref          ref
+	minute       uint32
+	offset, size int64
+}
+
+const (
+	entrySize = 16
+	sizeBits  = 21 // a line is at most 1 MiB
+	chunkSize = 4096 * entrySize
+)
+
+func minuteOf(t time.Time) uint32 { return uint32(min(max(t.Unix()/60, 0), math.MaxUint32)) }
+
+// The index has an entry for every line. The head vouches for the part in the
+// file; the rest is still in memory.
+type index struct {
+	path    string
+	pending [][]byte
+}
+
+func (x *index) add(e entry) {
+	if n := len(x.pending); n == 0 || len(x.pending[n-1]) == chunkSize {
+		x.pending = append(x.pending, make([]byte, 0, chunkSize))
+	}
+	chunk := &x.pending[len(x.pending)-1]
+	*chunk = binary.LittleEndian.AppendUint64(*chunk, uint64(e.ref)<<32|uint64(e.minute))
+	*chunk = binary.LittleEndian.AppendUint64(*chunk, uint64(e.offset<<sizeBits|e.size))
+}
+
+func (x *index) each(h *head, visit func(entry)) error {
+	scan := func(chunk []byte) {
+		for ; len(chunk) >= entrySize; chunk = chunk[entrySize:] {
+			who, where := binary.LittleEndian.Uint64(chunk), binary.LittleEndian.Uint64(chunk[8:])
+			visit(entry{ref(who >> 32), uint32(who), int64(where >> sizeBits), int64(where & (1<<sizeBits - 1))})
+		}
+	}
+	if h.Indexed > 0 {
+		file, err := os.Open(x.path)
+		if err != nil {
+			return errStale
+		}
+		defer file.Close()
+		var crc uint32
+		buffer := make([]byte, min(h.Indexed, chunkSize))
+		for left := h.Indexed; left > 0; left -= chunkSize {
+			chunk := buffer[:min(left, chunkSize)]
+			if _, err := io.ReadFull(file, chunk); err != nil {
+				return errStale
+			}
+			crc = crc32.Update(crc, castagnoli(), chunk)
+			scan(chunk)
+		}
+		if crc != h.IndexCRC {
+			return errStale
+		}
+	}
+	for _, chunk := range x.pending {
+		scan(chunk)
+	}
+	return nil
+}
+
+// flush moves the pending entries to the file, and has the head vouch for them.
+func (x *index) flush(h *head) error {
+	if len(x.pending) == 0 {
+		return nil
+	}
+	file, err := os.OpenFile(x.path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for ; len(x.pending) > 0; x.pending = x.pending[1:] {
+		chunk := x.pending[0]
+		if _, err := file.WriteAt(chunk, h.Indexed); err != nil {
+			return err
+		}
+		h.Indexed, h.IndexCRC = h.Indexed+int64(len(chunk)), crc32.Update(h.IndexCRC, castagnoli(), chunk)
+	}
+	return file.Truncate(h.Indexed)
+}

@@ -1,0 +1,117 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// An Item is a task, a promise or an ask, as its events leave it. Nothing in it
+// depends on the time; the methods that do take the time as an argument.
+type Item struct {
+	ID      string
+	Label   string // ID, with a suffix if another item has the same ID
+	Type    Type
+	Made    *Event   // the event that made it
+	History []*Event // what happened since, in order
+	End     *Event   // what ended it; nil while it is open
+	Title   string
+	Src     string
+	Due     time.Time
+
+	// Of a task.
+	Build                 bool
+	Check, Verify, Expect string
+	CheckChanged          bool
+	PassedBefore          bool      // its verify passed at the first take
+	Taken                 time.Time // when the present spell of work began
+	Touched               time.Time
+	Reopened              *Event // the failed check or the owner's rejection that opened it again
+
+	// Of an ask.
+	Default    string // "a", "b", or "" when only the owner can settle it
+	Shown      *Event // the delivery that its clock runs from
+	FirstShown *Event
+	Paused     *Event // why its clock stopped, until it is shown again
+	Confirmed  bool   // the owner agreed with a decision that was not theirs
+	Chosen     *Event // the owner's choice that waits for an undo to work
+	Round      int    // how many times it was undone
+	Steps      []*Step
+
+	stalled  bool
+	brokenAt time.Time
+	told     map[string]telling
+}
+
+func newItem(e *Event) *Item {
+	it := &Item{
+		ID: e.ID, Label: e.ID, Type: typeOf(e.Ev), Made: e, Title: cmp.Or(e.Title, e.What, e.Text, e.ID), Src: e.Src, Due: e.Due,
+		Build: IsBuild(e.Kind), Check: e.Check, Verify: e.Verify, Expect: e.Expect, Touched: e.TS,
+	}
+	switch {
+	case it.Type == Promise:
+		it.Title, it.Src = cmp.Or(e.What, it.Title), cmp.Or(e.Src, "client")
+	case it.Decision() && !e.Irreversible && !e.Deadline.IsZero():
+		it.Default = e.Default
+	}
+	return it
+}
+
+// Open reports whether the item has not ended.
+func (it *Item) Open() bool { return it.End == nil }
+
+// Key identifies the item in any clone.
+func (it *Item) Key() string { return it.Made.Key() }
+
+// Event returns e addressed to this item, for Update to append.
+func (it *Item) Event(e Event) Event {
+	last := it.Made
+	for _, past := range it.History {
+		last, e.Seq = past, max(e.Seq, past.Seq)
+	}
+	e.ID, e.Item, e.Seq, e.After = it.ID, it.Key(), e.Seq+1, last.order()
+	return e
+}
+
+// Last returns the item's latest event of a kind, or nil.
+func (it *Item) Last(ev string) *Event {
+	for _, e := range slices.Backward(it.History) {
+		if e.Ev == ev {
+			return e
+		}
+	}
+	return nil
+}
+
+// Red reports whether the item has one of the red tags.
+func (it *Item) Red(redTags []string) bool {
+	return slices.ContainsFunc(it.Made.Tags, func(tag string) bool { return slices.Contains(redTags, tag) })
+}
+
+func (it *Item) apply(e *Event) {
+	it.History = append(it.History, e)
+	switch {
+	case it.Open() && (e.Ev == "drop" || e.Ev == "done" || e.Ev == "mark"):
+		it.end(e)
+	case it.Type == Task:
+		it.applyToTask(e)
+	case it.Type == Promise:
+		it.applyToPromise(e)
+	case it.Type == Ask:
+		it.applyToAsk(e)
+	}
+}
+
+func (it *Item) end(e *Event) {
+	if it.Type == Promise {
+		it.noteLateness(cmp.Or(e.Date, e.TS))
+	}
+	it.End, it.Chosen, it.Reopened = e, nil, nil
+}
+
+// live reports whether a tick may have to do with the item. The snapshot holds
+// exactly these.
+func (it *Item) live() bool {
+	return it.Open() || it.NextStep() != nil ||
+		slices.ContainsFunc(it.news(time.Time{}), func(n News) bool { return n.sticks && !n.Told })
+}

@@ -1,0 +1,74 @@
+package proof
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"ulika/internal/disk"
+	"ulika/internal/text"
+	"ulika/ledger"
+)
+
+// A proof file keeps this much of each output.
+const (
+	keptLines = 40
+	keptWidth = 400
+)
+
+// Files is the folder of proof files.
+type Files struct {
+	Dir string
+	// BeforeWrite, if set, is called before every write and can refuse it.
+	BeforeWrite func(path string) error
+}
+
+// path looks a proof file up by its base name in the folder, and nowhere else.
+func (f Files) path(name string) string {
+	return filepath.Join(f.Dir, name[strings.LastIndexAny(name, `/\`)+1:])
+}
+
+// Has reports whether the proof file that an event names is there.
+func (f Files) Has(name string) bool {
+	info, err := os.Lstat(f.path(name))
+	return err == nil && info.Mode().IsRegular()
+}
+
+// Read returns the text of a proof file, or "" if there is none.
+func (f Files) Read(name string) string {
+	if !f.Has(name) {
+		return ""
+	}
+	data, _ := disk.Text(f.path(name)) // what cannot be read is no evidence
+	return string(data)
+}
+
+// record writes the proof file. The Verdict holds even if that fails.
+func (f Files) record(it *ledger.Item, findings []Finding, now time.Time) (Verdict, error) {
+	verdict := Verdict{Finding: decisive(findings), All: findings}
+	var body strings.Builder
+	fmt.Fprintf(&body, "%s: %s\ntime: %s\nresult: %s\n", it.Label, text.Short(it.Title, 200), now.Format(time.RFC3339), verdict.Outcome)
+	for _, finding := range findings {
+		fmt.Fprintf(&body, "\n$ %s\n%s: %s\n", text.Short(finding.Proof.Text, 4000), finding.Outcome, text.OneLine(finding.Reason))
+		kept := 0
+		for line := range strings.Lines(finding.Output) {
+			if kept++; kept > keptLines {
+				body.WriteString("| …\n")
+				break
+			}
+			fmt.Fprintf(&body, "| %s\n", text.Short(line, keptWidth)) // the bar keeps output from passing for a verdict
+		}
+	}
+	for n, suffix := 2, ""; ; n, suffix = n+1, fmt.Sprint("-", n) {
+		name := it.ID + now.Format("-20060102-150405") + suffix + ".txt"
+		made, err := disk.Disk{BeforeWrite: f.BeforeWrite}.Create(f.path(name), []byte(body.String()), disk.Public)
+		if err != nil {
+			return verdict, fmt.Errorf("cannot write the proof file: %w", err)
+		} else if made {
+			verdict.File = "tasks/proof/" + name
+			return verdict, nil
+		}
+	}
+}

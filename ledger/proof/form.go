@@ -1,0 +1,140 @@
+// Package proof turns evidence into a verdict and a proof file. Nobody types
+// evidence in: it is run or looked up here.
+package proof
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"ulika/internal/run"
+	"ulika/internal/text"
+	"ulika/ledger"
+)
+
+// ExitOnly as a task's expect says that the exit code is the whole check.
+const ExitOnly = "exit:0"
+
+// A Form is a kind of proof.
+type Form string
+
+// The forms.
+const (
+	Command Form = "cmd"
+	URL     Form = "url"
+	Message Form = "msg"
+	Commit  Form = "git"
+	Human   Form = "human"
+)
+
+// A Proof is one piece of evidence to check.
+type Proof struct {
+	Form   Form
+	Target string // the command, the address, <chat>/<id> or the commit
+	Extra  string // what the page must hold, the repository, or the quote
+	Text   string // as it was written
+}
+
+// Parse reads a proof. Anything with no known prefix is a command.
+func Parse(written string) (Proof, error) {
+	written = strings.TrimSpace(written)
+	prefix, rest, _ := strings.Cut(written, ":")
+	rest = strings.TrimSpace(rest)
+	p := Proof{Form: Form(strings.ToLower(prefix)), Target: rest, Text: written}
+	if !strings.Contains(written, ":") {
+		p.Form = ""
+	}
+	switch p.Form {
+	case "http", "https":
+		return Parse("url:" + written)
+	case URL:
+		p.Target, p.Extra = cut(rest, "|")
+		if err := run.CheckURL(p.Target); err != nil {
+			return p, ledger.Refuse("%q is not a url: proof: %v", text.Short(written, 80), err)
+		}
+	case Message, Human:
+		p.Target, p.Extra = cut(rest, " ")
+		p.Extra = strings.Trim(p.Extra, `"«»“”`)
+		if _, _, ok := SplitMessage(p.Target); !ok || p.Form == Human && p.Extra == "" {
+			return p, ledger.Refuse("%q does not name a message; write msg:<chat>/<id>, or human:<chat>/<id> followed by a quote from it", text.Short(written, 80))
+		}
+	case Commit:
+		p.Target, p.Extra = cut(rest, "@")
+		if len(p.Target) < 7 || strings.Trim(strings.ToLower(p.Target), "0123456789abcdef") != "" {
+			return p, ledger.Refuse("%q does not name a commit; write git:<sha> with at least 7 digits, or git:<sha>@<folder>", text.Short(written, 80))
+		}
+	case Command, "probe":
+		p.Form = Command
+	default:
+		p.Form, p.Target = Command, written
+	}
+	if p.Target == "" {
+		return p, ledger.Refuse("the proof is empty; give a command, or url:, msg:, git: or human:")
+	}
+	return p, nil
+}
+
+// Repeatable reports whether the proof says something about the present, and so
+// can be run again.
+func (p Proof) Repeatable() bool { return p.Form == Command || p.Form == URL }
+
+// SplitMessage reads "<chat>/<id>".
+func SplitMessage(ref string) (chat, id string, ok bool) {
+	chat, id = cut(ref, "/")
+	digits := func(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+	return chat, id, digits(strings.TrimPrefix(chat, "-")) && digits(id)
+}
+
+func cut(s, separator string) (string, string) {
+	before, after, _ := strings.Cut(s, separator)
+	return strings.TrimSpace(before), strings.TrimSpace(after)
+}
+
+// Fingerprint returns what a proof's output must hold: expect, else the quoted
+// part of check, else the value of a name=value in check. It is "" when there is
+// none, or when expect is ExitOnly.
+func Fingerprint(check, expect string) string {
+	if strings.EqualFold(expect, ExitOnly) {
+		return ""
+	} else if expect != "" {
+		return expect
+	}
+	for _, pattern := range []string{
+		"\"([^\"]+)\"|«([^»]+)»|“([^”]+)”|„([^“]+)“|`([^`]+)`|(?:^|[\\s=])['‘]([^'’]+)['’](?:$|[\\s.,;:!?)])",
+		`[\pL\pN_] ?={1,2} ?([^\s=]*[^\s=.,;:!?)])`,
+	} {
+		for i, found := range regexp.MustCompile(pattern).FindStringSubmatch(check) {
+			if found = strings.TrimSpace(found); i > 0 && found != "" {
+				return found
+			}
+		}
+	}
+	return ""
+}
+
+// Holds reports whether output has the fingerprint whole: 2 is not in 20, 1.2 or -2.
+func Holds(output, fingerprint string) bool {
+	first, _ := utf8.DecodeRuneInString(fingerprint)
+	last, _ := utf8.DecodeLastRuneInString(fingerprint)
+	wordy := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
+	// joined reports whether the two runes beyond an edge carry its word or number on.
+	joined := func(edge, near, far rune) bool {
+		return wordy(edge) && wordy(near) || unicode.IsDigit(edge) && (near == '.' || near == ',') && unicode.IsDigit(far)
+	}
+	for from := 0; ; from++ {
+		i := strings.Index(output[from:], fingerprint)
+		if i < 0 {
+			return false
+		}
+		from += i
+		before, n := utf8.DecodeLastRuneInString(output[:from])
+		farBefore, _ := utf8.DecodeLastRuneInString(output[:from-n])
+		after, n := utf8.DecodeRuneInString(output[from+len(fingerprint):])
+		farAfter, _ := utf8.DecodeRuneInString(output[from+len(fingerprint)+n:])
+		negative := unicode.IsDigit(first) && before == '-' && !wordy(farBefore)
+		if !negative && !joined(first, before, farBefore) && !joined(last, after, farAfter) {
+			return true
+		}
+	}
+}

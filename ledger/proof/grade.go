@@ -1,0 +1,96 @@
+package proof
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"ulika/ledger"
+)
+
+// A Grade says how much a closure's evidence is worth. The zero Grade is the best.
+type Grade struct {
+	OnWord       bool // no machine check stands behind it
+	OwnCheck     bool // the agent first named the command when closing
+	ExitOnly     bool
+	PassedBefore bool
+	CheckChanged bool
+}
+
+// Proved reports whether the closure rests on a check that was fixed before
+// the work, or on a message on file.
+func (g Grade) Proved() bool { return !g.OnWord && !g.OwnCheck }
+
+// Grade grades a closed task.
+func (f Files) Grade(task *ledger.Item) Grade {
+	done := task.End
+	grade := Grade{CheckChanged: task.CheckChanged}
+	if done.Force || done.ProofResult != OK || !f.Has(done.ProofFile) {
+		grade.OnWord = true
+		return grade
+	}
+	proofs := Closing(task)
+	onFile := slices.ContainsFunc(proofs, func(p Proof) bool { return p.Form == Message || p.Form == Human })
+	grade.OwnCheck = task.Verify == "" && !onFile
+	grade.PassedBefore = task.PassedBefore
+	grade.ExitOnly = !onFile && !slices.ContainsFunc(proofs, func(p Proof) bool { return p.Repeatable() && fingerprintOf(task, p) != "" })
+	return grade
+}
+
+// For returns what must pass to close a task: its own verify, then the given
+// proofs. The word "verify" adds nothing.
+func For(task *ledger.Item, given ...string) ([]Proof, error) {
+	var proofs []Proof
+	for i, written := range append([]string{task.Verify}, given...) {
+		if i == 0 && written == "" || strings.EqualFold(strings.TrimSpace(written), "verify") {
+			continue
+		}
+		p, err := Parse(written)
+		if err != nil {
+			return proofs, err
+		}
+		if !slices.ContainsFunc(proofs, func(q Proof) bool { return q.Form == p.Form && q.Target == p.Target && q.Extra == p.Extra }) {
+			proofs = append(proofs, p)
+		}
+	}
+	return proofs, nil
+}
+
+// Closing returns the proofs behind a closed task. One closed on word has only its verify.
+func Closing(task *ledger.Item) []Proof {
+	var given []string
+	if done := task.End; !done.Force && done.Proof != "" {
+		given = append([]string{done.Proof}, done.Proofs...)
+	}
+	proofs, _ := For(task, given...) // a hand-written proof that cannot be read proves nothing
+	return proofs
+}
+
+// Repeatable returns the proofs of a closed task that re-verification runs.
+func Repeatable(task *ledger.Item) []Proof {
+	return slices.DeleteFunc(Closing(task), func(p Proof) bool { return !p.Repeatable() || task.Made.Once })
+}
+
+// Pool returns the closures within ledger.Memory that can be re-verified.
+func Pool(state *ledger.State, now time.Time) []*ledger.Item {
+	return slices.DeleteFunc(state.All(ledger.Task), func(task *ledger.Item) bool {
+		return !task.Closed() || task.End.TS.Before(now.Add(-ledger.Memory)) || len(Repeatable(task)) == 0
+	})
+}
+
+// Sample picks n of a Pool at random among those that were re-checked least.
+func Sample(pool []*ledger.Item, n int, random *rand.Rand) []*ledger.Item {
+	checks := func(task *ledger.Item) (count int) {
+		for _, e := range task.History[slices.Index(task.History, task.End):] {
+			if e.Ev == "checked" {
+				count++
+			}
+		}
+		return count
+	}
+	pool = slices.Clone(pool)
+	random.Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
+	slices.SortStableFunc(pool, func(a, b *ledger.Item) int { return checks(a) - checks(b) })
+	return pool[:min(n, len(pool))]
+}

@@ -1,0 +1,133 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"ulika/schedule"
+)
+
+// forgottenAfter is how long an untouched task waits before it moves up.
+const forgottenAfter = 10 * 24 * time.Hour
+
+// A Reason says why an item has its place in the queue.
+type Reason string
+
+// The reasons, most pressing first.
+const (
+	PromiseBroken  Reason = "promise-broken"
+	PromiseBurning Reason = "promise-burning"
+	Reopened       Reason = "reopened"
+	RollsBack      Reason = "rolls-back"
+	CarriesOut     Reason = "carries-out"
+	Bleeding       Reason = "bleeding"
+	Overdue        Reason = "overdue"
+	DueToday       Reason = "due-today"
+	Paid           Reason = "paid"
+	TodaysBuild    Reason = "todays-build"
+	SaidToday      Reason = "said-today"
+	Forgotten      Reason = "forgotten"
+	Oldest         Reason = "oldest"
+)
+
+// An Entry is a place in the queue.
+type Entry struct {
+	*Item
+	Reason Reason
+	bucket int
+}
+
+// Queue returns the open tasks and promises in the order in which to work on
+// them. Tasks that wait on an ask, and a scanner's guesses, are left out.
+func (s *State) Queue(now time.Time) []Entry {
+	const pressing = 2
+	today := schedule.Midnight(now.In(s.zone))
+	tomorrow := schedule.Midnight(today.Add(36 * time.Hour))
+	var queue []Entry
+	for _, it := range s.items {
+		if it.Open() && (it.Type == Promise && !it.Made.Auto || it.Type == Task && s.WaitsOn(it) == nil) {
+			bucket, reason := it.place(now, today, tomorrow)
+			queue = append(queue, Entry{it, reason, bucket})
+		}
+	}
+	slices.SortStableFunc(queue, func(a, b Entry) int { return cmp.Compare(a.bucket, b.bucket) })
+	queue = ownerFirst(queue)
+	if i := s.firstBuild(queue, now); i >= 0 && queue[i].bucket > pressing && !s.BuildTaken(now) {
+		build := Entry{queue[i].Item, TodaysBuild, pressing}
+		after := slices.IndexFunc(queue, func(e Entry) bool { return e.bucket > pressing })
+		queue = ownerFirst(slices.Insert(slices.Delete(queue, i, i+1), after, build))
+	}
+	return queue
+}
+
+// Plan returns the day's work by the order of Queue: one build, which may be
+// missing, and up to three moves.
+func (s *State) Plan(now time.Time) (build *Entry, moves []Entry) {
+	queue := s.Queue(now)
+	if i := s.firstBuild(queue, now); i >= 0 {
+		build = &queue[i]
+	}
+	for _, entry := range queue {
+		if entry.Type == Task && !entry.Build && len(moves) < MaxInWork {
+			moves = append(moves, entry)
+		}
+	}
+	return build, moves
+}
+
+// firstBuild prefers the build in work, since no other can be taken beside it.
+func (s *State) firstBuild(queue []Entry, now time.Time) int {
+	if i := slices.IndexFunc(queue, func(e Entry) bool { return e.Type == Task && e.Build && s.InWork(e.Item, now) }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(queue, func(e Entry) bool { return e.Type == Task && e.Build })
+}
+
+func (it *Item) place(now, today, tomorrow time.Time) (bucket int, reason Reason) {
+	task, dated := it.Type == Task, it.Type == Task && !it.Due.IsZero()
+	switch {
+	case !it.BrokenAt(now).IsZero():
+		return 1, PromiseBroken
+	case it.Burning(now):
+		return 1, PromiseBurning
+	case it.Reopened != nil:
+		return 2, Reopened
+	case it.Made.Ask != "" && it.Made.What == "undo":
+		return 2, RollsBack
+	case it.Made.Ask != "":
+		return 2, CarriesOut
+	case task && it.Made.Bleed != "":
+		return 2, Bleeding
+	case dated && !now.Before(it.Due):
+		return 2, Overdue
+	case dated && it.Due.Before(tomorrow):
+		return 2, DueToday
+	case task && it.Made.Paid:
+		return 2, Paid
+	case task && it.Src == "owner" && !it.Made.TS.Before(today) && it.Made.TS.Before(tomorrow):
+		return 3, SaidToday
+	case now.Sub(it.Touched) > forgottenAfter:
+		return 4, Forgotten
+	}
+	return 5, Oldest
+}
+
+// ownerFirst moves self-found work with no bleed behind the owner's last task.
+func ownerFirst(queue []Entry) []Entry {
+	end := 0
+	for i, entry := range queue {
+		if entry.Type == Task && entry.Src == "owner" {
+			end = i + 1
+		}
+	}
+	var kept, moved []Entry
+	for _, entry := range queue[:end] {
+		if entry.Type == Task && entry.Src == "self" && entry.Made.Bleed == "" {
+			moved = append(moved, entry)
+		} else {
+			kept = append(kept, entry)
+		}
+	}
+	return slices.Concat(kept, moved, queue[end:])
+}

@@ -1,0 +1,114 @@
+package ledger
+
+import (
+	"cmp"
+	"time"
+
+	"ulika/schedule"
+)
+
+// Limits on work.
+const (
+	MaxInWork  = 3
+	StallAfter = 24 * time.Hour
+)
+
+func (it *Item) applyToTask(e *Event) {
+	if !it.Open() {
+		fell := e.Ev == "checked" && e.Result == "fail" && it.End.Ev == "done" && (e.Of == "" || e.Of == it.End.Key())
+		if fell || e.Ev == "undone" {
+			it.End, it.Reopened, it.Taken, it.Touched, it.stalled = nil, e, time.Time{}, e.TS, false
+		}
+		return
+	}
+	switch e.Ev {
+	case "take":
+		it.Taken, it.Touched, it.stalled = e.TS, e.TS, false
+		it.PassedBefore = it.PassedBefore || e.ProofResult == "ok"
+	case "note", "resumed":
+		it.Touched = e.TS
+	case "stalled":
+		it.Taken, it.stalled = time.Time{}, true
+	case "amend":
+		check, verify, expect := cmp.Or(e.Check, it.Check), cmp.Or(e.Verify, it.Verify), cmp.Or(e.Expect, it.Expect)
+		it.CheckChanged = it.CheckChanged || check != it.Check || verify != it.Verify || expect != it.Expect
+		it.Check, it.Verify, it.Expect, it.Due = check, verify, expect, cmp.Or(e.Due, it.Due)
+	}
+}
+
+// Closed reports whether the item is a task that stands closed by done.
+func (it *Item) Closed() bool { return it.Type == Task && !it.Open() && it.End.Ev == "done" }
+
+// Kind returns "build" or "move".
+func (it *Item) Kind() string {
+	if it.Build {
+		return "build"
+	}
+	return "move"
+}
+
+// WaitsOn returns the open ask that holds a task up, or nil.
+func (s *State) WaitsOn(task *Item) *Item {
+	for _, ask := range s.asks {
+		if ask.Open() && ask.names(task) {
+			return ask
+		}
+	}
+	return nil
+}
+
+// names reports whether an ask was made about this task.
+func (it *Item) names(task *Item) bool {
+	r, _ := splitLabel(it.Made.Task)
+	return r == task.Made.ref && (it.Made.Of == "" || it.Made.Of == task.Key())
+}
+
+// InWork reports whether a task is taken, is not waiting and has not stalled.
+func (s *State) InWork(task *Item, now time.Time) bool {
+	return task.Open() && !task.Taken.IsZero() && !s.Stalled(task, now) && s.WaitsOn(task) == nil
+}
+
+// Stalled reports whether a task went back to the queue for want of a note.
+// The times decide; the stalled event only notes that a tick saw it.
+func (s *State) Stalled(task *Item, now time.Time) bool {
+	return task.Open() && (task.stalled ||
+		!task.Taken.IsZero() && schedule.Elapsed(task.Touched, StallAfter, now) && s.WaitsOn(task) == nil)
+}
+
+// MayTake refuses a fourth task in work, a second build in work, and a second
+// build started on one day.
+func (s *State) MayTake(task *Item, now time.Time) error {
+	var working []*Item
+	for _, other := range s.Open(Task) {
+		if other == task || !s.InWork(other, now) {
+			continue
+		}
+		if working = append(working, other); task.Build && other.Build {
+			return Refuse("one build at a time, and %s is in work; close it with `ulika done %s`, or take a move", other.Label, other.Label)
+		}
+	}
+	if len(working) >= MaxInWork {
+		return Refuse("three tasks are in work (%s); close one with `ulika done` first", labels(working))
+	}
+	for _, started := range s.buildsOn(now) {
+		if task.Build && started != task.Made.hash {
+			return Refuse("one build a day, and today's was started; take a move now, and %s tomorrow", task.Label)
+		}
+	}
+	return nil
+}
+
+// Lapses returns the events that note what time has done: promises that broke
+// and tasks that stalled.
+func (s *State) Lapses(now time.Time) []Event {
+	var events []Event
+	for _, it := range s.items {
+		switch {
+		case it.Type == Task && !it.stalled && s.Stalled(it, now):
+			events = append(events, it.Event(Event{Ev: "stalled"}))
+		case it.Type == Promise && it.Open() && !it.BrokenAt(now).IsZero() && it.Last("broken") == nil:
+			events = append(events, it.Event(Event{Ev: "broken"}))
+		}
+	}
+	return events
+}
