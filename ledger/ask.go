@@ -167,3 +167,22 @@ func (s *State) Blocked(ask *Item) bool {
 	return step.Cause.By == ByRelay && !ask.Confirmed && ask.ToldAt(step.Cause).IsZero() ||
 		slices.ContainsFunc(s.Followups(ask), func(task *Item) bool { return task.Made.What == "undo" })
 }
+
+// Deliver returns the event that starts an ask's clock from a confirmed message
+// which stated the deadline. A repeat, or an ask that has ended since, gives none.
+func (s *State) Deliver(ask *Item, msg string, date, deadline time.Time) []Event {
+	if ask = s.Same(ask); ask == nil || !ask.Open() || ask.Shown != nil {
+		return nil
+	}
+	return []Event{ask.Event(Event{Ev: "delivered", Msg: msg, Date: date, Deadline: deadline})}
+}
+
+// ShownBefore returns the delivery that one of an ask's events followed, or nil.
+func (it *Item) ShownBefore(e *Event) *Event {
+	for _, past := range slices.Backward(it.History[:slices.Index(it.History, e)+1]) {
+		if past.Ev == "delivered" && past.Own() {
+			return past
+		}
+	}
+	return nil
+}

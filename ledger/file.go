@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"ulika/internal/disk"
@@ -120,7 +121,7 @@ func (f *File) locked(scope Scope, use func(*book) error) error {
 	}
 	defer unlock()
 	stamp := disk.StampOf(f.Path)
-	file, err := os.Open(f.Path)
+	file, err := os.OpenFile(f.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe in its place must not hang
 	if errors.Is(err, fs.ErrNotExist) {
 		return use(f.newBook(nil, stamp))
 	} else if err != nil {

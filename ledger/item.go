@@ -83,9 +83,14 @@ func (it *Item) Last(ev string) *Event {
 	return nil
 }
 
-// Red reports whether the item has one of the red tags.
-func (it *Item) Red(redTags []string) bool {
-	return slices.ContainsFunc(it.Made.Tags, func(tag string) bool { return slices.Contains(redTags, tag) })
+// RedTag returns the first of the item's tags that is red, or "".
+func (it *Item) RedTag(redTags []string) string {
+	for _, tag := range it.Made.Tags {
+		if slices.Contains(redTags, tag) {
+			return tag
+		}
+	}
+	return ""
 }
 
 func (it *Item) apply(e *Event) {

@@ -49,13 +49,16 @@ func (n News) Rides() bool {
 }
 
 type telling struct {
-	first   time.Time
-	evening bool
+	first, last time.Time
+	evening     bool
 }
 
 func (t telling) with(told *Event) telling {
 	if t.first.IsZero() || told.TS.Before(t.first) {
 		t.first = told.TS
+	}
+	if told.TS.After(t.last) {
+		t.last = told.TS
 	}
 	t.evening = t.evening || told.Card == "evening"
 	return t
@@ -157,4 +160,11 @@ func (s *State) News(now time.Time) []News {
 	})
 	slices.SortStableFunc(all, func(a, b News) int { return cmp.Compare(a.At.Unix(), b.At.Unix()) })
 	return all
+}
+
+// ToldLongAgo reports whether the owner last heard of an ask's standing decision
+// over a day ago, so that a bare "undo" would mean a fresher one.
+func (it *Item) ToldLongAgo(now time.Time) bool {
+	last := it.told[it.ID+":"+it.End.Key()].last
+	return !last.IsZero() && now.Sub(last) >= 24*time.Hour
 }

@@ -1,0 +1,179 @@
+// Package templates holds every word that the owner sees, in a folder for each
+// language, and renders it so that other people's text stays text.
+package templates
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"text/template"
+
+	"ulika/internal/disk"
+)
+
+//go:embed en ru
+var builtIn embed.FS
+
+// Languages returns the languages that have templates.
+func Languages() []string { return []string{"en", "ru"} }
+
+// A Problem is a user's template that could not be used.
+type Problem struct {
+	File string // its base name
+	Err  error
+}
+
+// A Set is the templates of one language, with a user's overrides. They are
+// parsed at first use. A Set is safe for concurrent use.
+type Set struct {
+	language string
+	folder   string
+
+	once       sync.Once
+	base, user *template.Template
+
+	mu       sync.Mutex
+	problems map[string]error
+}
+
+// Load returns the templates of a language; an unknown one is English.
+// Overrides are the files folder/<language>/*.tmpl, and folder may be "".
+func Load(language, folder string) *Set {
+	if !slices.Contains(Languages(), language) {
+		language = "en"
+	}
+	return &Set{language: language, folder: folder, problems: map[string]error{}}
+}
+
+// Language returns the Set's language.
+func (s *Set) Language() string { return s.language }
+
+// Names returns the names of the built-in templates, sorted.
+func (s *Set) Names() []string {
+	s.once.Do(s.parse)
+	var names []string
+	for _, t := range s.base.Templates() {
+		if t.Tree != nil && strings.TrimSpace(t.Root.String()) != "" {
+			names = append(names, t.Name())
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Problems returns the overrides that failed to parse, or to render so far. The
+// built-in templates were used in their place.
+func (s *Set) Problems() []Problem {
+	s.once.Do(s.parse)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var problems []Problem
+	for _, file := range slices.Sorted(maps.Keys(s.problems)) {
+		problems = append(problems, Problem{file, s.problems[file]})
+	}
+	return problems
+}
+
+func (s *Set) parse() {
+	s.base = template.New("").Option("missingkey=error").Funcs(template.FuncMap{"bold": bold, "link": link, "plural": plural})
+	entries, _ := builtIn.ReadDir(s.language) // embedded, and parsed by every test
+	for _, entry := range entries {
+		source, _ := builtIn.ReadFile(s.language + "/" + entry.Name())
+		template.Must(s.base.New(strings.TrimSuffix(entry.Name(), ".tmpl")).Parse(string(source)))
+	}
+	if s.folder == "" {
+		return
+	}
+	entries, _ = os.ReadDir(filepath.Join(s.folder, s.language)) // most workspaces have none
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".tmpl"); ok && !strings.HasPrefix(name, ".") {
+			if err := s.override(name); err != nil {
+				s.problems[entry.Name()] = err
+			}
+		}
+	}
+}
+
+// override takes a file whole or not at all.
+func (s *Set) override(name string) error {
+	source, err := disk.Text(filepath.Join(s.folder, s.language, name+".tmpl"))
+	if err != nil {
+		return err
+	}
+	from := s.base
+	if s.user != nil {
+		from = s.user
+	}
+	next := template.Must(from.Clone())
+	parsed, err := next.New(name).Parse(string(source))
+	if err != nil {
+		return err
+	}
+	if s.base.Lookup(name) == nil && parsed.Tree != nil && strings.TrimSpace(parsed.Root.String()) != "" {
+		return fmt.Errorf("no built-in template is called %q; docs/templates.md lists the names", name)
+	}
+	s.user = next
+	return nil
+}
+
+// execute renders the user's template, or if that fails the built-in one.
+func (s *Set) execute(name string, data any) string {
+	s.once.Do(s.parse)
+	if s.user != nil {
+		out, err := execute(s.user, name, data)
+		if err == nil {
+			return out
+		}
+		file := name
+		if t := s.user.Lookup(name); t != nil && t.Tree != nil {
+			file = t.ParseName
+		}
+		s.mu.Lock()
+		s.problems[file+".tmpl"] = err
+		s.mu.Unlock()
+	}
+	out, err := execute(s.base, name, data)
+	if err != nil {
+		panic(err) // a built-in template and its caller disagree
+	}
+	return out
+}
+
+func execute(set *template.Template, name string, data any) (string, error) {
+	var out bounded
+	if err := set.ExecuteTemplate(&out, name, data); err != nil {
+		return "", err
+	}
+	if strings.TrimSpace(Text(out.String()).Plain()) == "" {
+		return "", fmt.Errorf("template %q prints nothing, which would hide a line from the owner", name)
+	}
+	return strings.ToValidUTF8(out.String(), "\ufffd"), nil
+}
+
+type bounded struct{ strings.Builder }
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if b.Len()+len(p) > disk.MaxLine {
+		return 0, errors.New("the template prints over 1 MiB")
+	}
+	return b.Builder.Write(p)
+}
+
+// plural picks among two English forms or three Russian ones.
+func plural(n int, forms ...string) (string, error) {
+	switch {
+	case len(forms) < 2:
+		return "", errors.New("plural needs a number and two or three forms")
+	case n == 1, len(forms) > 2 && n%10 == 1 && n%100 != 11:
+		return forms[0], nil
+	case len(forms) == 2, n%10 >= 2 && n%10 <= 4 && n%100/10 != 1:
+		return forms[1], nil
+	}
+	return forms[2], nil
+}
