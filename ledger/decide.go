@@ -1,6 +1,9 @@
 package ledger
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Followups returns the open tasks that carry out or roll back an ask's decision.
 func (s *State) Followups(ask *Item) []*Item {
@@ -60,10 +63,22 @@ func (s *State) Undo(ask *Item, msg, then string) []Event {
 	return events
 }
 
-// Withdraw returns the events that end an ask without a decision.
-func (s *State) Withdraw(ask *Item, drop Event) []Event {
+// Drop returns the events that end an item without a result. A question of
+// whether to drop a task ends with the task.
+func (s *State) Drop(it *Item, drop Event) []Event {
 	drop.Ev = "drop"
-	return append([]Event{ask.Event(drop)}, s.resume(ask)...)
+	return slices.Concat([]Event{it.Event(drop)}, s.resume(it), s.Moot(it))
+}
+
+// Moot returns the events that withdraw a request to drop a task that is ending anyway.
+func (s *State) Moot(task *Item) []Event {
+	var events []Event
+	for _, ask := range s.Open(Ask) {
+		if ask.Made.Drops && ask.names(task) {
+			events = append(events, ask.Event(Event{Ev: "drop", Why: task.Label + " has ended"}))
+		}
+	}
+	return events
 }
 
 // Subject returns the task that an ask was made about, if the State has it.

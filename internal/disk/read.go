@@ -60,6 +60,14 @@ func Load[T any](path string) T {
 	return value
 }
 
+// LoadInto is Load over a value that holds the defaults. After a corrupt file, it
+// holds whatever could be read.
+func LoadInto(path string, value any) {
+	if data, err := os.ReadFile(path); err == nil {
+		_ = json.Unmarshal(data, value)
+	}
+}
+
 // Name turns any key into a file name that no other key has.
 func Name(key string) string {
 	readable := strings.Map(func(r rune) rune {

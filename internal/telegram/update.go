@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -29,6 +30,14 @@ type User struct {
 	ID       int64  `json:"id"`
 	Username string `json:"username,omitzero"`
 	IsBot    *bool  `json:"is_bot,omitzero"`
+}
+
+// Bot reports whether the user is a bot. The name decides only where Telegram's flag is absent.
+func (u User) Bot() bool {
+	if u.IsBot != nil {
+		return *u.IsBot
+	}
+	return strings.HasSuffix(strings.ToLower(u.Username), "bot")
 }
 
 // A Reply is the message that another one answers.

@@ -1,0 +1,142 @@
+// Package chatlog keeps the messages that came in and went out, how far the
+// owner's replies have been read, and one-time claims. It all lives in
+// channels/, so that deleting data/ repeats no decision.
+package chatlog
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"ulika/internal/disk"
+	"ulika/internal/telegram"
+)
+
+const lockWait = 20 * time.Second
+
+// A Log is the channels/ folder of a workspace.
+type Log struct {
+	Dir      string
+	Disk     disk.Disk
+	StateDir string // holds sent/ and failed/, which an agent's sender fills
+	SentFile string // tasks/sent.jsonl, which a hook fills
+}
+
+func (l Log) path(name string) string { return filepath.Join(l.Dir, "telegram", name) }
+
+// Journal returns the path of the journal of received messages.
+func (l Log) Journal() string { return l.path("received.jsonl") }
+
+// Add puts messages in the journal, each once however often it comes. They are
+// on disk when it returns.
+func (l Log) Add(messages []telegram.Message) error {
+	if len(messages) == 0 {
+		return nil
+	}
+	unlock, err := l.Disk.Lock(l.Dir, lockWait)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if disk.Size(l.Journal()) == 0 { // a new journal: old cursors would skip into it
+		if err := errors.Join(l.Disk.Allow(l.path("cursors")), os.RemoveAll(l.path("cursors"))); err != nil {
+			return err
+		}
+	}
+	seen, err := l.keysSince(messages)
+	if err != nil {
+		return err
+	}
+	var lines []byte
+	for _, message := range messages {
+		if line, err := disk.Line(message); err == nil && !seen[message.Key()] {
+			lines, seen[message.Key()] = append(lines, line...), true
+		}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return l.Disk.Append(l.Journal(), lines, disk.Private)
+}
+
+// keysSince reads the journal from its end, back to a day before the oldest of
+// the messages, so the cost does not grow with its age.
+func (l Log) keysSince(messages []telegram.Message) (map[string]bool, error) {
+	oldest := messages[0].Date
+	for _, message := range messages {
+		if message.Date.Before(oldest) {
+			oldest = message.Date
+		}
+	}
+	for size := int64(32 << 10); ; size *= 4 {
+		known, err := disk.Tail[telegram.Message](l.Journal(), size)
+		if err != nil || size >= disk.Size(l.Journal()) || len(known) > 0 && known[0].Date.Before(oldest.Add(-24*time.Hour)) {
+			keys := map[string]bool{}
+			for _, message := range known {
+				keys[message.Key()] = true
+			}
+			return keys, err
+		}
+	}
+}
+
+// Unread reports whether the journal has grown past a reader's cursor.
+func (l Log) Unread(reader string) bool { return l.cursor(reader) != disk.Size(l.Journal()) }
+
+func (l Log) cursor(reader string) int64 {
+	if at := disk.Load[int64](l.path("cursors/" + reader)); at >= 0 && at <= disk.Size(l.Journal()) {
+		return at
+	}
+	return 0
+}
+
+// Read hands a reader the messages that it has not had, and stops at the first
+// that it fails on. If each reports that it acted, the cursor is saved at once;
+// after a crash only that one message can come again.
+func (l Log) Read(reader string, each func(telegram.Message) (acted bool, err error)) error {
+	saved, end := l.cursor(reader), disk.Size(l.Journal())
+	at := saved
+	save := func() error {
+		if at == saved {
+			return nil
+		}
+		saved = at
+		return l.Disk.Save(l.path("cursors/"+reader), at)
+	}
+	err := disk.Records(l.Journal(), at, func(message telegram.Message, next int64) error {
+		acted, err := each(message)
+		if err != nil {
+			return err
+		}
+		if at = next; acted {
+			return save()
+		}
+		return nil
+	})
+	if err == nil && at < end && l.settled(end) {
+		at = end // past a line that a crash tore
+	}
+	return errors.Join(err, save())
+}
+
+// settled reports whether the journal has this size with no append under way.
+func (l Log) settled(size int64) bool {
+	unlock, err := disk.Lock(l.Dir, lockWait)
+	if err != nil {
+		return false
+	}
+	defer unlock()
+	return disk.Size(l.Journal()) == size
+}
+
+// Claim takes a key for good, and reports whether this call took it. No git
+// command can give it back.
+func (l Log) Claim(key string) (bool, error) {
+	return l.Disk.Create(l.claimPath(key), nil, disk.Private)
+}
+
+// Claimed reports whether a key has been taken.
+func (l Log) Claimed(key string) bool { return disk.Exists(l.claimPath(key)) }
+
+func (l Log) claimPath(key string) string { return filepath.Join(l.Dir, "claims", disk.Name(key)) }

@@ -1,0 +1,148 @@
+// Package config finds the workspace and reads its settings, falling back to
+// their last good copy.
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ulika/internal/disk"
+	"ulika/templates"
+)
+
+// The files that mark a workspace.
+const (
+	FileName   = "ulika.toml"
+	LedgerPath = "tasks/ledger.jsonl"
+)
+
+// ErrNoWorkspace means that no workspace was found.
+var ErrNoWorkspace = errors.New("no workspace here or above; run `ulika init`, or name one with -C DIR or ULIKA_HOME")
+
+// A Workspace is one owner's folder and its settings.
+type Workspace struct {
+	Settings
+	Dir  string
+	Env  func(string) string
+	Disk disk.Disk
+
+	// Broken is why ulika.toml cannot be used. The Settings are then the last
+	// good ones if LastGood, and otherwise whatever could be read.
+	Broken   error
+	LastGood bool
+
+	// Unwritable is why data/ cannot be written; see CheckState.
+	Unwritable error
+	state      string
+}
+
+// Find returns the workspace's folder: dir, else ULIKA_HOME, else the nearest
+// one upward from cwd.
+func Find(dir, cwd string, env func(string) string) (string, error) {
+	if dir = cmp.Or(dir, env("ULIKA_HOME")); dir != "" {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(cwd, dir)
+		}
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return "", fmt.Errorf("%s is not a folder; check -C or ULIKA_HOME", dir)
+		}
+		return filepath.Clean(dir), nil
+	}
+	for dir = cwd; !disk.Exists(filepath.Join(dir, FileName)) && !disk.Exists(filepath.Join(dir, LedgerPath)); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return "", ErrNoWorkspace
+		}
+	}
+	return dir, nil
+}
+
+// Load reads a workspace's settings. It cannot fail, because alerts must go out
+// whatever is broken.
+func Load(dir string, env func(string) string, files disk.Disk) *Workspace {
+	w := &Workspace{Dir: dir, Env: env, Disk: files, state: filepath.Join(dir, "data")}
+	source, unread := disk.Text(w.Path(FileName))
+	copyPath := w.Data("last-good.toml")
+	good, noCopy := os.ReadFile(copyPath)
+	if w.Settings, w.Broken = Parse(source, env); unread != nil && !errors.Is(unread, fs.ErrNotExist) {
+		w.Broken = &Error{Text: unread.Error()}
+	}
+	switch {
+	case w.Broken != nil && noCopy == nil:
+		if settings, err := Parse(good, env); err == nil {
+			w.Settings, w.LastGood = settings, true
+		}
+	case w.Broken == nil && !bytes.Equal(source, good):
+		_ = files.Write(copyPath, source, disk.Private) // the tick reports an unwritable data/
+	}
+	if chosen := w.Choices().Language; slices.Contains(templates.Languages(), chosen) {
+		w.Language = chosen
+	}
+	return w
+}
+
+// Path returns a path in the workspace. An absolute one stays as it is, and ~ is the home folder.
+func (w *Workspace) Path(name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		return filepath.Join(w.Env("HOME"), rest)
+	} else if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(w.Dir, name)
+}
+
+// Data returns a path in data/.
+func (w *Workspace) Data(name string) string { return filepath.Join(w.Dir, "data", name) }
+
+// Token returns the bot's token, or "". It is never TELEGRAM_BOT_TOKEN, which
+// belongs to an agent's own bot.
+func (w *Workspace) Token() string {
+	if token := strings.TrimSpace(w.Env("ULIKA_TOKEN")); token != "" {
+		return token
+	}
+	data, _ := disk.Text(w.Data("token")) // no file is no token
+	return strings.TrimSpace(string(data))
+}
+
+// CommandEnv returns the small environment of every command that ulika runs, the
+// same from a terminal and from the timer.
+func (w *Workspace) CommandEnv() []string {
+	recorded, _ := os.ReadFile(w.Data("path"))
+	env := []string{"HOME=" + w.Env("HOME"), "PATH=" + cmp.Or(strings.TrimSpace(string(recorded)), w.Env("PATH"), "/usr/local/bin:/usr/bin:/bin")}
+	extra, _ := disk.Text(w.Data("proof.env")) // it is optional
+	for line := range strings.Lines(string(extra)) {
+		name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if len(value) >= 2 && value[0] == value[len(value)-1] && strings.ContainsAny(value[:1], `"'`) {
+			value = value[1 : len(value)-1]
+		}
+		if ok && !strings.HasPrefix(name, "#") && name != "ULIKA_TOKEN" {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// Choices is what the owner has set in the bot's menu: data/settings.json.
+type Choices struct {
+	Language string          `json:"language,omitzero"`
+	Reports  map[string]bool `json:"reports,omitzero"`
+	LastTap  string          `json:"last_tap,omitzero"` // the message that last changed them
+}
+
+// Choices reads the owner's choices.
+func (w *Workspace) Choices() Choices { return disk.Load[Choices](w.Data("settings.json")) }
+
+// On reports whether a report is switched on. Only the daily cards start so.
+func (c Choices) On(report string) bool {
+	if on, set := c.Reports[report]; set {
+		return on
+	}
+	return report == "morning" || report == "midday" || report == "evening"
+}

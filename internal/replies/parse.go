@@ -1,0 +1,97 @@
+// Package replies turns what the owner writes into ledger events and an answer.
+package replies
+
+import (
+	"strings"
+
+	"ulika/ledger"
+)
+
+// A Verb is a command that the owner can write.
+type Verb string
+
+// The verbs. Words is anything that is not a command.
+const (
+	Words  Verb = ""
+	Undo   Verb = "undo"
+	A      Verb = "a"
+	B      Verb = "b"
+	Show   Verb = "show"
+	Drop   Verb = "drop"
+	Done   Verb = "done"
+	More   Verb = "more"
+	Status Verb = "status"
+	Help   Verb = "help"
+	Menu   Verb = "menu"
+)
+
+// A Command is a message that is just a word, perhaps with an id.
+type Command struct {
+	Verb Verb
+	ID   string
+	// Direct is set when it was meant for ulika even in a shared chat: it came
+	// from one of ulika's links, or names the bot.
+	Direct bool
+}
+
+// Parse reads a message in either language. Any case, quotes, a full stop, "!"
+// and a leading slash are allowed; one word more, or a question mark, makes it Words.
+func Parse(text, bot string) Command {
+	const longest = 100
+	if len(text) > longest {
+		return Command{}
+	}
+	var c Command
+	verbs := 0
+	for word := range strings.FieldsSeq(strings.ToLower(text)) {
+		word = strings.Trim(word, "\"'`«»“”„‘’.!,:·\u200b\ufe0f")
+		word, slash := strings.CutPrefix(word, "/")
+		if name, to, addressed := strings.Cut(word, "@"); addressed && slash {
+			if bot != "" && !strings.EqualFold(to, bot) {
+				return Command{}
+			}
+			word, c.Direct = name, bot != ""
+		}
+		id, isID := ledger.ParseID(word)
+		switch {
+		case word == "":
+		case isID && c.ID == "":
+			c.ID = id
+		case word == "start" && slash:
+			c.Verb, c.Direct, verbs = Show, true, verbs+1
+		case verbOf(word) == Words:
+			return Command{}
+		default:
+			c.Verb, verbs = verbOf(word), verbs+1
+		}
+	}
+	switch {
+	case verbs > 1:
+		return Command{}
+	case c.Verb == Show && c.ID == "":
+		return Command{Verb: Help}
+	case c.ID != "" && (c.Verb == Words || c.Verb == More || c.Verb == Status):
+		c.Verb = Show
+	}
+	return c
+}
+
+func verbOf(word string) Verb {
+	switch word {
+	case "undo", "отмена", "отмени", "отменить", "откат":
+		return Undo
+	case "drop", "снять", "сними":
+		return Drop
+	case "done", "готово":
+		return Done
+	case "more", "ещё", "еще":
+		return More
+	case "status", "статус":
+		return Status
+	case "help", "помощь":
+		return Help
+	case "menu", "меню":
+		return Menu
+	}
+	return Verb(ledger.Letter(word))
+}

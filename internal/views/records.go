@@ -1,0 +1,100 @@
+// Package views writes the Markdown files that show the ledger. DECISIONS.md and
+// CHANGELOG.md may hold the user's own text, so they are only ever added to.
+package views
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"ulika/internal/disk"
+	"ulika/internal/text"
+	"ulika/ledger"
+	"ulika/ledger/proof"
+	"ulika/templates"
+)
+
+// Views writes the views of one workspace, in the owner's language.
+type Views struct {
+	Dir    string
+	Disk   disk.Disk
+	State  *ledger.State // read with ledger.Recent
+	Now    time.Time
+	Write  templates.Writer
+	Proofs proof.Files
+}
+
+// A record is one event's line in a file that is only added to.
+type record struct {
+	event  *ledger.Event
+	render func() templates.Text
+}
+
+// Decisions adds the decisions and undos that DECISIONS.md does not have yet.
+func (v Views) Decisions() error {
+	var records []record
+	for _, ask := range v.State.All(ledger.Ask) {
+		for _, e := range ask.History {
+			if e.Own() && (e.Ev == "decide" || e.Ev == "undone") && v.Now.Sub(e.TS) < ledger.Memory {
+				records = append(records, record{e, func() templates.Text { return v.decision(ask, e) }})
+			}
+		}
+	}
+	_, err := v.add("DECISIONS.md", "decisions-title", records)
+	return err
+}
+
+func (v Views) decision(ask *ledger.Item, e *ledger.Event) templates.Text {
+	shown := cmp.Or(ask.ShownBefore(e), &ledger.Event{})
+	return v.Write.Fit("decision-record", templates.Data{
+		"ID": templates.Verbatim(ask.Label), "Title": ask.Title, "At": e.TS, "Msg": e.Msg, "Letter": e.Choice, "Choice": ask.Branch(e.Choice),
+		"Undone": e.Ev == "undone", "Hands": !ask.Decision(), "ByDefault": e.By == ledger.ByDefault, "Relayed": e.By == ledger.ByRelay,
+		"Quote": e.Text, "Undo": ask.Made.Undo, "Shown": shown.TS, "ShownIn": shown.Msg, "Silence": e.TS.Sub(cmp.Or(shown.TS, e.TS)),
+	}, templates.MessageWidth)
+}
+
+// add appends the records whose marks the file lacks, oldest first, and counts them.
+func (v Views) add(name, title string, records []record) (int, error) {
+	if len(records) == 0 {
+		return 0, nil
+	}
+	unlock, err := v.lock()
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	path := v.Dir + "/" + name
+	existing, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, err
+	}
+	marked := map[string]bool{}
+	for part := range bytes.SplitSeq(existing, []byte("<!-- ")) {
+		if key, _, ok := bytes.Cut(part, []byte(" -->")); ok {
+			marked[string(key)] = true
+		}
+	}
+	records = slices.DeleteFunc(records, func(r record) bool { return marked[r.event.Key()] })
+	if len(records) == 0 {
+		return 0, nil
+	}
+	var lines []byte
+	if len(existing) == 0 {
+		lines = fmt.Appendf(nil, "# %s\n\n", text.Markdown(v.Write.Word(title)))
+	}
+	slices.SortStableFunc(records, func(a, b record) int { return a.event.TS.Compare(b.event.TS) })
+	for _, r := range records {
+		lines = fmt.Appendf(lines, "- %s <!-- %s -->\n", text.Markdown(r.render().Plain()), r.event.Key())
+	}
+	return len(records), v.Disk.Append(path, lines, disk.Public)
+}
+
+// lock keeps a tick and a session from adding the same line. The ledger's folder serves.
+func (v Views) lock() (unlock func(), err error) {
+	return disk.Lock(v.Dir+"/tasks", 30*time.Second)
+}
