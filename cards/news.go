@@ -74,14 +74,20 @@ func (b *builder) decision(n ledger.News, e *entry, data templates.Data) {
 	}
 }
 
-func (b *builder) closure(task *ledger.Item, e *entry, data templates.Data) {
-	grade := b.Proofs.Grade(task)
-	if e.rank = rankClosure; grade.OnWord {
-		e.rank = rankOnWord
-	}
-	with(data, templates.Data{
+// DescribeClosure returns the template data of a closed task and the grade of its evidence.
+func DescribeClosure(task *ledger.Item, proofs proof.Files) templates.Data {
+	grade := proofs.Grade(task)
+	return with(Describe(task), templates.Data{
+		"Detail": task.End.Detail, "Link": templates.Text(""),
 		"OnWord": grade.OnWord, "OwnCheck": grade.OwnCheck, "ExitOnly": grade.ExitOnly, "PassedBefore": grade.PassedBefore, "CheckChanged": grade.CheckChanged,
 	})
+}
+
+func (b *builder) closure(task *ledger.Item, e *entry, data templates.Data) {
+	with(data, DescribeClosure(task, b.Proofs))["Link"] = b.link(task)
+	if e.rank = rankClosure; data["OnWord"] == true {
+		e.rank = rankOnWord
+	}
 	for _, p := range proof.Closing(task) {
 		if p.Form == proof.URL && templates.Linkable(p.Target) {
 			data["Link"] = templates.Verbatim(p.Target)

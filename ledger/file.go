@@ -18,6 +18,9 @@ const (
 	MaxEvent = 64 << 10
 )
 
+// ErrUnwritten marks the error of an Update whose events the disk refused.
+var ErrUnwritten = errors.New("cannot write the ledger")
+
 // A File is a ledger on disk. A missing file is an empty ledger.
 type File struct {
 	Path  string
@@ -66,7 +69,7 @@ func (f *File) Update(now time.Time, scope Scope, rule func(*State) ([]Event, er
 			return err
 		}
 		if err := f.disk().Append(f.Path, lines, disk.Public); err != nil {
-			return fmt.Errorf("cannot write the ledger: %w; check the disk and the file's permissions", err)
+			return fmt.Errorf("%w: %w; check the disk and the file's permissions", ErrUnwritten, err)
 		}
 		written = events
 		f.extend(b, int64(len(lines)))

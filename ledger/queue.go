@@ -46,7 +46,7 @@ func (s *State) Queue(now time.Time) []Entry {
 	tomorrow := schedule.Midnight(today.Add(36 * time.Hour))
 	var queue []Entry
 	for _, it := range s.items {
-		if it.Open() && (it.Type == Promise && !it.Made.Auto || it.Type == Task && s.WaitsOn(it) == nil) {
+		if it.Open() && s.queued(it) {
 			bucket, reason := it.place(now, today, tomorrow)
 			queue = append(queue, Entry{it, reason, bucket})
 		}
@@ -59,6 +59,22 @@ func (s *State) Queue(now time.Time) []Entry {
 		queue = ownerFirst(slices.Insert(slices.Delete(queue, i, i+1), after, build))
 	}
 	return queue
+}
+
+// Agenda returns all that is open: the Queue, and then, with no Reason, the asks
+// and whatever else the Queue leaves out.
+func (s *State) Agenda(now time.Time) []Entry {
+	agenda := s.Queue(now)
+	for _, it := range s.items {
+		if it.Open() && it.Type != Suspect && !s.queued(it) {
+			agenda = append(agenda, Entry{Item: it})
+		}
+	}
+	return agenda
+}
+
+func (s *State) queued(it *Item) bool {
+	return it.Type == Promise && !it.Made.Auto || it.Type == Task && s.WaitsOn(it) == nil
 }
 
 // Plan returns the day's work by the order of Queue: one build, which may be

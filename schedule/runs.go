@@ -8,8 +8,21 @@ import (
 // A Run records when a job last ran and how it ended.
 type Run struct {
 	Slot  time.Time `json:"slot,omitzero"` // the last occurrence that was served
-	At    time.Time `json:"at,omitzero"`
+	At    time.Time `json:"at,omitzero"`   // when it last ended well
 	Error string    `json:"error,omitzero"`
+	// Failing is when the present series of errors began.
+	Failing time.Time `json:"failing,omitzero"`
+}
+
+// Ended returns the record after one more run.
+func (r Run) Ended(now time.Time, err error) Run {
+	if err == nil {
+		return Run{Slot: r.Slot, At: now}
+	}
+	if r.Error = err.Error(); r.Failing.IsZero() || r.Failing.After(now) {
+		r.Failing = now
+	}
+	return r
 }
 
 // A Pulse learns how often a timer fires, to notice when it has stopped.

@@ -16,20 +16,16 @@ type LastRuns struct {
 	Printed map[string]schedule.Run `json:"printed,omitempty"`
 	// LastCard is what the reply "more" continues.
 	LastCard struct {
-		Kind  cards.Kind `json:"kind,omitzero"`
-		Shown []string   `json:"shown,omitzero"`
+		Kind   cards.Kind `json:"kind,omitzero"`
+		Shown  []string   `json:"shown,omitzero"`
+		Hidden bool       `json:"hidden,omitzero"`
 	} `json:"last_card,omitzero"`
 }
 
 // LastRuns reads the tick's memory.
 func (a *App) LastRuns() LastRuns {
 	runs := disk.Load[LastRuns](a.State("last-runs.json"))
-	if runs.Jobs == nil {
-		runs.Jobs = map[string]schedule.Run{}
-	}
-	if runs.Printed == nil {
-		runs.Printed = map[string]schedule.Run{}
-	}
+	runs.Jobs, runs.Printed = disk.Made(runs.Jobs), disk.Made(runs.Printed)
 	return runs
 }
 

@@ -91,6 +91,14 @@ func (l Log) cursor(reader string) int64 {
 	return 0
 }
 
+// Peek visits the messages that a reader has not had, and moves no cursor.
+func (l Log) Peek(reader string, visit func(telegram.Message)) error {
+	return disk.Records(l.Journal(), l.cursor(reader), func(message telegram.Message, _ int64) error {
+		visit(message)
+		return nil
+	})
+}
+
 // Read hands a reader the messages that it has not had, and stops at the first
 // that it fails on. If each reports that it acted, the cursor is saved at once;
 // after a crash only that one message can come again.

@@ -22,3 +22,6 @@ func (l Log) Ours() []Ours {
 	messages, _ := disk.Tail[Ours](l.path("ours.jsonl"), 512<<10) // unread, they are unknown
 	return messages
 }
+
+// HasOurs reports whether ulika has ever delivered a message from this clone.
+func (l Log) HasOurs() bool { return disk.Exists(l.path("ours.jsonl")) }

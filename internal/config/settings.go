@@ -25,7 +25,7 @@ type Settings struct {
 	Feed                  bool   // another program polls the bot, and pipes to hear
 	StateDir              string // holds sent/ and failed/
 
-	Morning, Midday, Reverify, Evening schedule.Slot
+	Morning, Midday, Reverify, Evening, Sync schedule.Slot
 
 	ProofTimeout time.Duration
 	Wrap         []string
@@ -59,6 +59,7 @@ func Parse(source []byte, env func(string) string) (Settings, error) {
 	slots := top.section("schedule")
 	s.Morning, s.Midday = slots.slot("morning", "30 8 * * *", s.Zone), slots.slot("midday", "0 14 * * *", s.Zone)
 	s.Reverify, s.Evening = slots.slot("reverify", "0 21 * * *", s.Zone), slots.slot("evening", "30 21 * * *", s.Zone)
+	s.Sync = slots.slot("sync", "off", s.Zone)
 
 	proof := top.section("proof")
 	s.ProofTimeout, s.Wrap = proof.period("timeout", time.Minute), proof.list("wrap")

@@ -20,6 +20,9 @@ import (
 // of settings or text that a person hands to ulika.
 const MaxLine = 1 << 20
 
+// ErrTooBig marks a file over MaxLine.
+var ErrTooBig = errors.New("over the limit of 1 MiB")
+
 // Exists reports whether there is anything at path.
 func Exists(path string) bool {
 	_, err := os.Stat(path)
@@ -43,9 +46,14 @@ func Text(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	return ReadText(path, file)
+}
+
+// ReadText is Text for a stream.
+func ReadText(path string, file io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), MaxLine+1))
 	if len(data) > MaxLine {
-		return nil, fmt.Errorf("%s is over the limit of 1 MiB; shorten it", path)
+		return nil, fmt.Errorf("%s is %w; shorten it", path, ErrTooBig)
 	}
 	return data, err
 }
@@ -60,12 +68,12 @@ func Load[T any](path string) T {
 	return value
 }
 
-// LoadInto is Load over a value that holds the defaults. After a corrupt file, it
-// holds whatever could be read.
-func LoadInto(path string, value any) {
-	if data, err := os.ReadFile(path); err == nil {
-		_ = json.Unmarshal(data, value)
+// Made returns a loaded map, or an empty one where the file had none.
+func Made[K comparable, V any](loaded map[K]V) map[K]V {
+	if loaded == nil {
+		return map[K]V{}
 	}
+	return loaded
 }
 
 // Name turns any key into a file name that no other key has.

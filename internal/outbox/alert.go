@@ -38,6 +38,8 @@ type Alert struct {
 	Over string `json:"over,omitzero"`
 	// Since is when it began, if before it was raised.
 	Since time.Time `json:"since,omitzero"`
+	// Of names what it is about, for a raiser that must know it again.
+	Of string `json:"of,omitzero"`
 	// Once marks an event, which nothing resolves, as opposed to a state.
 	Once bool `json:"once,omitzero"`
 	// Loud is until when it answers the owner, and so passes quiet hours.
@@ -135,6 +137,15 @@ func (b *Box) Post(raise []Alert, resolve []string) error {
 			}
 		}
 		return err
+	})
+}
+
+// Forget ends an alert without a word, for one whose end a card tells.
+func (b *Box) Forget(key string) error {
+	return b.locked(func(s *session) error {
+		delete(s.Alerts, key)
+		s.setRecord(key, throttle.Record{})
+		return s.remove(alertFile(key))
 	})
 }
 

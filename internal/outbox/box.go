@@ -31,7 +31,6 @@ type Box struct {
 
 // memory is data/outbox.json.
 type memory struct {
-	Delivered bool                       `json:"delivered,omitzero"`
 	NotBefore time.Time                  `json:"not_before,omitzero"`
 	Migrated  map[int64]int64            `json:"migrated,omitempty"`
 	Retries   map[string]retry           `json:"retries,omitempty"`
@@ -44,7 +43,7 @@ type memory struct {
 // New returns the workspace's outbox.
 func New(a *app.App) *Box {
 	b := &Box{app: a, wait: lockWait, unfiled: map[string]letter{}}
-	b.Rehearsal = a.Chat == nil && a.BadToken == nil && !b.recall().Delivered
+	b.Rehearsal = a.Chat == nil && a.BadToken == nil && !a.Chatlog.HasOurs()
 	return b
 }
 
@@ -56,8 +55,8 @@ func (b *Box) state(name string) string {
 }
 
 func (b *Box) recall() memory {
-	m := memory{Migrated: map[int64]int64{}, Retries: map[string]retry{}, Alerts: map[string]*Live{}, Unstored: map[string]throttle.Record{}}
-	disk.LoadInto(b.state("outbox.json"), &m)
+	m := disk.Load[memory](b.state("outbox.json"))
+	m.Migrated, m.Retries, m.Alerts, m.Unstored = disk.Made(m.Migrated), disk.Made(m.Retries), disk.Made(m.Alerts), disk.Made(m.Unstored)
 	return m
 }
 

@@ -39,7 +39,16 @@ func (b *Box) Waiting() []Waiting {
 // Flush sends what waits and is not held: answers and notices, and the alerts
 // too if asked.
 func (b *Box) Flush(ctx context.Context, alerts bool) error {
-	wanted := func(l letter) bool { return (alerts || l.Alert == nil) && !b.held(l, b.app.Now()) }
+	return b.flushIf(ctx, func(l letter) bool { return alerts || l.Alert == nil })
+}
+
+// FlushBefore sends the answers that wait, except the one under a key.
+func (b *Box) FlushBefore(ctx context.Context, key string) error {
+	return b.flushIf(ctx, func(l letter) bool { return l.Alert == nil && l.Key != key })
+}
+
+func (b *Box) flushIf(ctx context.Context, chosen func(letter) bool) error {
+	wanted := func(l letter) bool { return chosen(l) && !b.held(l, b.app.Now()) }
 	if !slices.ContainsFunc(b.letters(), wanted) {
 		return nil
 	}

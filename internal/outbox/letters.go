@@ -100,6 +100,11 @@ func (b *Box) Answer(message Message, written time.Time, order int64) {
 	b.put(letter{Message: message, At: written, Order: order, Loud: b.AwakeUntil(written)})
 }
 
+// MayAnswer reports whether what was written at a time may be answered now.
+func (b *Box) MayAnswer(written time.Time) bool {
+	return !b.held(letter{Loud: b.AwakeUntil(written)}, b.app.Now())
+}
+
 // AwakeUntil returns how long after a message its writer may be answered at any hour.
 func (b *Box) AwakeUntil(written time.Time) time.Time {
 	return b.app.Quiet.Awake(written).Add(time.Hour)

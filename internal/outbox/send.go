@@ -47,16 +47,25 @@ func (b *Box) Send(ctx context.Context, message Message, delivered func(telegram
 	return b.locked(func(s *session) error { return s.send(ctx, message, []string{message.Key}, delivered) })
 }
 
+// Ready says what is missing for any message to go out.
+func (b *Box) Ready() error {
+	switch {
+	case b.Rehearsal:
+		return nil
+	case b.app.Chat == nil:
+		return cmp.Or(b.app.BadToken, ErrNoToken)
+	case b.app.ChatID == 0:
+		return errors.New("the bot has no owner; run `ulika pair`, or set [telegram] owner")
+	}
+	return nil
+}
+
 // barred says why nothing under this key may be tried now.
 func (s *session) barred(key string) error {
 	waiting := func(until time.Time) bool { return s.now.Before(until) && schedule.Believable(until, s.now) }
-	switch {
-	case s.Rehearsal:
-		return nil
-	case s.app.Chat == nil:
-		return cmp.Or(s.app.BadToken, ErrNoToken)
-	case s.app.ChatID == 0:
-		return errors.New("the bot has no owner; run `ulika pair`, or set [telegram] owner")
+	switch err := s.Ready(); {
+	case s.Rehearsal || err != nil:
+		return err
 	case s.down != nil:
 		return s.down
 	case waiting(s.NotBefore):
@@ -91,7 +100,6 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 	if class := telegram.ClassOf(err); err != nil && (class == telegram.Unknown || class == telegram.Refused) {
 		return err
 	} else if err == nil {
-		s.Delivered = true
 		if err := s.app.Chatlog.NoteOurs(chatlog.Ours{At: s.now, Msg: sent.Ref(), IDs: ledger.FindIDs(message.Text.Plain())}); err != nil {
 			s.app.Logf("cannot note message %s: %v", sent.Ref(), err)
 		}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"ulika/cards"
 	"ulika/internal/disk"
 	"ulika/internal/text"
 	"ulika/ledger"
@@ -49,6 +50,21 @@ func (v Views) Decisions() error {
 	return err
 }
 
+// Changelog adds the closures that CHANGELOG.md does not have yet, and counts them.
+func (v Views) Changelog() (int, error) {
+	var records []record
+	for _, task := range v.State.All(ledger.Task) {
+		if task.Closed() && v.Now.Sub(task.End.TS) < ledger.Memory {
+			records = append(records, record{task.End, func() templates.Text {
+				data := cards.DescribeClosure(task, v.Proofs)
+				data["At"] = task.End.TS
+				return v.Write.Fit("changelog-record", data, 3*templates.LineWidth)
+			}})
+		}
+	}
+	return v.add("CHANGELOG.md", "changelog-title", records)
+}
+
 func (v Views) decision(ask *ledger.Item, e *ledger.Event) templates.Text {
 	shown := cmp.Or(ask.ShownBefore(e), &ledger.Event{})
 	return v.Write.Fit("decision-record", templates.Data{
@@ -72,6 +88,9 @@ func (v Views) add(name, title string, records []record) (int, error) {
 	existing, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return 0, err
+	}
+	if bytes.Contains(existing, []byte{0}) {
+		return 0, fmt.Errorf("%s was left as it is, since it is not UTF-8; save it as UTF-8", name)
 	}
 	marked := map[string]bool{}
 	for part := range bytes.SplitSeq(existing, []byte("<!-- ")) {

@@ -1,0 +1,131 @@
+// Package agent has one function for each of an agent's verbs. The command line,
+// MCP and the hooks all call these, so each rule lives once.
+//
+// Its reader would like to look finished and has little room: every refusal says
+// what to do next, and every output is short.
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"ulika/internal/app"
+	"ulika/internal/text"
+	"ulika/ledger"
+	"ulika/ledger/proof"
+	"ulika/schedule"
+)
+
+// An Agent is a workspace as an agent uses it.
+type Agent struct{ *app.App }
+
+// A Result is what a verb did.
+type Result struct {
+	ID        string    `json:"id,omitzero"`
+	IDs       []string  `json:"ids,omitzero"`
+	Text      string    `json:"text"`
+	Receipt   string    `json:"receipt,omitzero"` // to send to the owner, in the owner's language
+	Due       time.Time `json:"due,omitzero"`
+	Shown     time.Time `json:"shown,omitzero"`
+	Expires   time.Time `json:"expires,omitzero"`
+	Outcome   string    `json:"result,omitzero"`
+	ProofFile string    `json:"proof_file,omitzero"`
+}
+
+func (r Result) String() string { return r.Text }
+
+// say adds a line to the Text.
+func (r *Result) say(format string, args ...any) {
+	r.Text = strings.TrimPrefix(r.Text+"\n"+fmt.Sprintf(format, args...), "\n")
+}
+
+func said(it *ledger.Item, format string, args ...any) Result {
+	return Result{ID: it.Label, Text: it.Label + " " + fmt.Sprintf(format, args...)}
+}
+
+// Unproved is the error of a proof that failed, or with Unknown could not be checked.
+type Unproved struct {
+	Unknown bool
+	Text    string
+}
+
+func (u *Unproved) Error() string { return u.Text }
+
+func unproved(it *ledger.Item, v proof.Verdict, again string) (Result, error) {
+	result := Result{ID: it.Label, Outcome: v.Outcome, ProofFile: v.File}
+	what, next := "failed", "Finish the work, then "+again
+	if v.Outcome == proof.Unknown {
+		what, next = "could not be checked", "That is no verdict: mend the cause, then "+again
+	}
+	result.say("%s stays open: the proof %s %s: %s", it.Label, text.Short(v.Proof.Text, 80), what, text.Short(v.Reason, 200))
+	if v.Detail != "" && v.Detail != v.Reason {
+		result.say("It began: %s", v.Detail)
+	}
+	result.say("%s. The output is in %s", next, v.File)
+	return result, &Unproved{v.Outcome == proof.Unknown, result.Text}
+}
+
+// find reads an item as it is now.
+func (a Agent) find(id string) (*ledger.State, *ledger.Item, error) {
+	state, err := a.Ledger.Read(ledger.Scope{IDs: []string{id}})
+	if err != nil {
+		return nil, nil, err
+	}
+	it, err := state.Find(id)
+	return state, it, err
+}
+
+// change runs a rule on one item, under the ledger's lock.
+func (a Agent) change(id string, rule func(*ledger.State, *ledger.Item) ([]ledger.Event, error)) (it *ledger.Item, written []ledger.Event, err error) {
+	written, err = a.Update(ledger.Scope{IDs: []string{id}}, func(state *ledger.State) (_ []ledger.Event, err error) {
+		if it, err = state.Find(id); err != nil {
+			return nil, err
+		}
+		return rule(state, it)
+	})
+	return it, written, err
+}
+
+// mustBeOpen refuses an item that has ended, or is not of one of the types.
+func mustBeOpen(it *ledger.Item, types ...ledger.Type) error {
+	for _, t := range types {
+		if it.Type == t && it.Open() {
+			return nil
+		} else if it.Type == t {
+			return ledger.Refuse("%s has already ended (%s, %s); `ulika next` gives the next thing to do", it.Label, it.End.Ev, clock(it.End.TS))
+		}
+	}
+	return ledger.Refuse("%s is %s", it.Label, map[ledger.Type]string{
+		ledger.Task:    "a task; it ends with `ulika done ID --proof P`",
+		ledger.Promise: "a promise; it ends with `ulika keep ID --msg <chat>/<id>`",
+		ledger.Ask:     "an ask; the owner settles it, and `ulika drop ID --why TEXT` withdraws it",
+		ledger.Suspect: "a sent message that sounds like a promise; mark it with `ulika scan-sent --mark <chat>/<id> P-0007|no`",
+	}[it.Type])
+}
+
+// when reads a time that was typed into a flag. No text is no time.
+func (a Agent) when(flag, typed string) (time.Time, error) {
+	if blank(typed) {
+		return time.Time{}, nil
+	}
+	t, err := schedule.ParseTime(typed, a.Now())
+	if err != nil {
+		return t, ledger.Refuse("--%s: %v", flag, err)
+	}
+	return t, nil
+}
+
+// clock echoes a time so that a misreading is plain to see.
+func clock(t time.Time) string { return t.Format("Mon 2006-01-02 15:04") }
+
+func blank(s string) bool { return text.OneLine(s) == "" }
+
+func word(s, fallback string) string { return cmp.Or(strings.ToLower(strings.TrimSpace(s)), fallback) }
+
+func title(it *ledger.Item) string { return text.Short(it.Title, 100) }
+
+func tags(typed []string) []string {
+	return append([]string(nil), strings.Fields(strings.ToLower(strings.ReplaceAll(strings.Join(typed, " "), ",", " ")))...)
+}

@@ -1,0 +1,131 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"ulika/internal/disk"
+	"ulika/internal/text"
+	"ulika/ledger"
+)
+
+const inbox = "inbox-directors"
+
+// Pull turns each file in inbox-directors/ into an ask, exactly once. One that
+// cannot be an ask is set aside with the reason, and one over the cap waits.
+func (a Agent) Pull() (result Result, err error) {
+	entries, err := os.ReadDir(a.Path(inbox))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return result, err
+	}
+	var errs []error
+	for _, entry := range entries {
+		name := entry.Name()
+		if !entry.Type().IsRegular() || strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".tmp") {
+			continue
+		}
+		id, err := a.pullOne(name)
+		refusal, refused := errors.AsType[ledger.Refusal](err)
+		switch shown := text.Short(name, 60); {
+		case errors.Is(err, fs.ErrNotExist): // another pull took it
+		case errors.Is(err, errCapped):
+			result.say("%s waits in the inbox: three questions are open.", shown)
+		case refused:
+			result.say("%s is set aside in %s/rejected/: %s.", shown, inbox, refusal)
+			errs = append(errs, a.shelve(name, "rejected", string(refusal)))
+		case err != nil:
+			errs = append(errs, err)
+		default:
+			result.ID, result.IDs = cmp.Or(result.ID, id), append(result.IDs, id)
+			result.say("%s is %s.", shown, id)
+			errs = append(errs, a.shelve(name, "taken", ""))
+		}
+	}
+	result.Text = cmp.Or(result.Text, "Nothing to pull.")
+	return result, errors.Join(errs...)
+}
+
+func (a Agent) pullOne(name string) (id string, err error) {
+	data, err := disk.Text(filepath.Join(a.Path(inbox), name))
+	if errors.Is(err, disk.ErrTooBig) {
+		return "", ledger.Refuse("it is over 1 MiB")
+	} else if err != nil {
+		return "", err
+	}
+	in, err := escalation(data)
+	if err != nil {
+		return "", err
+	}
+	ask, err := a.question(in, true)
+	if err != nil {
+		return "", err
+	}
+	// The ledger remembers the file, so a crash before it is moved makes no second ask.
+	ask.Src, ask.Anchor = "director", "file:"+disk.Name(name+"\n"+string(data))
+	same := func(e *ledger.Event) bool { return e.Anchor == ask.Anchor }
+	_, err = a.Update(ledger.Recent(a.Now()), func(state *ledger.State) ([]ledger.Event, error) {
+		for _, old := range state.All(ledger.Ask) {
+			if same(old.Made) {
+				id = old.Label
+				return nil, nil
+			}
+		}
+		if task, err := state.Find(ask.Task); err != nil || !task.Open() {
+			ask.Task = "" // it is another agent's word, and the question stands without it
+		}
+		events, err := put(state, ask)
+		if err == nil {
+			id = events[0].ID
+		} else if slices.ContainsFunc(state.Loose("ask-refused"), same) {
+			events = nil
+		}
+		return events, err
+	})
+	return id, err
+}
+
+// escalation reads the fields of an ask. Commands are not among them.
+func escalation(data []byte) (AskInput, error) {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(data, &fields); err != nil || !utf8.Valid(data) {
+		return AskInput{}, ledger.Refuse("it is not one JSON object in UTF-8")
+	}
+	values := map[string]string{}
+	for name, raw := range fields {
+		var value string
+		if json.Unmarshal(raw, &value) != nil {
+			value = string(raw) // a number, a boolean or a list
+		}
+		values[word(name, "")] = value
+	}
+	if !slices.Contains([]string{"decision", "access", "hands"}, word(values["need"], "")) {
+		return AskInput{}, ledger.Refuse(`its "need" must be decision, access or hands`)
+	}
+	return AskInput{
+		Title: values["title"], Need: values["need"], A: values["a"], B: values["b"], Default: values["default"], Undo: values["undo"],
+		Deadline: values["deadline"], Irreversible: word(values["irreversible"], "false") != "false", Task: values["task"], Cost: values["cost"],
+		Tags: strings.FieldsFunc(values["tags"], func(r rune) bool { return strings.ContainsRune(`[]",`, r) }),
+	}, nil
+}
+
+// shelve moves a file out of the inbox, over no other.
+func (a Agent) shelve(name, shelf, why string) error {
+	to := filepath.Join(a.Path(inbox), shelf, name)
+	for n := 2; disk.Exists(to); n++ {
+		to = filepath.Join(a.Path(inbox), shelf, fmt.Sprint(n, "-", name))
+	}
+	if err := a.Disk.Move(filepath.Join(a.Path(inbox), name), to); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil || why == "" {
+		return err
+	}
+	return a.Disk.Write(to+".why.txt", []byte(why+"\n"), disk.Public)
+}

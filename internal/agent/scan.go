@@ -1,0 +1,128 @@
+package agent
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"ulika/internal/chatlog"
+	"ulika/internal/text"
+	"ulika/ledger"
+	"ulika/ledger/proof"
+)
+
+// scanned is how far back a scan looks. It is within ledger.Memory, so a message
+// that was marked is not found again.
+const scanned = 14 * 24 * time.Hour
+
+// promiseSound matches what sounds like a promise. It errs towards yes, since
+// a wrong guess costs one mark and a missed promise costs a client.
+func promiseSound() *regexp.Regexp {
+	const (
+		english = `(?:i|we)(?:['’]ll| will| shall| promise|(?:['’]m|['’]re| am| are) going to)|will (?:send|do|get back|have|be (?:ready|done|sent))|tomorrow|tonight` +
+			`|(?:by|until|before) (?:\w+day|eod|noon|the end|end of|next week|\d{1,2}(?::\d\d| ?[ap]m))|(?:in|within) (?:an?|half an|\d+) (?:min|minute|hour|day)s?`
+		russian = `(?:пришл|отправл|скин|сдела|подготовл|посмотр|провер|отвеч|напиш|вышл|исправл|поправл|законч|уточн|позвон|сообщ|додела)[юу]` +
+			`|пришл[её]м|отправим|скинем|сделаем|подготовим|проверим|ответим|напишем|вышлем|исправим|вернусь|верн[её]мся|отпишусь|займусь|обещаю|будет готов[аоы]?` +
+			`|(?:после)?завтра|(?:до|к) (?:понедельник|вторник|сред|четверг|пятниц|суббот|воскресень|вечер|утр|обед|конц)[аеуыюя]|(?:до|к) \d{1,2}:\d\d` +
+			`|через (?:час|полчаса|день|неделю|\d+ ?(?:мин|час|дн)\pL*)|в течение (?:часа|дня|недели)`
+	)
+	return regexp.MustCompile(`(?i)(?:^|[^\pL\pN])(?:` + english + `|` + russian + `)(?:$|[^\pL\pN])`)
+}
+
+// ScanSent finds sent messages that sound like a promise. Open lists each until it is marked.
+func (a Agent) ScanSent() (Result, error) {
+	sound := promiseSound()
+	var found []chatlog.Sent
+	seen := 0
+	if err := a.Chatlog.EachSent(a.Now().Add(-scanned), a.Zone, func(sent chatlog.Sent) {
+		if seen++; sound.MatchString(sent.Text) {
+			found = append(found, sent)
+		}
+	}); err != nil {
+		return Result{}, err
+	}
+	slices.SortStableFunc(found, func(x, y chatlog.Sent) int { return x.Date.Compare(y.Date) })
+	var result Result
+	var unmarked []ledger.Event
+	if _, err := a.Update(ledger.Recent(a.Now()), func(state *ledger.State) (events []ledger.Event, _ error) {
+		known := map[string]bool{}
+		for _, suspect := range state.All(ledger.Suspect) {
+			if known[suspect.Made.Msg] = true; suspect.Open() {
+				unmarked = append(unmarked, *suspect.Made)
+			}
+		}
+		for _, sent := range found {
+			if !known[sent.Ref()] {
+				known[sent.Ref()] = true
+				at := sound.FindStringIndex(sent.Text)[0]
+				from := strings.LastIndexAny(sent.Text[:at+1], ".!?\n") + 1 // the sentence that holds it
+				events = append(events, state.Create(ledger.Event{Ev: "suspect", Msg: sent.Ref(), Date: sent.Date, Text: text.Short(sent.Text[from:], 200)}))
+			}
+		}
+		unmarked = append(unmarked, events...)
+		return events, nil
+	}); err != nil {
+		return Result{}, err
+	}
+	const most = 20
+	for i, e := range unmarked {
+		if result.IDs = append(result.IDs, e.Msg); i < most {
+			result.say("%s %s", e.Msg, text.Short(e.Text, 100))
+		}
+	}
+	result.say("Unmarked: %d. Messages read: %d; the scan sees only what the hook or a sender put on file.", len(unmarked), seen)
+	if len(unmarked) > 0 {
+		result.say("Mark each: ulika scan-sent --mark <chat>/<id> P-0007|no")
+	}
+	return result, nil
+}
+
+// MarkInput says which promise a sent message made, or "no".
+type MarkInput struct {
+	Msg     string `json:"msg" jsonschema:"CHAT/ID"`
+	Promise string `json:"promise" jsonschema:"P-0007|no"`
+}
+
+// Mark settles a message that sounds like a promise.
+func (a Agent) Mark(in MarkInput) (Result, error) {
+	msg, none := strings.TrimPrefix(strings.TrimSpace(in.Msg), "msg:"), slices.Contains([]string{"no", "none", "нет"}, word(in.Promise, ""))
+	if _, _, ok := proof.SplitMessage(msg); !ok || blank(in.Promise) {
+		return Result{}, ledger.Refuse("name the message and its promise: ulika scan-sent --mark <chat>/<id> P-0007, or no in place of the promise")
+	}
+	mark := ledger.Event{Ev: "mark", Msg: msg, Text: "no"}
+	if !none {
+		_, promise, err := a.find(in.Promise)
+		if err != nil {
+			return Result{}, err
+		} else if promise.Type != ledger.Promise {
+			return Result{}, ledger.Refuse("%s is not a promise; record one with `ulika promise`, or mark the message as no", promise.Label)
+		}
+		mark.Text = promise.Label
+	}
+	settle := func() error {
+		_, err := a.Update(ledger.Scope{}, func(state *ledger.State) (events []ledger.Event, _ error) {
+			for _, suspect := range state.Open(ledger.Suspect) {
+				if suspect.Made.Msg == msg {
+					events = append(events, suspect.Event(mark))
+				}
+			}
+			if len(events) == 0 {
+				return nil, ledger.Refuse("%s is not waiting for a mark; `ulika scan-sent` lists those that are", msg)
+			}
+			return events, nil
+		})
+		return err
+	}
+	err := settle()
+	if _, refused := errors.AsType[ledger.Refusal](err); refused { // it may be newer than the last scan
+		if _, err = a.ScanSent(); err == nil {
+			err = settle()
+		}
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{Text: msg + " is marked: " + mark.Text + "."}, nil
+}

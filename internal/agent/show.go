@@ -1,0 +1,86 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ulika/internal/text"
+	"ulika/ledger"
+	"ulika/ledger/proof"
+)
+
+// Details is one item, its history and its latest proof.
+type Details struct {
+	Row
+	Verify  string          `json:"verify,omitzero"`
+	Expect  string          `json:"expect,omitzero"`
+	History []*ledger.Event `json:"history"` // the event that made it comes first
+	Proof   string          `json:"proof,omitzero"`
+}
+
+// Show returns all about an item. Given "<chat>/<id>", it returns a message
+// that the owner wrote for the agent.
+func (a Agent) Show(in ItemInput) (Details, error) {
+	if _, _, ok := proof.SplitMessage(strings.Split(in.ID, "@")[0]); ok {
+		return a.showMessage(in.ID)
+	}
+	state, it, err := a.find(in.ID)
+	if err != nil {
+		return Details{}, err
+	}
+	details := Details{Row: a.row(state, it, ""), Verify: it.Verify, Expect: it.Expect, History: append([]*ledger.Event{it.Made}, it.History...)}
+	for _, e := range slices.Backward(it.History) {
+		if e.ProofFile != "" {
+			details.Proof = a.Proofs.Read(e.ProofFile)
+			break
+		}
+	}
+	return details, nil
+}
+
+func (a Agent) showMessage(ref string) (Details, error) {
+	state, err := a.Ledger.Read(ledger.Recent(a.Now()))
+	if err != nil {
+		return Details{}, err
+	}
+	for _, e := range state.Loose("said") {
+		if e.Msg == ref {
+			return Details{Row: Row{ID: ref, Type: "message", Title: e.Text, Status: "written by the owner"}, History: []*ledger.Event{e}}, nil
+		}
+	}
+	return Details{}, ledger.Refuse("the owner's message %s is not among those of the last 30 days; `ulika open` lists the new ones", ref)
+}
+
+func (d Details) String() string {
+	const mostEvents, mostProof = 15, 15
+	made := d.History[0]
+	lines := []string{d.Line(4096)}
+	for _, field := range [][2]string{
+		{"from", strings.TrimSpace(d.Src + " " + made.Anchor)}, {"chat", made.ChatID}, {"done means", d.Check}, {"verify", d.Verify}, {"expect", d.Expect},
+		{"bleed", made.Bleed}, {"a", made.A}, {"b", made.B}, {"undo", made.Undo}, {"cost", cmp.Or(made.CostCmd, made.Cost)}, {"task", made.Task}, {"tags", strings.Join(made.Tags, ", ")},
+	} {
+		if field[1] != "" {
+			lines = append(lines, field[0]+": "+text.Short(field[1], 400))
+		}
+	}
+	history := d.History
+	if earlier := len(history) - mostEvents; earlier > 0 {
+		lines, history = append(lines, fmt.Sprintf("(%d earlier events; --json has all)", earlier)), history[earlier:]
+	}
+	for _, e := range history {
+		facts := []string{e.TS.Format("2006-01-02 15:04"), e.Ev}
+		if e != made {
+			facts = append(facts, e.What, e.Choice, e.By, cmp.Or(e.Result, e.ProofResult), e.Msg, text.Short(cmp.Or(e.Text, e.Why), 200), e.ProofFile)
+		}
+		lines = append(lines, text.OneLine(strings.Join(facts, " ")))
+	}
+	if proof := text.Lines(d.Proof); len(proof) > 0 {
+		lines = append(lines, "latest proof:")
+		for _, line := range proof[:min(len(proof), mostProof)] {
+			lines = append(lines, "  "+text.Cut(line, 200))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
