@@ -10,7 +10,6 @@ import (
 	"ulika/internal/disk"
 	"ulika/internal/text"
 	"ulika/ledger"
-	"ulika/ledger/proof"
 )
 
 // VoiceInput is the transcript of a voice note, and the tasks in it.
@@ -40,7 +39,7 @@ func (a Agent) Voice(in VoiceInput) (Result, error) {
 	spoken := fold(in.Transcript)
 	var tasks []ledger.Event
 	for i, item := range in.Items {
-		if blank(item.Quote) || !proof.Holds(spoken, fold(item.Quote)) {
+		if blank(item.Quote) || !text.Holds(spoken, fold(item.Quote)) {
 			return Result{}, ledger.Refuse("item %d, %q, is not in the transcript; quote it word for word", i+1, text.Short(item.Quote, 80))
 		}
 		task, err := a.task(NewInput{Title: text.OneLine(item.Quote), Src: "owner", Anchor: "voice:file#1", Check: item.Check, Verify: item.Verify})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/watch"
 	"ulika/schedule"
 	"ulika/templates"
 )
@@ -19,16 +20,31 @@ type Settings struct {
 	Quiet    schedule.Quiet
 	RedTags  []string
 	TickHost string
+	PingURL  string
 
 	Owner, ChatID, Thread int64
 	APIURL                string
 	Feed                  bool   // another program polls the bot, and pipes to hear
 	StateDir              string // holds sent/ and failed/
 
-	Morning, Midday, Reverify, Evening, Sync schedule.Slot
+	Morning, Midday, Reverify, Evening, Sync, Weekly schedule.Slot
 
 	ProofTimeout time.Duration
 	Wrap         []string
+
+	Watches []watch.Watch
+	Reports []Report
+
+	Hear Hear
+	// RunsServer is the address of an OpenCode server.
+	RunsServer string
+}
+
+// Hear is the settings of the gate between bots.
+type Hear struct {
+	OurBots, State string // paths
+	Username       string
+	PairMax        int
 }
 
 // Shared reports whether the owner's chat has other talk in it than talk with ulika.
@@ -43,6 +59,7 @@ func Parse(source []byte, env func(string) string) (Settings, error) {
 		Language: top.choice("language", "", templates.Languages()...),
 		RedTags:  top.tags("red_tags", "leak", "money", "client-promise"),
 		TickHost: top.text("tick_host", ""),
+		PingURL:  top.url("ping_url", ""),
 	}
 	spoken := strings.ToLower(env("AGENT_LANGUAGE"))
 	if spoken = spoken[:min(2, len(spoken))]; !slices.Contains(templates.Languages(), spoken) {
@@ -59,11 +76,31 @@ func Parse(source []byte, env func(string) string) (Settings, error) {
 	slots := top.section("schedule")
 	s.Morning, s.Midday = slots.slot("morning", "30 8 * * *", s.Zone), slots.slot("midday", "0 14 * * *", s.Zone)
 	s.Reverify, s.Evening = slots.slot("reverify", "0 21 * * *", s.Zone), slots.slot("evening", "30 21 * * *", s.Zone)
-	s.Sync = slots.slot("sync", "off", s.Zone)
+	s.Sync, s.Weekly = slots.slot("sync", "off", s.Zone), slots.slot("weekly", "0 9 * * 1", s.Zone)
 
 	proof := top.section("proof")
 	s.ProofTimeout, s.Wrap = proof.period("timeout", time.Minute), proof.list("wrap")
+	s.readWatches(top)
+	s.readReports(top)
+	s.Hear, s.RunsServer = readHear(top.section("hear"), env), top.section("runs").url("server", "")
 	return s, doc.finish()
+}
+
+func readHear(t *table, env func(string) string) Hear {
+	variable := func(name string) string { return strings.TrimSpace(env("COMPANION_" + name)) }
+	h := Hear{
+		OurBots:  cmp.Or(variable("OUR_BOTS"), t.text("our_bots", "~/.mila-companion/our-bots.json")),
+		State:    cmp.Or(variable("STATE"), t.text("state", "~/.mila-companion/state")),
+		Username: strings.TrimPrefix(cmp.Or(variable("BOT_USERNAME"), t.text("bot_username", "")), "@"),
+		PairMax:  int(t.number("bot_pair_max", 20)),
+	}
+	if h.PairMax < 0 {
+		t.fail("bot_pair_max", "is how many messages an hour one bot may send, so it cannot be negative")
+	}
+	if limit, err := strconv.Atoi(variable("BOT_PAIR_MAX")); err == nil && limit >= 0 {
+		h.PairMax = limit
+	}
+	return h
 }
 
 func (s *Settings) readTelegram(t *table, env func(string) string) {

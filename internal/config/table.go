@@ -126,10 +126,9 @@ func (t *table) suggest(key string) string {
 	if strings.Contains(strings.ToLower(key), "token") {
 		return "the token never goes in this file: remove it, and run `ulika pair` or set ULIKA_TOKEN"
 	}
-	distance := func(known string) int { return levenshtein.ComputeDistance(strings.ToLower(text.Cut(key, 40)), known) }
-	nearest := slices.MinFunc(t.known, func(a, b string) int { return distance(a) - distance(b) })
+	nearest := Nearest(key, t.known)
 	for _, other := range t.doc.tables {
-		if slices.Contains(other.known, key) && distance(nearest) > 1 {
+		if slices.Contains(other.known, key) && distance(key, nearest) > 1 {
 			if other.path == "" {
 				return "move it to the top of the file, above every [section]"
 			}
@@ -137,6 +136,15 @@ func (t *table) suggest(key string) string {
 		}
 	}
 	return fmt.Sprintf("did you mean %q?", nearest)
+}
+
+// Nearest returns the one of some names that is most like a mistyped one.
+func Nearest(typed string, names []string) string {
+	return slices.MinFunc(names, func(a, b string) int { return distance(typed, a) - distance(typed, b) })
+}
+
+func distance(typed, name string) int {
+	return levenshtein.ComputeDistance(strings.ToLower(text.Cut(typed, 60)), strings.ToLower(name))
 }
 
 func (t *table) fail(key, format string, args ...any) {

@@ -139,6 +139,11 @@ type Choices struct {
 // Choices reads the owner's choices.
 func (w *Workspace) Choices() Choices { return disk.Load[Choices](w.Data("settings.json")) }
 
+// SaveChoices writes them.
+func (w *Workspace) SaveChoices(choices Choices) error {
+	return w.Disk.Save(w.Data("settings.json"), choices)
+}
+
 // On reports whether a report is switched on. Only the daily cards start so.
 func (c Choices) On(report string) bool {
 	if on, set := c.Reports[report]; set {

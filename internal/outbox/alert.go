@@ -67,6 +67,9 @@ const (
 	Throttled Status = "throttled"
 	Held      Status = "held"
 	Queued    Status = "queued"
+	// Repeated and Lost are a notice that has had its one chance before, and just now.
+	Repeated Status = "repeated"
+	Lost     Status = "lost"
 )
 
 // Compose makes one of ulika's own alerts from a template of three lines. Its

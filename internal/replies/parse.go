@@ -90,7 +90,7 @@ func verbOf(word string) Verb {
 		return Status
 	case "help", "помощь":
 		return Help
-	case "menu", "меню":
+	case "menu", "меню", "notices", "уведомления":
 		return Menu
 	}
 	return Verb(ledger.Letter(word))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 )
@@ -50,12 +51,15 @@ func (r Runner) unreached(result Result, err error) Result {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // without the address, which may hold a secret
 	}
-	if bad, ok := errors.AsType[*tls.CertificateVerificationError](err); ok && len(bad.UnverifiedCertificates) > 0 {
-		result.CertEnd = bad.UnverifiedCertificates[0].NotAfter
+	result.Cause = "connection"
+	if errors.As(err, new(*tls.CertificateVerificationError)) {
+		result.Cause = "certificate"
+	} else if errors.As(err, new(*net.DNSError)) {
+		result.Cause = "name"
 	}
 	result.Reason = "no answer: " + r.clean([]byte(err.Error()))
 	if errors.Is(err, context.DeadlineExceeded) {
-		result.Reason = fmt.Sprint("timed out after ", r.Timeout)
+		result.Cause, result.Reason = "timeout", fmt.Sprint("timed out after ", r.Timeout)
 	}
 	return result
 }

@@ -32,6 +32,7 @@ type Result struct {
 	Outcome Outcome
 	Code    int       // the exit code or HTTP status; -1 if there is none
 	Reason  string    // the same in words
+	Cause   string    // of no Code: timeout, name, certificate, connection or ""
 	Output  string    // standard output and error, or the body
 	Stdout  string    // standard output alone
 	Cut     bool      // there was more than MaxOutput
@@ -94,7 +95,7 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 			result.Outcome = OK
 		}
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		result.Reason = fmt.Sprint("timed out after ", r.Timeout)
+		result.Cause, result.Reason = "timeout", fmt.Sprint("timed out after ", r.Timeout)
 	case state == nil:
 		result.Reason = fmt.Sprint("could not start: ", err)
 	default:

@@ -39,13 +39,6 @@ func (t *tick) cards(ctx context.Context) error {
 	return t.alone(ctx)
 }
 
-// passOver lets the slot of a report that is off go by, so that switching it on
-// brings the next one, not a late one.
-func (t *tick) passOver(job string, slot schedule.Slot) {
-	last := t.slots()[job]
-	t.slots()[job] = schedule.Run{Slot: slot.Latest(t.Now()), At: last.At}
-}
-
 func (t *tick) daily(ctx context.Context, kind cards.Kind, occurrence time.Time) error {
 	in, err := t.input(ctx, kind)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"slices"
 	"strconv"
@@ -27,6 +28,7 @@ const (
 	keyLedger    = "ulika:ledger"
 	keyUnwritten = "ulika:ledger-write"
 	keyLines     = "ulika:ledger-lines"
+	keyLost      = "ulika:ledger-lost"
 	keyReplies   = "ulika:replies"
 	keyStuck     = "ulika:stuck"
 )
@@ -61,7 +63,7 @@ func (t *tick) alertIf(fault bool, key string, compose func() outbox.Alert) erro
 }
 
 // health alerts on those of ulika's own faults that cost the owner something.
-func (t *tick) health(context.Context) error {
+func (t *tick) health(ctx context.Context) error {
 	state, unreadable := t.state()
 	if unreadable == nil && state.Delivered() {
 		t.box.Rehearsal = false
@@ -78,9 +80,44 @@ func (t *tick) health(context.Context) error {
 	}
 	if unreadable == nil {
 		problems, count := state.Problems()
-		errs = append(errs, t.alertIf(count > 0, keyLines, func() outbox.Alert { return t.linesAlert(problems, count) }))
+		errs = append(errs, t.alertIf(count > 0, keyLines, func() outbox.Alert { return t.linesAlert(problems, count) }), t.lostLines(ctx, state))
 	}
 	return errors.Join(append(errs, t.box.Ready())...)
+}
+
+// lostLines compares the ledger with git's copy whenever it was changed other than
+// by appending, and then once a minute for as long as lines are missing.
+func (t *tick) lostLines(ctx context.Context, state *ledger.State) error {
+	if t.runs.Edition != nil && *t.runs.Edition == state.Edition() || t.Dry {
+		return nil
+	}
+	lost, err := t.LostLines(ctx)
+	if err != nil {
+		return err
+	} else if lost == 0 {
+		t.runs.Edition = new(state.Edition())
+	}
+	return t.alertIf(lost > 0, keyLost, func() outbox.Alert {
+		return outbox.Compose(t.Write(), keyLost, "alert-lost", templates.Data{"Count": lost})
+	})
+}
+
+// ping tells an outside dead-man service how the tick went. That service is the
+// one to complain if it hears nothing, so a fault here fails no tick.
+func (t *tick) ping(ctx context.Context, healthy bool) {
+	address, err := url.Parse(t.PingURL)
+	if t.PingURL == "" || err != nil {
+		delete(t.runs.Jobs, "ping")
+		return
+	} else if !healthy {
+		address = address.JoinPath("fail")
+	}
+	runner := t.Runner
+	runner.Timeout, runner.Limit = 10*time.Second, 1<<10
+	if result := runner.Get(context.WithoutCancel(ctx), address.String()); result.Code/100 != 2 {
+		err = fmt.Errorf("ping_url: %s; check the address", result.Reason)
+	}
+	t.runs.Jobs["ping"] = t.runs.Jobs["ping"].Ended(t.Now(), err)
 }
 
 // noteWrite raises or ends the alert for a ledger that takes no writes.

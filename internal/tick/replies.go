@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ulika/cards"
+	"ulika/internal/app"
 	"ulika/internal/chatlog"
 	"ulika/internal/outbox"
 	"ulika/internal/replies"
@@ -57,7 +58,8 @@ type heard struct {
 	telegram.Message
 	replies.Command
 	replied []string // the ids in the message of ulika's that it answers
-	chat    int64    // where to answer, if not in the owner's usual chat
+	tap     tap
+	chat    int64 // where to answer, if not in the owner's usual chat
 }
 
 // understand picks out what the owner meant for ulika.
@@ -65,11 +67,14 @@ func (t *tick) understand(message telegram.Message) (h heard, ours bool) {
 	h.Message = message
 	private := message.Chat == t.Owner
 	fromOwner := t.Owner != 0 && (message.From.ID == t.Owner || private && message.From.ID == 0)
-	if !fromOwner || !message.Garbled && t.Now().Sub(message.Date) > ledger.Memory {
+	if !fromOwner || app.PairingCode(message.Text) != "" || !message.Garbled && t.Now().Sub(message.Date) > ledger.Memory {
 		return h, false
 	}
 	if !message.Edited && !message.Forward && !message.Garbled && message.Attached == "" {
 		h.Command = replies.Parse(message.Text, t.KnownBot().Username)
+		if tap, ok := t.tapOf(message.Text); ok {
+			h.Command, h.tap = replies.Command{Verb: replies.Menu, Direct: true}, tap
+		}
 	}
 	if message.Chat != t.ChatID && message.Chat != t.box.ChatID() {
 		h.chat = message.Chat
@@ -131,6 +136,8 @@ func (t *tick) act(ctx context.Context, h heard) (prompt, error) {
 			t.remember(card, nil)
 		}
 		return nil, err
+	case replies.Menu:
+		return nil, t.menu(h)
 	case replies.More:
 		return t.more(ctx, h)
 	default:

@@ -41,6 +41,7 @@ type tick struct {
 	Report
 	box      *outbox.Box
 	runs     app.LastRuns
+	lastTick time.Time
 	commands time.Time // when slow commands must have ended, by the machine's clock
 	live     *ledger.State
 	decided  bool // DECISIONS.md may lack a line
@@ -65,9 +66,11 @@ func (t *tick) steps() []step {
 		{"autodecide", t.autodecide},
 		{"commands", t.runCommands},
 		{"reverification", t.reverify},
+		{"watches", t.watches},
 		{"alerts", t.alerts},
 		{"housekeeping", t.housekeeping},
 		{"cards", t.cards},
+		{"reports", t.reports},
 		{"git", t.sync},
 	}
 }
@@ -93,9 +96,9 @@ func Run(ctx context.Context, a *app.App) (Report, error) {
 
 	t := newTick(a, false)
 	t.runs.Pulse = t.runs.Pulse.Beat(a.Now())
-	err = t.play(ctx)
-	err = errors.Join(err, a.SaveLastRuns(t.runs), t.box.Unkept())
-	return t.Report, err
+	err = errors.Join(t.play(ctx), t.box.Unkept())
+	t.ping(ctx, err == nil)
+	return t.Report, errors.Join(err, a.SaveLastRuns(t.runs))
 }
 
 // Preview says what a tick would do and why. It sends nothing, runs nothing and
@@ -107,7 +110,8 @@ func Preview(ctx context.Context, a *app.App) (Report, error) {
 }
 
 func newTick(a *app.App, dry bool) *tick {
-	return &tick{App: a, Report: Report{dry, []string{}}, box: outbox.New(a), runs: a.LastRuns(), commands: time.Now().Add(Limit - time.Minute)}
+	runs := a.LastRuns()
+	return &tick{App: a, Report: Report{dry, []string{}}, box: outbox.New(a), runs: runs, lastTick: runs.Pulse.Last, commands: time.Now().Add(Limit - time.Minute)}
 }
 
 func (t *tick) play(ctx context.Context) error {

@@ -95,10 +95,10 @@ func judge(result run.Result, fingerprint string) Finding {
 	}
 	switch {
 	case result.Outcome != run.OK || fingerprint == "":
-	case Holds(result.Output, fingerprint):
+	case text.Holds(result.Output, fingerprint):
 		f.Reason, f.Detail = fmt.Sprintf("%s, found %q", result.Reason, fingerprint), fingerprint
 		for line := range strings.Lines(result.Output) {
-			if line = text.OneLine(line); Holds(line, fingerprint) && len(line) <= 60 && !strings.Contains(line, "<") {
+			if line = text.OneLine(line); text.Holds(line, fingerprint) && len(line) <= 60 && !strings.Contains(line, "<") {
 				f.Detail = line
 				break
 			}

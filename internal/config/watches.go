@@ -1,0 +1,119 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"ulika/internal/text"
+	"ulika/internal/watch"
+	"ulika/schedule"
+	"ulika/throttle"
+)
+
+// maxEntries bounds the watches, and the reports.
+const maxEntries = 1000
+
+// A Report is one [[report]]: a command whose output is sent at a slot, if the owner wants it.
+type Report struct {
+	Name, Cmd string
+	At        schedule.Slot
+}
+
+// WeeklyReport is the name of the report of the weekly figures.
+const WeeklyReport = "stats"
+
+// entries returns the tables of an array such as [[watch]], each with a name of its own.
+func (t *table) entries(key string, taken ...string) (tables []*table, names []string) {
+	values, ok := t.get(key).([]any)
+	if !ok && t.values[key] != nil || len(values) > maxEntries {
+		t.fail(key, "each one begins with the line [[%s]], in double brackets, and there may be %d", key, maxEntries)
+		return nil, nil
+	}
+	for i, value := range values {
+		fields, _ := value.(map[string]any)
+		entry := t.doc.table(fmt.Sprint(key, ".", i+1, "."), "[["+key+"]]", fields)
+		name := text.OneLine(entry.text("name", ""))
+		if entry.name += " " + text.Cut(name, 40); name == "" || text.Width(name) > 60 {
+			entry.fail("name", "is missing or too long; give it a name of up to 60 characters")
+		} else if slices.Contains(taken, name) || slices.Contains(names, name) {
+			entry.fail("name", "is taken; give it a name of its own")
+		}
+		tables, names = append(tables, entry), append(names, name)
+	}
+	return tables, names
+}
+
+func (t *table) required(key, fix string) string {
+	value := t.text(key, "")
+	if value == "" {
+		t.fail(key, "is missing; %s", fix)
+	}
+	return value
+}
+
+func (s *Settings) readReports(top *table) {
+	tables, names := top.entries("report", "morning", "midday", "evening", WeeklyReport)
+	for i, t := range tables {
+		t.required("at", `add a cron slot, such as at = "0 10 * * *"`)
+		s.Reports = append(s.Reports, Report{names[i], t.required("cmd", "add the command that prints the report"), t.slot("at", "off", s.Zone)})
+	}
+}
+
+func (s *Settings) readWatches(top *table) {
+	tables, names := top.entries("watch")
+	for i, t := range tables {
+		s.Watches = append(s.Watches, s.readWatch(t, names[i]))
+	}
+	for i, w := range s.Watches {
+		for _, need := range w.Needs {
+			if !slices.Contains(names, need) {
+				tables[i].fail("needs", "no watch is called %q; did you mean %q?", text.Short(need, 40), Nearest(need, names))
+			}
+		}
+		if slices.Contains(watch.Needs(w, s.Watches), w.Name) {
+			tables[i].fail("needs", "makes a cycle back to this watch; remove one of the needs")
+			break
+		}
+	}
+}
+
+func (s *Settings) readWatch(t *table, name string) watch.Watch {
+	w := watch.Watch{
+		Name: name, Risk: t.required("risk", `say what is at stake, as in risk = "Clients cannot order"`),
+		Fix:  t.required("fix", `say what to do, as in fix = "systemctl restart shop"`),
+		Tags: t.tags("tags"), Needs: t.list("needs"), URL: t.url("url", ""), Cmd: t.text("cmd", ""), File: t.text("file", ""),
+		Expect: t.text("expect", ""), MaxAge: t.period("max_age", 0), Every: t.period("every", 5*time.Minute),
+		Timeout: t.period("timeout", min(10*time.Second, s.ProofTimeout)), After: int(t.number("after", 2)), Grace: t.period("grace", 30*time.Minute),
+	}
+	var err error
+	w.Class, err = throttle.ParseClass(t.text("class", ""))
+	t.check("class", err)
+	beat, zone := t.text("beat", ""), t.zone("timezone", s.Zone)
+	if w.Period, err = schedule.ParsePeriod(beat); err != nil && beat != "" {
+		if w.Slot, err = schedule.ParseSlot(beat, zone); t.check("beat", err) && w.Slot.Off() {
+			t.fail("beat", `is a cron slot or a period such as "6h"; to stop watching, remove the watch`)
+		}
+	}
+	kinds := slices.DeleteFunc([]string{"url", "cmd", "file", "beat"}, func(key string) bool { return t.text(key, "") == "" })
+	switch {
+	case len(kinds) != 1:
+		t.fail("", "needs exactly one of url, cmd, file and beat")
+		return w
+	case w.File != "" && t.values["max_age"] == nil:
+		t.fail("max_age", `is missing; say how old the file may be, as in max_age = "26h"`)
+	case w.After < 1 || w.After > 100:
+		t.fail("after", "is how many results in a row count, from 1 to 100")
+	case w.Timeout > time.Minute:
+		t.fail("timeout", "is at most a minute, so that no probe holds up a card; make a slow check a job with beat")
+	}
+	for _, rule := range [][2]string{
+		{"expect", "url cmd"}, {"timeout", "url cmd"}, {"max_age", "file"}, {"every", "url cmd file"}, {"after", "url cmd file"}, {"grace", "beat"}, {"timezone", "beat"},
+	} {
+		if t.values[rule[0]] != nil && !strings.Contains(rule[1], kinds[0]) {
+			t.fail(rule[0], "means nothing beside %s; remove it", kinds[0])
+		}
+	}
+	return w
+}

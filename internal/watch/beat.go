@@ -1,0 +1,100 @@
+package watch
+
+import (
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"ulika/internal/disk"
+	"ulika/schedule"
+)
+
+const (
+	// sleep is the gap between two ticks past which the machine was asleep.
+	sleep = time.Hour
+	// ahead is how much before its slot a job may end and still count for it.
+	ahead = time.Minute
+)
+
+// A Beat is what a job has last said of itself.
+type Beat struct {
+	Started time.Time `json:"started,omitzero"` // the earliest start with no end yet
+	OK      time.Time `json:"ok,omitzero"`
+	Failed  time.Time `json:"failed,omitzero"` // if that was its last end
+	Code    int       `json:"code,omitzero"`
+	Tail    []string  `json:"tail,omitzero"`
+}
+
+// Beats is the folder of the jobs' beats.
+type Beats struct {
+	Dir  string
+	Disk disk.Disk
+}
+
+func (b Beats) path(name string) string { return filepath.Join(b.Dir, disk.Name(name)+".json") }
+
+// Get returns a job's beat.
+func (b Beats) Get(name string) Beat { return disk.Load[Beat](b.path(name)) }
+
+// Start records that a job has begun.
+func (b Beats) Start(name string, now time.Time) error {
+	beat := b.Get(name)
+	if beat.Started.IsZero() || beat.Started.After(now) {
+		beat.Started = now
+	}
+	return b.Disk.Save(b.path(name), beat)
+}
+
+// Pass records that a job has ended well.
+func (b Beats) Pass(name string, now time.Time) error {
+	return b.Disk.Save(b.path(name), Beat{OK: now})
+}
+
+// Fail records that a job has failed, with its exit code if known and its last lines.
+func (b Beats) Fail(name string, now time.Time, code int, tail []string) error {
+	return b.Disk.Save(b.path(name), Beat{OK: b.Get(name).OK, Failed: now, Code: code, Tail: tail})
+}
+
+// Listen judges a heartbeat, given when the tick before this one ran.
+func (s States) Listen(w Watch, beat Beat, lastTick, now time.Time) {
+	state := s[w.Name]
+	if spec := fmt.Sprint(w.Slot, w.Period); state.Spec != spec || !schedule.Believable(state.Seen, now) {
+		state = State{Spec: spec, Seen: now}
+	}
+	from := state.Seen
+	if schedule.Believable(beat.OK, now) && !beat.OK.Before(from) {
+		if from = beat.OK; w.Period == 0 {
+			from = from.Add(ahead)
+		}
+	}
+	// The grace runs from the start of a job that is running, else from its next slot.
+	status, since := Running, beat.Started
+	if since.IsZero() || !schedule.Believable(since, now) {
+		if status, since = Late, from.Add(w.Period); w.Period == 0 {
+			since = w.Slot.Next(from)
+		}
+		if beat.OK.IsZero() {
+			status = Never
+		}
+	}
+	fellInGap := since.After(lastTick) || status == Running && since.Add(w.Grace).After(lastTick)
+	if !lastTick.IsZero() && now.Sub(lastTick) > sleep && fellInGap && !since.After(now) && !state.Excused.Equal(since) {
+		state.Excused, state.Woke = since, now
+	}
+	deadline := since.Add(w.Grace)
+	if state.Excused.Equal(since) {
+		deadline = state.Woke.Add(w.Grace)
+	}
+	switch {
+	case !beat.Failed.IsZero():
+		state.Status, state.Since, state.Sample = Failed, beat.Failed, Sample{Code: beat.Code, Output: beat.Tail}
+	case !now.Before(deadline):
+		state.Status, state.Since, state.Sample = status, since, Sample{}
+	case status == Running && state.Status.Bad() && !beat.OK.After(state.Since): // to start is not yet to recover
+	case status != Never && !beat.OK.IsZero():
+		state.Status, state.Since, state.Sample = OK, beat.OK, Sample{}
+	default:
+		state.Status = ""
+	}
+	s[w.Name] = state
+}

@@ -1,0 +1,196 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"ulika/internal/run"
+	"ulika/internal/text"
+)
+
+const (
+	atOnce = 32
+	// startWithin bounds a tick's probing. What has not started by then goes first next time.
+	startWithin = 20 * time.Second
+	maxOutput   = 16 << 10
+	maxPage     = 256 << 10
+	// early is how much sooner than its period a probe may run, since timers jitter.
+	early = 5 * time.Second
+
+	// A probe is unstable after this many flips in its last results, until so many agree.
+	window, flips, steady = 20, 5, 10
+)
+
+// A Sample is what one probe or job gave, in a form for any language.
+type Sample struct {
+	Status  Status        `json:"status,omitzero"`
+	Code    int           `json:"code,omitzero"`
+	Cause   string        `json:"cause,omitzero"` // run.Result's, or expect, missing or old
+	Age     time.Duration `json:"age,omitzero"`
+	Output  []string      `json:"output,omitzero"`
+	CertEnd time.Time     `json:"-"`
+}
+
+// Due returns the probes to run now, the longest waiting first. What a failing
+// probe needs is run with it, so that the cause is known before the symptom speaks.
+func (s States) Due(all []Watch, now time.Time) []Watch {
+	wanted := map[string]bool{}
+	for _, w := range all {
+		state := s[w.Name]
+		if now.Before(state.Probed.Add(w.Every-early)) && !state.Probed.After(now) || s.anyNeed(w, all, State.down) {
+			continue
+		}
+		if wanted[w.Name] = true; !w.Heartbeat() && (w.After == 1 || !state.Failing.IsZero()) {
+			for _, name := range Needs(w, all) {
+				wanted[name] = true
+			}
+		}
+	}
+	due := slices.DeleteFunc(slices.Clone(all), func(w Watch) bool { return !wanted[w.Name] || w.Heartbeat() })
+	slices.SortStableFunc(due, func(a, b Watch) int { return s[a.Name].Probed.Compare(s[b.Name].Probed) })
+	return due
+}
+
+// Probe runs probes side by side, bounded in number and time.
+func Probe(ctx context.Context, runner run.Runner, due []Watch, now time.Time) map[string]Sample {
+	samples := make([]Sample, len(due))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	last := time.Now().Add(startWithin)
+	for i, w := range due {
+		group.Go(func() error {
+			if time.Now().Before(last) {
+				if sample := w.probe(ctx, runner, now); ctx.Err() == nil {
+					samples[i] = sample
+				}
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // a probe has no error but its Sample
+	byName := map[string]Sample{}
+	for i, sample := range samples {
+		if sample.Status != "" {
+			byName[due[i].Name] = sample
+		}
+	}
+	return byName
+}
+
+func (w Watch) probe(ctx context.Context, runner run.Runner, now time.Time) Sample {
+	if w.File != "" {
+		return w.freshness(now)
+	}
+	runner.Timeout, runner.Limit, runner.Wrap = w.Timeout, maxOutput, nil
+	var result run.Result
+	if w.URL != "" {
+		runner.Limit = maxPage
+		result = runner.Get(ctx, w.URL)
+	} else {
+		result = runner.Shell(ctx, w.Cmd)
+	}
+	sample := Sample{Status: Down, Code: max(0, result.Code), Cause: result.Cause, CertEnd: result.CertEnd}
+	switch {
+	case result.Outcome == run.OK && (w.Expect == "" || text.Holds(result.Output, w.Expect)):
+		return Sample{Status: OK, CertEnd: result.CertEnd}
+	case result.Outcome == run.OK:
+		if sample.Cause = "expect"; result.Cut {
+			sample.Status = Unknown
+		}
+	case w.URL != "" && result.Code < 0: // to its clients, a site that does not answer is down
+	case result.Outcome == run.Unknown || w.Cmd != "" && result.Code == 3:
+		sample.Status = Unknown
+	case w.Cmd != "" && result.Code == 1:
+		sample.Status = Warning
+	}
+	if w.Cmd != "" {
+		said, _, _ := strings.Cut(text.FirstLine(result.Output), "|") // a plugin's figures follow the bar
+		sample.Output = text.Lines(text.Cut(said, 200))
+	}
+	return sample
+}
+
+func (w Watch) freshness(now time.Time) Sample {
+	info, err := os.Stat(w.File)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return Sample{Status: Down, Cause: "missing"}
+	case err != nil:
+		return Sample{Status: Unknown}
+	case now.Sub(info.ModTime()) >= w.MaxAge:
+		return Sample{Status: Down, Cause: "old", Age: now.Sub(info.ModTime())}
+	}
+	return Sample{Status: OK}
+}
+
+// Record takes in one tick's samples. Those of a watch whose need is down are
+// only symptoms, and do not count.
+func (s States) Record(all []Watch, samples map[string]Sample, now time.Time) {
+	// What is needed has fewer needs than what needs it, and so is judged first.
+	depth := map[string]int{}
+	for _, w := range all {
+		depth[w.Name] = len(Needs(w, all))
+	}
+	for _, w := range slices.SortedStableFunc(slices.Values(all), func(a, b Watch) int { return depth[a.Name] - depth[b.Name] }) {
+		state := s[w.Name]
+		sample, probed := samples[w.Name]
+		switch {
+		case w.Heartbeat():
+			continue
+		case s.anyNeed(w, all, State.down):
+			state.Recent, state.Failing = nil, time.Time{}
+		case probed && (sample.Status == OK || !s.Silenced(w, all)):
+			state = state.after(sample, w.After, now)
+		}
+		s[w.Name] = state
+	}
+}
+
+// after returns the state after one more sample.
+func (s State) after(sample Sample, needed int, now time.Time) State {
+	s.Probed, s.Recent = now, append(s.Recent[max(0, len(s.Recent)+1-max(window, needed)):], sample.Status)
+	if !sample.CertEnd.IsZero() {
+		s.CertEnd = sample.CertEnd
+	}
+	if sample.Status == OK {
+		s.Failing = time.Time{}
+	} else if s.Failing.IsZero() {
+		s.Failing = now
+	}
+	flipped, alike, same := 0, 0, 0 // the last two count from the end
+	for i, status := range slices.Backward(s.Recent) {
+		if i+1 < len(s.Recent) && status.Bad() != s.Recent[i+1].Bad() {
+			flipped++
+		}
+		if flipped == 0 {
+			alike++
+		}
+		if status == sample.Status && same == len(s.Recent)-1-i {
+			same++
+		}
+	}
+	next := s.Status
+	switch {
+	case s.Status == Unstable && alike >= steady:
+		next, s.Recent = sample.Status, s.Recent[len(s.Recent)-alike:]
+	case s.Status == Unstable || flipped >= flips:
+		next = Unstable
+	case same >= needed || alike >= needed && !s.Status.Bad() || s.Status == "" && sample.Status == OK:
+		next = sample.Status
+	}
+	if next.Bad() != s.Status.Bad() || s.Since.IsZero() {
+		s.Since = cmp.Or(s.Failing, now)
+	}
+	if s.Status = next; next == sample.Status || next == Unstable && sample.Status.Bad() {
+		s.Sample = sample
+	}
+	return s
+}

@@ -1,0 +1,105 @@
+// Package watch turns probes and heartbeats into findings, one for each cause.
+// It sends nothing: the tick makes alerts of them.
+package watch
+
+import (
+	"slices"
+	"time"
+
+	"ulika/schedule"
+	"ulika/throttle"
+)
+
+// A Watch is one [[watch]] of the settings. It has one of URL, Cmd, File, Slot and Period.
+type Watch struct {
+	Name, Risk, Fix string
+	Class           throttle.Class
+	Tags, Needs     []string
+
+	URL, Cmd, File string
+	Expect         string
+	MaxAge         time.Duration
+	Every, Timeout time.Duration
+	After          int
+
+	Slot          schedule.Slot
+	Period, Grace time.Duration
+}
+
+// Heartbeat reports whether the watch waits for a job to call, as opposed to probing.
+func (w Watch) Heartbeat() bool { return !w.Slot.Off() || w.Period > 0 }
+
+// A Status is how a watch stands. The zero Status is "not judged yet".
+type Status string
+
+// The statuses of a probe, and then those of a heartbeat.
+const (
+	OK       Status = "ok"
+	Warning  Status = "warning"
+	Down     Status = "down"
+	Unknown  Status = "unknown"
+	Unstable Status = "unstable"
+
+	Never   Status = "never"
+	Late    Status = "late"
+	Failed  Status = "failed"
+	Running Status = "running" // past its grace
+)
+
+// Bad reports whether the status calls for an alert.
+func (s Status) Bad() bool { return s != OK && s != "" }
+
+// A State is what is remembered of one watch.
+type State struct {
+	Status Status    `json:"status,omitzero"`
+	Since  time.Time `json:"since,omitzero"`
+	Sample Sample    `json:"sample,omitzero"` // what earned the Status
+
+	// Of a probe.
+	Probed  time.Time `json:"probed,omitzero"`
+	Recent  []Status  `json:"recent,omitzero"`
+	Failing time.Time `json:"failing,omitzero"` // when the present run of failures began
+	CertEnd time.Time `json:"cert_end,omitzero"`
+
+	// Of a heartbeat.
+	Spec    string    `json:"spec,omitzero"`
+	Seen    time.Time `json:"seen,omitzero"`
+	Excused time.Time `json:"excused,omitzero"` // the time that fell in a sleep
+	Woke    time.Time `json:"woke,omitzero"`
+}
+
+// States is every watch's State, by name.
+type States map[string]State
+
+// Silenced reports whether something that a watch needs is down, or has just
+// failed and may be about to be. The settings have no cycle.
+func (s States) Silenced(w Watch, all []Watch) bool {
+	return s.anyNeed(w, all, func(need State) bool {
+		return need.down() || len(need.Recent) > 0 && !slices.Contains([]Status{OK, Warning}, need.Recent[len(need.Recent)-1])
+	})
+}
+
+func (s State) down() bool { return s.Status.Bad() && s.Status != Warning }
+
+func (s States) anyNeed(w Watch, all []Watch, is func(State) bool) bool {
+	return slices.ContainsFunc(Needs(w, all), func(name string) bool { return is(s[name]) })
+}
+
+// Needs returns all that a watch needs, however indirectly. In a cycle that
+// includes the watch itself.
+func Needs(w Watch, all []Watch) []string {
+	names := slices.Clone(w.Needs)
+	for i := 0; i < len(names); i++ {
+		for _, other := range all {
+			if other.Name != names[i] {
+				continue
+			}
+			for _, name := range other.Needs {
+				if !slices.Contains(names, name) {
+					names = append(names, name)
+				}
+			}
+		}
+	}
+	return names
+}
