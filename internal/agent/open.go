@@ -51,9 +51,10 @@ func (b Briefing) String() string {
 
 // OpenInput says how to open a session.
 type OpenInput struct {
-	// Short runs no proof, and shows the last re-verification.
-	Short   bool   `json:"short,omitempty"`
-	Session string `json:"-"`
+	// Short keeps to a line a section, and like NoProofs runs no re-verification.
+	Short    bool   `json:"short,omitempty"`
+	NoProofs bool   `json:"-"`
+	Session  string `json:"-"`
 }
 
 // A part is a Section before it is cut to size.
@@ -66,7 +67,7 @@ type part struct {
 // Open tells an agent what is wrong, what is new and what is next.
 func (a Agent) Open(ctx context.Context, in OpenInput) (Briefing, error) {
 	faults := a.Overdue()
-	if !in.Short {
+	if !in.Short && !in.NoProofs {
 		if _, err := a.Recheck(ctx); err != nil {
 			faults = append(faults, "Re-verification failed: "+err.Error())
 		}
@@ -76,6 +77,11 @@ func (a Agent) Open(ctx context.Context, in OpenInput) (Briefing, error) {
 		return Briefing{}, err
 	}
 	parts := a.parts(state, faults, a.seenBy(in.Session))
+	for i := range parts {
+		if in.Short {
+			parts[i].most = 1
+		}
+	}
 	var briefing Briefing
 	var keys []string
 	for width := 100; width >= 10; width -= 15 {

@@ -81,8 +81,8 @@ func (a Agent) ScanSent() (Result, error) {
 
 // MarkInput says which promise a sent message made, or "no".
 type MarkInput struct {
-	Msg     string `json:"msg" jsonschema:"CHAT/ID"`
-	Promise string `json:"promise" jsonschema:"P-0007|no"`
+	Msg     string `json:"msg,omitempty"`
+	Promise string `json:"promise,omitempty" jsonschema:"P-0007|no"`
 }
 
 // Mark settles a message that sounds like a promise.

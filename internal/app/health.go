@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -44,6 +45,14 @@ func (a *App) Overdue() (faults []string) {
 	if stopped := a.TickOverdue(); stopped != "" {
 		faults = append(faults, "Timer: "+stopped)
 	}
+	return append(faults, a.FailedJobs()...)
+}
+
+// ErrMissed is the error of a job whose slot went by while no tick ran.
+var ErrMissed = errors.New("its slot was missed")
+
+// FailedJobs lists the jobs whose last run failed, each cause once.
+func (a *App) FailedJobs() (faults []string) {
 	jobs, said := a.LastRuns().Jobs, map[string]bool{"": true}
 	for _, job := range slices.Sorted(maps.Keys(jobs)) {
 		if run := jobs[job]; !said[run.Error] {

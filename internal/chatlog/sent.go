@@ -29,11 +29,15 @@ func (s Sent) Ref() string { return s.Chat + "/" + s.IDs[0] }
 
 // sentLine is a line of tasks/sent.jsonl, in the shape that Mila's hook writes.
 type sentLine struct {
-	TS      string        `json:"ts"`
-	Chat    json.Number   `json:"chat_id"` // a Number is read from a string too
-	IDs     []json.Number `json:"ids"`
-	Text    string        `json:"text"`
-	Session string        `json:"session,omitzero"`
+	TS   string        `json:"ts"`
+	Chat json.Number   `json:"chat_id"` // a Number is read from a string too
+	IDs  []json.Number `json:"ids"`
+	Text string        `json:"text"`
+}
+
+// NoteSent files a message that an agent has sent.
+func (l Log) NoteSent(sent Sent, session string) error {
+	return l.Disk.AppendJSON(l.SentFile, map[string]any{"ts": sent.Date.Format(time.RFC3339), "chat_id": sent.Chat, "ids": sent.IDs, "text": sent.Text, "session": session})
 }
 
 // EachSent visits the messages that agents sent since a time; the zero time means all.

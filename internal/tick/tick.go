@@ -191,7 +191,7 @@ func (t *tick) due(records map[string]schedule.Run, job string, slot schedule.Sl
 	}
 	if !last.Slot.IsZero() && t.will("skip %s of %s: it is too late", job, occurrence.Format("02.01 15:04")) {
 		last.Slot = occurrence
-		records[job] = last.Ended(now, fmt.Errorf("the run of %s was missed", occurrence.Format("02.01 15:04")))
+		records[job] = last.Ended(occurrence, app.ErrMissed)
 	}
 	return occurrence, false
 }

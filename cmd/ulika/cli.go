@@ -1,0 +1,198 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"reflect"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"ulika/internal/agent"
+	"ulika/internal/app"
+	"ulika/internal/config"
+	"ulika/internal/disk"
+	"ulika/internal/text"
+	"ulika/ledger"
+)
+
+// A cli is one run of the program.
+type cli struct {
+	env            func(string) string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	dir     string
+	json    bool
+	disk    disk.Disk
+	lasting bool // the command goes on, so its clock must too
+	aside   bool // standard output is spoken for, so printed messages go to standard error
+	started bool // the command line was understood
+	code    int  // the exit code of a command that ends with no error
+}
+
+// A handler does a command's work. A result that is not nil or zero is printed, even beside an error.
+type handler func(ctx context.Context, args []string) (fmt.Stringer, error)
+
+// command makes a command. SIGINT and SIGTERM end its context, and so its children.
+func (c *cli) command(use, short, example string, args cobra.PositionalArgs, handle handler) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Example: "  " + strings.ReplaceAll(example, "\n", "\n  "), Args: args,
+		RunE: func(command *cobra.Command, args []string) error {
+			c.started = true
+			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			context.AfterFunc(ctx, stop) // a second signal is not caught
+			result, err := handle(ctx, args)
+			if result == nil || err != nil && (reflect.ValueOf(result).IsZero() || !c.json && result.String() == err.Error()) {
+				return err
+			}
+			return cmp.Or(err, c.print(result))
+		},
+	}
+}
+
+func (c *cli) print(result fmt.Stringer) (err error) {
+	var line []byte
+	if c.json {
+		line, err = disk.Line(result)
+	} else if text := result.String(); text != "" {
+		line = []byte(text + "\n")
+	}
+	_, unwritten := c.stdout.Write(line)
+	return cmp.Or(err, unwritten)
+}
+
+// verb makes a command that needs a workspace with usable settings.
+func (c *cli) verb(use, short, example string, args cobra.PositionalArgs, do func(context.Context, agent.Agent, []string) (fmt.Stringer, error)) *cobra.Command {
+	return c.command(use, short, example, args, func(ctx context.Context, args []string) (fmt.Stringer, error) {
+		a, err := c.agent()
+		if err != nil {
+			return nil, err
+		}
+		return do(ctx, a, args)
+	})
+}
+
+func (c *cli) agent() (agent.Agent, error) {
+	a, err := c.open()
+	if err != nil {
+		return agent.Agent{}, err
+	} else if !a.MayRun() {
+		return agent.Agent{}, a.Broken
+	}
+	c.warn(a)
+	if terminal(c.stderr) {
+		a.Ledger.Progress = c.progress()
+	}
+	return agent.Agent{App: a}, nil
+}
+
+// warn says what any command must: a dead timer cannot speak for itself.
+func (c *cli) warn(a *app.App) {
+	if a.Broken != nil {
+		fmt.Fprintf(c.stderr, "ulika: warning: %v%s\n", a.Broken, map[bool]string{true: " (the last good settings are in use)"}[a.LastGood])
+	}
+	if stopped := a.TickOverdue(); stopped != "" {
+		fmt.Fprintln(c.stderr, "ulika: warning:", stopped)
+	}
+}
+
+// progress shows a long read of the ledger.
+func (c *cli) progress() func(done, total int64) {
+	const long = 16 << 20
+	shown := int64(-1)
+	return func(done, total int64) {
+		if percent := 100 * done / total; done == total && shown >= 0 {
+			shown = -1
+			fmt.Fprint(c.stderr, "\r\033[K")
+		} else if total > long && percent != shown && percent < 99 {
+			shown = percent
+			fmt.Fprintf(c.stderr, "\rReading the ledger: %d%%", percent)
+		}
+	}
+}
+
+func terminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (c *cli) find() (string, error) {
+	cwd, _ := os.Getwd() // -C may do without it
+	dir, err := config.Find(c.dir, cwd, c.env)
+	if err != nil {
+		return "", ledger.Refusal(err.Error())
+	}
+	return dir, nil
+}
+
+// open opens the workspace, whatever is broken in it.
+func (c *cli) open() (*app.App, error) {
+	opener, err := c.opener()
+	if err != nil {
+		return nil, err
+	}
+	return opener(), nil
+}
+
+// opener finds the workspace once, for a command that opens it again and again.
+func (c *cli) opener() (func() *app.App, error) {
+	dir, err := c.find()
+	if err != nil {
+		return nil, err
+	}
+	clock, err := c.clock()
+	out := c.stdout
+	if c.json || c.aside {
+		out = c.stderr
+	}
+	return func() *app.App { return app.New(config.Load(dir, c.env, c.disk), clock, out) }, err
+}
+
+func (c *cli) clock() (func() time.Time, error) {
+	if c.env("ULIKA_NOW") == "" {
+		return time.Now, nil
+	}
+	set, err := time.Parse(time.RFC3339, c.env("ULIKA_NOW"))
+	if err != nil {
+		return nil, ledger.Refuse("ULIKA_NOW is not an RFC 3339 time such as 2026-08-04T08:30:00+05:00; mend it or unset it")
+	}
+	if began := time.Now(); c.lasting {
+		return func() time.Time { return set.Add(time.Since(began)) }, nil
+	}
+	return func() time.Time { return set }, nil
+}
+
+// completeIDs offers the open items whose ids begin with one of some letters.
+func (c *cli) completeIDs(command *cobra.Command, letters string) *cobra.Command {
+	command.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+		if a, err := c.open(); err == nil && len(args) == 0 {
+			listing, _ := agent.Agent{App: a}.List(agent.ListInput{N: 200}) // an unreadable ledger offers nothing
+			for _, row := range listing.Items {
+				if strings.Contains(letters, row.ID[:1]) {
+					ids = append(ids, cobra.CompletionWithDesc(row.ID, text.Short(row.Title, 60)))
+				}
+			}
+		}
+		return ids, cobra.ShellCompDirectiveNoFileComp
+	}
+	return command
+}
+
+// choices offers a flag's values to the shell.
+func choices(command *cobra.Command, flag string, values ...string) {
+	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // the flag was just made
+}
+
+// words returns text that may be given as arguments or in a flag.
+func words(flag string, args []string) string {
+	return strings.TrimSpace(flag + " " + strings.Join(args, " "))
+}

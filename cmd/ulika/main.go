@@ -1,0 +1,97 @@
+// Command ulika is a scheduled notifier and watchdog for a person who hands work
+// to AI agents. This package is flags and wiring; the rules live elsewhere.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	_ "time/tzdata" // a container may have no zone files
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"ulika/internal/agent"
+	"ulika/ledger"
+)
+
+func main() {
+	c := &cli{env: os.Getenv, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(c.execute(context.Background(), os.Args[1:]))
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func (c *cli) root() *cobra.Command {
+	root := &cobra.Command{
+		Use: "ulika", Version: version(), SilenceErrors: true, SilenceUsage: true,
+		Short: "Agents write their commitments to a ledger; a timer tells the owner what is true",
+		Long: "Agents write their commitments to a ledger; a timer tells the owner what is true.\nNew here? Run `ulika demo`.\n\n" +
+			"Exit codes: 0 done, 1 tried and failed, 2 refused or bad usage, 3 could not check.",
+	}
+	root.PersistentFlags().StringVarP(&c.dir, "workspace", "C", "", "the workspace's `folder` (default: ULIKA_HOME, else the nearest one upward)")
+	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Every day", []*cobra.Command{c.openSession(), c.next(), c.newTask(), c.take(), c.note(), c.done(), c.promise(), c.keep(), c.ask()}},
+		{"More for the agent", []*cobra.Command{c.list(), c.show(), c.drop(), c.amend(), c.decide(), c.opinion(), c.voice(), c.pull(), c.scanSent(),
+			c.broken(), c.closeSession(), c.regen(), c.sync(), c.stats(), c.hear(), c.mcp(), c.hook()}},
+		{"For scripts", []*cobra.Command{c.alert(), c.resolve(), c.fact(), c.notice(), c.beat(), c.wrap()}},
+		{"Looking", []*cobra.Command{c.card()}},
+		{"Setting up and running", []*cobra.Command{c.demo(), c.init(), c.pair(), c.install(), c.uninstall(), c.doctor(), c.tick(), c.loop()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName { // as the ledger spells them
+		name = strings.ReplaceAll(name, "_", "-")
+		return pflag.NormalizedName(cmp.Or(map[string]string{"chat-id": "chat", "language": "lang", "tz": "timezone"}[name], name))
+	})
+	return root
+}
+
+// execute runs one command line, and returns its exit code.
+func (c *cli) execute(ctx context.Context, args []string) (code int) {
+	root := c.root()
+	root.SetArgs(args)
+	root.SetOut(c.stdout)
+	root.SetErr(c.stderr)
+	command, _, unknown := root.Find(args)
+	if command.Name() == "hook" || (unknown != nil || command == root) && slices.Contains(args, "hook") {
+		defer func() { // any other code could block the agent
+			if fault := recover(); fault != nil {
+				fmt.Fprintln(c.stderr, "ulika: a fault in the hook:", fault)
+			}
+			code = 0
+		}()
+	}
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return c.code
+	} else if !c.started {
+		fmt.Fprintf(c.stderr, "ulika: %s\nSee `%s --help`.\n", strings.TrimSpace(err.Error()), command.CommandPath())
+		return 2
+	}
+	fmt.Fprintln(c.stderr, "ulika:", err)
+	if unproved, ok := errors.AsType[*agent.Unproved](err); ok && unproved.Unknown {
+		return 3
+	} else if errors.As(err, new(ledger.Refusal)) {
+		return 2
+	}
+	return 1
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"ulika/internal/config"
+	"ulika/internal/hear"
+	"ulika/internal/hook"
+	"ulika/internal/mcp"
+)
+
+func (c *cli) hear() *cobra.Command {
+	var stdin, follow bool
+	command := c.command("hear", "Print the received messages that the agent has not had", "ulika hear --follow\nmy-receiver | ulika hear --stdin", cobra.NoArgs,
+		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
+			c.aside, c.lasting = true, follow
+			a, err := c.agent()
+			if err != nil {
+				return nil, err
+			}
+			ear := &hear.Ear{App: a.App, Out: c.stdout, Warnings: c.stderr, JSON: c.json}
+			if stdin {
+				err = ear.Feed(ctx, c.stdin)
+			} else {
+				err = ear.Print(ctx)
+			}
+			if err == nil && follow {
+				err = ear.Follow(ctx)
+			}
+			return nil, err
+		})
+	command.Flags().BoolVar(&stdin, "stdin", false, "first take Bot API updates, or a Mila receiver's journal, one JSON object a line")
+	command.Flags().BoolVar(&follow, "follow", false, "keep going")
+	return command
+}
+
+func (c *cli) mcp() *cobra.Command {
+	return c.command("mcp", "Serve the agent's verbs over MCP, on standard input and output", "claude mcp add ulika -- ulika mcp", cobra.NoArgs,
+		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
+			c.aside = true
+			return nil, mcp.Serve(ctx, c.agent, version(), c.stdin, c.stdout)
+		})
+}
+
+func (c *cli) hook() *cobra.Command {
+	return &cobra.Command{
+		Use: "hook", Short: "Answer a Claude Code hook from standard input (always exits 0)", Example: `  echo '{"hook_event_name": "SessionStart"}' | ulika hook`,
+		RunE: func(command *cobra.Command, _ []string) error {
+			c.started, c.aside = true, true
+			event, err := hook.Read(c.stdin)
+			if err != nil {
+				return fmt.Errorf("the input is not a hook's JSON: %w", err)
+			}
+			dir, err := c.find()
+			if err != nil && event.Cwd != "" {
+				dir, err = config.Find(c.dir, event.Cwd, c.env)
+			}
+			if c.dir = dir; err != nil {
+				return nil // a project with no workspace has no news
+			}
+			open, err := c.opener()
+			if err != nil {
+				return err
+			}
+			clock, _ := c.clock() // opener has checked it
+			return hook.Hook{Dir: dir, Now: clock(), Open: open, Out: c.stdout}.Handle(command.Context(), event)
+		},
+	}
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"ulika/internal/app"
+	"ulika/internal/outbox"
+	"ulika/internal/text"
+	"ulika/internal/watch"
+	"ulika/ledger"
+	"ulika/templates"
+	"ulika/throttle"
+)
+
+// A status is what became of a script's message.
+type status struct {
+	Key    string        `json:"key"`
+	Status outbox.Status `json:"status"`
+}
+
+func (s status) String() string { return string(s.Status) }
+
+// script makes a command that works whatever is broken in the workspace. Its first argument is a key.
+func (c *cli) script(use, short, example string, args cobra.PositionalArgs, do func(context.Context, *app.App, []string) (outbox.Status, error)) *cobra.Command {
+	return c.command(use, short, example, args, func(ctx context.Context, args []string) (fmt.Stringer, error) {
+		a, err := c.open()
+		if err != nil {
+			return nil, err
+		}
+		a.CheckState()
+		c.warn(a)
+		became, err := do(ctx, a, args)
+		if became == "" && err != nil {
+			return nil, err
+		}
+		return status{args[0], cmp.Or(became, "recorded")}, err
+	})
+}
+
+func (c *cli) alert() *cobra.Command {
+	var alert outbox.Alert
+	var class string
+	command := c.script("alert KEY --what TEXT --risk TEXT --fix TEXT", "Tell the owner of a problem; prints sent, throttled, held or queued",
+		`ulika alert backup --what "The backup has not run" --risk "a disk failure loses two days" --fix "systemctl --user start backup"`,
+		cobra.ExactArgs(1), func(ctx context.Context, a *app.App, args []string) (_ outbox.Status, err error) {
+			if alert.Class, err = throttle.ParseClass(class); err != nil {
+				return "", ledger.Refuse("--class: %v", err)
+			}
+			alert.Key = args[0]
+			return outbox.New(a).Alert(ctx, alert)
+		})
+	f := command.Flags()
+	f.StringVar(&alert.What, "what", "", "what broke")
+	f.StringVar(&alert.Risk, "risk", "", "what is at risk")
+	f.StringVar(&alert.Fix, "fix", "", "what to do")
+	f.StringVar(&alert.Essence, "essence", "", "a changed one speaks at once (default: --what without its numbers)")
+	f.StringVar(&class, "class", "", "how often it may repeat: weekly, daily or 10m (default: by the key)")
+	f.StringArrayVar(&alert.Tags, "tag", nil, "a `tag`; one in red_tags passes quiet hours")
+	choices(command, "class", "weekly", "daily", "10m")
+	return command
+}
+
+func (c *cli) resolve() *cobra.Command {
+	return c.script("resolve KEY", "Say that an alert is over", "ulika resolve backup", cobra.ExactArgs(1),
+		func(ctx context.Context, a *app.App, args []string) (outbox.Status, error) {
+			return outbox.New(a).Resolve(ctx, args[0])
+		})
+}
+
+func (c *cli) fact() *cobra.Command {
+	var told bool
+	command := c.script("fact model-auth:PROVIDER fail|ok", "Record whether the agent can log in to its model", "ulika fact model-auth:anthropic fail", cobra.ExactArgs(2),
+		func(ctx context.Context, a *app.App, args []string) (outbox.Status, error) {
+			if args[1] != "fail" && args[1] != "ok" {
+				return "", ledger.Refuse("a fact is fail or ok")
+			}
+			return outbox.New(a).Fact(ctx, args[0], args[1] == "fail", told)
+		})
+	command.Flags().BoolVar(&told, "told", false, "the owner has had a personal reply about it, which counts as the alert")
+	return command
+}
+
+func (c *cli) notice() *cobra.Command {
+	return c.script("notice KEY TEXT", "Tell the owner something once for ever", `ulika notice moved "The cards come from a new server now"`, cobra.MinimumNArgs(2),
+		func(ctx context.Context, a *app.App, args []string) (outbox.Status, error) {
+			lines := text.Lines(words("", args[1:]))
+			if len(lines) == 0 || text.OneLine(args[0]) == "" {
+				return "", ledger.Refuse("a notice needs a key and a text")
+			}
+			return outbox.New(a).Notice(ctx, args[0], a.Write().Block("notice", templates.Data{"Lines": lines}))
+		})
+}
+
+func (c *cli) beat() *cobra.Command {
+	var start, fail bool
+	command := c.script("beat NAME", "Say that a watched job has run", "backup.sh && ulika beat backup || ulika beat backup --fail", cobra.ExactArgs(1),
+		func(_ context.Context, a *app.App, args []string) (outbox.Status, error) {
+			switch err := a.Listens(args[0]); {
+			case err != nil:
+				return "", err
+			case start:
+				return "", a.Beats().Start(args[0], a.Now())
+			case fail:
+				return "", a.Beats().Fail(args[0], a.Now(), 0, nil)
+			}
+			return "", a.Beats().Pass(args[0], a.Now())
+		})
+	command.Flags().BoolVar(&start, "start", false, "it has begun")
+	command.Flags().BoolVar(&fail, "fail", false, "it has failed")
+	command.MarkFlagsMutuallyExclusive("start", "fail")
+	return command
+}
+
+func (c *cli) wrap() *cobra.Command {
+	return &cobra.Command{
+		Use: "wrap NAME -- CMD...", Short: "Run a watched job, with a beat before and after", Example: "  ulika wrap backup -- restic backup /srv", Args: cobra.MinimumNArgs(2),
+		Run: func(_ *cobra.Command, args []string) { // the job runs whatever is wrong with ulika
+			unheard := func(err error) {
+				if err != nil {
+					fmt.Fprintln(c.stderr, "ulika: warning: the job runs, but this is not recorded:", err)
+				}
+			}
+			a, err := c.open()
+			if err == nil {
+				c.warn(a)
+				err = a.Listens(args[0])
+			}
+			if unheard(err); err != nil {
+				c.code, _ = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, "")
+				return
+			}
+			unheard(a.Beats().Start(args[0], a.Now()))
+			var last []string
+			if c.code, last = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, a.Runner.Secret); c.code == 0 {
+				unheard(a.Beats().Pass(args[0], a.Now()))
+			} else {
+				unheard(a.Beats().Fail(args[0], a.Now(), c.code, last))
+			}
+		},
+	}
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ulika/cards"
+	"ulika/internal/agent"
+	"ulika/internal/tick"
+)
+
+func (c *cli) tick() *cobra.Command {
+	var dry bool
+	command := c.command("tick", "Do whatever is due; the timer runs this every minute", "ulika tick --dry-run", cobra.NoArgs,
+		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
+			if dry {
+				c.disk.BeforeWrite = func(string) error { return errors.New("a dry run writes nothing") }
+			}
+			a, err := c.open()
+			if err != nil {
+				return nil, err
+			} else if dry {
+				return tick.Preview(ctx, a)
+			}
+			ctx, cancel := tick.Graceful(ctx)
+			defer cancel()
+			report, err := tick.Run(ctx, a)
+			if !c.json {
+				return nil, err // cron mails any output
+			}
+			return report, err
+		})
+	command.Flags().BoolVar(&dry, "dry-run", false, "say what would be done and why, and change nothing")
+	return command
+}
+
+func (c *cli) loop() *cobra.Command {
+	return c.command("run", "Tick in the foreground, for a container; replies are answered within seconds", "ulika run", cobra.NoArgs,
+		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
+			c.lasting = true
+			open, err := c.opener()
+			if err != nil {
+				return nil, err
+			}
+			return nil, tick.Loop(ctx, open, func(err error) { fmt.Fprintln(c.stderr, "ulika:", err) })
+		})
+}
+
+// A shownCard is a card as text.
+type shownCard struct {
+	Kind   cards.Kind `json:"card"`
+	Lines  []string   `json:"lines"`
+	Hidden int        `json:"hidden"`
+}
+
+func (s shownCard) String() string { return strings.Join(s.Lines, "\n") }
+
+func (c *cli) card() *cobra.Command {
+	command := c.verb("card morning|midday|evening", "Print a card as it stands; nothing is sent or recorded", "ulika card morning", cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		func(ctx context.Context, a agent.Agent, args []string) (fmt.Stringer, error) {
+			in, err := tick.Input(ctx, a.App, cards.Kind(args[0]))
+			if err != nil {
+				return nil, err
+			}
+			card := cards.Build(cards.Kind(args[0]), in)
+			shown := shownCard{card.Kind, []string{}, card.Hidden}
+			for _, line := range card.Lines {
+				shown.Lines = append(shown.Lines, line.Plain())
+			}
+			if len(card.Lines) == 0 {
+				fmt.Fprintln(c.stderr, "ulika: this card would be silent: nothing was proved and nothing turned red since the last one")
+			}
+			problems, _ := in.State.Problems()
+			for _, problem := range problems[:min(len(problems), 5)] {
+				fmt.Fprintf(c.stderr, "ulika: warning: line %d of the ledger: %s\n", problem.Line, problem.Reason)
+			}
+			for _, problem := range a.Words.Problems() {
+				fmt.Fprintf(c.stderr, "ulika: warning: the built-in template stands in for %s: %v\n", problem.File, problem.Err)
+			}
+			return shown, nil
+		})
+	command.ValidArgs = []string{"morning", "midday", "evening", "status"}
+	return command
+}

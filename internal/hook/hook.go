@@ -1,0 +1,165 @@
+// Package hook answers Claude Code's hooks. It runs no proof and blocks nothing.
+package hook
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"ulika/internal/agent"
+	"ulika/internal/app"
+	"ulika/internal/config"
+	"ulika/internal/disk"
+	"ulika/internal/outbox"
+	"ulika/ledger"
+)
+
+// maxInput bounds a hook's input, which holds a tool's whole output.
+const maxInput = 64 << 20
+
+// An Event is what Claude Code writes to a hook's standard input.
+type Event struct {
+	Name     string          `json:"hook_event_name"`
+	Session  string          `json:"session_id"`
+	SubAgent string          `json:"agent_id"`
+	Cwd      string          `json:"cwd"`
+	Tool     string          `json:"tool_name"`
+	Input    json.RawMessage `json:"tool_input"`
+	Response json.RawMessage `json:"tool_response"`
+	Error    json.RawMessage `json:"error"`
+}
+
+// Events returns the names of the events that Handle answers.
+func Events() []string {
+	return []string{"SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop", "StopFailure", "SessionEnd"}
+}
+
+// Read reads an event.
+func Read(in io.Reader) (event Event, err error) {
+	return event, json.NewDecoder(io.LimitReader(in, maxInput)).Decode(&event)
+}
+
+// A Hook answers the events of one workspace.
+type Hook struct {
+	Dir  string
+	Now  time.Time
+	Open func() *app.App // it is not called when nothing can be new
+	Out  io.Writer
+}
+
+// Handle answers one event.
+func (h Hook) Handle(ctx context.Context, event Event) error {
+	switch event.Name {
+	case "SessionStart":
+		h.forgetOldSessions()
+		briefing, err := agent.Agent{App: h.Open()}.Open(ctx, agent.OpenInput{NoProofs: true, Session: event.Session})
+		if err != nil {
+			_, _ = fmt.Fprintln(h.Out, "ulika cannot open this session:", err)
+			return err
+		}
+		_, err = fmt.Fprintln(h.Out, "ulika, the ledger of tasks, promises and asks:\n"+briefing.String())
+		return err
+	case "PostToolUse", "PostToolUseFailure", "UserPromptSubmit":
+		var unrecorded error
+		if event.Name == "PostToolUse" && sendsMessage(event.Tool) {
+			unrecorded = recordSent(h.Open(), event)
+		}
+		return errors.Join(unrecorded, h.news(ctx, event))
+	case "StopFailure":
+		var kind string
+		_ = json.Unmarshal(event.Error, &kind) // anything else is no failure to log in
+		if !slices.Contains([]string{"authentication_failed", "oauth_org_not_allowed", "cloud_credential_error"}, kind) {
+			return nil
+		}
+		a := h.Open()
+		_, err := outbox.New(a).Fact(ctx, "model-auth:"+provider(a), true, false)
+		return err
+	case "Stop":
+		return loggedIn(ctx, h.Open())
+	case "SessionEnd":
+		_, err := agent.Agent{App: h.Open()}.CloseSession(ctx)
+		return err
+	}
+	return nil
+}
+
+func provider(a *app.App) string {
+	for _, cloud := range []string{"bedrock", "vertex", "foundry"} {
+		if use := a.Env("CLAUDE_CODE_USE_" + strings.ToUpper(cloud)); use != "" && use != "0" {
+			return cloud
+		}
+	}
+	return "anthropic"
+}
+
+// loggedIn ends the alert about the model's login, since a turn has worked.
+func loggedIn(ctx context.Context, a *app.App) error {
+	box := outbox.New(a)
+	if !slices.Contains(box.FailedLogins(), provider(a)) {
+		return nil
+	}
+	_, err := box.Fact(ctx, "model-auth:"+provider(a), false, false)
+	return err
+}
+
+// calm says that nothing is new before a time, while these files stay as they are.
+type calm struct {
+	Stamps      [3]disk.Stamp
+	From, Until time.Time
+}
+
+func (h Hook) seen() string { return filepath.Join(h.Dir, "data", "seen") }
+
+// news hands over what is new. This runs after every tool call, so the usual case
+// reads one small file and no settings.
+func (h Hook) news(ctx context.Context, event Event) error {
+	if event.SubAgent != "" { // it would take the news away from the agent that can act on it
+		return nil
+	}
+	path, now := filepath.Join(h.seen(), disk.Name(event.Session)+".calm"), calm{From: h.Now}
+	for i, file := range []string{config.LedgerPath, "data/outbox.json", "data/rehearsal/outbox.json"} {
+		now.Stamps[i] = disk.StampOf(filepath.Join(h.Dir, file))
+	}
+	if last := disk.Load[calm](path); last.Stamps == now.Stamps && !h.Now.Before(last.From) && h.Now.Before(last.Until) {
+		return nil
+	}
+	a := h.Open()
+	var unresolved error
+	if event.Name != "UserPromptSubmit" { // a model called the tool
+		unresolved = loggedIn(ctx, a)
+	}
+	news, err := agent.Agent{App: a}.News(event.Session)
+	if err != nil {
+		return err
+	}
+	if now.Until = news.Calm; event.Name != "UserPromptSubmit" || len(outbox.New(a).FailedLogins()) == 0 {
+		line, _ := disk.Line(now)
+		_ = a.Disk.Scribble(path, line) // without it the next call is only slower
+	}
+	if len(news.Lines) == 0 {
+		return unresolved
+	}
+	answer, _ := disk.Line(map[string]map[string]string{"hookSpecificOutput": {
+		"hookEventName": event.Name, "additionalContext": "ulika, new since you last looked:\n- " + strings.Join(news.Lines, "\n- "),
+	}})
+	_, err = h.Out.Write(answer)
+	return cmp.Or(err, unresolved)
+}
+
+// forgetOldSessions keeps data/seen from growing with age.
+func (h Hook) forgetOldSessions() {
+	entries, _ := os.ReadDir(h.seen()) // no folder, no sessions
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 2*ledger.Memory {
+			_ = os.Remove(filepath.Join(h.seen(), entry.Name()))
+		}
+	}
+}

@@ -1,0 +1,273 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"ulika/cards"
+	"ulika/internal/app"
+	"ulika/internal/config"
+	"ulika/internal/hear"
+	"ulika/internal/outbox"
+	"ulika/internal/telegram"
+	"ulika/internal/text"
+	"ulika/internal/tick"
+	"ulika/ledger"
+	"ulika/templates"
+)
+
+// The levels of a finding. Only red makes doctor fail.
+const (
+	fine    = "ok"
+	warning = "warn"
+	red     = "red"
+)
+
+// A Finding is the result of one check.
+type Finding struct {
+	Check string `json:"check"`
+	Level string `json:"level"`
+	Text  string `json:"text"`
+	Fix   string `json:"fix,omitzero"`
+}
+
+// A Diagnosis is all that doctor found.
+type Diagnosis struct {
+	Findings []Finding `json:"findings"`
+}
+
+func (d Diagnosis) String() string {
+	var lines []string
+	for _, f := range d.Findings {
+		if lines = append(lines, fmt.Sprintf("%-4s  %-9s  %s", strings.Replace(f.Level, red, "RED", 1), f.Check, f.Text)); f.Fix != "" {
+			lines = append(lines, fmt.Sprintf("%17sfix: %s", "", f.Fix))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+type doctor struct {
+	*app.App
+	Diagnosis
+	box   *outbox.Box
+	timer Timer
+	check string
+}
+
+// Doctor checks a workspace. Its error says that something is red.
+func Doctor(ctx context.Context, a *app.App, timer Timer) (Diagnosis, error) {
+	d := &doctor{App: a, timer: timer}
+	a.CheckState()
+	d.box = outbox.New(a)
+	for _, check := range []struct {
+		name string
+		run  func(context.Context) (healthy string)
+	}{
+		{"settings", d.settings}, {"templates", d.templates}, {"ledger", d.ledger}, {"telegram", d.telegram}, {"timer", d.ticking},
+		{"jobs", d.jobs}, {"alerts", d.alerts}, {"hearing", d.hearing}, {"git", d.git}, {"disk", d.disk},
+	} {
+		before := len(d.Findings)
+		d.check = check.name
+		if healthy := check.run(ctx); len(d.Findings) == before {
+			d.found(fine, healthy, "")
+		}
+	}
+	if slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Level == red }) {
+		return d.Diagnosis, errors.New("something is red; its fix is beside it")
+	}
+	return d.Diagnosis, nil
+}
+
+func (d *doctor) found(level, what, fix string) {
+	d.Findings = append(d.Findings, Finding{d.check, level, text.Short(what, 500), text.Short(fix, 500)})
+}
+
+// fault takes the fix from the end of an error, where ulika's errors have it.
+func (d *doctor) fault(level, fault, fallback string) {
+	what, fix, _ := strings.Cut(fault, "; ")
+	d.found(level, what, cmp.Or(fix, fallback))
+}
+
+func (d *doctor) settings(context.Context) string {
+	if d.Broken != nil {
+		for line := range strings.Lines(d.Broken.Error()) {
+			d.fault(red, line, "edit that line of ulika.toml")
+		}
+	}
+	for _, kind := range cards.Daily() {
+		if next := d.CardSlot(kind).Next(d.Now()); !next.IsZero() && d.Quiet.Holds(next) {
+			d.found(warning, fmt.Sprintf("the %s card's slot is in quiet hours, so it comes late or never", kind), "move the slot, or change quiet")
+		}
+	}
+	return fmt.Sprintf("%s, %s, %d watches", d.Zone, d.Language, len(d.Watches))
+}
+
+func (d *doctor) templates(context.Context) string {
+	if in, err := tick.InputAtRest(d.App); err == nil { // some faults show only when a template is used
+		for _, kind := range append(cards.Daily(), cards.Status) {
+			cards.Build(kind, in)
+		}
+	}
+	d.Write().Block("alert", templates.Data{"What": "w", "Risk": "r", "Fix": "f", "Detail": []string{"d"}})
+	for _, problem := range d.Words.Problems() {
+		d.found(red, problem.Err.Error(), fmt.Sprintf("mend or delete templates/%s/%s; the built-in one is used meanwhile", d.Language, problem.File))
+	}
+	return "all can be used"
+}
+
+func (d *doctor) ledger(ctx context.Context) string {
+	const most = 10
+	state, err := d.Ledger.Read(ledger.Scope{})
+	if err != nil {
+		d.fault(red, err.Error(), "restore tasks/ledger.jsonl from git, or mend its permissions")
+		return ""
+	}
+	problems, count := state.Problems()
+	for _, problem := range problems[:min(len(problems), most)] {
+		d.fault(red, fmt.Sprintf("line %d of tasks/ledger.jsonl: %s", problem.Line, problem.Reason), "mend or delete that line")
+	}
+	if count > most {
+		d.found(red, fmt.Sprintf("%d more lines cannot be read", count-most), "mend those above, and run doctor again")
+	}
+	if orphans := state.Orphans(); len(orphans) > 0 {
+		d.found(warning, "no line makes these, although they have events: "+strings.Join(orphans, ", "), "run `ulika sync`, or restore their first lines from git")
+	}
+	if lost, _ := d.LostLines(ctx); lost > 0 { // an unreadable ledger was reported above
+		d.found(red, fmt.Sprintf("%d lines that git has are gone", lost), app.MendLostLines)
+	}
+	if err := unix.Access(d.Path(config.LedgerPath), unix.W_OK); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		d.found(red, "tasks/ledger.jsonl cannot be written: "+err.Error(), "mend its permissions")
+	}
+	return fmt.Sprintf("%d open", len(state.Agenda(d.Now())))
+}
+
+func (d *doctor) telegram(ctx context.Context) string {
+	if d.box.Rehearsal {
+		d.found(warning, "there is no token, so messages go to the terminal and no question's clock starts", "run `ulika pair`")
+		return ""
+	} else if err := d.box.Ready(); err != nil {
+		d.fault(red, err.Error(), "run `ulika pair`")
+	}
+	client, ok := d.Chat.(*telegram.Client)
+	if !ok {
+		return "ready"
+	}
+	bot, err := client.Me(ctx)
+	if err != nil {
+		d.fault(red, "the token was not accepted: "+err.Error(), "")
+		return ""
+	}
+	if d.Owner == 0 && d.ChatID != 0 {
+		d.found(red, "there is a chat but no owner, so no reply counts", "run `ulika pair`")
+	}
+	if hooked, _ := client.HasWebhook(ctx); !d.Feed && (hooked || d.Env("TELEGRAM_BOT_TOKEN") == d.Token()) { // the tick reports a failed call
+		d.found(red, "another program receives this bot's updates (a webhook, or the same token in TELEGRAM_BOT_TOKEN)", `give ulika a bot of its own, or set updates = "feed"`)
+	}
+	if skew := d.Now().Sub(bot.Clock).Abs(); !bot.Clock.IsZero() && skew > 5*time.Minute {
+		d.found(warning, fmt.Sprintf("this machine's clock is %s from Telegram's", skew.Round(time.Minute)), "set the clock, as with `timedatectl set-ntp true`")
+	}
+	if info, err := os.Stat(d.Data("token")); err == nil && info.Mode().Perm()&0o077 != 0 {
+		d.found(warning, "other users can read data/token", "chmod 600 data/token")
+	}
+	return fmt.Sprintf("@%s, paired with user %d", bot.Username, d.Owner)
+}
+
+func (d *doctor) ticking(ctx context.Context) string {
+	if host, _ := os.Hostname(); d.TickHost != "" && !strings.EqualFold(d.TickHost, host) {
+		return "it runs on " + d.TickHost
+	}
+	last, kind := d.LastRuns().Pulse.Last, d.timer.Installed(ctx)
+	fix := map[string]string{
+		"systemd": "run `ulika install` again; `systemctl status " + d.timer.Name() + ".service` (with --user unless you are root) has its log",
+		"cron":    "check that the cron daemon runs, and try `ulika tick` by hand",
+		"":        "run `ulika install`, or keep `ulika run` going",
+	}[kind]
+	switch {
+	case d.TickOverdue() != "":
+		d.found(red, "the tick has not run since "+last.In(d.Zone).Format("Mon 02.01 15:04"), fix)
+	case last.IsZero():
+		d.found(warning, "the tick has never run", fix)
+	}
+	if kind == "systemd" && !d.timer.Lingers(ctx) {
+		d.found(red, "the timer stops when you log out", "loginctl enable-linger")
+	}
+	return "the last tick was at " + last.In(d.Zone).Format("02.01 15:04")
+}
+
+func (d *doctor) jobs(context.Context) string {
+	for _, fault := range d.FailedJobs() {
+		if strings.HasSuffix(fault, app.ErrMissed.Error()) {
+			d.found(warning, fault, "keep the machine awake at that time, or move the slot")
+		} else {
+			d.fault(red, fault, "run `ulika tick` by hand; data/ulika.log has more")
+		}
+	}
+	return "none has failed"
+}
+
+func (d *doctor) alerts(context.Context) string {
+	said := map[string]bool{}
+	for _, provider := range d.box.FailedLogins() {
+		alert := outbox.LoginAlert(d.Write(), provider)
+		said[alert.Key] = true
+		d.found(red, alert.What, alert.Fix)
+	}
+	for _, live := range d.box.Live() {
+		if live.End.IsZero() && !said[live.Key] && !strings.HasPrefix(live.Key, "ulika:") { // those have checks of their own
+			d.found(warning, live.Key+": "+live.What, live.Fix)
+		}
+	}
+	return "none is live"
+}
+
+func (d *doctor) hearing(ctx context.Context) string {
+	gate, err := hear.LoadGate(ctx, d.App)
+	if errors.Is(err, fs.ErrNotExist) && !d.Feed {
+		return "people only: no bot is heard, since there is no " + d.Hear.OurBots
+	} else if errors.Is(err, fs.ErrNotExist) {
+		d.found(warning, "no bot is heard, since there is no "+d.Hear.OurBots, "`ulika init --examples` writes one to edit")
+	} else if err != nil {
+		d.fault(red, "no bot is heard: "+err.Error(), "mend "+d.Hear.OurBots)
+	}
+	return fmt.Sprintf("@%s hears people and %d listed bots", gate.Own, len(gate.Ours))
+}
+
+func (d *doctor) git(ctx context.Context) string {
+	repo := d.Git()
+	if !repo.Exists() {
+		d.found(warning, "this is not a git repository, so nothing is committed or synced", "git init")
+		return ""
+	}
+	if repo.Attribute(ctx, "merge", config.LedgerPath) != "union" {
+		d.found(warning, "two clones' ledgers would conflict in a plain `git pull`", "`ulika init` adds merge=union")
+	}
+	if !repo.Ignores(ctx, "data/token") || !repo.Ignores(ctx, "channels/telegram/received.jsonl") {
+		d.found(warning, "git does not ignore data/ and channels/, which hold the token and private messages", "`ulika init` adds them to .gitignore")
+	}
+	return "the ledger merges, and private files are ignored"
+}
+
+func (d *doctor) disk(context.Context) string {
+	const least = 50 << 20
+	if d.Unwritable != nil {
+		d.found(red, "data/ cannot be written: "+d.Unwritable.Error(), "free some disk space, or mend its permissions")
+	}
+	var stat unix.Statfs_t
+	if unix.Statfs(d.Dir, &stat) != nil {
+		return "data/ can be written"
+	}
+	free := float64(stat.Bavail) * float64(stat.Bsize)
+	if free < least {
+		d.found(warning, fmt.Sprintf("only %.0f MiB are free", free/(1<<20)), "free some disk space")
+	}
+	return fmt.Sprintf("%.1f GiB free", free/(1<<30))
+}

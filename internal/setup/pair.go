@@ -1,0 +1,107 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"ulika/internal/app"
+	"ulika/internal/config"
+	"ulika/internal/disk"
+	"ulika/internal/outbox"
+	"ulika/internal/telegram"
+	"ulika/ledger"
+	"ulika/templates"
+)
+
+// Paired is who became the owner.
+type Paired struct {
+	Owner int64  `json:"owner"`
+	Chat  int64  `json:"chat"`
+	Bot   string `json:"bot"`
+}
+
+func (p Paired) String() string {
+	return fmt.Sprintf("User %d is the owner now. Next: `ulika install` starts the timer.", p.Owner)
+}
+
+// Pair stores a token, writes a link with a one-time code to out, and makes
+// whoever opens it before ctx ends the owner.
+func Pair(ctx context.Context, a *app.App, token string, out io.Writer) (Paired, error) {
+	if token = cmp.Or(strings.TrimSpace(token), a.Token()); token == "" {
+		return Paired{}, ledger.Refuse("there is no token; get one for a new bot from @BotFather, and type it here, pipe it in or set ULIKA_TOKEN")
+	}
+	client, err := telegram.New(a.APIURL, token)
+	if err != nil {
+		return Paired{}, ledger.Refusal(err.Error())
+	}
+	bot, err := client.Me(ctx)
+	if err != nil {
+		return Paired{}, err
+	}
+	if a.Chat = client; !a.Feed {
+		if _, err := a.Poll(ctx); err != nil { // learn of a competing receiver before anything is stored
+			return Paired{}, err
+		}
+	}
+	if err := errors.Join(storeToken(a, token), a.Disk.Save(a.Data("bot.json"), bot)); err != nil {
+		return Paired{}, err
+	}
+	code := app.PairingPrefix + rand.Text()
+	fmt.Fprintf(out, "Open this link on the owner's phone, and press Start:\n\n  https://t.me/%s?start=%s\n\nWaiting...\n", bot.Username, code)
+	message, err := awaitCode(ctx, a, code)
+	if err != nil {
+		return Paired{}, err
+	}
+	a.Owner = message.From.ID
+	if err := a.Set("telegram", "owner", strconv.FormatInt(a.Owner, 10)); err != nil {
+		return Paired{}, err
+	}
+	paired := Paired{a.Owner, config.Load(a.Dir, a.Env, a.Disk).ChatID, bot.Username}
+	a.ChatID = paired.Chat
+	return paired, greet(ctx, a, outbox.Message{Key: "paired", Text: a.Write().Line("paired", nil), Chat: message.Chat})
+}
+
+// storeToken puts the token where the timer finds it, and where git will not.
+func storeToken(a *app.App, token string) error {
+	return errors.Join(a.Disk.Write(a.Data(".gitignore"), []byte("*\n"), disk.Private), a.Disk.Write(a.Data("token"), []byte(token+"\n"), disk.Private))
+}
+
+// awaitCode watches the journal, since a tick or a receiver may be the one to fetch the message.
+func awaitCode(ctx context.Context, a *app.App, code string) (telegram.Message, error) {
+	pace := time.NewTicker(time.Second)
+	defer pace.Stop()
+	for {
+		if !a.Feed {
+			if _, err := a.Poll(ctx); err != nil && ctx.Err() == nil && telegram.ClassOf(err) > telegram.Limited {
+				return telegram.Message{}, err
+			}
+		}
+		messages, err := disk.Tail[telegram.Message](a.Chatlog.Journal(), 256<<10)
+		for _, message := range messages {
+			if app.PairingCode(message.Text) == code && !message.From.Bot() && message.Chat == message.From.ID {
+				return message, nil
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return telegram.Message{}, errors.Join(err, errors.New("nobody opened the link; run `ulika pair` again for a new one"))
+		case <-pace.C:
+		}
+	}
+}
+
+// greet sends at any hour, since someone has just asked for it.
+func greet(ctx context.Context, a *app.App, message outbox.Message) error {
+	return outbox.New(a).Send(ctx, message, func(telegram.Sent) error { return nil })
+}
+
+func testMessage(a *app.App, host string) outbox.Message {
+	return outbox.Message{Key: "test", Text: a.Write().Line("test-message", templates.Data{"Host": host, "Next": a.NextCard(a.Now())})}
+}
