@@ -64,7 +64,7 @@ func (b *builder) brokenData(promise *ledger.Item) templates.Data {
 	return with(Describe(promise), templates.Data{"BrokenAt": promise.BrokenAt(b.Now), "KeptAt": kept})
 }
 
-// plan lists red and overdue work, and then the day's build and moves.
+// plan lists red and overdue work, the day's build and moves, and what waits on an ask.
 func (b *builder) plan() {
 	build, planned := b.State.Plan(b.Now)
 	if build != nil {
@@ -76,9 +76,12 @@ func (b *builder) plan() {
 		if red {
 			claim = rankRed
 		}
-		dated := !task.Due.IsZero()
+		dated, waits := !task.Due.IsZero(), templates.Text("")
+		if ask := b.State.WaitsOn(task); ask != nil {
+			waits = templates.Verbatim(ask.Label)
+		}
 		b.add(entry{key: task.Key(), rank: claim}, "task", with(Describe(task), templates.Data{
-			"Red": red, "Build": task.Build, "Bleed": task.Made.Bleed, "Paid": task.Made.Paid,
+			"Red": red, "Waits": waits, "Build": task.Build, "Bleed": task.Made.Bleed, "Paid": task.Made.Paid,
 			"Overdue": dated && !b.Now.Before(task.Due), "DueToday": dated && task.Due.Before(endOfDay),
 			"CarriesOut": task.Made.Ask != "", "RollsBack": task.Made.Ask != "" && task.Made.What == "undo",
 			"Fell": task.Reopened != nil && task.Reopened.Ev == "checked", "Rejected": task.Reopened != nil && task.Reopened.Ev == "undone",
@@ -87,10 +90,15 @@ func (b *builder) plan() {
 	for _, entry := range planned {
 		there[entry.Key()] = true
 	}
+	var waiting []*ledger.Item
 	for _, task := range b.State.Open(ledger.Task) {
 		overdue := !task.Due.IsZero() && !b.Now.Before(task.Due)
-		if !there[task.Key()] && (overdue || task.RedTag(b.RedTags) != "" || task.Made.Ask != "") {
+		switch {
+		case there[task.Key()]:
+		case overdue || task.RedTag(b.RedTags) != "" || task.Made.Ask != "":
 			add(task, rankOverdue)
+		case b.State.WaitsOn(task) != nil:
+			waiting = append(waiting, task)
 		}
 	}
 	for _, entry := range planned {
@@ -99,6 +107,9 @@ func (b *builder) plan() {
 		} else {
 			add(entry.Item, rankMove)
 		}
+	}
+	for _, task := range waiting {
+		add(task, rankAside)
 	}
 	if len(b.entries) == before && !b.continued {
 		b.add(entry{key: "nothing", rank: rankAside}, "nothing-open", templates.Data{"Empty": b.State.Began().IsZero()})

@@ -47,9 +47,9 @@ func (c *cli) root() *cobra.Command {
 	}{
 		{"Every day", []*cobra.Command{c.openSession(), c.next(), c.newTask(), c.take(), c.note(), c.done(), c.promise(), c.keep(), c.ask()}},
 		{"More for the agent", []*cobra.Command{c.list(), c.show(), c.drop(), c.amend(), c.decide(), c.opinion(), c.voice(), c.pull(), c.scanSent(),
-			c.broken(), c.closeSession(), c.regen(), c.sync(), c.stats(), c.hear(), c.mcp(), c.hook()}},
+			c.broken(), c.closeSession(), c.regen(), c.sync(), c.stats(), c.hear(), c.runs(), c.mcp(), c.hook()}},
 		{"For scripts", []*cobra.Command{c.alert(), c.resolve(), c.fact(), c.notice(), c.beat(), c.wrap()}},
-		{"Looking", []*cobra.Command{c.card()}},
+		{"Looking", []*cobra.Command{c.card(), c.serve()}},
 		{"Setting up and running", []*cobra.Command{c.demo(), c.init(), c.pair(), c.install(), c.uninstall(), c.doctor(), c.tick(), c.loop()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})

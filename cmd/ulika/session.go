@@ -36,8 +36,8 @@ func (c *cli) list() *cobra.Command {
 
 func (c *cli) show() *cobra.Command {
 	command := c.verb("show ID", "Show an item's history and proof", "ulika show M-0142", cobra.ExactArgs(1),
-		func(_ context.Context, a agent.Agent, args []string) (fmt.Stringer, error) {
-			return a.Show(agent.ItemInput{ID: args[0]})
+		func(ctx context.Context, a agent.Agent, args []string) (fmt.Stringer, error) {
+			return a.Show(ctx, agent.ItemInput{ID: args[0]})
 		})
 	command.Aliases = []string{"report"}
 	return c.completeIDs(command, "MPA")

@@ -76,7 +76,7 @@ func (a Agent) Open(ctx context.Context, in OpenInput) (Briefing, error) {
 	if err != nil {
 		return Briefing{}, err
 	}
-	parts := a.parts(state, faults, a.seenBy(in.Session))
+	parts := a.parts(ctx, state, faults, a.seenBy(in.Session))
 	for i := range parts {
 		if in.Short {
 			parts[i].most = 1
@@ -113,7 +113,7 @@ func cut(parts []part, width int) (briefing Briefing, keys []string) {
 	return briefing, keys
 }
 
-func (a Agent) parts(state *ledger.State, faults []string, known seen) []part {
+func (a Agent) parts(ctx context.Context, state *ledger.State, faults []string, known seen) []part {
 	now, updates := a.Now(), a.updates(state)
 	fresh := func(kinds ...kind) []update {
 		return slices.DeleteFunc(slices.Clone(updates), func(u update) bool {
@@ -151,6 +151,7 @@ func (a Agent) parts(state *ledger.State, faults []string, known seen) []part {
 		{"alerts", "Live alerts", "ulika doctor", 4, fresh(alert)},
 		{"owner", "From the owner", "open again", 5, fresh(ownersWords)},
 		{"stalled", "Stalled", "ulika list", 4, rows(ledger.Task, func(it *ledger.Item) bool { return state.Stalled(it, now) })},
+		{"runs", "Sub-agent runs in trouble; `ulika runs resume KEY`", "ulika runs", 3, a.troubledRuns(ctx, state)},
 		{"next", "Next", "", 5, next},
 		{"reverified", "Re-verified", "", 3, lastChecks(state)},
 	}

@@ -2,10 +2,12 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"ulika/internal/runs"
 	"ulika/internal/text"
 	"ulika/ledger"
 	"ulika/ledger/proof"
@@ -18,11 +20,12 @@ type Details struct {
 	Expect  string          `json:"expect,omitzero"`
 	History []*ledger.Event `json:"history"` // the event that made it comes first
 	Proof   string          `json:"proof,omitzero"`
+	Runs    []*runs.Run     `json:"runs,omitzero"`
 }
 
 // Show returns all about an item. Given "<chat>/<id>", it returns a message
 // that the owner wrote for the agent.
-func (a Agent) Show(in ItemInput) (Details, error) {
+func (a Agent) Show(ctx context.Context, in ItemInput) (Details, error) {
 	if _, _, ok := proof.SplitMessage(strings.Split(in.ID, "@")[0]); ok {
 		return a.showMessage(in.ID)
 	}
@@ -31,6 +34,7 @@ func (a Agent) Show(in ItemInput) (Details, error) {
 		return Details{}, err
 	}
 	details := Details{Row: a.row(state, it, ""), Verify: it.Verify, Expect: it.Expect, History: append([]*ledger.Event{it.Made}, it.History...)}
+	details.Runs = runsOf(a.runsByID(ctx), it)
 	for _, e := range slices.Backward(it.History) {
 		if e.ProofFile != "" {
 			details.Proof = a.Proofs.Read(e.ProofFile)
@@ -54,7 +58,7 @@ func (a Agent) showMessage(ref string) (Details, error) {
 }
 
 func (d Details) String() string {
-	const mostEvents, mostProof = 15, 15
+	const mostEvents, mostProof, mostRuns = 15, 15, 10
 	made := d.History[0]
 	lines := []string{d.Line(4096)}
 	for _, field := range [][2]string{
@@ -75,6 +79,9 @@ func (d Details) String() string {
 			facts = append(facts, e.What, e.Choice, e.By, cmp.Or(e.Result, e.ProofResult), e.Msg, text.Short(cmp.Or(e.Text, e.Why), 200), e.ProofFile)
 		}
 		lines = append(lines, text.OneLine(strings.Join(facts, " ")))
+	}
+	for _, run := range d.Runs[:min(len(d.Runs), mostRuns)] {
+		lines = append(lines, "run "+run.Line(100))
 	}
 	if proof := text.Lines(d.Proof); len(proof) > 0 {
 		lines = append(lines, "latest proof:")

@@ -49,7 +49,7 @@ func New(open Opener, version string) *sdk.Server {
 		in.N = cmp.Or(in.N, listed)
 		return a.List(in)
 	})
-	verb(s, "show", "An item's history and proof.", as.Show)
+	slow(s, "show", "An item's history and proof.", as.Show)
 	verb(s, "new", "Record a task before working on it; send the owner the receipt.", as.New)
 	verb(s, "voice", "One task per point of a voice note.", as.Voice)
 	slow(s, "take", "Start a task.", as.Take)
@@ -69,6 +69,7 @@ func New(open Opener, version string) *sdk.Server {
 		return a.Mark(in)
 	})
 	slow(s, "close_session", "Rewrite the views and commit.", func(a as, ctx context.Context, _ struct{}) (agent.Result, error) { return a.CloseSession(ctx) })
+	s.addRuns()
 	return s.Server
 }
 

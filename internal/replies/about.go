@@ -16,10 +16,10 @@ const (
 	maxProofLines = 12
 )
 
-func (r Reply) describe(it *ledger.Item) templates.Data { return standing(it, r.Proofs) }
+func (r Reply) describe(it *ledger.Item) templates.Data { return Standing(it, r.Proofs) }
 
-// standing returns the data of an item and of how it stands.
-func standing(it *ledger.Item, proofs proof.Files) templates.Data {
+// Standing returns the data of an item and of how it stands.
+func Standing(it *ledger.Item, proofs proof.Files) templates.Data {
 	data := cards.Describe(it)
 	end := cmp.Or(it.End, &ledger.Event{})
 	data["Question"], data["Hands"], data["Promise"] = it.Decision(), needsHands(it), it.Type == ledger.Promise
@@ -43,7 +43,7 @@ func About(it *ledger.Item, proofs proof.Files, write templates.Writer) template
 		})
 		file = cmp.Or(e.ProofFile, file)
 	}
-	data := standing(it, proofs)
+	data := Standing(it, proofs)
 	data["Check"], data["A"], data["B"] = it.Check, it.Made.A, it.Made.B
 	data["History"], data["Proof"] = history[max(0, len(history)-maxHistory):], evidence(proofs.Read(file))
 	return write.Block("about", data)

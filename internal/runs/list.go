@@ -1,0 +1,185 @@
+package runs
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ulika/internal/disk"
+	"ulika/internal/text"
+)
+
+// The sizes of a page.
+const (
+	DefaultLimit = 50
+	MaxLimit     = 200
+)
+
+// A BadRequest is a query or a resume that cannot be meant. Its text says what would do.
+type BadRequest string
+
+func (b BadRequest) Error() string { return string(b) }
+
+// A Query chooses a page of runs.
+type Query struct {
+	Key    string `json:"key,omitempty"`
+	Status string `json:"status,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
+	Limit  int    `json:"limit,omitempty"`
+}
+
+// A Page is some runs, newest first.
+type Page struct {
+	Runs   []Run          `json:"runs"`
+	Total  int            `json:"total"` // of the runs that match
+	Next   string         `json:"next_cursor,omitzero"`
+	Counts map[Status]int `json:"counts"` // of all runs
+	Server string         `json:"server"` // up, down, or with no scan yet unknown or unset
+	Stale  bool           `json:"stale"`
+	Contact
+	Now time.Time `json:"now"`
+}
+
+// A place is where a run stands in the order. As a cursor it stays valid while runs are added.
+type place struct {
+	created int64
+	id      string
+}
+
+func (r Run) place() place { return place{r.Created.UnixMilli(), r.ID} }
+
+func (p place) compare(q place) int {
+	return cmp.Or(cmp.Compare(q.created, p.created), strings.Compare(p.id, q.id))
+}
+
+func (p place) cursor() string {
+	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d:%s", p.created, p.id))
+}
+
+func parseCursor(cursor string) (place, error) {
+	plain, _ := base64.RawURLEncoding.DecodeString(cursor) // what is left of it fails below
+	created, id, _ := strings.Cut(string(plain), ":")
+	n, _ := strconv.ParseInt(created, 10, 64)
+	if p := (place{n, id}); id != "" && p.cursor() == cursor {
+		return p, nil
+	}
+	return place{}, BadRequest("that is not a cursor; pass the next_cursor of the page before, or none for the first page")
+}
+
+// An index has the runs of each filter, so a page costs the same however many there are.
+type index struct {
+	byStatus map[Status][]*Run // "" has all
+	byKey    map[string][]*Run
+}
+
+func newIndex(runs []Run) *index {
+	x := &index{map[Status][]*Run{}, map[string][]*Run{}}
+	for i := range runs {
+		run := &runs[i]
+		x.byStatus[""], x.byStatus[run.Status], x.byKey[run.Key] = append(x.byStatus[""], run), append(x.byStatus[run.Status], run), append(x.byKey[run.Key], run)
+	}
+	return x
+}
+
+// List returns a page of the registry as it stands. It asks the server nothing.
+func (r Registry) List(q Query) (Page, error) {
+	statuses := []Status{Running, Completed, Error, Aborted}
+	status, limit := Status(strings.ToLower(q.Status)), cmp.Or(q.Limit, DefaultLimit)
+	if status == "all" {
+		status = ""
+	}
+	if status != "" && !slices.Contains(statuses, status) {
+		return Page{}, BadRequest("the status is running, completed, error or aborted")
+	} else if limit < 1 || limit > MaxLimit {
+		return Page{}, BadRequest(fmt.Sprintf("the limit is a number from 1 to %d", MaxLimit))
+	}
+	x, err := r.index()
+	if err != nil {
+		return Page{}, err
+	}
+	matching := x.byStatus[status]
+	if q.Key != "" {
+		matching = slices.DeleteFunc(slices.Clone(x.byKey[q.Key]), func(run *Run) bool { return status != "" && run.Status != status })
+	}
+	page := Page{Runs: make([]Run, 0, limit), Total: len(matching), Counts: map[Status]int{}, Contact: disk.Load[Contact](r.path("contact.json")), Now: r.Clock()}
+	if q.Cursor != "" {
+		after, err := parseCursor(q.Cursor)
+		if err != nil {
+			return Page{}, err
+		}
+		from, found := slices.BinarySearchFunc(matching, after, func(run *Run, p place) int { return run.place().compare(p) })
+		if matching = matching[from:]; found {
+			matching = matching[1:]
+		}
+	}
+	for _, run := range matching[:min(limit, len(matching))] {
+		page.Runs = append(page.Runs, *run)
+	}
+	if len(matching) > limit {
+		page.Next = matching[limit-1].place().cursor()
+	}
+	for _, status := range statuses {
+		page.Counts[status] = len(x.byStatus[status])
+	}
+	switch page.Stale = true; {
+	case r.Server.URL == "":
+		page.Server = "unset"
+	case page.Error != "":
+		page.Server = "down"
+	case page.Scanned.IsZero():
+		page.Server = "unknown"
+	default:
+		page.Server, page.Stale = "up", false
+	}
+	return page, nil
+}
+
+// All returns every run, newest first. The caller must not change them.
+func (r Registry) All() ([]*Run, error) {
+	x, err := r.index()
+	if err != nil {
+		return nil, err
+	}
+	return x.byStatus[""], nil
+}
+
+// Line puts a run on one line, with its texts cut to a width.
+func (r Run) Line(width int) string {
+	standing := func(a Attempt) string {
+		if a.Quiet {
+			return "went quiet"
+		}
+		return strings.TrimSuffix(string(a.Status)+": "+text.Short(a.Error, width), ": ")
+	}
+	line := fmt.Sprintf("%s · %s · attempt %d", text.Short(r.Key, maxKey), standing(r.Attempt), r.Attempts)
+	if r.Latest != nil {
+		line += ", latest " + standing(*r.Latest)
+	}
+	return line + " · " + text.Short(r.Title, width)
+}
+
+func (p Page) String() string {
+	var lines []string
+	for _, run := range p.Runs {
+		lines = append(lines, run.Created.In(p.Now.Location()).Format("02.01 15:04 ")+run.Line(100))
+	}
+	summary := fmt.Sprintf("%d of %d runs · server %s", len(p.Runs), p.Total, p.Server)
+	if p.Stale && !p.Scanned.IsZero() {
+		summary += fmt.Sprintf(" · stale: %s old", p.Now.Sub(p.Scanned).Round(time.Second))
+	}
+	if lines = append(lines, summary); p.Server == "unset" {
+		lines = append(lines, ErrNoServer.Error())
+	} else if p.Error != "" {
+		lines = append(lines, p.Error)
+	} else if p.Counts[Running]+p.Counts[Completed]+p.Counts[Error]+p.Counts[Aborted] == 0 {
+		lines = append(lines, `A sub-agent is registered when its title or prompt begins "Task <key>: ".`)
+	}
+	if p.Next != "" {
+		lines = append(lines, "The next page's cursor: "+p.Next)
+	}
+	return strings.Join(lines, "\n")
+}

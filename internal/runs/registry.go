@@ -1,0 +1,144 @@
+package runs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"ulika/internal/disk"
+)
+
+const (
+	// RescanEvery is the least time between two scans.
+	RescanEvery = 5 * time.Second
+	scanTime    = 5 * time.Minute
+	lockWait    = time.Minute
+	format      = 1
+)
+
+// ErrNoServer means that the settings name no server.
+var ErrNoServer = errors.New(`no OpenCode server is set; add [runs] server = "http://127.0.0.1:4096" to ulika.toml`)
+
+// A Registry is the runs of one workspace, in a folder. Any number of processes may share it.
+type Registry struct {
+	Dir    string
+	Disk   disk.Disk
+	Server Server
+	Clock  func() time.Time
+	// Cache, if set, saves reading the registry again while it has not changed.
+	Cache *Cache
+}
+
+// A Cache is for a process that lists again and again. The zero Cache is ready to use.
+type Cache struct {
+	mu    sync.Mutex
+	stamp disk.Stamp
+	index *index
+}
+
+// stored is runs.json.
+type stored struct {
+	Format int              `json:"format"`
+	Runs   []Run            `json:"runs"` // newest first
+	Read   map[string]int64 `json:"read"` // each session's time.updated when it was last read
+}
+
+// A Contact is how the last scans went.
+type Contact struct {
+	Tried   time.Time `json:"tried,omitzero"`
+	Scanned time.Time `json:"scanned,omitzero"` // the list is as of then
+	Error   string    `json:"error,omitzero"`
+}
+
+func (r Registry) path(name string) string { return filepath.Join(r.Dir, name) }
+
+func (r Registry) load() (*stored, error) {
+	st := &stored{}
+	data, err := os.ReadFile(r.path("runs.json"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return st, nil
+	} else if err == nil && json.Unmarshal(data, st) != nil {
+		err = fmt.Errorf("%s is damaged; delete it, and a rescan rebuilds all but the counts of attempts", r.path("runs.json"))
+	}
+	return st, err
+}
+
+// change rewrites the registry under its lock, unless that would change nothing.
+func (r Registry) change(edit func(*stored)) error {
+	unlock, err := r.Disk.Lock(r.Dir, lockWait)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	st, err := r.load()
+	if err != nil {
+		return err
+	}
+	before, _ := disk.Line(st) // it was JSON a moment ago
+	edit(st)
+	st.Format = format
+	after, err := disk.Line(st)
+	if err != nil || string(after) == string(before) {
+		return err
+	}
+	return r.Disk.Write(r.path("runs.json"), after, disk.Private)
+}
+
+// Rescan reads the server again, unless that was tried within RescanEvery, and
+// reports whether it did. After any fault of the server's the registry is as it was.
+func (r Registry) Rescan(ctx context.Context) (scanned bool, err error) {
+	if r.Server.URL == "" {
+		return false, ErrNoServer
+	}
+	wait := lockWait
+	if deadline, ok := ctx.Deadline(); ok {
+		wait = min(wait, time.Until(deadline))
+	}
+	unlock, err := r.Disk.Lock(r.path("scan"), wait)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	now, contact := r.Clock(), disk.Load[Contact](r.path("contact.json"))
+	if since := now.Sub(contact.Tried); since >= 0 && since < RescanEvery {
+		return false, nil
+	}
+	old, err := r.load()
+	if err != nil {
+		return false, err
+	}
+	bounded, cancel := context.WithTimeout(ctx, scanTime)
+	defer cancel()
+	sights, err := r.Server.look(bounded, old)
+	if contact.Tried = now; ctx.Err() != nil {
+		return false, ctx.Err() // the caller gave up, which says nothing of the server
+	} else if err != nil {
+		contact.Error = err.Error()
+	} else if err = r.change(func(st *stored) { st.apply(sights, now) }); err == nil {
+		contact.Scanned, contact.Error = now, ""
+	}
+	return err == nil, errors.Join(err, r.Disk.Save(r.path("contact.json"), contact))
+}
+
+func (r Registry) index() (*index, error) {
+	cache := r.Cache
+	if cache == nil {
+		cache = &Cache{}
+	}
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if stamp := disk.StampOf(r.path("runs.json")); cache.index == nil || stamp != cache.stamp {
+		st, err := r.load()
+		if err != nil {
+			return nil, err
+		}
+		cache.stamp, cache.index = stamp, newIndex(st.Runs)
+	}
+	return cache.index, nil
+}

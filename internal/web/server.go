@@ -1,0 +1,113 @@
+// Package web is `ulika serve`: the Runs and Today pages, and the routes behind them.
+package web
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"html/template"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"ulika/internal/app"
+	"ulika/internal/disk"
+	"ulika/internal/runs"
+	"ulika/internal/text"
+	"ulika/ledger"
+)
+
+//go:embed static
+var static embed.FS
+
+// scanEvery is how often a running server reads the OpenCode server by itself.
+const scanEvery = 30 * time.Second
+
+// A Server serves one workspace.
+type Server struct {
+	Open   func() *app.App // for each request, so that it sees the settings as they are
+	Secret string
+	Hosts  []string // the names that it answers to, besides loopback
+	cache  runs.Cache
+}
+
+// Handler returns all routes, behind the guard.
+func (s *Server) Handler() http.Handler {
+	shell := template.Must(template.ParseFS(static, "static/page.html"))
+	page := func(w http.ResponseWriter, _ *http.Request) {
+		a := s.Open()
+		words := map[string]string{}
+		for _, line := range text.Lines(a.Write().Block("page", nil).Plain()) {
+			name, value, _ := strings.Cut(line, " = ")
+			words[name] = value
+		}
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		_ = shell.Execute(w, map[string]any{"Language": a.Language, "Words": words}) // only a client that has gone fails it
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", page)
+	mux.HandleFunc("GET /today", page)
+	mux.Handle("GET /static/{file}", http.FileServerFS(static))
+	mux.Handle("GET /api/runs", s.api(s.listRuns))
+	mux.Handle("POST /api/runs/rescan", s.api(s.rescan))
+	mux.Handle("POST /api/runs/{key}/resume", s.api(s.resume))
+	mux.Handle("GET /api/today", s.api(today))
+	mux.Handle("GET /api/items/{id}", s.api(item))
+	return s.guard(mux)
+}
+
+// Serve serves until ctx ends.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{
+		Handler: s.Handler(), MaxHeaderBytes: 64 << 10,
+		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, WriteTimeout: 2 * time.Minute, IdleTimeout: time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	for {
+		_, _ = s.Open().Registry().Rescan(ctx) // the page shows how it went
+		select {
+		case err := <-failed:
+			return err
+		case <-time.After(scanEvery):
+		case <-ctx.Done():
+			grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+			defer cancel()
+			_ = server.Shutdown(grace) // a request that outlasts it is cut off
+			return nil
+		}
+	}
+}
+
+func (s *Server) api(route func(*app.App, *http.Request) (any, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.Body = http.MaxBytesReader(w, r.Body, 8*runs.MaxText)
+		result, err := route(s.Open(), r)
+		switch {
+		case err == nil:
+			reply(w, http.StatusOK, result)
+		case errors.As(err, new(*http.MaxBytesError)):
+			refuse(w, http.StatusRequestEntityTooLarge, "the body is over the limit of 256 KiB; shorten the text")
+		case errors.As(err, new(runs.BadRequest)):
+			refuse(w, http.StatusBadRequest, err.Error())
+		case errors.Is(err, runs.ErrNoRun) || errors.As(err, new(ledger.Refusal)):
+			refuse(w, http.StatusNotFound, err.Error())
+		case errors.Is(err, runs.ErrDown) || errors.Is(err, runs.ErrNoServer) || errors.Is(err, disk.ErrBusy):
+			refuse(w, http.StatusServiceUnavailable, err.Error())
+		default:
+			refuse(w, http.StatusInternalServerError, err.Error())
+		}
+	})
+}
+
+func reply(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // only a client that has gone fails it
+}
+
+func refuse(w http.ResponseWriter, status int, why string) {
+	reply(w, status, map[string]string{"error": why})
+}
