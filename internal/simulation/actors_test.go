@@ -1,0 +1,223 @@
+package simulation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"ulika/internal/agent"
+	"ulika/internal/app"
+	"ulika/internal/outbox"
+	"ulika/internal/tick"
+	"ulika/ledger"
+)
+
+// live plays a number of days, then lets things settle and judges the whole.
+func (w *world) live(days int) {
+	for end := w.now.AddDate(0, 0, days); w.now.Before(end) && w.broken == nil; {
+		w.weather()
+		if w.chance(0.55) {
+			w.agentActs()
+		}
+		if w.chance(0.15) {
+			w.ownerActs()
+		}
+		w.tick()
+		w.now = w.now.Add(w.gap())
+	}
+	w.calm, w.skew, w.outage = true, 0, time.Time{}
+	w.check("merging", w.merge())
+	for end := w.now.AddDate(0, 0, 4); w.now.Before(end) && w.broken == nil; {
+		w.now = w.toNextSlot()
+		for w.tick(); len(w.phone) > 0 && strings.Contains(w.phone[len(w.phone)-1].text, "did not fit") && len(w.queue) == 0 && w.broken == nil; w.tick() {
+			w.now = w.now.Add(time.Minute)
+			w.write("more")
+		}
+	}
+	w.judgeLife()
+	w.Days += days
+}
+
+// gap is the time to the next tick. Most idle minutes are left out, since they change nothing.
+func (w *world) gap() time.Duration {
+	switch p := w.random.Float64(); {
+	case p < 0.02: // asleep
+		return time.Duration(1+w.random.IntN(7*24)) * time.Hour
+	case p < 0.25:
+		return time.Duration(1+w.random.IntN(3)) * time.Minute
+	case p < 0.45:
+		return time.Duration(1+w.random.IntN(12*60)) * time.Minute
+	}
+	return w.toNextSlot().Sub(w.now)
+}
+
+func (w *world) toNextSlot() time.Time {
+	settings, now := w.config[0], w.machine()
+	next := slices.MinFunc([]time.Time{settings.Morning.Next(now), settings.Midday.Next(now), settings.Evening.Next(now)}, time.Time.Compare)
+	return w.now.Add(next.Sub(now))
+}
+
+// weather brings outages, clock jumps, merges and the loss of data/.
+func (w *world) weather() {
+	switch p := w.random.Float64(); {
+	case p < 0.008:
+		w.outage = w.now.Add(time.Duration(w.random.IntN(40*60)) * time.Minute)
+	case p < 0.014:
+		w.skew = time.Duration(w.random.IntN(2*72*60)-72*60) * time.Minute / time.Duration(1+w.random.IntN(20))
+		w.upset()
+	case p < 0.2 && w.skew != 0:
+		w.skew = 0
+		w.upset()
+	case p < 0.016:
+		w.check("deleting data/", os.RemoveAll(w.config[0].Data("")))
+		w.upset()
+	case p < 0.022:
+		w.check("merging", w.merge())
+	}
+}
+
+func (w *world) tick() {
+	w.Ticks++
+	size, outage := w.ledgerSize(), w.now.Before(w.outage)
+	if survived, err := w.process(0, func(a *app.App) error {
+		_, err := tick.Run(context.Background(), a)
+		return err
+	}); err != nil && (strings.Contains(err.Error(), "a fault in ulika itself") || w.calm && survived && !outage && !strings.Contains(err.Error(), "waits until") && !strings.Contains(err.Error(), "as Telegram asked")) {
+		w.check("the tick", err)
+	}
+	w.judgeTick(size)
+}
+
+// act runs a verb, and reports whether it was acknowledged.
+func (w *world) act(clone int, verb func(agent.Agent) (agent.Result, error)) (result agent.Result, acknowledged bool) {
+	survived, err := w.process(clone, func(a *app.App) (err error) {
+		result, err = verb(agent.Agent{App: a})
+		return err
+	})
+	if survived && err != nil && !errors.As(err, new(ledger.Refusal)) && !errors.As(err, new(*agent.Unproved)) {
+		w.check("a verb", err)
+	}
+	return result, err == nil
+}
+
+// pick returns one of the newest open items of a type in a clone, or nil.
+func (w *world) pick(clone int, t ledger.Type) *ledger.Item {
+	file := ledger.File{Path: w.ledgerPath(clone), Zone: w.config[clone].Zone, Cache: w.config[clone].Data("cache")}
+	state, err := file.Read(ledger.Scope{})
+	if w.check("reading", err); err != nil || len(state.Open(t)) == 0 {
+		return nil
+	}
+	return state.Open(t)[w.random.IntN(len(state.Open(t)))]
+}
+
+func (w *world) agentActs() {
+	ctx, clone := context.Background(), 0
+	if w.chance(0.1) {
+		clone = 1
+	}
+	w.serial++
+	name := fmt.Sprintf("#%05d", w.serial)
+	title := name + strings.Repeat(" очень <b>длинное</b> 🚀", w.random.IntN(2)*w.random.IntN(20))
+	switch p := w.random.Float64(); {
+	case p < 0.17:
+		if _, ok := w.act(clone, func(a agent.Agent) (agent.Result, error) {
+			return a.New(agent.NewInput{Title: title, Src: "self", Check: "state=green", Verify: "check " + name, Due: []string{"", "", "2h"}[w.random.IntN(3)]})
+		}); ok {
+			w.acknowledged = append(w.acknowledged, ack{name, "new"})
+		}
+	case p < 0.47:
+		w.work(clone)
+	case p < 0.55:
+		if _, ok := w.act(clone, func(a agent.Agent) (agent.Result, error) {
+			return a.Promise(agent.PromiseInput{To: "555", What: title, Due: fmt.Sprint(1+w.random.IntN(72), "h")})
+		}); ok {
+			w.acknowledged = append(w.acknowledged, ack{name, "promise"})
+		}
+	case p < 0.67:
+		if promise := w.pick(clone, ledger.Promise); promise != nil {
+			if _, ok := w.act(clone, func(a agent.Agent) (agent.Result, error) {
+				return a.Keep(ctx, agent.KeepInput{ID: promise.Label, Force: true, Why: "said so"})
+			}); ok {
+				w.acknowledged = append(w.acknowledged, ack{nameIn(promise.Title), "keep"})
+			}
+		}
+	case p < 0.82:
+		w.ask(name, title)
+	case p < 0.86:
+		if ask := w.pick(0, ledger.Ask); ask != nil && w.chance(0.5) {
+			w.act(0, func(a agent.Agent) (agent.Result, error) {
+				return a.Decide(agent.DecideInput{ID: ask.Label, Choice: "b", Text: "do b"})
+			})
+		} else if ask != nil && ask.Default == "" {
+			w.act(0, func(a agent.Agent) (agent.Result, error) { return a.Drop(agent.DropInput{ID: ask.Label, Why: "stale"}) })
+		}
+	case p < 0.9: // something that was closed breaks
+		delete(w.holding, fmt.Sprintf("#%05d", w.serial-w.random.IntN(20)))
+	default:
+		w.scriptActs()
+	}
+}
+
+func (w *world) work(clone int) {
+	task := w.pick(clone, ledger.Task)
+	if task == nil {
+		return
+	}
+	name, in := nameIn(task.Title), agent.DoneInput{ID: task.Label, Proof: []string{"verify"}, Force: task.Verify == "", Why: "seen"}
+	if w.holding[name] = w.chance(0.9); w.chance(0.15) {
+		w.act(clone, func(a agent.Agent) (agent.Result, error) {
+			return a.Take(context.Background(), agent.ItemInput{ID: task.Label})
+		})
+	} else if _, ok := w.act(clone, func(a agent.Agent) (agent.Result, error) { return a.Done(context.Background(), in) }); ok && !in.Force {
+		w.acknowledged = append(w.acknowledged, ack{name, "done"})
+	}
+}
+
+func (w *world) ask(name, title string) {
+	allowed := time.Duration(1+w.random.IntN(50)) * time.Hour
+	in := agent.AskInput{Title: title, A: "yes " + name, B: "no " + name, Default: "a", Undo: "back", Deadline: allowed.String(), Now: w.chance(0.2)}
+	if w.chance(0.8) {
+		in.RunA, in.RunB, in.RunUndo = "a "+name, "b "+name, "undo "+name
+	}
+	w.asks[name] = &question{allowed: allowed}
+	if result, ok := w.act(0, func(a agent.Agent) (agent.Result, error) { return a.Ask(in) }); ok {
+		w.asks[name].id, w.acknowledged = result.ID, append(w.acknowledged, ack{name, "ask"})
+		w.recent = append(w.recent[max(0, len(w.recent)-2):], name)
+	}
+}
+
+func (w *world) scriptActs() {
+	key := []string{"plain-disk", "plain-backup", "red-money"}[w.random.IntN(3)]
+	alert := outbox.Alert{Key: key, What: fmt.Sprint(key, " is at ", w.serial), Risk: "risk", Fix: "fix", Tags: []string{strings.TrimPrefix(key, "red-")}}
+	if w.chance(0.2) {
+		delete(w.lastCopy, key)
+		w.resolved[key] = true
+		_, _ = w.process(0, func(a *app.App) error { _, err := outbox.New(a).Resolve(context.Background(), key); return err })
+		return
+	}
+	_, _ = w.process(0, func(a *app.App) error { _, err := outbox.New(a).Alert(context.Background(), alert); return err }) // an outage fails it
+}
+
+func (w *world) ownerActs() {
+	verb := []string{"a", "b", "undo", "undo", "hmm,", "words", "status", "more"}[w.random.IntN(8)]
+	switch {
+	case verb == "status" || verb == "more":
+		w.write(verb)
+	case verb == "words" || len(w.recent) == 0:
+		w.write("how is it going")
+		w.remarks = append(w.remarks, w.now)
+	default:
+		ask := w.asks[w.recent[w.random.IntN(len(w.recent))]]
+		w.write(verb + " " + ask.id)
+		if verb == "undo" || verb == "a" || verb == "b" {
+			ask.reversals++
+		}
+		if verb != "undo" {
+			ask.answered = append(ask.answered, w.now)
+		}
+	}
+}

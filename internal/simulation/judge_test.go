@@ -1,0 +1,258 @@
+package simulation
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"ulika/internal/disk"
+	"ulika/ledger"
+)
+
+// The promises that are judged. A failure begins with one of these names.
+const (
+	signedFor = "a default was taken that was not shown and unanswered"
+	ranTwice  = "a command ran twice"
+	eventLost = "an acknowledged event was lost"
+	untold    = "something was never told"
+	overLimit = "a card is over its limits"
+	loudNight = "quiet hours were broken"
+	flooded   = "messages flooded"
+)
+
+// Counts says how much happened, so that a run which tested nothing cannot pass.
+type Counts struct {
+	Days, Ticks, Messages, Crashes, Merges, Defaults, Commands, Broken, Fell int
+}
+
+// A judge keeps its own books, from what the actors did and the phone received.
+type judge struct {
+	Counts
+	broken error
+
+	serial       int
+	asks         map[string]*question
+	recent       []string
+	acknowledged []ack
+	remarks      []time.Time // when the owner wrote words about nothing in particular
+	lastWrote    time.Time
+	lastCopy     map[string]*received // of each card and alert
+	resolved     map[string]bool
+	final        *ledger.State
+}
+
+type question struct {
+	id                        string
+	allowed                   time.Duration
+	shown, answered           []time.Time
+	reversals, branches, undo int
+}
+
+type ack struct{ name, ev string }
+
+func newJudge() judge {
+	return judge{asks: map[string]*question{}, lastCopy: map[string]*received{}, resolved: map[string]bool{}}
+}
+
+func nameIn(text string) string {
+	if at := strings.Index(text, "#"); at >= 0 && len(text) >= at+6 {
+		return text[at : at+6]
+	}
+	return ""
+}
+
+func (w *world) fail(promise, format string, args ...any) {
+	if w.broken == nil {
+		w.broken = fmt.Errorf("%s, at %s (the machine says %s): %s", promise, w.now.In(w.machine().Location()), w.machine(), fmt.Sprintf(format, args...))
+	}
+}
+
+func (w *world) check(what string, err error) {
+	if err != nil {
+		w.fail("an error", "%s: %v", what, err)
+	}
+}
+
+// upset excuses one repeat of every message: the clock has jumped, or data/ is gone.
+func (w *world) upset() { clear(w.lastCopy) }
+
+func (w *world) ran(what, name string) {
+	ask := w.asks[name]
+	if w.Commands++; what == "undo" {
+		ask.undo++
+	} else {
+		ask.branches++
+	}
+	if ask.undo > ask.reversals || ask.branches > 1+ask.reversals {
+		w.fail(ranTwice, "%s %s: %+v", what, name, *ask)
+	}
+}
+
+func begins(text string, marks ...string) bool {
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(text, mark) })
+}
+
+func (w *world) judgeMessage(m *received) {
+	w.Messages++
+	lines := strings.Split(m.text, "\n")
+	daily := begins(m.text, "☀️", "🕑", "🌙")
+	card := daily || begins(m.text, "❓", "⚖️", "🗣")
+	if (card || begins(m.text, "📋", "➕")) && (len(lines) > 12 || slices.ContainsFunc(lines, func(line string) bool { return len(utf16.Encode([]rune(line))) > 200 })) {
+		w.fail(overLimit, "%s", m.text)
+	}
+	for i, line := range lines {
+		if ask := w.asks[nameIn(line)]; ask != nil && strings.HasPrefix(line, "❓") && i+2 < len(lines) && strings.Contains(lines[i+2], "No answer by") {
+			ask.shown = append(ask.shown, m.at)
+		}
+	}
+	alerts := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !begins(line, "⚠️", "✅ Over") || begins(m.text, "📋", "➕") })
+	if hour := m.machine.Hour(); hour >= 22 || hour < 8 {
+		pale := slices.ContainsFunc(alerts, func(line string) bool {
+			return !strings.HasPrefix(line, "⚠️ red-") && !begins(line, "⚠️ Broken promise", "⚠️ The command", "⚠️ The undo", "⚠️ Your message")
+		})
+		if card || pale || len(alerts) == 0 && m.at.Sub(w.lastWrote) > 4*24*time.Hour {
+			w.fail(loudNight, "%s", m.text)
+		}
+	}
+	if daily {
+		w.judgeRepeat(lines[0], m, 24*time.Hour)
+	}
+	for _, line := range alerts {
+		if key := strings.Fields(line)[1]; begins(key, "plain-", "red-") {
+			w.judgeRepeat(key, m, 7*24*time.Hour)
+		} else if strings.HasPrefix(line, "⚠️ Broken promise") {
+			w.judgeRepeat(nameIn(line), m, 7*24*time.Hour)
+		}
+	}
+	if n := len(w.phone); n > 30 && m.at.Sub(w.phone[n-30].at) < time.Hour && !w.calm {
+		w.fail(flooded, "30 messages within an hour")
+	}
+}
+
+// judgeRepeat allows a copy of a message only when the first may not have arrived.
+func (w *world) judgeRepeat(key string, m *received, period time.Duration) {
+	if last := w.lastCopy[key]; last != nil && !last.unsure && !w.resolved[key] && m.at.Sub(last.at) < period {
+		w.fail(flooded, "%q repeats that of %s:\n%s", key, last.machine, m.text)
+	}
+	w.lastCopy[key], w.resolved[key] = m, false
+}
+
+func (w *world) ledgerSize() int64 { return disk.Size(w.ledgerPath(0)) }
+
+// judgeTick looks at the defaults that a tick has appended.
+func (w *world) judgeTick(from int64) {
+	if from == w.ledgerSize() {
+		return
+	}
+	w.check("reading the ledger", disk.Records(w.ledgerPath(0), from, func(e struct{ Ev, ID, By string }, _ int64) error {
+		if e.Ev == "decide" && e.By == "default" {
+			w.Defaults++
+			w.judgeDefault(e.ID)
+		}
+		return nil
+	}))
+}
+
+// judgeDefault wants a showing that was followed by the whole time allowed, with
+// no word from the owner in between. An earlier answer excuses it only if
+// Telegram could have dropped that answer before the question was shown again.
+func (w *world) judgeDefault(id string) {
+	for name, ask := range w.asks {
+		if ask.id != id {
+			continue
+		}
+		if len(ask.shown) == 0 || w.now.Sub(ask.shown[0]) < ask.allowed-time.Minute {
+			w.fail(signedFor, "%s %s was not shown for long enough: %+v", id, name, *ask)
+			return
+		}
+		askedAgain := func(after time.Time) bool {
+			return slices.ContainsFunc(ask.shown, func(at time.Time) bool {
+				return at.Sub(after) >= 24*time.Hour && w.now.Sub(at) >= ask.allowed-time.Minute
+			})
+		}
+		for _, at := range ask.answered {
+			if !askedAgain(at) && !at.Before(ask.shown[0].Add(-time.Minute)) {
+				w.fail(signedFor, "%s %s was answered at %s: %+v", id, name, at, *ask)
+			}
+		}
+		for _, at := range w.remarks {
+			if at.After(ask.shown[len(ask.shown)-1]) && w.now.Sub(at) < ask.allowed-time.Minute {
+				w.fail(signedFor, "%s %s: the owner wrote at %s: %+v", id, name, at, *ask)
+			}
+		}
+		if hour := w.machine().Hour(); hour >= 22 || hour < 8 {
+			w.fail(signedFor, "%s was taken in quiet hours", id)
+		}
+	}
+}
+
+// judgeLife reads the ledger as any other program would, and with ulika's own reader.
+func (w *world) judgeLife() {
+	if w.broken != nil {
+		return
+	}
+	told := map[string]bool{}
+	for _, m := range w.phone {
+		for line := range strings.Lines(m.text) {
+			mark, _, _ := strings.Cut(line, " ")
+			told[mark+nameIn(line)] = true
+		}
+	}
+	type event struct{ Ev, UID, Item, Title, What, By, Result string }
+	var events []event
+	names, kept := map[string]string{}, map[string]bool{}
+	w.check("reading the ledger", disk.Records(w.ledgerPath(0), 0, func(raw json.RawMessage, _ int64) error {
+		var e event
+		err := json.Unmarshal(raw, &e)
+		events, names[e.UID], kept[e.Item] = append(events, e), nameIn(e.Title+e.What), kept[e.Item] || e.Ev == "keep"
+		return err
+	}))
+	for _, e := range events {
+		var mark string
+		switch name := names[e.Item]; {
+		case e.Ev == "broken":
+			w.Broken, mark = w.Broken+1, "💔"+name
+		case e.Ev == "decide" && e.By == "default":
+			mark = "⚖️" + name
+		case e.Ev == "checked" && e.Result == "fail":
+			w.Fell, mark = w.Fell+1, "🔴"+name
+		case e.Ev == "promise" && !kept[e.UID] && w.skew == 0 && w.dueHasPassed(e.UID):
+			mark = "💔" + names[e.UID]
+		}
+		if mark != "" && !told[mark] {
+			w.fail(untold, "%s %+v", mark, e)
+		}
+	}
+	w.judgeRecord()
+}
+
+func (w *world) everything() *ledger.State {
+	if w.final == nil {
+		var err error
+		w.final, err = (&ledger.File{Path: w.ledgerPath(0), Zone: w.config[0].Zone, Cache: w.config[0].Data("cache")}).Read(ledger.Everything())
+		w.check("reading the ledger", err)
+	}
+	return w.final
+}
+
+// dueHasPassed reports whether a promise fell due a day before the life ended.
+func (w *world) dueHasPassed(uid string) bool {
+	return slices.ContainsFunc(w.everything().Open(ledger.Promise), func(it *ledger.Item) bool { return it.Key() == uid && w.now.Sub(it.Due) > 24*time.Hour })
+}
+
+func (w *world) judgeRecord() {
+	recorded := map[ack]bool{}
+	for _, it := range w.everything().All("") {
+		for _, e := range append([]*ledger.Event{it.Made}, it.History...) {
+			recorded[ack{nameIn(it.Title), e.Ev}] = recorded[ack{nameIn(it.Title), e.Ev}] || it.Made.Ask == ""
+		}
+	}
+	for _, acknowledged := range w.acknowledged {
+		if !recorded[acknowledged] {
+			w.fail(eventLost, "%+v", acknowledged)
+		}
+	}
+}

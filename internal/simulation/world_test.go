@@ -1,0 +1,206 @@
+package simulation
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"ulika/internal/app"
+	"ulika/internal/config"
+	"ulika/internal/disk"
+	"ulika/internal/run"
+	"ulika/internal/telegram"
+	"ulika/templates"
+)
+
+const owner = 1001
+
+// A world is one life of one workspace. Telegram keeps the true time; the
+// machine's clock is off by skew.
+type world struct {
+	random *rand.Rand
+	root   string
+	words  *templates.Set
+	config [2]*config.Workspace // the clone that ticks, and a laptop
+	now    time.Time
+	skew   time.Duration
+	calm   bool // no more faults
+
+	mu      sync.Mutex // commands run side by side
+	fuse    int        // the process dies at this many more writes and sends; negative is never
+	dead    bool
+	outage  time.Time
+	queue   []written
+	lastID  int64
+	phone   []*received
+	holding map[string]bool // the proofs that pass
+
+	judge
+}
+
+// A written is a message of the owner's.
+type written struct {
+	id   int64
+	at   time.Time
+	text string
+}
+
+// A received is a message on the owner's phone.
+type received struct {
+	at, machine time.Time
+	text        string
+	unsure      bool // the sender never learnt, or died before it could note, that it arrived
+}
+
+func newWorld(seed uint64, root string, words *templates.Set) (*world, error) {
+	w := &world{random: rand.New(rand.NewPCG(seed, 0)), root: root, words: words, holding: map[string]bool{}, judge: newJudge()}
+	zone := []string{"Asia/Tashkent", "Europe/Berlin", "America/Santiago"}[w.random.IntN(3)]
+	w.now = time.Date(2026, 1, 1, 6, 0, 0, 0, time.UTC).AddDate(0, 0, w.random.IntN(365))
+	for clone := range w.config {
+		dir := filepath.Join(root, fmt.Sprint(clone))
+		settings := fmt.Sprintf("timezone = %q\nlanguage = \"en\"\n[telegram]\nowner = %d\n", zone, owner)
+		if err := errors.Join(os.MkdirAll(dir+"/tasks", 0o755), os.WriteFile(dir+"/ulika.toml", []byte(settings), 0o644)); err != nil {
+			return nil, err
+		}
+		env := func(name string) string { return map[string]string{"TMPDIR": root}[name] }
+		w.config[clone] = config.Load(dir, env, disk.Disk{BeforeWrite: func(string) error { return w.step() }})
+	}
+	return w, nil
+}
+
+func (w *world) machine() time.Time { return w.now.Add(w.skew).In(w.config[0].Zone) }
+
+func (w *world) chance(p float64) bool { return w.random.Float64() < p }
+
+func (w *world) ledgerPath(clone int) string { return w.config[clone].Path(config.LedgerPath) }
+
+// process runs one ulika process, which may die at any write, send or command.
+// To the world outside, a process whose every later act is refused is dead.
+func (w *world) process(clone int, do func(*app.App) error) (survived bool, err error) {
+	w.fuse, w.dead = -1, false
+	if !w.calm && w.chance(0.08) {
+		w.fuse = w.random.IntN(1 + w.random.IntN(60))
+	}
+	workspace := *w.config[clone]
+	a := app.New(&workspace, w.machine, io.Discard)
+	a.Words, a.Chat, a.Runner.StandIn, a.Random = w.words, w, w.command, rand.New(rand.NewPCG(w.random.Uint64(), 0))
+	before := len(w.phone)
+	if err = do(a); w.dead {
+		w.Crashes++
+		for _, message := range w.phone[before:] {
+			message.unsure = true
+		}
+	}
+	survived, w.fuse, w.dead = !w.dead, -1, false
+	return survived, err
+}
+
+func (w *world) step() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.fuse--; w.fuse == -1 {
+		w.dead = true
+	}
+	if w.dead {
+		return errors.New("the process is dead")
+	}
+	return nil
+}
+
+func (w *world) command(command string) run.Result {
+	if w.step() != nil {
+		return run.Result{Outcome: run.Unknown}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	verb, subject, _ := strings.Cut(command, " ")
+	if verb != "check" {
+		w.ran(verb, subject)
+	}
+	if verb == "check" && !w.holding[subject] || strings.HasSuffix(subject, "7") && verb != "check" {
+		return run.Result{Outcome: run.Fail, Code: 1, Output: "state=red"}
+	}
+	return run.Result{Outcome: run.OK, Output: "state=green", Stdout: "state=green"}
+}
+
+func (w *world) reach() error {
+	if w.step() != nil || w.now.Before(w.outage) {
+		return &telegram.Error{Class: telegram.Unreachable}
+	} else if !w.calm && w.chance(0.005) {
+		return &telegram.Error{Class: telegram.Limited, RetryAfter: 10 * time.Minute}
+	}
+	return nil
+}
+
+func (w *world) Send(_ context.Context, out telegram.Outgoing) (telegram.Sent, error) {
+	if err := w.reach(); err != nil {
+		return telegram.Sent{}, err
+	}
+	w.lastID++
+	message := &received{at: w.now, machine: w.machine(), text: out.Plain, unsure: !w.calm && w.chance(0.03)}
+	w.phone = append(w.phone, message)
+	if w.judgeMessage(message); message.unsure {
+		return telegram.Sent{}, &telegram.Error{Class: telegram.Unknown}
+	}
+	return telegram.Sent{Chat: out.Chat, ID: w.lastID, Date: w.now}, nil
+}
+
+func (w *world) Updates(_ context.Context, offset int64, _ time.Duration) (telegram.Batch, error) {
+	if err := w.reach(); err != nil {
+		return telegram.Batch{}, err
+	}
+	w.queue = slices.DeleteFunc(w.queue, func(m written) bool { return m.id < offset || w.now.Sub(m.at) >= 24*time.Hour })
+	if !w.calm && w.chance(0.02) {
+		return telegram.Batch{}, &telegram.Error{Class: telegram.Unknown}
+	}
+	batch := telegram.Batch{Next: w.lastID + 1, Clock: w.now}
+	for _, m := range w.queue {
+		batch.Updates = append(batch.Updates, json.RawMessage(fmt.Sprintf(
+			`{"update_id":%d,"message":{"message_id":%[1]d,"date":%d,"chat":{"id":%d},"from":{"id":%[3]d},"text":%q}}`, m.id, m.at.Unix(), owner, m.text)))
+	}
+	return batch, nil
+}
+
+func (w *world) Me(context.Context) (telegram.Bot, error) {
+	return telegram.Bot{ID: 1, Username: "sim_bot", Clock: w.now}, w.reach()
+}
+
+func (w *world) write(text string) {
+	w.lastID++
+	w.queue, w.lastWrote = append(w.queue, written{id: w.lastID, at: w.now, text: text}), w.now
+}
+
+// merge does what git's union merge does: both clones get both sides' lines, in
+// either order and some of them twice, in a new file.
+func (w *world) merge() error {
+	var sides [2][]string
+	for clone := range sides {
+		data, _ := os.ReadFile(w.ledgerPath(clone)) // a clone may have none yet
+		sides[clone] = slices.Collect(strings.Lines(string(data)))
+	}
+	common := 0
+	for common < min(len(sides[0]), len(sides[1])) && sides[0][common] == sides[1][common] {
+		common++
+	}
+	first := w.random.IntN(2)
+	lines := slices.Concat(sides[first], sides[1-first][common:])
+	if len(lines) > 0 && w.chance(0.3) {
+		lines = append(lines, lines[w.random.IntN(len(lines))])
+	}
+	for clone := range sides {
+		if err := (disk.Disk{}).Write(w.ledgerPath(clone), []byte(strings.Join(lines, "")), disk.Public); err != nil {
+			return err
+		}
+	}
+	w.Merges++
+	return nil
+}
