@@ -54,6 +54,7 @@ type Input struct {
 type Alert struct {
 	Key, What  string
 	Since, End time.Time
+	Times      int // that it came and went between them
 }
 
 // A Card is one message. One with no lines is silence.
@@ -126,4 +127,13 @@ func build(kind Kind, in Input, shown []string, continued bool) Card {
 		card = b.render(kind)
 	}
 	return card
+}
+
+// Button returns the label of the button for a word that names no item. In a
+// shared chat only a command addressed to the bot is heard.
+func Button(write templates.Writer, word, bot string, shared bool) string {
+	if shared && bot != "" {
+		return "/" + write.Word("word-"+word) + "@" + bot
+	}
+	return write.Word("word-" + word)
 }

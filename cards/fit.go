@@ -110,10 +110,10 @@ func (b *builder) render(kind Kind) Card {
 			card.Buttons = append(card.Buttons, e.buttons)
 		}
 	}
-	last := []string{b.write.Word("word-status")} // always there, so that a new card takes old buttons away
+	last := []string{Button(b.write, "status", b.Bot, b.Shared)} // always there, so that a new card takes old buttons away
 	if card.Hidden = hidden; hidden > 0 {
 		card.Lines = append(card.Lines, b.write.Line("hidden", templates.Data{"Count": hidden, "Shared": b.Shared}))
-		last = append([]string{b.write.Word("word-more")}, last...)
+		last = append([]string{Button(b.write, "more", b.Bot, b.Shared)}, last...)
 	}
 	card.Buttons = append(card.Buttons, last)
 	return card

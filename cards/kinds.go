@@ -85,6 +85,7 @@ func (b *builder) status() {
 		b.add(entry{key: "alert:" + alert.Key, rank: rankRed}, "live-alert", templates.Data{"What": alert.What, "Since": alert.Since})
 	}
 	b.idle()
+	b.tell(ledger.News.Rides, ledger.Defaulted, ledger.Relayed)
 	b.promises()
 	for _, ask := range b.State.Open(ledger.Ask) {
 		if ask.Decision() {
@@ -98,6 +99,9 @@ func (b *builder) status() {
 
 func (b *builder) alone() {
 	b.tell(func(n ledger.News) bool { return n.Rides() && (n.Topic == ledger.Relayed || b.NoCards) }, ledger.Relayed, ledger.Defaulted)
+	if b.NoCards {
+		b.lapsed()
+	}
 	for _, ask := range b.State.Open(ledger.Ask) {
 		if cannotWait(ask, b.NoCards) {
 			b.ask(ask)
@@ -106,7 +110,7 @@ func (b *builder) alone() {
 	}
 }
 
-// Urgent reports whether an Alone card would have anything in it. The state may
+// Urgent reports whether an Alone card would have anything of the ledger in it. The state may
 // be read with the zero Scope.
 func Urgent(state *ledger.State, now time.Time, noCards bool) bool {
 	return slices.ContainsFunc(state.Open(ledger.Ask), func(ask *ledger.Item) bool { return cannotWait(ask, noCards) }) ||
@@ -129,7 +133,7 @@ func (b *builder) lapsed() {
 	for _, alert := range b.Alerts {
 		if !alert.End.IsZero() {
 			b.add(entry{key: "lapsed:" + alert.Key, rank: rankNotice, lapsed: alert.Key}, "lapsed", templates.Data{
-				"What": alert.What, "From": alert.Since, "To": alert.End, "Old": b.Now.Sub(alert.Since) >= 24*time.Hour,
+				"What": alert.What, "Times": alert.Times, "From": alert.Since, "To": alert.End, "Old": b.Now.Sub(alert.Since) >= 24*time.Hour,
 			})
 		}
 	}

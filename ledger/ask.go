@@ -16,6 +16,8 @@ const (
 	ByOwner   = "owner"
 	ByDefault = "default"
 	ByRelay   = "relayed"
+	// ByUlika marks what follows by rule from something else, and is nobody's decision.
+	ByUlika = "ulika"
 )
 
 // A Step is a command that a decision or an undo calls for.

@@ -24,20 +24,24 @@ const (
 // which any other group can be thawed from the file. A first read and the
 // reading of a tail are the same code.
 type book struct {
-	head    head
-	zone    *time.Location
-	file    *os.File
-	decoder *decoder
-	groups  map[ref]*group
-	loose   []*Event
-	index   index
-	torn    *batch // a last line with no newline, which may yet grow
+	head     head
+	zone     *time.Location
+	file     *os.File
+	decoder  *decoder
+	groups   map[ref]*group
+	loose    []*Event
+	index    index
+	spent    []*Event
+	shared   bool   // a State has been made of it
+	unparsed string // the snapshot's records, where only new items are added to them
+	torn     *batch // a last line with no newline, which may yet grow
 }
 
 type batch struct {
-	lines []line
-	bytes int
-	ready chan struct{} // closed once the lines are decoded
+	lines   []line
+	bytes   int
+	decoder *decoder
+	ready   chan struct{} // closed once the lines are decoded
 }
 
 type line struct {
@@ -98,7 +102,9 @@ func (b *book) readTo(size int64, progress func(done, total int64)) error {
 			return nil
 		}
 		current.ready = make(chan struct{})
-		go func(full *batch) { close(full.decode(newDecoder(b.zone)).ready) }(current)
+		current.decoder = b.decoder.fork(b.spent)
+		b.spent = nil
+		go func(full *batch) { close(full.decode(full.decoder).ready) }(current)
 		ahead, current = append(ahead, current), &batch{lines: make([]line, 0, batchLines)}
 		if progress != nil {
 			progress(b.head.Size, size)
@@ -169,9 +175,19 @@ func (b *book) add(lines *batch, lasting bool) error {
 		}
 		if lasting && !g.live() {
 			delete(b.groups, r)
+			b.letGo(g, lines)
 		}
 	}
 	return nil
+}
+
+// letGo keeps a dead group's events for the next batch of a long read.
+func (b *book) letGo(g *group, lines *batch) {
+	for _, e := range g.events {
+		if lines.decoder != nil && !b.shared && e.Ev != "told" { // several groups may hold a told
+			b.spent = append(b.spent, e)
+		}
+	}
 }
 
 func (b *book) attach(r ref, e *Event) {
@@ -191,7 +207,7 @@ func (b *book) attach(r ref, e *Event) {
 func (b *book) thaw(wanted map[ref]bool, since time.Time) error {
 	from := minuteOf(since)
 	if !since.IsZero() {
-		if err := b.index.each(&b.head, func(e entry) {
+		if err := b.index.each(&b.head, nil, func(e entry) {
 			if e.minute >= from {
 				wanted[e.ref] = true
 			}
@@ -212,7 +228,7 @@ func (b *book) thaw(wanted map[ref]bool, since time.Time) error {
 	}
 	var found []entry
 	loose := wanted[0]
-	if err := b.index.each(&b.head, func(e entry) {
+	if err := b.index.each(&b.head, slices.Collect(maps.Keys(wanted)), func(e entry) {
 		if e.ref == 0 && loose && e.minute >= from || lowest <= e.ref && e.ref <= highest && wanted[e.ref] {
 			found = append(found, e)
 		}

@@ -42,7 +42,7 @@ func (s *State) Undo(ask *Item, msg, then string) []Event {
 	events := []Event{ask.Event(Event{Ev: "undone", Msg: msg, Choice: ask.End.Choice})}
 	for _, task := range s.Followups(ask) {
 		if task.Made.What != "undo" {
-			events = append(events, task.Event(Event{Ev: "drop", Why: ask.Label + " was undone", Ask: ask.ID}))
+			events = append(events, task.Event(Event{Ev: "drop", By: ByUlika, Why: ask.Label + " was undone", Ask: ask.ID}))
 		}
 	}
 	choice := Event{Ev: "chosen", Choice: then, By: ByOwner, Msg: msg}
@@ -75,7 +75,7 @@ func (s *State) Moot(task *Item) []Event {
 	var events []Event
 	for _, ask := range s.Open(Ask) {
 		if ask.Made.Drops && ask.names(task) {
-			events = append(events, ask.Event(Event{Ev: "drop", Why: task.Label + " has ended"}))
+			events = append(events, ask.Event(Event{Ev: "drop", By: ByUlika, Why: task.Label + " has ended"}))
 		}
 	}
 	return events
@@ -91,12 +91,19 @@ func (s *State) Subject(ask *Item) *Item {
 	return nil
 }
 
-// resume gives a task that waited on the ask a fresh day before it stalls.
+// resume gives a task that waited on the ask a fresh day before it stalls. If other
+// work has taken its place meanwhile, it goes back to the queue.
 func (s *State) resume(ask *Item) []Event {
-	if task := s.Subject(ask); task != nil && task.Open() {
-		return []Event{task.Event(Event{Ev: "resumed", Ask: ask.ID})}
+	task := s.Subject(ask)
+	if task == nil || !task.Open() {
+		return nil
 	}
-	return nil
+	resumed := Event{Ev: "resumed", Ask: ask.ID}
+	working := slices.DeleteFunc(s.Open(Task), func(other *Item) bool { return other.Taken.IsZero() || s.WaitsOn(other) != nil })
+	if len(working) >= MaxInWork || task.Build && slices.ContainsFunc(working, func(other *Item) bool { return other.Build }) {
+		resumed.What = "queue"
+	}
+	return []Event{task.Event(resumed)}
 }
 
 func (s *State) followup(ask *Item, what string) Event {

@@ -5,12 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,42 +21,64 @@ import (
 // meaning is accepted. It is not safe for concurrent use.
 type decoder struct {
 	zone   *time.Location
-	fields map[string]int // Event's, by JSON name
+	fields map[string]field // Event's, by JSON name
 	json   jsontext.Decoder
 	buffer bytes.Buffer
 	pairs  []pair
+	spare  []*Event // to use again, which saves most of a long read's allocation
 }
 
 // A pair is a member of the line's object. A string value is unquoted.
 type pair struct {
 	name, value string
 	quoted      bool
+	field
+}
+
+// A field is a member's place in Event, or -1, and the hash of its name.
+type field struct {
+	index int
+	hash  uint64
 }
 
 func newDecoder(zone *time.Location) *decoder {
-	d := &decoder{zone: zone, fields: map[string]int{}}
-	for field := range reflect.TypeFor[Event]().Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
-			d.fields[name] = field.Index[0]
+	d := &decoder{zone: zone, fields: map[string]field{}}
+	for f := range reflect.TypeFor[Event]().Fields() {
+		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" {
+			d.fields[name] = field{f.Index[0], xxhash.Sum64String(name)}
 		}
 	}
 	return d
 }
 
+// fork returns a decoder for another goroutine.
+func (d *decoder) fork(spare []*Event) *decoder {
+	return &decoder{zone: d.zone, fields: d.fields, spare: spare}
+}
+
 // decode returns nothing for a blank line or an unknown event, and an error
 // alone for an unreadable line. An event with an error has lost one field.
 func (d *decoder) decode(line string) (*Event, error) {
-	line = strings.Trim(line, " \t\r\n\x00\x1a\ufeff\u00a0")
+	if line = strings.TrimSuffix(line, "\n"); !strings.HasPrefix(line, "{") || !strings.HasSuffix(line, "}") {
+		line = strings.Trim(line, " \t\r\n\x00\x1a\ufeff\u00a0")
+	}
 	if line == "" {
 		return nil, nil
 	}
 	if err := d.split(line); err != nil {
 		return nil, err
 	}
-	e := &Event{line: line}
+	var e *Event
+	if last := len(d.spare) - 1; last >= 0 {
+		e, d.spare = d.spare[last], d.spare[:last]
+		*e = Event{}
+	} else {
+		e = &Event{}
+	}
+	e.line = line
 	var ts string
 	for _, p := range d.pairs {
-		e.hash += xxhash.Sum64String(p.value) * (xxhash.Sum64String(p.name) | 1) // a sum, so key order and spacing do not count
+		e.hash += xxhash.Sum64String(p.value) * (p.hash | 1) // a sum, so key order and spacing do not count
 		switch p.name {
 		case "ev":
 			e.Ev = word(p.value)
@@ -78,8 +98,8 @@ func (d *decoder) decode(line string) (*Event, error) {
 	}
 	fields := reflect.ValueOf(e).Elem()
 	for _, p := range d.pairs {
-		if i, ok := d.fields[p.name]; ok && p.name != "ts" && p.name != "ev" {
-			if err := p.store(fields.Field(i).Addr().Interface(), e.TS); err != nil {
+		if p.index >= 0 && p.name != "ts" && p.name != "ev" {
+			if err := p.store(fields.Field(p.index).Addr().Interface(), e.TS); err != nil {
 				flaw = fmt.Errorf("%q: %w", p.name, err)
 			}
 		}
@@ -88,66 +108,12 @@ func (d *decoder) decode(line string) (*Event, error) {
 		if e.ref, _ = splitLabel(e.ID); e.ref == 0 {
 			return nil, fmt.Errorf(`"id" is %q, not an id such as M-0142`, text.Short(e.ID, 40))
 		}
-		e.ID = e.ref.String()
+		if !e.ref.spells(e.ID) {
+			e.ID = e.ref.String()
+		}
 	}
 	e.normalize()
 	return e, flaw
-}
-
-// split checks the line and lists its members, without the null ones.
-func (d *decoder) split(line string) error {
-	if !utf8.ValidString(line) {
-		return errors.New("it is cut short or is not UTF-8; save the file as UTF-8")
-	}
-	d.buffer.Reset()
-	d.buffer.WriteString(line)
-	d.json.Reset(&d.buffer, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	d.pairs = d.pairs[:0]
-	if token, err := d.json.ReadToken(); err != nil || token.Kind() != '{' {
-		return errors.New("it is not a JSON object")
-	}
-	for d.json.PeekKind() != '}' {
-		name, _, err := d.next(line)
-		if err != nil {
-			return err
-		}
-		value, kind, err := d.next(line)
-		if err != nil {
-			return err
-		}
-		if _, known := d.fields[name]; !known {
-			name = word(name)
-		}
-		if kind != 'n' {
-			d.pairs = append(d.pairs, pair{name, value, kind == '"'})
-		}
-	}
-	if _, err := d.json.ReadToken(); err != nil || int(d.json.InputOffset()) != len(line) {
-		return errors.New("something follows its closing brace; put each event on a line of its own")
-	}
-	return nil
-}
-
-// next returns the next value as a slice of line, where it has no escapes.
-func (d *decoder) next(line string) (string, jsontext.Kind, error) {
-	raw, err := d.json.ReadValue()
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return "", 0, errors.New("it is cut short")
-	} else if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return "", 0, fmt.Errorf("it is not JSON at byte %d: %w", bad.ByteOffset+1, bad.Err)
-	} else if err != nil {
-		return "", 0, err
-	}
-	end := int(d.json.InputOffset())
-	value, kind := line[end-len(raw):end], raw.Kind()
-	switch {
-	case kind != '"':
-		return value, kind, nil
-	case strings.IndexByte(value, '\\') < 0:
-		return value[1 : len(value)-1], kind, nil
-	}
-	unquoted, _ := jsontext.AppendUnquote(nil, raw) // a lone surrogate becomes U+FFFD
-	return string(unquoted), kind, nil
 }
 
 func (p pair) store(field any, ts time.Time) (err error) {
@@ -189,7 +155,7 @@ func (p pair) list() ([]string, error) {
 		return strings.FieldsFunc(p.value, func(r rune) bool { return r == ',' || r == ' ' }), nil
 	}
 	var list []string
-	tokens := jsontext.NewDecoder(strings.NewReader(p.value))
+	tokens := jsontext.NewDecoder(bytes.NewBufferString(p.value)) // which it reads in place
 	for token, err := tokens.ReadToken(); err == nil; token, err = tokens.ReadToken() {
 		switch token.Kind() {
 		case '"', '0':
@@ -201,7 +167,12 @@ func (p pair) list() ([]string, error) {
 	return list, nil
 }
 
-func word(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
+func word(s string) string {
+	if s == "" { // as most fields of any event are
+		return s
+	}
+	return strings.ToLower(strings.TrimSpace(s))
+}
 
 // Letter reads a choice between two branches: a, b, а, б, 1 or 2. It returns
 // "a", "b" or "".

@@ -93,7 +93,7 @@ type Event struct {
 
 // Own reports whether ulika wrote the event.
 func (e *Event) Own() bool {
-	return len(e.UID) == 16 && strings.Trim(e.UID, "0123456789abcdef") == ""
+	return len(e.UID) == 16 && !strings.ContainsFunc(e.UID, func(r rune) bool { return (r < '0' || r > '9') && (r < 'a' || r > 'f') })
 }
 
 // Key identifies the event in any clone: its uid, or the hash of a foreign line.

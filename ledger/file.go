@@ -29,6 +29,8 @@ type File struct {
 
 	// Progress, if set, is told how far a read has come.
 	Progress func(done, total int64)
+	// Unreadable, if set, is told at each read of the first bad line, and of how many there are.
+	Unreadable func(first Problem, count int)
 	// BeforeWrite, if set, is called before every write and can refuse it.
 	BeforeWrite func(path string) error
 }
@@ -82,6 +84,20 @@ func (f *File) Update(now time.Time, scope Scope, rule func(*State) ([]Event, er
 func (f *File) Append(now time.Time, events ...Event) error {
 	_, err := f.Update(now, Scope{}, func(*State) ([]Event, error) { return events, nil })
 	return err
+}
+
+// Create appends events that each make an item, under the next free ids. It reads
+// no item, so it costs the same however many are open.
+func (f *File) Create(now time.Time, events ...Event) ([]Event, error) {
+	return f.Update(now, Scope{headOnly: true}, func(state *State) (made []Event, _ error) {
+		for _, e := range events {
+			if roleOf(e.Ev) != makes {
+				return nil, Refuse("the event %q makes no item; use Append", e.Ev)
+			}
+			made = append(made, state.Create(e))
+		}
+		return made, nil
+	})
 }
 
 // encode stamps the events and returns their lines.
@@ -141,6 +157,9 @@ func (f *File) locked(scope Scope, use func(*book) error) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the ledger %s: %w", f.Path, err)
 	}
+	if b.head.ProblemCount > 0 && f.Unreadable != nil {
+		f.Unreadable(b.head.Problems[0], b.head.ProblemCount)
+	}
 	return use(b)
 }
 
@@ -148,7 +167,7 @@ func (f *File) load(file *os.File, stamp disk.Stamp, scope Scope, fromSnapshot b
 	b = f.newBook(file, stamp)
 	current := false
 	if fromSnapshot {
-		if current, err = f.resume(b, stamp); err != nil {
+		if current, err = f.resume(b, stamp, scope.headOnly); err != nil {
 			return nil, err
 		}
 	}

@@ -21,13 +21,14 @@ func (g *group) fold() {
 	for _, e := range g.events {
 		if roleOf(e.Ev) == makes {
 			g.items = append(g.items, newItem(e))
+			g.items[len(g.items)-1].History = make([]*Event, 0, len(g.events)-1)
 		}
 	}
 	type placed struct {
 		*Event
 		seq int
 	}
-	history := make([]placed, 0, len(g.events))
+	history := make([]placed, 0, 8)
 	seq := 0
 	for _, e := range g.events {
 		if seq = max(seq, e.Seq); roleOf(e.Ev) == changes {
@@ -87,6 +88,9 @@ func (it *Item) suffix() string { return fmt.Sprintf("%0*x", suffixLen, uint16(i
 
 // unique keeps the first copy of each event, in file order.
 func unique(events []*Event) []*Event {
+	if len(events) < 2 {
+		return events
+	}
 	slices.SortFunc(events, func(a, b *Event) int { return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.offset, b.offset)) })
 	events = slices.CompactFunc(events, func(a, b *Event) bool { return a.hash == b.hash })
 	slices.SortFunc(events, func(a, b *Event) int { return cmp.Compare(a.offset, b.offset) })

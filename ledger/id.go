@@ -43,8 +43,17 @@ func (r ref) letter() int                   { return int(r >> numberBits) }
 func (r ref) number() uint32                { return uint32(r) & (1<<numberBits - 1) }
 
 func (r ref) String() string {
-	digits := strconv.Itoa(int(r.number()))
-	return letters[r.letter():r.letter()+1] + "-000"[:max(1, 5-len(digits))] + digits
+	number := strconv.Itoa(int(r.number()))
+	return letters[r.letter():r.letter()+1] + "-000"[:max(1, 5-len(number))] + number
+}
+
+// spells reports whether an id that parses to r is already as String writes it.
+func (r ref) spells(id string) bool {
+	return len(id) >= 6 && id[0] == letters[r.letter()] && id[1] == '-' && (len(id) == 6 || id[2] != '0') && digits(id[2:])
+}
+
+func digits(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
 }
 
 // parseRef returns zero for what is not an id.
@@ -63,7 +72,10 @@ func parseRef(text string) ref {
 	default:
 		return 0
 	}
-	number, err := strconv.ParseUint(strings.TrimLeft(text[size:], dashes), 10, numberBits)
+	if text = strings.TrimPrefix(text[size:], "-"); !digits(text) {
+		text = strings.TrimLeft(text, dashes)
+	}
+	number, err := strconv.ParseUint(text, 10, numberBits)
 	if err != nil {
 		return 0
 	}

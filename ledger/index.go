@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -32,19 +33,29 @@ func minuteOf(t time.Time) uint32 { return uint32(min(max(t.Unix()/60, 0), math.
 // file; the rest is still in memory.
 type index struct {
 	path    string
-	pending [][]byte
+	pending []chunk
+}
+
+type chunk struct {
+	entries []byte
+	highest [len(letters)]uint32 // so that a search for a recent id passes old chunks by
 }
 
 func (x *index) add(e entry) {
-	if n := len(x.pending); n == 0 || len(x.pending[n-1]) == chunkSize {
-		x.pending = append(x.pending, make([]byte, 0, chunkSize))
+	if n := len(x.pending); n == 0 || len(x.pending[n-1].entries) == chunkSize {
+		x.pending = append(x.pending, chunk{})
 	}
-	chunk := &x.pending[len(x.pending)-1]
-	*chunk = binary.LittleEndian.AppendUint64(*chunk, uint64(e.ref)<<32|uint64(e.minute))
-	*chunk = binary.LittleEndian.AppendUint64(*chunk, uint64(e.offset<<sizeBits|e.size))
+	last := &x.pending[len(x.pending)-1]
+	if len(last.entries) == chunkSize/16 { // a long read; grow it once
+		last.entries = slices.Grow(last.entries, chunkSize-len(last.entries))
+	}
+	last.entries = binary.LittleEndian.AppendUint64(last.entries, uint64(e.ref)<<32|uint64(e.minute))
+	last.entries = binary.LittleEndian.AppendUint64(last.entries, uint64(e.offset<<sizeBits|e.size))
+	last.highest[e.ref.letter()] = max(last.highest[e.ref.letter()], e.ref.number())
 }
 
-func (x *index) each(h *head, visit func(entry)) error {
+// each visits every entry, or at least those of some ids.
+func (x *index) each(h *head, ids []ref, visit func(entry)) error {
 	scan := func(chunk []byte) {
 		for ; len(chunk) >= entrySize; chunk = chunk[entrySize:] {
 			who, where := binary.LittleEndian.Uint64(chunk), binary.LittleEndian.Uint64(chunk[8:])
@@ -71,8 +82,10 @@ func (x *index) each(h *head, visit func(entry)) error {
 			return errStale
 		}
 	}
-	for _, chunk := range x.pending {
-		scan(chunk)
+	for _, c := range x.pending {
+		if ids == nil || slices.ContainsFunc(ids, func(r ref) bool { return r.number() <= c.highest[r.letter()] }) {
+			scan(c.entries)
+		}
 	}
 	return nil
 }
@@ -88,7 +101,7 @@ func (x *index) flush(h *head) error {
 	}
 	defer file.Close()
 	for ; len(x.pending) > 0; x.pending = x.pending[1:] {
-		chunk := x.pending[0]
+		chunk := x.pending[0].entries
 		if _, err := file.WriteAt(chunk, h.Indexed); err != nil {
 			return err
 		}

@@ -117,6 +117,10 @@ func (it *Item) end(e *Event) {
 // live reports whether a tick may have to do with the item. The snapshot holds
 // exactly these.
 func (it *Item) live() bool {
-	return it.Open() || it.NextStep() != nil ||
+	if it.Open() || it.NextStep() != nil {
+		return true
+	}
+	uneventful := it.Type == Task && it.Last("checked") == nil // nearly every item, and it saves making its news
+	return !uneventful &&
 		slices.ContainsFunc(it.news(time.Time{}), func(n News) bool { return n.sticks && !n.Told })
 }

@@ -100,7 +100,7 @@ func (it *Item) topicOf(e *Event) Topic {
 		return Closure
 	case it.Type == Promise && e.Ev != "drop" && (e.Force || e.Msg == ""):
 		return KeptOnWord
-	case it.Type == Ask && e.Ev == "drop" && e.By != ByOwner:
+	case it.Type == Ask && e.Ev == "drop" && e.By != ByOwner && e.By != ByUlika:
 		return Withdrawn
 	}
 	return ""

@@ -36,7 +36,7 @@ func (f *File) newBook(file *os.File, stamp disk.Stamp) *book {
 
 // resume fills a new book from the snapshot, if that is still a prefix of the
 // file. It reports whether the snapshot can also be kept as it is.
-func (f *File) resume(b *book, stamp disk.Stamp) (current bool, err error) {
+func (f *File) resume(b *book, stamp disk.Stamp, headOnly bool) (current bool, err error) {
 	data, err := os.ReadFile(f.snapshotPath())
 	if err != nil || len(data) < 4 || binary.LittleEndian.Uint32(data) != crc32.Checksum(data[4:], castagnoli()) {
 		return false, errStale
@@ -54,7 +54,10 @@ func (f *File) resume(b *book, stamp disk.Stamp) (current bool, err error) {
 			return false, errStale
 		}
 	}
-	b.head = saved
+	if b.head = saved; headOnly && current && saved.Size == stamp.Size {
+		b.unparsed = records
+		return true, nil
+	}
 	for len(records) > recordHeader {
 		header := []byte(records[:recordHeader])
 		var text string
@@ -79,7 +82,8 @@ func (f *File) save(b *book, stamp disk.Stamp, sealed bool) {
 	if err != nil {
 		return
 	}
-	data := append(make([]byte, 4, 4+len(first)+512*len(b.groups)), first...)
+	data := append(make([]byte, 4, 4+len(first)+len(b.unparsed)+512*len(b.groups)), first...)
+	data = append(data, b.unparsed...)
 	for r, g := range b.groups {
 		if !g.live() {
 			continue

@@ -18,6 +18,8 @@ import (
 type Scope struct {
 	Since time.Time // every item and event touched since then
 	IDs   []string
+
+	headOnly bool
 }
 
 // Recent is the Scope that reaches back as far as Memory.
@@ -44,6 +46,7 @@ type State struct {
 }
 
 func (b *book) state() *State {
+	b.shared = true
 	s := &State{head: b.head, zone: b.zone, groups: maps.Clone(b.groups), loose: unique(b.loose)}
 	for r, g := range b.groups {
 		if s.items = append(s.items, g.items...); g.orphans {

@@ -26,7 +26,9 @@ func (it *Item) applyToTask(e *Event) {
 		it.Taken, it.Touched, it.stalled = e.TS, e.TS, false
 		it.PassedBefore = it.PassedBefore || e.ProofResult == "ok"
 	case "note", "resumed":
-		it.Touched = e.TS
+		if it.Touched = e.TS; e.What == "queue" {
+			it.Taken = time.Time{}
+		}
 	case "stalled":
 		it.Taken, it.stalled = time.Time{}, true
 	case "amend":

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"reflect"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -89,6 +90,12 @@ func (c *cli) agent() (agent.Agent, error) {
 		return agent.Agent{}, a.Broken
 	}
 	c.warn(a)
+	var once sync.Once
+	a.Ledger.Unreadable = func(first ledger.Problem, count int) {
+		once.Do(func() {
+			fmt.Fprintf(c.stderr, "ulika: warning: ledger line %d: %s (unreadable lines: %d; see `ulika doctor`)\n", first.Line, first.Reason, count)
+		})
+	}
 	if terminal(c.stderr) {
 		a.Ledger.Progress = c.progress()
 	}

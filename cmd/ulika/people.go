@@ -42,7 +42,7 @@ func (c *cli) broken() *cobra.Command {
 	var why string
 	command := c.verb("broken [ID --why TEXT]", "List broken promises, or own up to one", "ulika broken\nulika broken P-0007 --why \"the supplier has no prices\"",
 		cobra.MaximumNArgs(1), func(_ context.Context, a agent.Agent, args []string) (fmt.Stringer, error) {
-			return a.Broken(agent.DropInput{ID: words("", args), Why: why})
+			return a.BrokenPromises(agent.DropInput{ID: words("", args), Why: why})
 		})
 	command.Flags().StringVar(&why, "why", "", "why it will not be kept in time")
 	return c.completeIDs(command, "P")

@@ -74,10 +74,6 @@ func (c *cli) card() *cobra.Command {
 			if len(card.Lines) == 0 {
 				fmt.Fprintln(c.stderr, "ulika: this card would be silent: nothing was proved and nothing turned red since the last one")
 			}
-			problems, _ := in.State.Problems()
-			for _, problem := range problems[:min(len(problems), 5)] {
-				fmt.Fprintf(c.stderr, "ulika: warning: line %d of the ledger: %s\n", problem.Line, problem.Reason)
-			}
 			for _, problem := range a.Words.Problems() {
 				fmt.Fprintf(c.stderr, "ulika: warning: the built-in template stands in for %s: %v\n", problem.File, problem.Err)
 			}

@@ -51,6 +51,11 @@ func (a Agent) Done(ctx context.Context, in DoneInput) (Result, error) {
 		}
 		done.Proof, done.ProofResult, done.ProofFile, done.Detail = in.Proof[0], verdict.Outcome, verdict.File, verdict.Detail
 		done.Proofs = append(done.Proofs, in.Proof[1:]...)
+		for _, finding := range verdict.All {
+			if finding.Date.After(done.Date) {
+				done.Date = finding.Date
+			}
+		}
 		if i := slices.IndexFunc(verdict.All, func(f proof.Finding) bool { return f.OnWord }); i >= 0 {
 			done.Force, done.Why, done.ProofResult = true, verdict.All[i].Reason, proof.Unknown
 		}

@@ -57,6 +57,9 @@ type Listing struct {
 	Items []Row `json:"items"`
 	Total int   `json:"total"`
 
+	// Instead says what to do when the first item cannot be taken now.
+	Instead string `json:"instead,omitzero"`
+
 	none   string
 	checks bool
 }
@@ -71,7 +74,7 @@ func (l Listing) String() string {
 	if hidden := l.Total - len(l.Items); hidden > 0 && !l.checks {
 		lines = append(lines, fmt.Sprintf("%d more; raise --n to see them.", hidden))
 	}
-	return cmp.Or(strings.Join(lines, "\n"), l.none)
+	return cmp.Or(strings.TrimSpace(strings.Join(append(lines, l.Instead), "\n")), l.none)
 }
 
 // ListInput chooses items.
@@ -86,11 +89,21 @@ func (a Agent) Next(in ListInput) (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
-	return a.next(state, max(1, in.N)), nil
+	queue := state.Queue(a.Now())
+	listing := a.head(state, queue, max(1, in.N))
+	barred := func(e ledger.Entry) bool {
+		return e.Type == ledger.Task && !state.InWork(e.Item, a.Now()) && state.MayTake(e.Item, a.Now()) != nil
+	}
+	if len(queue) > 0 && barred(queue[0]) {
+		listing.Instead = fmt.Sprintf("It cannot be taken now: %v.", state.MayTake(queue[0].Item, a.Now()))
+		if i := slices.IndexFunc(queue[:min(len(queue), 100)], func(e ledger.Entry) bool { return !barred(e) }); i >= 0 {
+			listing.Instead += " Meanwhile: " + a.row(state, queue[i].Item, queue[i].Reason).Line(100)
+		}
+	}
+	return listing, nil
 }
 
-func (a Agent) next(state *ledger.State, n int) Listing {
-	queue := state.Queue(a.Now())
+func (a Agent) head(state *ledger.State, queue []ledger.Entry, n int) Listing {
 	listing := Listing{Items: []Row{}, Total: len(queue), none: "Nothing is in the queue.", checks: true}
 	for _, entry := range queue[:min(n, len(queue))] {
 		listing.Items = append(listing.Items, a.row(state, entry.Item, entry.Reason))

@@ -41,12 +41,7 @@ func (a Agent) New(in NewInput) (Result, error) {
 }
 
 func (a Agent) takeIn(tasks ...ledger.Event) (Result, error) {
-	written, err := a.Update(ledger.Scope{}, func(state *ledger.State) (events []ledger.Event, _ error) {
-		for _, task := range tasks {
-			events = append(events, state.Create(task))
-		}
-		return events, nil
-	})
+	written, err := a.Ledger.Create(a.Now(), tasks...)
 	if err != nil {
 		return Result{}, err
 	}
@@ -55,7 +50,7 @@ func (a Agent) takeIn(tasks ...ledger.Event) (Result, error) {
 	for _, e := range written {
 		result.IDs = append(result.IDs, e.ID)
 		items = append(items, templates.Data{"ID": templates.Verbatim(e.ID), "Title": text.Short(e.Title, 80)})
-		result.say("%s %s.", e.ID, howChecked(e.Check, e.Verify, e.Expect))
+		result.say("%s %s.", e.ID, howChecked(e.Src, e.Check, e.Verify, e.Expect))
 		if !e.Due.IsZero() {
 			result.say("Due %s%s.", clock(e.Due), map[bool]string{true: ", which has already passed"}[e.Due.Before(e.TS)])
 		}
@@ -83,6 +78,8 @@ func (a Agent) task(in NewInput) (ledger.Event, error) {
 		return e, ledger.Refuse("say whose task it is: --src owner, client, director, group or self")
 	case e.Src == "owner" && !isAnchor(e.Anchor):
 		return e, ledger.Refuse("the owner's task needs the owner's own words: add --anchor msg:<chat>/<id> or voice:<file>#<n>, or use --src self")
+	case e.ChatID != "" && !isChat(e.ChatID):
+		return e, ledger.Refuse("--chat takes the chat's number, such as 555 or -1001234; a name goes in --who")
 	case e.Bleed != "" && !strings.ContainsFunc(e.Bleed, unicode.IsDigit):
 		return e, ledger.Refuse("--bleed is a measured loss and needs a number, as in 60/day; measure it, or leave it out")
 	}
@@ -96,6 +93,11 @@ func (a Agent) task(in NewInput) (ledger.Event, error) {
 
 func isSource(src string) bool {
 	return slices.Contains([]string{"owner", "client", "director", "group", "self"}, src)
+}
+
+func isChat(chat string) bool {
+	number, err := strconv.ParseInt(chat, 10, 64)
+	return err == nil && number != 0
 }
 
 func isAnchor(anchor string) bool {
@@ -127,7 +129,7 @@ func checkVerify(check, verify, expect string) error {
 }
 
 // howChecked says what done will look for.
-func howChecked(check, verify, expect string) string {
+func howChecked(src, check, verify, expect string) string {
 	fingerprint := proof.Fingerprint(check, expect)
 	if p, err := proof.Parse(verify); err == nil && p.Form == proof.URL {
 		fingerprint = cmp.Or(p.Extra, fingerprint)
@@ -136,8 +138,14 @@ func howChecked(check, verify, expect string) string {
 	if fingerprint != "" {
 		sought = "shows " + strconv.Quote(text.Short(fingerprint, 80))
 	}
-	if verify == "" {
+	const byHand = "--proof msg:<chat>/<id> of what you sent the client, or human: with their answer"
+	switch {
+	case verify == "" && src == "client":
+		return "closes with " + byHand
+	case verify == "":
 		return "has no verify: it closes with a message on file, or your own check that " + sought
+	case src == "client":
+		sought += ", and with " + byHand
 	}
 	return "closes when `" + text.Short(verify, 80) + "` " + sought
 }
@@ -177,7 +185,7 @@ func (a Agent) Amend(in AmendInput) (result Result, err error) {
 			if err := checkVerify(check, verify, expect); err != nil {
 				return nil, err
 			}
-			result.say(`%s %s. Its closure will say "check changed".`, it.Label, howChecked(check, verify, expect))
+			result.say(`%s %s. Its closure will say "check changed".`, it.Label, howChecked(it.Src, check, verify, expect))
 		}
 		if !e.Due.IsZero() {
 			result.say("%s is due %s.%s", it.Label, clock(e.Due), map[ledger.Type]string{ledger.Promise: " Tell whoever waits; the evening card tells the owner."}[it.Type])

@@ -67,6 +67,9 @@ type part struct {
 // Open tells an agent what is wrong, what is new and what is next.
 func (a Agent) Open(ctx context.Context, in OpenInput) (Briefing, error) {
 	faults := a.Overdue()
+	if a.Broken != nil {
+		faults = append(faults, "Settings: "+a.Broken.Error())
+	}
 	if !in.Short && !in.NoProofs {
 		if _, err := a.Recheck(ctx); err != nil {
 			faults = append(faults, "Re-verification failed: "+err.Error())
@@ -130,7 +133,7 @@ func (a Agent) parts(ctx context.Context, state *ledger.State, faults []string, 
 		return entries
 	}
 	var next, suspects []update
-	for _, row := range a.next(state, 5).Items {
+	for _, row := range a.head(state, state.Queue(now), 5).Items {
 		next = append(next, update{line: row.Line})
 	}
 	if len(next) == 0 {

@@ -25,13 +25,13 @@ type PromiseInput struct {
 // Promise records a promise. One to anyone but the owner is to a client.
 func (a Agent) Promise(in PromiseInput) (Result, error) {
 	e := ledger.Event{Ev: "promise", ChatID: strings.TrimSpace(in.To), Who: in.Who, What: in.What, Src: word(in.Src, "client"), Tags: tags(in.Tags)}
-	chat, notChat := strconv.ParseInt(e.ChatID, 10, 64)
+	chat, _ := strconv.ParseInt(e.ChatID, 10, 64) // refused below
 	if blank(in.Src) && (chat == a.Owner || chat == a.ChatID) {
 		e.Src = "owner"
 	}
 	var err error
 	switch e.Due, err = a.when("due", in.Due); {
-	case notChat != nil || chat == 0:
+	case !isChat(e.ChatID):
 		return Result{}, ledger.Refuse("--to takes the number of the chat where the promise is made, such as 555 or -1001234; a name goes in --who")
 	case blank(in.What):
 		return Result{}, ledger.Refuse("say what is promised: add --what TEXT")
@@ -44,7 +44,7 @@ func (a Agent) Promise(in PromiseInput) (Result, error) {
 	case !e.Due.IsZero() && e.Due.Before(a.Now().Truncate(time.Minute)):
 		return Result{}, ledger.Refuse("--due %s has passed; give the time that you will tell them", clock(e.Due))
 	}
-	written, err := a.Update(ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) { return []ledger.Event{state.Create(e)}, nil })
+	written, err := a.Ledger.Create(a.Now(), e)
 	if err != nil {
 		return Result{}, err
 	}
@@ -72,10 +72,7 @@ func (a Agent) Keep(ctx context.Context, in KeepInput) (Result, error) {
 	if _, _, ok := proof.SplitMessage(keep.Msg); !ok && !in.Force || in.Force && blank(in.Why) {
 		return Result{}, ledger.Refuse("a promise ends with the message that delivered it: add --msg <chat>/<id>. With none, --force --why TEXT keeps it on word, and the owner sees that")
 	}
-	_, promise, err := a.find(in.ID)
-	if err == nil {
-		err = mustBeOpen(promise, ledger.Promise)
-	}
+	promise, err := a.keepable(in.ID, keep.Msg)
 	if err != nil {
 		return Result{}, err
 	}
@@ -104,9 +101,27 @@ func (a Agent) Keep(ctx context.Context, in KeepInput) (Result, error) {
 	return result, nil
 }
 
-// Broken lists the open promises that are broken. With an id, it owns up to one
+// keepable refuses the very message that made a promise, which is newer than it too.
+func (a Agent) keepable(id, msg string) (*ledger.Item, error) {
+	state, err := a.Ledger.Read(ledger.Scope{Since: ledger.Recent(a.Now()).Since, IDs: []string{id}})
+	if err != nil {
+		return nil, err
+	}
+	promise, err := state.Find(id)
+	if err != nil {
+		return nil, err
+	}
+	for _, suspect := range state.All(ledger.Suspect) {
+		if suspect.Made.Msg == msg && !suspect.Open() && suspect.End.Text == promise.Label {
+			return nil, ledger.Refuse("%s is the message that made %s; give the one that delivers it", msg, promise.Label)
+		}
+	}
+	return promise, mustBeOpen(promise, ledger.Promise)
+}
+
+// BrokenPromises lists the open promises that are broken. With an id, it owns up to one
 // that will not be kept in time.
-func (a Agent) Broken(in DropInput) (Listing, error) {
+func (a Agent) BrokenPromises(in DropInput) (Listing, error) {
 	if in.ID != "" {
 		if _, _, err := a.change(in.ID, func(_ *ledger.State, promise *ledger.Item) ([]ledger.Event, error) {
 			if err := mustBeOpen(promise, ledger.Promise); err != nil {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"ulika/internal/chatlog"
@@ -31,22 +32,34 @@ func promiseSound() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(?:^|[^\pL\pN])(?:` + english + `|` + russian + `)(?:$|[^\pL\pN])`)
 }
 
-// ScanSent finds sent messages that sound like a promise. Open lists each until it is marked.
-func (a Agent) ScanSent() (Result, error) {
-	sound := promiseSound()
-	var found []chatlog.Sent
-	seen := 0
-	if err := a.Chatlog.EachSent(a.Now().Add(-scanned), a.Zone, func(sent chatlog.Sent) {
-		if seen++; sound.MatchString(sent.Text) {
+// sounding returns the recent messages that sound like a promise, oldest first and
+// each from the sentence that does, and how many were read in all.
+func (a Agent) sounding() (found []chatlog.Sent, read int, err error) {
+	sound := sync.OnceValue(promiseSound)
+	err = a.Chatlog.EachSent(a.Now().Add(-scanned), a.Zone, func(sent chatlog.Sent) {
+		read++
+		if at := sound().FindStringIndex(sent.Text); at != nil {
+			sent.Text = sent.Text[strings.LastIndexAny(sent.Text[:at[0]+1], ".!?\n")+1:]
 			found = append(found, sent)
 		}
-	}); err != nil {
+	})
+	slices.SortStableFunc(found, func(x, y chatlog.Sent) int { return x.Date.Compare(y.Date) })
+	return found, read, err
+}
+
+// ScanSent finds sent messages that sound like a promise. Open lists each until it is marked.
+func (a Agent) ScanSent() (Result, error) {
+	found, seen, err := a.sounding()
+	if err != nil {
 		return Result{}, err
 	}
-	slices.SortStableFunc(found, func(x, y chatlog.Sent) int { return x.Date.Compare(y.Date) })
 	var result Result
 	var unmarked []ledger.Event
-	if _, err := a.Update(ledger.Recent(a.Now()), func(state *ledger.State) (events []ledger.Event, _ error) {
+	var scope ledger.Scope
+	if len(found) > 0 {
+		scope = ledger.Recent(a.Now())
+	}
+	if _, err := a.Update(scope, func(state *ledger.State) (events []ledger.Event, _ error) {
 		known := map[string]bool{}
 		for _, suspect := range state.All(ledger.Suspect) {
 			if known[suspect.Made.Msg] = true; suspect.Open() {
@@ -56,9 +69,7 @@ func (a Agent) ScanSent() (Result, error) {
 		for _, sent := range found {
 			if !known[sent.Ref()] {
 				known[sent.Ref()] = true
-				at := sound.FindStringIndex(sent.Text)[0]
-				from := strings.LastIndexAny(sent.Text[:at+1], ".!?\n") + 1 // the sentence that holds it
-				events = append(events, state.Create(ledger.Event{Ev: "suspect", Msg: sent.Ref(), Date: sent.Date, Text: text.Short(sent.Text[from:], 200)}))
+				events = append(events, state.Create(ledger.Event{Ev: "suspect", Msg: sent.Ref(), Date: sent.Date, Text: text.Short(sent.Text, 200)}))
 			}
 		}
 		unmarked = append(unmarked, events...)
@@ -117,8 +128,10 @@ func (a Agent) Mark(in MarkInput) (Result, error) {
 	}
 	err := settle()
 	if _, refused := errors.AsType[ledger.Refusal](err); refused { // it may be newer than the last scan
-		if _, err = a.ScanSent(); err == nil {
-			err = settle()
+		if found, _, _ := a.sounding(); slices.ContainsFunc(found, func(sent chatlog.Sent) bool { return sent.Ref() == msg }) {
+			if _, err = a.ScanSent(); err == nil {
+				err = settle()
+			}
 		}
 	}
 	if err != nil {

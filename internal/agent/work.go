@@ -50,7 +50,7 @@ func (a Agent) Take(ctx context.Context, in ItemInput) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := said(task, "is in work, and %s.", howChecked(task.Check, task.Verify, task.Expect))
+	result := said(task, "is in work, and %s.", howChecked(task.Src, task.Check, task.Verify, task.Expect))
 	switch result.Outcome, result.ProofFile = take.ProofResult, take.ProofFile; take.ProofResult {
 	case proof.OK:
 		result.say(`Its verify passes already, so the closure will say "passed before the work".`)

@@ -14,6 +14,8 @@ type LastRuns struct {
 	Jobs  map[string]schedule.Run `json:"jobs"`
 	// Printed has the jobs whose message went to the terminal, for want of a token.
 	Printed map[string]schedule.Run `json:"printed,omitempty"`
+	// Unsure is until when the owner may say which question a bare letter meant.
+	Unsure time.Time `json:"unsure,omitzero"`
 	// Edition is that of the ledger when it was last seen to have all that git has.
 	Edition *int64 `json:"edition,omitzero"`
 	// LastCard is what the reply "more" continues.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"ulika/internal/disk"
@@ -31,7 +32,14 @@ func (l Log) Journal() string { return l.path("received.jsonl") }
 // Add puts messages in the journal, each once however often it comes. They are
 // on disk when it returns.
 func (l Log) Add(messages []telegram.Message) error {
-	if len(messages) == 0 {
+	for _, message := range messages {
+		if message.MovedTo != 0 {
+			if err := l.NoteMoved(message.Chat, message.MovedTo); err != nil {
+				return err
+			}
+		}
+	}
+	if messages = slices.DeleteFunc(slices.Clone(messages), func(m telegram.Message) bool { return m.MovedTo != 0 }); len(messages) == 0 {
 		return nil
 	}
 	unlock, err := l.Disk.Lock(l.Dir, lockWait)

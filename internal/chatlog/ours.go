@@ -1,6 +1,8 @@
 package chatlog
 
 import (
+	"cmp"
+	"fmt"
 	"time"
 
 	"ulika/internal/disk"
@@ -25,3 +27,16 @@ func (l Log) Ours() []Ours {
 
 // HasOurs reports whether ulika has ever delivered a message from this clone.
 func (l Log) HasOurs() bool { return disk.Exists(l.path("ours.jsonl")) }
+
+// NoteMoved records that a group has become a supergroup, with a new id.
+func (l Log) NoteMoved(from, to int64) error {
+	return l.Disk.Save(l.path(fmt.Sprint("moved/", from)), to)
+}
+
+// Follow returns the id that a chat has now.
+func (l Log) Follow(chat int64) int64 {
+	if chat >= 0 { // only a group moves
+		return chat
+	}
+	return cmp.Or(disk.Load[int64](l.path(fmt.Sprint("moved/", chat))), chat)
+}

@@ -1,9 +1,13 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os"
+
+	"ulika/internal/disk"
 )
 
 // Fetch fetches origin, and returns its side of the present branch, or "" if it has none yet.
@@ -34,10 +38,10 @@ func (r Repo) Merge(ctx context.Context, commit, attributes string) (bool, error
 	if _, err := r.git(ctx, "rev-parse", "--quiet", "--verify", "MERGE_HEAD"); err == nil {
 		return false, errors.New("a merge is under way in this repository; finish it, or run `git merge --abort`")
 	}
-	_, err := r.git(ctx, append(r.identity(ctx), "-c", "core.attributesFile="+attributes, "merge", "--quiet", "--no-edit", "--ff", "--autostash", commit)...)
+	_, err := r.git(ctx, append(r.identity(ctx), "-c", "core.attributesFile="+attributes, "merge", "--quiet", "--no-edit", "--ff", commit)...)
 	if err != nil {
 		_, _ = r.git(ctx, "merge", "--abort") // there may be nothing to abort
-		return false, fmt.Errorf("%w; nothing was changed, so run `git pull` and settle that by hand", err)
+		return false, fmt.Errorf("%w; nothing was changed; commit your own changes, or run `git pull` and settle it by hand", err)
 	}
 	return true, nil
 }
@@ -46,4 +50,39 @@ func (r Repo) Merge(ctx context.Context, commit, attributes string) (bool, error
 func (r Repo) Push(ctx context.Context) error {
 	_, err := r.git(ctx, "push", "--quiet", "--set-upstream", "origin", "HEAD")
 	return err
+}
+
+// Sides returns a file as a commit has it, and as it was where that commit and HEAD parted.
+func (r Repo) Sides(ctx context.Context, commit, path string) (base, theirs []byte) {
+	read := func(commit string) []byte {
+		var content bytes.Buffer
+		r.runner.Exec(ctx, &content, "git", "cat-file", "blob", commit+":./"+path) // a side may not have the file
+		return content.Bytes()
+	}
+	if parted, err := r.git(ctx, "merge-base", commit, "HEAD"); err == nil {
+		base = read(parted)
+	}
+	return base, read(commit)
+}
+
+// Union merges two edits of a text, keeping both where they differ.
+func (r Repo) Union(ctx context.Context, ours, base, theirs []byte) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "ulika-merge-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	args := []string{"merge-file", "--union"}
+	for i, side := range [][]byte{ours, base, theirs} {
+		if args = append(args, fmt.Sprint(dir, "/", i)); err == nil {
+			err = os.WriteFile(args[len(args)-1], side, disk.Private)
+		}
+	}
+	if err == nil {
+		_, err = r.git(ctx, args...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(dir + "/0")
 }

@@ -3,14 +3,17 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"ulika/internal/agent"
+	"ulika/internal/disk"
 )
 
 // listed is how many items the list tool gives unless it is asked for more.
@@ -28,7 +31,19 @@ type Output struct {
 
 // Serve answers one client until its input or ctx ends.
 func Serve(ctx context.Context, open Opener, version string, in io.Reader, out io.Writer) error {
-	err := New(open, version).Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}})
+	sound, pipe := io.Pipe()
+	defer sound.Close()
+	go func() { // the SDK would end the session at one bad line
+		pipe.CloseWithError(disk.Lines(in, func(line disk.RawLine) (err error) {
+			if _, bad := jsonrpc.DecodeMessage(line.Data); bad == nil && !line.TooLong() {
+				_, err = pipe.Write(line.Data)
+			} else if len(bytes.TrimSpace(line.Data)) > 0 {
+				_, err = fmt.Fprintln(out, `{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"send one JSON-RPC message a line, of at most 1 MiB"}}`)
+			}
+			return err
+		}))
+	}()
+	err := New(open, version).Run(ctx, &sdk.IOTransport{Reader: sound, Writer: unclosed{out}})
 	if ctx.Err() != nil {
 		return nil
 	}

@@ -55,6 +55,7 @@ type Live struct {
 	Spoke    []time.Time `json:"spoke,omitzero"`    // its messages of the last hour
 	Unstable time.Time   `json:"unstable,omitzero"` // when the owner was told that it is
 	Changed  time.Time   `json:"changed,omitzero"`
+	Times    int         `json:"times,omitzero"` // that it has ended unheard
 	Told     bool        `json:"told,omitzero"`
 }
 
@@ -127,7 +128,7 @@ func (b *Box) Resolve(ctx context.Context, key string) (status Status, err error
 // Post raises some alerts and resolves those of the keys that are live. Nothing
 // is sent before Flush.
 func (b *Box) Post(raise []Alert, resolve []string) error {
-	if live := b.recall().Alerts; len(raise) == 0 && !slices.ContainsFunc(resolve, func(key string) bool { return live[key].open() }) {
+	if live := b.glance().Alerts; len(raise) == 0 && !slices.ContainsFunc(resolve, func(key string) bool { return live[key].open() }) {
 		return nil
 	}
 	return b.locked(func(s *session) (err error) {
@@ -154,7 +155,7 @@ func (b *Box) Forget(key string) error {
 
 // Judge says what Post would make of an alert, and changes nothing.
 func (b *Box) Judge(alert Alert) throttle.Verdict {
-	s := &session{Box: b, memory: b.recall(), throttle: throttle.Read(b.state("alert-state.json")), now: b.app.Now()}
+	s := &session{Box: b, memory: b.glance(), throttle: throttle.Read(b.state("alert-state.json")), now: b.app.Now()}
 	return s.judge(alert)
 }
 
@@ -206,9 +207,9 @@ func (s *session) resolve(key string) error {
 	case record.LastSentAt > 0 || live.Told:
 		s.put(letter{Message: Message{Key: alertFile(key)}, At: s.now, Alert: &live.Alert, Over: true})
 	case waiting.Alert != nil && !waiting.Over:
-		ended := Live{Alert: *waiting.Alert, End: s.now}
+		ended := Live{Alert: *waiting.Alert, End: s.now, Times: 1}
 		if i := slices.IndexFunc(s.Lapsed, func(l Live) bool { return l.Key == key }); i >= 0 {
-			ended.Since = s.Lapsed[i].Since
+			ended.Since, ended.Times = s.Lapsed[i].Since, s.Lapsed[i].Times+1
 			s.Lapsed = slices.Delete(s.Lapsed, i, i+1)
 		}
 		s.Lapsed = append(s.Lapsed[max(0, len(s.Lapsed)+1-maxLapsed):], ended)
@@ -254,7 +255,7 @@ func (s *session) prune() {
 // Live returns the alerts that stand now, oldest first, and then those that
 // ended before the owner could be told.
 func (b *Box) Live() []Live {
-	m, now := b.recall(), b.app.Now()
+	m, now := b.glance(), b.app.Now()
 	var all []Live
 	for _, live := range m.Alerts {
 		if live.open() && now.Sub(live.Raised) <= forgetAfter && (!live.Once || now.Sub(live.Raised) < 24*time.Hour) {

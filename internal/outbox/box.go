@@ -5,6 +5,7 @@ package outbox
 import (
 	"bytes"
 	"errors"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -27,12 +28,14 @@ type Box struct {
 	wait    time.Duration
 	down    error             // why Telegram is not worth another try in this process
 	unfiled map[string]letter // waiting messages that the disk refused
+
+	glanced   memory
+	glancedAt []byte
 }
 
 // memory is data/outbox.json.
 type memory struct {
 	NotBefore time.Time                  `json:"not_before,omitzero"`
-	Migrated  map[int64]int64            `json:"migrated,omitempty"`
 	Retries   map[string]retry           `json:"retries,omitempty"`
 	Alerts    map[string]*Live           `json:"alerts,omitempty"`
 	Lapsed    []Live                     `json:"lapsed,omitempty"`
@@ -56,17 +59,22 @@ func (b *Box) state(name string) string {
 
 func (b *Box) recall() memory {
 	m := disk.Load[memory](b.state("outbox.json"))
-	m.Migrated, m.Retries, m.Alerts, m.Unstored = disk.Made(m.Migrated), disk.Made(m.Retries), disk.Made(m.Alerts), disk.Made(m.Unstored)
+	m.Retries, m.Alerts, m.Unstored = disk.Made(m.Retries), disk.Made(m.Alerts), disk.Made(m.Unstored)
 	return m
 }
 
-// ChatID returns the owner's chat, following a group that became a supergroup.
-func (b *Box) ChatID() int64 {
-	if moved := b.recall().Migrated[b.app.ChatID]; moved != 0 {
-		return moved
+// glance is recall for looking only. It is called many times in a tick, so it
+// parses the file again only when that has changed.
+func (b *Box) glance() memory {
+	data, _ := os.ReadFile(b.state("outbox.json")) // as recall does, without it nothing is remembered
+	if b.glanced.Alerts == nil || !bytes.Equal(data, b.glancedAt) {
+		b.glanced, b.glancedAt = b.recall(), data
 	}
-	return b.app.ChatID
+	return b.glanced
 }
+
+// ChatID returns the owner's chat, following a group that became a supergroup.
+func (b *Box) ChatID() int64 { return b.app.Chatlog.Follow(b.app.ChatID) }
 
 // A session is the outbox under its lock, which is that of alert-state.json.
 type session struct {

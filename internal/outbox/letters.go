@@ -107,7 +107,7 @@ func (b *Box) MayAnswer(written time.Time) bool {
 
 // AwakeUntil returns how long after a message its writer may be answered at any hour.
 func (b *Box) AwakeUntil(written time.Time) time.Time {
-	return b.app.Quiet.Awake(written).Add(time.Hour)
+	return written.Add(2*time.Hour + time.Minute)
 }
 
 // Withdraw takes a waiting message back.

@@ -130,11 +130,12 @@ func (s *session) spendRation(cause bool) error {
 func (s *session) post(ctx context.Context, message Message) (telegram.Sent, error) {
 	out := telegram.Outgoing{Chat: message.Chat, HTML: message.Text.HTML(), Plain: message.Text.Plain(), Buttons: message.Buttons}
 	if out.Chat == 0 {
-		out.Chat, out.Thread = cmp.Or(s.Migrated[s.app.ChatID], s.app.ChatID), s.app.Thread
+		out.Chat, out.Thread = s.ChatID(), s.app.Thread
 	}
 	sent, err := s.app.Chat.Send(ctx, out)
 	if failed, ok := errors.AsType[*telegram.Error](err); ok && failed.Class == telegram.Migrated {
-		s.Migrated[s.app.ChatID], out.Chat = failed.MigrateTo, failed.MigrateTo
+		_ = s.app.Chatlog.NoteMoved(out.Chat, failed.MigrateTo) // or the next send learns it again
+		out.Chat = failed.MigrateTo
 		s.app.Logf("chat %d is now the supergroup %d", s.app.ChatID, out.Chat)
 		sent, err = s.app.Chat.Send(ctx, out)
 	}

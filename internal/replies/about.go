@@ -33,8 +33,11 @@ func About(it *ledger.Item, proofs proof.Files, write templates.Writer) template
 	var history []templates.Data
 	var file string
 	for _, e := range append([]*ledger.Event{it.Made}, it.History...) {
-		words := cmp.Or(e.Text, it.Branch(e.Choice))
-		if e.Ev != "paused" && e != it.Made {
+		if e.Ev == "chosen" && e != it.Chosen { // its decide follows
+			continue
+		}
+		words := cmp.Or(e.Text, it.Branch(e.Choice), it.Branch(e.What))
+		if e.Ev != "paused" && e.By != ledger.ByUlika && e != it.Made {
 			words = cmp.Or(words, e.Why)
 		}
 		history = append(history, templates.Data{

@@ -38,6 +38,9 @@ type Outcome struct {
 	Answer  templates.Text
 	Buttons [][]string
 
+	// Unsure says that a letter has answered one of several questions. The owner needs time to say which.
+	Unsure bool
+
 	// Restarts are the clocks that start again if RestartAnswer, which states
 	// their deadlines, is delivered at once in place of Answer.
 	Restarts      []Restart
@@ -62,6 +65,8 @@ func (r Reply) Act() Outcome {
 	switch {
 	case len(items) > 1:
 		return r.which(items)
+	case len(items) == 0 && none == "nothing-to-answer" && len(r.unconfirmed()) > 0:
+		return r.which(r.unconfirmed())
 	case len(items) == 0:
 		return r.answer(none, templates.Data{"ID": templates.Verbatim(r.ID)})
 	}
@@ -97,13 +102,15 @@ func (r Reply) recorded() (id string, found bool) {
 // they are about loses its default, and otherwise every clock starts again.
 func (r Reply) keep() Outcome {
 	events := []ledger.Event{{Ev: "said", Msg: r.Msg, Date: r.Date, Text: text.Cut(r.Text, maxKept)}}
-	var waiting, restarted []templates.Data
+	var waiting, taken, restarted []templates.Data
 	for _, ask := range r.matches(append(ledger.FindIDs(r.Text), r.Replied...)) {
 		if ask.Open() && ask.Default != "" {
 			events, waiting = append(events, ask.Event(ledger.Event{Ev: "no-default", Msg: r.Msg})), append(waiting, r.describe(ask))
+		} else if ask.Undoable() && !ask.Confirmed {
+			taken = append(taken, r.describe(ask))
 		}
 	}
-	out := r.answer("kept", templates.Data{"Waiting": waiting, "Restarted": restarted}, events...)
+	out := r.answer("kept", templates.Data{"Waiting": waiting, "Taken": taken, "Restarted": restarted}, events...)
 	for _, ask := range r.State.Open(ledger.Ask) {
 		if len(waiting) == 0 && ask.Ticking() {
 			restart := Restart{ask, ask.DeadlineFrom(r.Now, r.Quiet)}
@@ -111,7 +118,7 @@ func (r Reply) keep() Outcome {
 			restarted = append(restarted, templates.Data{"ID": templates.Verbatim(ask.Label), "Title": ask.Title, "Deadline": restart.Deadline})
 		}
 	}
-	out.RestartAnswer = r.Write.Fit("kept", templates.Data{"Waiting": waiting, "Restarted": restarted}, templates.MessageWidth)
+	out.RestartAnswer = r.Write.Fit("kept", templates.Data{"Waiting": waiting, "Taken": taken, "Restarted": restarted}, templates.MessageWidth)
 	return out
 }
 
@@ -142,7 +149,7 @@ func (r Reply) undo(it *ledger.Item, then string) Outcome {
 	data["Command"], data["Task"], data["Then"] = rollback && it.Command("undo") != "", rollback, it.Branch(then)
 	out := r.answer("undone", data, r.State.Undo(it, r.Msg, then)...)
 	if then == "" {
-		out.Buttons = [][]string{{r.button(A, it), r.button(B, it)}, {r.Write.Word("word-status")}}
+		out.Buttons = [][]string{{r.button(A, it), r.button(B, it)}}
 	}
 	return out
 }

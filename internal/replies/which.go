@@ -28,7 +28,9 @@ func (r Reply) candidates() (items []*ledger.Item, none string) {
 		}
 		none = "nothing-to-answer"
 	case Undo:
-		items, none = r.undoable(asks), "nothing-to-undo"
+		if items, none = r.undoable(asks), "nothing-to-undo"; len(r.Replied) == 1 && len(items) > 0 {
+			items = append(items, where(r.matches(r.Replied), (*ledger.Item).Closed)...) // it may mean the closure that it answers
+		}
 	case Done:
 		items, none = where(asks, func(ask *ledger.Item) bool { return needsHands(ask) && !ask.Made.TS.After(r.Date) }), "nothing-for-hands"
 	default:
@@ -50,17 +52,32 @@ func (r Reply) looksOpen(ask *ledger.Item) bool {
 		told := ask.ToldAt(ask.End)
 		return told.IsZero() || told.After(r.Date)
 	}
-	return ask.Open()
+	return ask.Open() || r.unanswered(ask)
+}
+
+// unanswered reports whether an earlier word of the owner's on an ask had had no
+// answer yet when this one was written. A word said twice must not land on another ask.
+func (r Reply) unanswered(ask *ledger.Item) bool {
+	return slices.ContainsFunc(ask.History, func(e *ledger.Event) bool {
+		return (e.Ev == "decide" && e.By == ledger.ByOwner || e.Ev == "undone" || e.Ev == "confirmed") && e.TS.After(r.Date)
+	})
+}
+
+// unconfirmed returns the questions that may have reached the owner although
+// Telegram never said so.
+func (r Reply) unconfirmed() []*ledger.Item {
+	return where(r.State.Open(ledger.Ask), func(ask *ledger.Item) bool { return ask.Decision() && !ask.Made.TS.After(r.Date) })
 }
 
 // undoable returns the defaults told in the last day, or with none, those taken in the last week.
 func (r Reply) undoable(asks []*ledger.Item) []*ledger.Item {
+	again := where(asks, func(ask *ledger.Item) bool { return ask.Round > 0 && ask.Open() && r.unanswered(ask) })
 	asks = where(asks, func(ask *ledger.Item) bool { return ask.Undoable() && !ask.Confirmed && !ask.End.TS.After(r.Date) })
 	told := where(asks, func(ask *ledger.Item) bool {
 		at := ask.ToldAt(ask.End)
 		return !at.IsZero() && !at.After(r.Date) && !ask.ToldLongAgo(r.Date)
 	})
-	if len(told) > 0 {
+	if told = append(again, told...); len(told) > 0 {
 		return told
 	}
 	return where(asks, func(ask *ledger.Item) bool { return r.Date.Sub(ask.End.TS) < undoWindow })
@@ -85,7 +102,7 @@ func where(items []*ledger.Item, keep func(*ledger.Item) bool) []*ledger.Item {
 // which asks which of several is meant, and changes nothing.
 func (r Reply) which(items []*ledger.Item) Outcome {
 	const most = 10
-	var out Outcome
+	out := Outcome{Unsure: r.Verb == A || r.Verb == B}
 	var choices []templates.Data
 	for _, it := range items[:min(len(items), most)] {
 		choices, out.Buttons = append(choices, r.describe(it)), append(out.Buttons, []string{r.button(r.Verb, it)})

@@ -20,10 +20,10 @@ import (
 func (w *world) live(days int) {
 	for end := w.now.AddDate(0, 0, days); w.now.Before(end) && w.broken == nil; {
 		w.weather()
-		if w.chance(0.55) {
+		if w.chance(0.55 / w.leisure) {
 			w.agentActs()
 		}
-		if w.chance(0.15) {
+		if w.chance(0.15 / w.leisure) {
 			w.ownerActs()
 		}
 		w.tick()
@@ -45,7 +45,7 @@ func (w *world) live(days int) {
 // gap is the time to the next tick. Most idle minutes are left out, since they change nothing.
 func (w *world) gap() time.Duration {
 	switch p := w.random.Float64(); {
-	case p < 0.02: // asleep
+	case w.chance(0.02 * w.leisure * w.leisure): // asleep
 		return time.Duration(1+w.random.IntN(7*24)) * time.Hour
 	case p < 0.25:
 		return time.Duration(1+w.random.IntN(3)) * time.Minute
@@ -156,7 +156,7 @@ func (w *world) agentActs() {
 			w.act(0, func(a agent.Agent) (agent.Result, error) { return a.Drop(agent.DropInput{ID: ask.Label, Why: "stale"}) })
 		}
 	case p < 0.9: // something that was closed breaks
-		delete(w.holding, fmt.Sprintf("#%05d", w.serial-w.random.IntN(20)))
+		delete(w.holding, w.lastClosed)
 	default:
 		w.scriptActs()
 	}
@@ -173,7 +173,7 @@ func (w *world) work(clone int) {
 			return a.Take(context.Background(), agent.ItemInput{ID: task.Label})
 		})
 	} else if _, ok := w.act(clone, func(a agent.Agent) (agent.Result, error) { return a.Done(context.Background(), in) }); ok && !in.Force {
-		w.acknowledged = append(w.acknowledged, ack{name, "done"})
+		w.acknowledged, w.lastClosed = append(w.acknowledged, ack{name, "done"}), name
 	}
 }
 

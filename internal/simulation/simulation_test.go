@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"testing"
@@ -18,7 +19,7 @@ import (
 )
 
 var (
-	years   = flag.Float64("years", 3, "how many years to simulate, in lives of a quarter of a year")
+	years   = flag.Float64("years", 4, "how many years to simulate, in lives of a quarter of a year")
 	seed    = flag.Uint64("seed", 1, "the seed of the first life; each further one adds 1")
 	planted = flag.Bool("planted", false, "plant a fault for each promise, and see that the simulation catches it")
 )
@@ -26,6 +27,7 @@ var (
 const lifeDays = 92
 
 func TestSimulation(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(800))
 	words := templates.Load("en", "")
 	var mu sync.Mutex
 	var total Counts

@@ -27,13 +27,15 @@ const owner = 1001
 // A world is one life of one workspace. Telegram keeps the true time; the
 // machine's clock is off by skew.
 type world struct {
-	random *rand.Rand
-	root   string
-	words  *templates.Set
-	config [2]*config.Workspace // the clone that ticks, and a laptop
-	now    time.Time
-	skew   time.Duration
-	calm   bool // no more faults
+	random     *rand.Rand
+	root       string
+	words      *templates.Set
+	config     [2]*config.Workspace // the clone that ticks, and a laptop
+	now        time.Time
+	skew       time.Duration
+	lastClosed string
+	leisure    float64 // 1 is a busy server; 3 is a laptop that is shut most of the time
+	calm       bool    // no more faults
 
 	mu      sync.Mutex // commands run side by side
 	fuse    int        // the process dies at this many more writes and sends; negative is never
@@ -63,6 +65,7 @@ type received struct {
 
 func newWorld(seed uint64, root string, words *templates.Set) (*world, error) {
 	w := &world{random: rand.New(rand.NewPCG(seed, 0)), root: root, words: words, holding: map[string]bool{}, judge: newJudge()}
+	w.leisure = []float64{1, 2, 3, 3}[seed%4]
 	zone := []string{"Asia/Tashkent", "Europe/Berlin", "America/Santiago"}[w.random.IntN(3)]
 	w.now = time.Date(2026, 1, 1, 6, 0, 0, 0, time.UTC).AddDate(0, 0, w.random.IntN(365))
 	for clone := range w.config {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"strings"
 	"time"
 )
@@ -23,6 +24,8 @@ type Message struct {
 	FileID   string    `json:"file_id,omitzero"`
 	Image    string    `json:"image_path,omitzero"`
 	Reply    *Reply    `json:"reply_to,omitzero"`
+	// MovedTo is set in Telegram's own note that the group Chat has become a supergroup.
+	MovedTo int64 `json:"-"`
 }
 
 // A User is a sender. IsBot is nil where the source does not say.
@@ -53,7 +56,7 @@ func (m Message) Ref() string { return Ref(m.Chat, m.ID) }
 // Key is the same for every delivery of one message, and differs for an edit.
 func (m Message) Key() string {
 	if m.Edited || m.ID == 0 {
-		return fmt.Sprint(m.Ref(), "@", m.Date.UnixMilli())
+		return fmt.Sprintf("%s@%08x", m.Ref(), crc32.ChecksumIEEE(fmt.Append(nil, m.Date.UnixMilli(), m.From.ID, m.From.Username, m.Text)))
 	}
 	return m.Ref()
 }
@@ -71,6 +74,8 @@ type wireMessage struct {
 	Text, Caption string
 	ForwardDate   int64        `json:"forward_date"`
 	ForwardOrigin *struct{}    `json:"forward_origin"`
+	MovedTo       int64        `json:"migrate_to_chat_id"`
+	MovedFrom     int64        `json:"migrate_from_chat_id"`
 	TopicCreated  *struct{}    `json:"forum_topic_created"`
 	ReplyTo       *wireMessage `json:"reply_to_message"`
 }
@@ -99,6 +104,9 @@ func ParseUpdate(raw []byte) (Message, error) {
 	err := json.Unmarshal(body, &wire)
 	if wire.Chat.ID == 0 {
 		return Message{}, cmp.Or(err, errors.New("the message has no chat"))
+	}
+	if wire.MovedTo != 0 || wire.MovedFrom != 0 {
+		return Message{Chat: cmp.Or(wire.MovedFrom, wire.Chat.ID), MovedTo: cmp.Or(wire.MovedTo, wire.Chat.ID)}, nil
 	}
 	const year9999 = 253370764800
 	message := Message{

@@ -60,13 +60,15 @@ func (t *tick) judge(state *ledger.State, ask *ledger.Item) (events []ledger.Eve
 	}
 	switch {
 	case t.Chatlog.Claimed(answered(ask.Key())) && t.unread == nil:
-		return []ledger.Event{ask.Event(ledger.Event{Ev: "no-default", Why: "the owner has spoken on it"})}, "take its default away: the owner has spoken on it"
+		return []ledger.Event{ask.Event(ledger.Event{Ev: "no-default", By: ledger.ByUlika, Why: "the owner has spoken on it"})}, "take its default away: the owner has spoken on it"
 	case ask.Shown.TS.Before(t.reading.Since) || !schedule.Believable(ask.Shown.TS, now):
 		return []ledger.Event{ask.Event(ledger.Event{Ev: "paused", Why: "gap"})}, "ask again: Telegram may have dropped an answer"
 	case !ask.Expired(now, now):
 		return nil, ""
 	case t.Quiet.Holds(now):
 		return hold("quiet hours")
+	case now.Before(t.runs.Unsure) && schedule.Believable(t.runs.Unsure, now):
+		return hold("the owner was asked which question a letter meant")
 	case t.Broken != nil:
 		return hold("the settings are broken")
 	case state.Doubtful(ask):

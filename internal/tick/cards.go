@@ -69,8 +69,12 @@ func (t *tick) daily(ctx context.Context, kind cards.Kind, occurrence time.Time)
 func (t *tick) alone(ctx context.Context) error {
 	for range 2 * ledger.MaxQuestions {
 		state, err := t.state()
-		if err != nil || t.Quiet.Holds(t.Now()) || !cards.Urgent(state, t.Now(), len(t.SureCards()) == 0) {
+		if err != nil || t.Quiet.Holds(t.Now()) {
 			return err
+		}
+		noCards, lapsed := len(t.SureCards()) == 0, func(l outbox.Live) bool { return !l.End.IsZero() }
+		if !cards.Urgent(state, t.Now(), noCards) && (!noCards || !slices.ContainsFunc(t.box.Live(), lapsed)) {
+			return nil
 		}
 		in, err := t.input(ctx, cards.Alone)
 		if err != nil {

@@ -57,7 +57,7 @@ func InputAtRest(a *app.App) (cards.Input, error) {
 	}
 	box := outbox.New(a)
 	for _, live := range box.Live() {
-		in.Alerts = append(in.Alerts, cards.Alert{Key: live.Key, What: live.What, Since: live.Since, End: live.End})
+		in.Alerts = append(in.Alerts, cards.Alert{Key: live.Key, What: live.What, Since: live.Since, End: live.End, Times: live.Times})
 	}
 	if printed := a.LastRuns().Printed; box.Rehearsal {
 		for _, kind := range cards.Daily() {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ulika/cards"
 	"ulika/internal/disk"
 	"ulika/internal/text"
 	"ulika/templates"
@@ -73,6 +74,6 @@ func (t *tick) menu(h heard) error {
 	if h.tap.report != "" {
 		data["Flipped"] = t.reportLabel(h.tap.report)
 	}
-	t.answer(h, t.Write().Block("menu", data), append(slices.Collect(slices.Chunk(labels, 2)), languages, []string{t.Write().Word("word-status")}))
+	t.answer(h, t.Write().Block("menu", data), append(slices.Collect(slices.Chunk(labels, 2)), languages, []string{cards.Button(t.Write(), "status", t.KnownBot().Username, t.Shared())}))
 	return nil
 }

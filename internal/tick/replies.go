@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"ulika/cards"
 	"ulika/internal/app"
@@ -191,6 +192,12 @@ func (t *tick) record(h heard) (prompt, error) {
 	t.decided = t.decided || slices.ContainsFunc(written, func(e ledger.Event) bool { return e.Ev == "decide" || e.Ev == "undone" })
 	if h.Garbled {
 		return nil, t.unheard(h.Message) // the paused questions are shown again
+	}
+	if out.Unsure {
+		t.runs.Unsure = t.Quiet.AfterAwake(now, time.Hour)
+		if err := t.SaveLastRuns(t.runs); err != nil {
+			return nil, err
+		}
 	}
 	t.answer(h, out.Answer, out.Buttons)
 	if len(out.Restarts) == 0 {

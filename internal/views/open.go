@@ -81,12 +81,21 @@ func (v Views) NowBlock() error {
 		case begun != ended || !begun && bytes.Contains(old, []byte(blockEnd)) || bytes.Contains(inside, []byte(blockBegin)):
 			return nil, errors.New("NOW.md was left as it is; it needs " + blockBegin + " and, below that, " + blockEnd)
 		case begun:
-			return slices.Concat(above, block, below), nil
+			return slices.Concat(above, block, bytes.ReplaceAll(below, []byte(blockBegin+blockEnd+newline), nil)), nil // a merge may leave two
 		case len(old) > 0 && !bytes.HasSuffix(old, []byte("\n")):
 			return slices.Concat(old, []byte(newline+newline), block, []byte(newline)), nil
 		}
 		return slices.Concat(old, block, []byte(newline)), nil
 	})
+}
+
+// Fold returns NOW.md with its block emptied onto one line, which no merge can tear.
+func Fold(now []byte) []byte {
+	above, rest, _ := bytes.Cut(now, []byte(blockBegin))
+	if inside, below, whole := bytes.Cut(rest, []byte(blockEnd)); whole && !bytes.Contains(inside, []byte(blockBegin)) {
+		return slices.Concat(above, []byte(blockBegin+blockEnd), below)
+	}
+	return now
 }
 
 // rewrite replaces a file, unless it would be the same.

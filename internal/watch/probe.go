@@ -26,7 +26,7 @@ const (
 	early = 5 * time.Second
 
 	// A probe is unstable after this many flips in its last results, until so many agree.
-	window, flips, steady = 20, 5, 10
+	window, flips, steady = 30, 5, 10
 )
 
 // A Sample is what one probe or job gave, in a form for any language.
@@ -165,22 +165,19 @@ func (s State) after(sample Sample, needed int, now time.Time) State {
 	} else if s.Failing.IsZero() {
 		s.Failing = now
 	}
-	flipped, alike, same := 0, 0, 0 // the last two count from the end
-	for i, status := range slices.Backward(s.Recent) {
-		if i+1 < len(s.Recent) && status.Bad() != s.Recent[i+1].Bad() {
-			flipped++
+	// These two count from the end: results that are the sample's, and that are as good or bad as it.
+	streak := func(like func(Status) bool) (n int) {
+		for n < len(s.Recent) && like(s.Recent[len(s.Recent)-1-n]) {
+			n++
 		}
-		if flipped == 0 {
-			alike++
-		}
-		if status == sample.Status && same == len(s.Recent)-1-i {
-			same++
-		}
+		return n
 	}
+	same, alike := streak(func(past Status) bool { return past == sample.Status }), streak(func(past Status) bool { return past.Bad() == sample.Status.Bad() })
+	flipped := len(slices.Compact(slices.Clone(s.Recent))) - 1
 	next := s.Status
 	switch {
-	case s.Status == Unstable && alike >= steady:
-		next, s.Recent = sample.Status, s.Recent[len(s.Recent)-alike:]
+	case s.Status == Unstable && same >= steady:
+		next, s.Recent = sample.Status, s.Recent[len(s.Recent)-same:]
 	case s.Status == Unstable || flipped >= flips:
 		next = Unstable
 	case same >= needed || alike >= needed && !s.Status.Bad() || s.Status == "" && sample.Status == OK:

@@ -27,7 +27,7 @@ type Finding struct {
 	Code    int    // the exit code or HTTP status; -1 if there is none
 	Output  string
 	OnWord  bool      // it passes although nothing could be looked at
-	Date    time.Time // when the message of a msg: proof was sent
+	Date    time.Time // when the message of a msg: or human: proof was written
 }
 
 // A Verdict is what all the proofs of one run gave together.
@@ -65,9 +65,10 @@ func (c Checker) Run(ctx context.Context, it *ledger.Item, command string, now t
 }
 
 func (c Checker) check(ctx context.Context, it *ledger.Item, p Proof) Finding {
+	var result run.Result
 	switch p.Form {
 	case URL:
-		return judge(c.Runner.Get(ctx, p.Target), fingerprintOf(it, p))
+		result = c.Runner.Get(ctx, p.Target)
 	case Commit:
 		return c.commit(ctx, p)
 	case Message:
@@ -75,8 +76,14 @@ func (c Checker) check(ctx context.Context, it *ledger.Item, p Proof) Finding {
 	case Human:
 		return c.received(p)
 	default:
-		return judge(c.Runner.Shell(ctx, p.Target), fingerprintOf(it, p))
+		result = c.Runner.Shell(ctx, p.Target)
 	}
+	finding := judge(result, fingerprintOf(it, p))
+	if finding.Outcome == OK && it.Expect == "" && p.Extra == "" && contradicts(result.Output, it.Check) {
+		name, value := sought(it.Check)
+		finding.Outcome, finding.Reason = Fail, fmt.Sprintf("%s, but the output does not give %s the value %q", result.Reason, name, value)
+	}
+	return finding
 }
 
 // fingerprintOf returns what this proof must show: a page may name its own text.

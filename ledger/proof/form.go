@@ -4,7 +4,9 @@ package proof
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"ulika/internal/run"
 	"ulika/internal/text"
@@ -98,15 +100,40 @@ func Fingerprint(check, expect string) string {
 	} else if expect != "" {
 		return expect
 	}
-	for _, pattern := range []string{
-		"\"([^\"]+)\"|«([^»]+)»|“([^”]+)”|„([^“]+)“|`([^`]+)`|(?:^|[\\s=])['‘]([^'’]+)['’](?:$|[\\s.,;:!?)])",
-		`[\pL\pN_] ?={1,2} ?([^\s=]*[^\s=.,;:!?)])`,
-	} {
-		for i, found := range regexp.MustCompile(pattern).FindStringSubmatch(check) {
-			if found = strings.TrimSpace(found); i > 0 && found != "" {
-				return found
-			}
+	_, value := sought(check)
+	return value
+}
+
+// These are compiled at first use, since most runs of ulika need neither.
+var (
+	quotation = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("\"([^\"]+)\"|«([^»]+)»|“([^”]+)”|„([^“]+)“|`([^`]+)`|(?:^|[\\s=])['‘]([^'’]+)['’](?:$|[\\s.,;:!?)])")
+	})
+	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\pL\pN_]+) ?={1,2} ?([^\s=]*[^\s=.,;:!?)])`) })
+)
+
+// sought returns the quoted part of a check, else the two sides of its name=value.
+func sought(check string) (name, value string) {
+	for i, found := range quotation().FindStringSubmatch(check) {
+		if found = strings.TrimSpace(found); i > 0 && found != "" {
+			return "", found
 		}
 	}
-	return ""
+	if found := assignment().FindStringSubmatch(check); found != nil {
+		return found[1], found[2]
+	}
+	return "", ""
+}
+
+// contradicts reports whether an output gives the check's name another value, as
+// pay=down db=ok does for pay=ok, so that the fingerprint in it is someone else's.
+func contradicts(output, check string) bool {
+	name, value := sought(check)
+	if name == "" || strings.TrimSpace(output) == name+"="+value {
+		return false
+	}
+	named := regexp.MustCompile(`(?:^|[^\pL\pN_])`+name+`(?: ?={1,2}|":) ?["']?`).FindAllStringIndex(output, -1)
+	return len(named) > 0 && !slices.ContainsFunc(named, func(at []int) bool {
+		return strings.HasPrefix(output[at[1]:], value) && text.Holds(output[at[1]:min(len(output), at[1]+len(value)+4)], value)
+	})
 }

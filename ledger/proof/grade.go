@@ -20,7 +20,7 @@ type Grade struct {
 
 // Proved reports whether the closure rests on a check that was fixed before
 // the work, or on a message on file.
-func (g Grade) Proved() bool { return !g.OnWord && !g.OwnCheck }
+func (g Grade) Proved() bool { return !g.OnWord && !g.OwnCheck && !g.CheckChanged }
 
 // Grade grades a closed task.
 func (f Files) Grade(task *ledger.Item) Grade {
@@ -33,7 +33,9 @@ func (f Files) Grade(task *ledger.Item) Grade {
 	proofs := Closing(task)
 	onFile := slices.ContainsFunc(proofs, func(p Proof) bool { return p.Form == Message || p.Form == Human })
 	grade.OwnCheck = task.Verify == "" && !onFile
-	grade.PassedBefore = task.PassedBefore
+	// A message that the task came from, or that is older than it, proves no work.
+	old := !done.Date.IsZero() && done.Date.Before(task.Made.TS.Add(-time.Minute))
+	grade.PassedBefore = task.PassedBefore || old || slices.ContainsFunc(proofs, func(p Proof) bool { return "msg:"+p.Target == task.Made.Anchor })
 	grade.ExitOnly = !onFile && !slices.ContainsFunc(proofs, func(p Proof) bool { return p.Repeatable() && fingerprintOf(task, p) != "" })
 	return grade
 }

@@ -60,11 +60,11 @@ func (c Checker) received(p Proof) Finding {
 		return finding
 	case letter.Bot:
 		return found(Fail, letter.Text, "a bot wrote that message, not a person")
-	case !strings.Contains(fold(letter.Text), fold(p.Extra)):
+	case !text.Holds(fold(letter.Text), fold(p.Extra)):
 		return found(Fail, letter.Text, "the quote is not in that message")
 	}
 	finding := found(OK, letter.Text, "a person wrote it at %s", letter.Date.Format(time.RFC3339))
-	finding.Detail = text.Short(p.Extra, 120)
+	finding.Detail, finding.Date = text.Short(p.Extra, 120), letter.Date
 	return finding
 }
 
