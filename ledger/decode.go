@@ -140,7 +140,7 @@ func (p pair) store(field any, ts time.Time) (err error) {
 		}
 		*field = int(n)
 	case *time.Time:
-		if strings.TrimSpace(p.value) != "" {
+		if strings.TrimSpace(p.value) != "" && p.value != "0001-01-01T00:00:00Z" { // which is how Go writes no time
 			*field, err = schedule.ParseTime(p.value, ts)
 		}
 	case *[]string:

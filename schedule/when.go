@@ -23,33 +23,46 @@ func ParseTime(text string, ref time.Time) (time.Time, error) {
 		return ref.Add(period), nil
 	}
 	t, err := fromWords(words, ref)
+	if err == nil && !writable(t) {
+		err = errors.New("is no such date; check its year")
+	}
 	if err != nil {
 		return t, fmt.Errorf("%q %w", text, err)
 	}
 	return t, nil
 }
 
+// writable reports whether a time, and any period after it, survives RFC 3339.
+func writable(t time.Time) bool { return t.Unix() > -2*86400 && t.Unix() < 250_000_000_000 }
+
 // ParseStamp reads a time that stands on its own: it has a year and is not
 // relative. With no offset it is in zone, and with no time of day at midnight.
 func ParseStamp(text string, zone *time.Location) (time.Time, error) {
+	if t, ok := stamp(text, zone); ok && writable(t) {
+		return t, nil
+	}
+	return time.Time{}, fmt.Errorf("%q is not a full date and time; write it as 2026-08-03T18:00:00+05:00", text)
+}
+
+func stamp(text string, zone *time.Location) (time.Time, bool) {
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
-		return t.In(zone), nil
+		return t.In(zone), true
 	}
 	plain := strings.ToUpper(strings.Join(strings.Fields(text), " "))
 	plain = strings.NewReplacer(" UTC", "Z", " GMT", "Z", "T", " ", " +", "+", " -", "-", ", ", " ").Replace(plain)
 	for _, date := range []string{"2006-1-2", "2.1.2006", "2006/1/2"} {
 		for _, clock := range []string{" 15:04:05", " 15:04", ""} {
 			if w, err := time.Parse(date+clock, plain); err == nil {
-				return instant(w, zone), nil
+				return instant(w, zone), true
 			}
 			for _, offset := range []string{"Z07:00", "Z0700", "Z07"} {
 				if t, err := time.Parse(date+clock+offset, plain); err == nil && clock != "" {
-					return t.In(zone), nil
+					return t.In(zone), true
 				}
 			}
 		}
 	}
-	return time.Time{}, fmt.Errorf("%q is not a full date and time; write it as 2026-08-03T18:00:00+05:00", text)
+	return time.Time{}, false
 }
 
 // ParsePeriod reads a positive length of time such as 90s, 1h30m, 3d or 2 часа.

@@ -175,7 +175,7 @@ func redLines(state *ledger.State, now time.Time) (lines []string) {
 		lines = append(lines, "RED: yesterday was not closed; run `ulika close-session`.")
 	}
 	if idle := state.Idle(now); idle > 0 {
-		lines = append(lines, fmt.Sprintf("RED: no done or note for %d h, and the owner's card says so.", int(idle.Hours())))
+		lines = append(lines, fmt.Sprintf("RED: no done or note for %d h.", int(idle.Hours())))
 	}
 	return lines
 }

@@ -40,3 +40,19 @@ func (l Log) Follow(chat int64) int64 {
 	}
 	return cmp.Or(disk.Load[int64](l.path(fmt.Sprint("moved/", chat))), chat)
 }
+
+// NoteUnsure records the ids in a message that may have arrived, although Telegram never said so.
+func (l Log) NoteUnsure(at time.Time, ids []string) error {
+	return l.Disk.AppendJSON(l.path("unsure.jsonl"), Ours{At: at, IDs: ids})
+}
+
+// Unsure returns the ids that were noted so in the two days before a time.
+func (l Log) Unsure(before time.Time) (ids []string) {
+	messages, _ := disk.Tail[Ours](l.path("unsure.jsonl"), 64<<10) // unread, they are unknown
+	for _, message := range messages {
+		if age := before.Sub(message.At); age >= 0 && age < 48*time.Hour {
+			ids = append(ids, message.IDs...)
+		}
+	}
+	return ids
+}

@@ -98,6 +98,9 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 	_ = s.save() // failing open
 	sent, err := s.post(ctx, message)
 	if class := telegram.ClassOf(err); err != nil && (class == telegram.Unknown || class == telegram.Refused) {
+		if ids := ledger.FindIDs(message.Text.Plain()); class == telegram.Unknown && len(ids) > 0 {
+			_ = s.app.Chatlog.NoteUnsure(s.now, ids) // it only makes a later "which one?" fuller
+		}
 		return err
 	} else if err == nil {
 		if err := s.app.Chatlog.NoteOurs(chatlog.Ours{At: s.now, Msg: sent.Ref(), IDs: ledger.FindIDs(message.Text.Plain())}); err != nil {

@@ -24,6 +24,8 @@ type Reply struct {
 	Date    time.Time
 	Text    string
 	Replied []string // the ids in the message of ulika's that it answers
+	// Unconfirmed has the ids in recent messages of ulika's whose arrival is unknown.
+	Unconfirmed []string
 
 	State  *ledger.State // read with ledger.Recent and the ids above
 	Now    time.Time
@@ -62,11 +64,9 @@ func (r Reply) Act() Outcome {
 		return r.keep()
 	}
 	items, none := r.candidates()
-	switch {
-	case len(items) > 1:
-		return r.which(items)
-	case len(items) == 0 && none == "nothing-to-answer" && len(r.unconfirmed()) > 0:
-		return r.which(r.unconfirmed())
+	switch unsure := r.unconfirmed(); {
+	case len(items) > 1 || len(unsure) > 0:
+		return r.which(append(items, unsure...))
 	case len(items) == 0:
 		return r.answer(none, templates.Data{"ID": templates.Verbatim(r.ID)})
 	}

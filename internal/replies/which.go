@@ -63,10 +63,13 @@ func (r Reply) unanswered(ask *ledger.Item) bool {
 	})
 }
 
-// unconfirmed returns the questions that may have reached the owner although
-// Telegram never said so.
+// unconfirmed returns the questions that a bare letter may answer, although Telegram
+// never said that they arrived. That is too unsure to act on.
 func (r Reply) unconfirmed() []*ledger.Item {
-	return where(r.State.Open(ledger.Ask), func(ask *ledger.Item) bool { return ask.Decision() && !ask.Made.TS.After(r.Date) })
+	if r.ID != "" || len(r.Replied) > 0 || r.Verb != A && r.Verb != B {
+		return nil
+	}
+	return where(r.matches(r.Unconfirmed), func(ask *ledger.Item) bool { return ask.Open() && ask.Decision() && !r.looksOpen(ask) })
 }
 
 // undoable returns the defaults told in the last day, or with none, those taken in the last week.

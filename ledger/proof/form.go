@@ -3,6 +3,7 @@
 package proof
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -134,6 +135,7 @@ func contradicts(output, check string) bool {
 	}
 	named := regexp.MustCompile(`(?:^|[^\pL\pN_])`+name+`(?: ?={1,2}|":) ?["']?`).FindAllStringIndex(output, -1)
 	return len(named) > 0 && !slices.ContainsFunc(named, func(at []int) bool {
-		return strings.HasPrefix(output[at[1]:], value) && text.Holds(output[at[1]:min(len(output), at[1]+len(value)+4)], value)
+		after, begins := strings.CutPrefix(output[at[1]:], value)
+		return begins && text.Holds(fmt.Sprintf("%s%.2s", value, after), value) // two more characters show whether it ends there
 	})
 }

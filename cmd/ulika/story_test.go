@@ -1,0 +1,286 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"ulika/internal/disk"
+	"ulika/internal/telegram/telegramtest"
+)
+
+// TestStories plays testdata/*.txtar. docs/testing.md lists the commands. Every
+// message must be claimed before the clock moves on, so a surplus one fails.
+func TestStories(t *testing.T) {
+	commands := map[string]func(*testscript.TestScript, bool, []string){}
+	for name, command := range map[string]func(*story, []string){
+		"at": (*story).at, "tick": (*story).tick, "ulika": (*story).ulika, "exit": (*story).exit, "settings": (*story).settings,
+		"owner": (*story).owner, "sent": (*story).sent, "card": (*story).card, "skip-sent": (*story).skipSent, "fault": (*story).fault,
+		"event": (*story).event, "events": (*story).events, "write": (*story).write, "append": (*story).append, "site": (*story).site, "input": (*story).input,
+	} {
+		commands[name] = func(ts *testscript.TestScript, _ bool, args []string) {
+			s, _ := ts.Value(story{}.key()).(*story)
+			s.TestScript = ts
+			command(s, args)
+		}
+	}
+	testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: commands, Setup: begin, RequireExplicitExec: true})
+}
+
+type story struct {
+	*testscript.TestScript
+	now      time.Time
+	telegram *telegramtest.Server
+	claimed  int
+	stdin    string
+	page     *page
+}
+
+func (story) key() any { return "story" }
+
+// A page is what the story's own web site answers.
+type page struct {
+	sync.Mutex
+	status int
+	body   string
+	paths  []string
+}
+
+func (p *page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	p.Lock()
+	defer p.Unlock()
+	if p.paths = append(p.paths, r.URL.Path); p.status == 0 {
+		panic(http.ErrAbortHandler)
+	}
+	w.WriteHeader(p.status)
+	_, _ = io.WriteString(w, p.body)
+}
+
+func begin(env *testscript.Env) error {
+	s := &story{now: when("4/00:00"), page: &page{status: http.StatusOK}}
+	s.telegram = telegramtest.New(s.now)
+	api, site := httptest.NewServer(s.telegram), httptest.NewServer(s.page)
+	env.Values[s.key()] = s
+	env.Vars = append(env.Vars, "HOME="+env.WorkDir, "SITE="+site.URL, "ULIKA_API_URL="+api.URL, "ULIKA_TOKEN="+telegramtest.Token, "ULIKA_OWNER=1001",
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com")
+	env.Defer(func() {
+		api.Close()
+		site.Close()
+		if surplus := s.telegram.Sent()[s.claimed:]; len(surplus) > 0 && !env.T().(testscript.TFailed).Failed() {
+			env.T().Fatal("a surplus message:\n" + surplus[0].Text)
+		}
+	})
+	_, err := disk.Disk{}.Create(env.WorkDir+"/ulika.toml", []byte(usualSettings), disk.Public)
+	return err
+}
+
+const usualSettings = "timezone = \"Asia/Tashkent\"\nlanguage = \"en\"\n"
+
+// when reads 4/08:30 as that day of August 2026 in Tashkent, or else RFC 3339.
+func when(text string) time.Time {
+	t, err := time.Parse("2006-01-2/15:04Z07", "2026-08-"+text+"+05")
+	if err != nil {
+		if t, err = time.Parse(time.RFC3339, text); err != nil {
+			panic(err)
+		}
+	}
+	return t
+}
+
+func (s *story) at(args []string) {
+	if surplus := s.telegram.Sent()[s.claimed:]; len(surplus) > 0 {
+		s.Fatalf("a surplus message at %s:\n%s", surplus[0].At.Format("2/15:04"), surplus[0].Text)
+	}
+	s.move(when(args[0]))
+}
+
+func (s *story) move(to time.Time) {
+	s.now = to
+	s.telegram.SetClock(to)
+}
+
+// tick: [-fails] FROM [TO EVERY]. A tick that works must also print nothing.
+func (s *story) tick(args []string) {
+	want := 0
+	if args[0] == "-fails" {
+		want, args = 1, args[1:]
+	}
+	s.at(args)
+	end, every := s.now, time.Minute
+	if len(args) == 3 {
+		var err error
+		end = when(args[1])
+		every, err = time.ParseDuration(args[2])
+		s.Check(err)
+	}
+	for now := s.now; !now.After(end); now = now.Add(every) {
+		s.move(now)
+		if output := s.run(want, []string{"tick"}); want == 0 && output != "" {
+			s.Fatalf("the tick printed: %s", output)
+		}
+	}
+}
+
+func (s *story) ulika(args []string) { s.run(0, args) }
+
+func (s *story) exit(args []string) {
+	want, err := strconv.Atoi(args[0])
+	s.Check(err)
+	s.run(want, args[1:])
+}
+
+func (s *story) run(want int, args []string) string {
+	var stdout, stderr bytes.Buffer
+	env := func(name string) string {
+		return cmp.Or(s.Getenv(name), map[string]string{"ULIKA_NOW": s.now.Format(time.RFC3339), "ULIKA_HOME": s.MkAbs(".")}[name])
+	}
+	c := &cli{env: env, stdin: strings.NewReader(s.stdin), stdout: &stdout, stderr: &stderr}
+	code := c.execute(context.Background(), args)
+	s.stdin = ""
+	fmt.Fprint(s.Stdout(), stdout.String())
+	fmt.Fprint(s.Stderr(), stderr.String())
+	if code != want {
+		s.Fatalf("exit %d at %s, want %d", code, s.now.Format("2/15:04"), want)
+	} else if strings.Contains(stdout.String()+stderr.String(), "SECRET") {
+		s.Fatalf("the token leaked")
+	}
+	return stdout.String() + stderr.String()
+}
+
+// input: TEXT, or <FILE, is the next command's standard input.
+func (s *story) input(args []string) {
+	if name, isFile := strings.CutPrefix(args[0], "<"); isFile {
+		s.stdin = s.ReadFile(name)
+	} else {
+		s.stdin += strings.Join(args, "\n") + "\n"
+	}
+}
+
+func (s *story) settings(lines []string) {
+	s.write([]string{"ulika.toml", usualSettings + strings.Join(lines, "\n")})
+}
+
+// owner: [flags] TEXT. With -feed the update is the next command's input.
+func (s *story) owner(args []string) {
+	flags := flag.NewFlagSet("owner", flag.ContinueOnError)
+	chat, from, raw := flags.Int("chat", 1001, ""), flags.Int("from", 1001, ""), flags.String("with", "{}", "")
+	reply, edit, feed := flags.Bool("reply", false, ""), flags.Bool("edit", false, ""), flags.Bool("feed", false, "")
+	s.Check(flags.Parse(args))
+	fields := map[string]any{"chat": map[string]any{"id": *chat}, "from": map[string]any{"id": *from, "is_bot": false}}
+	s.Check(json.Unmarshal([]byte(*raw), &fields))
+	if *reply {
+		fields["reply_to_message"] = s.telegram.Sent()[s.claimed-1].Wire()
+	}
+	if update := s.telegram.Write(map[bool]string{false: "message", true: "edited_message"}[*edit], flags.Arg(0), fields); *feed {
+		s.stdin += string(update) + "\n"
+	}
+}
+
+func (s *story) claim() telegramtest.Message {
+	sent := s.telegram.Sent()
+	if s.claimed++; s.claimed > len(sent) {
+		s.claimed--
+		s.Fatalf("no message was sent")
+	}
+	return sent[s.claimed-1]
+}
+
+// sent: TEXT... claims the next message, which must hold each text, and none that
+// begins with !. Its time, chat, buttons and markup can be matched too.
+func (s *story) sent(args []string) {
+	m := s.claim()
+	whole := fmt.Sprintf("%s\n@%s chat=%d thread=%d [%s]\n%s", m.Text, m.At.In(when("4/00:00").Location()).Format("2/15:04"), m.Chat, m.Thread, strings.Join(m.Buttons, "]["), m.Markup)
+	for _, arg := range args {
+		if text, absent := strings.CutPrefix(arg, "!"); strings.Contains(whole, text) == absent {
+			s.Fatalf("want %q in:\n%s", arg, whole)
+		}
+	}
+}
+
+// card: FILE claims the next message, which must be just that.
+func (s *story) card(args []string) {
+	if got, want := s.claim().Text, strings.TrimSpace(s.ReadFile(args[0])); got != want {
+		s.Fatalf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+// skipSent claims the daily cards that come next.
+func (s *story) skipSent([]string) {
+	for sent := s.telegram.Sent(); s.claimed < len(sent) && regexp.MustCompile(`^(☀️|🕑|🌙)`).MatchString(sent[s.claimed].Text); {
+		s.claimed++
+	}
+}
+
+func (s *story) fault(args []string) {
+	switch args[0] {
+	case "clock": // Telegram's own, until the story's clock next moves
+		s.telegram.SetClock(when(args[1]))
+	case "ids":
+		s.telegram.RestartIDs()
+	default:
+		s.telegram.Fail(args[0], args[1])
+	}
+}
+
+// event: TIME EV ID FIELD=VALUE... writes a line as another program would.
+func (s *story) event(args []string) {
+	event := map[string]any{"ts": when(args[0]), "ev": args[1], "id": args[2]}
+	for _, field := range args[3:] {
+		name, value, _ := strings.Cut(field, "=")
+		event[name] = value
+	}
+	line, err := json.Marshal(event)
+	s.Check(err)
+	s.append([]string{"tasks/ledger.jsonl", string(line)})
+}
+
+// events: COUNT EV FIELD=VALUE... counts the ledger's lines.
+func (s *story) events(args []string) {
+	count := 0
+	s.Check(disk.Records(s.MkAbs("tasks/ledger.jsonl"), 0, func(event map[string]any, _ int64) error {
+		if (event["ev"] == args[1] || args[1] == "any") && !slices.ContainsFunc(args[2:], func(field string) bool {
+			name, value, _ := strings.Cut(field, "=")
+			return fmt.Sprint(event[name]) != value
+		}) {
+			count++
+		}
+		return nil
+	}))
+	if strconv.Itoa(count) != args[0] {
+		s.Fatalf("found %d in:\n%s", count, s.ReadFile("tasks/ledger.jsonl"))
+	}
+}
+
+func (s *story) write(args []string) {
+	s.Check(os.RemoveAll(s.MkAbs(args[0])))
+	s.append(args)
+}
+
+func (s *story) append(args []string) {
+	s.Check(disk.Disk{}.Append(s.MkAbs(args[0]), []byte(strings.Join(args[1:], "\n")+"\n"), disk.Public))
+}
+
+// site: STATUS BODY sets what $SITE answers, and 0 hangs up. It prints the paths asked for so far.
+func (s *story) site(args []string) {
+	s.page.Lock()
+	defer s.page.Unlock()
+	s.page.status, _ = strconv.Atoi(args[0])
+	s.page.body = strings.Join(args[1:], " ")
+	fmt.Fprintln(s.Stdout(), strings.Join(s.page.paths, " "))
+}

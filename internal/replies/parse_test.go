@@ -1,0 +1,36 @@
+package replies
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestOnlyTheBareWordIsACommand(t *testing.T) {
+	for text, want := range map[string]Command{
+		"Undo.": {Verb: Undo}, "«ОТМЕНА»!": {Verb: Undo}, "/undo": {Verb: Undo}, "откат а-2": {Verb: Undo, ID: "A-0002"}, "Б": {Verb: B}, "1": {Verb: A},
+		"A-7 b": {Verb: B, ID: "A-0007"}, "м142": {Verb: Show, ID: "M-0142"}, "еще": {Verb: More}, "/start": {Verb: Help},
+		"/start M-0142": {Show, "M-0142", true}, "/status@Our_Bot": {Verb: Status, Direct: true},
+		"undo?": {}, "don't undo that": {}, "a b": {}, "undo A-1 A-2": {}, "/undo@other_bot": {}, "a lot": {}, "": {},
+	} {
+		if got := Parse(text, "our_bot"); got != want {
+			t.Errorf("%q: got %+v, want %+v", text, got, want)
+		}
+	}
+}
+
+// A question is never a command, and a command reads the same from its own button.
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{"undo", "«отмена» а-2.", "/start M-0142-9f3a", "b A-0009", "/more@our_bot", "undo?"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		c := Parse(text, "our_bot")
+		if c.Verb == Words {
+			return
+		}
+		again := Parse(strings.TrimPrefix(string(c.Verb), string(Show))+" "+c.ID, "our_bot")
+		if strings.Contains(text, "?") || again.Verb != c.Verb || again.ID != c.ID {
+			t.Errorf("%q is %+v, and then %+v", text, c, again)
+		}
+	})
+}

@@ -1,0 +1,147 @@
+// Package runstest starts a real OpenCode server on loopback, with a mock model, for tests.
+package runstest
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// Password is the server's.
+const Password = "test-password"
+
+// An OpenCode is a running server.
+type OpenCode struct {
+	URL string
+	// Hanging gets a value when a sub-agent begins to wait for ever.
+	Hanging <-chan struct{}
+
+	t   *testing.T
+	cmd *exec.Cmd
+}
+
+// Start starts the program that ULIKA_TEST_OPENCODE names, or skips the test.
+// A sub-agent's prompt steers the model: FAIL refuses it, and HANG never answers.
+func Start(t *testing.T) *OpenCode {
+	t.Helper()
+	program := os.Getenv("ULIKA_TEST_OPENCODE")
+	if program == "" {
+		t.Skip("ULIKA_TEST_OPENCODE does not name an OpenCode binary; .ci/run installs one")
+	}
+	hanging, home := make(chan struct{}, 16), t.TempDir()
+	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { answer(w, r, hanging) }))
+	t.Cleanup(model.Close)
+	config := fmt.Sprintf(`{"autoupdate":false,"share":"disabled","snapshot":false,"lsp":false,"formatter":false,"enabled_providers":["mock"],"model":"mock/m","small_model":"mock/m",
+		"provider":{"mock":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":%q,"apiKey":"none"},"models":{"m":{"tool_call":true,"limit":{"context":100000,"output":4000}}}}}}`, model.URL+"/v1")
+	if err := os.WriteFile(home+"/config.json", []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.CommandContext(t.Context(), program, "serve", "--hostname", "127.0.0.1", "--port", "0")
+	cmd.Dir, cmd.SysProcAttr = t.TempDir(), &syscall.SysProcAttr{Setpgid: true}
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home, "OPENCODE_CONFIG=" + home + "/config.json", "OPENCODE_SERVER_PASSWORD=" + Password, "OPENCODE_PURE=1",
+		"HTTPS_PROXY=" + model.URL, "npm_config_registry=" + model.URL} // so that whatever it would still fetch ends here
+	for _, feature := range strings.Fields("AUTOUPDATE MODELS_FETCH DEFAULT_PLUGINS LSP_DOWNLOAD CLAUDE_CODE EXTERNAL_SKILLS PROJECT_CONFIG") {
+		cmd.Env = append(cmd.Env, "OPENCODE_DISABLE_"+feature+"=1")
+	}
+	output, _ := cmd.StdoutPipe()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	o := &OpenCode{Hanging: hanging, t: t, cmd: cmd}
+	t.Cleanup(o.Kill)
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if at := strings.Index(lines.Text(), "http://"); at >= 0 {
+			o.URL = lines.Text()[at:]
+			return o
+		}
+	}
+	t.Fatal("OpenCode ended without naming its address")
+	return nil
+}
+
+// Kill ends the server.
+func (o *OpenCode) Kill() {
+	if o.cmd.ProcessState == nil {
+		_ = syscall.Kill(-o.cmd.Process.Pid, syscall.SIGKILL)
+		_ = o.cmd.Wait()
+	}
+}
+
+// Call makes a request, and returns the reply.
+func (o *OpenCode) Call(method, path string, body any) []byte {
+	o.t.Helper()
+	payload, _ := json.Marshal(body)
+	request, _ := http.NewRequestWithContext(o.t.Context(), method, o.URL+path, bytes.NewReader(payload))
+	request.Header.Set("Content-Type", "application/json")
+	request.SetBasicAuth("opencode", Password)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		o.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	reply, _ := io.ReadAll(response.Body)
+	if response.StatusCode/100 != 2 {
+		o.t.Fatalf("%s: %s: %s", path, response.Status, reply)
+	}
+	return reply
+}
+
+// Session makes a session, and returns its id.
+func (o *OpenCode) Session(fields map[string]string) string {
+	var made struct{ ID string }
+	_ = json.Unmarshal(o.Call(http.MethodPost, "/session", fields), &made)
+	return made.ID
+}
+
+// Spawn has a new parent start a sub-agent. It waits for the end, unless the sub-agent is to hang.
+func (o *OpenCode) Spawn(description, prompt, agent string) {
+	call, _ := json.Marshal(map[string]string{"description": description, "prompt": prompt, "subagent_type": agent})
+	route := "/message"
+	if strings.Contains(prompt, "HANG") {
+		route = "/prompt_async"
+	}
+	o.Call(http.MethodPost, "/session/"+o.Session(map[string]string{"title": "parent"})+route, map[string]any{"parts": []any{map[string]string{"type": "text", "text": "SPAWN " + string(call)}}})
+}
+
+func answer(w http.ResponseWriter, r *http.Request, hanging chan<- struct{}) {
+	var request struct {
+		Messages []struct {
+			Role    string
+			Content any
+		}
+	}
+	if json.NewDecoder(r.Body).Decode(&request) != nil || len(request.Messages) == 0 {
+		http.NotFound(w, r)
+		return
+	}
+	last := request.Messages[len(request.Messages)-1]
+	said, _ := last.Content.(string)
+	delta, finish := map[string]any{"content": "Done."}, "stop"
+	switch call, spawns := strings.CutPrefix(said, "SPAWN "); {
+	case last.Role != "user":
+	case spawns:
+		delta, finish = map[string]any{"tool_calls": []any{map[string]any{"index": 0, "id": "call_1", "type": "function", "function": map[string]string{"name": "task", "arguments": call}}}}, "tool_calls"
+	case strings.Contains(said, "FAIL"):
+		http.Error(w, `{"error": {"message": "the model <b>refused</b>"}}`, http.StatusBadRequest)
+		return
+	case strings.Contains(said, "HANG"):
+		hanging <- struct{}{}
+		<-r.Context().Done()
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, choice := range []map[string]any{{"index": 0, "delta": delta}, {"index": 0, "delta": map[string]any{}, "finish_reason": finish}} {
+		chunk, _ := json.Marshal(map[string]any{"id": "1", "object": "chat.completion.chunk", "choices": []any{choice}})
+		fmt.Fprintf(w, "data: %s\n\n", chunk)
+	}
+	fmt.Fprint(w, "data: [DONE]\n\n")
+}

@@ -1,0 +1,105 @@
+package setup
+
+import (
+	"io"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"ulika/internal/app"
+	"ulika/internal/config"
+	"ulika/internal/disk"
+	"ulika/internal/telegram/telegramtest"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// awkward returns a timer whose program and folder need every kind of quoting.
+// The program prints its arguments.
+func awkward(t *testing.T) Timer {
+	t.Helper()
+	root := t.TempDir()
+	timer := Timer{root + "/my bin 100%/ulika", root + `/it's "50%h" $HOME`, func(string) string { return root }}
+	must(t, disk.Disk{}.Write(timer.Program, []byte("#!/bin/sh\nprintf '%s\\n' \"$@\"\n"), 0o755))
+	return timer
+}
+
+func TestSystemdAcceptsTheUnits(t *testing.T) {
+	if _, err := exec.LookPath("systemd-analyze"); err != nil {
+		t.Skip("systemd-analyze is not installed")
+	}
+	args, dir := []string{"verify"}, t.TempDir()
+	for _, unit := range awkward(t).Units() {
+		args = append(args, filepath.Join(dir, filepath.Base(unit.Path)))
+		must(t, os.WriteFile(args[len(args)-1], []byte(unit.Text), 0o600))
+		if strings.HasSuffix(unit.Path, ".service") && !strings.Contains(unit.Text, `/it's \"50%%h\" $$HOME" tick`) {
+			t.Errorf("the folder is not quoted:\n%s", unit.Text)
+		}
+	}
+	if out, err := exec.CommandContext(t.Context(), "systemd-analyze", args...).CombinedOutput(); err != nil || strings.Contains(string(out), "ulika") {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
+func TestTheCronLineReachesTheShellWhole(t *testing.T) {
+	timer := awkward(t)
+	line, err := timer.CronLine()
+	must(t, err)
+	if strings.Count(line, "%") != strings.Count(line, `\%`) {
+		t.Fatalf("a bare %% would end the command: %s", line)
+	}
+	out, err := exec.CommandContext(t.Context(), "sh", "-c", strings.ReplaceAll(strings.TrimPrefix(line, "* * * * * "), `\%`, "%")).Output()
+	if want := "-C\n" + timer.Dir + "\ntick\n"; err != nil || string(out) != want {
+		t.Errorf("got %q (%v), want %q", out, err, want)
+	}
+}
+
+func TestInstallKeepsTheUsersCrontabAndUninstallRestoresIt(t *testing.T) {
+	root, now := t.TempDir(), time.Date(2026, 8, 4, 23, 0, 0, 0, time.UTC)
+	const theirs = "MAILTO=me\n0 3 * * * backup\n"
+	must(t, os.WriteFile(root+"/table", []byte(theirs), 0o600))
+	must(t, disk.Disk{}.Write(root+"/crontab", []byte("#!/bin/sh\nif [ \"$1\" = -l ]; then cat ~/table; else cp \"$1\" ~/table; fi\n"), 0o755))
+	t.Setenv("PATH", root+":"+os.Getenv("PATH"))
+	telegram := telegramtest.New(now)
+	api := httptest.NewServer(telegram)
+	defer api.Close()
+	vars := map[string]string{"HOME": root, "PATH": os.Getenv("PATH"), "ULIKA_API_URL": api.URL, "AGENT_LANGUAGE": "en", "TZ": "UTC"}
+	open := func() *app.App {
+		return app.New(config.Load(root, func(name string) string { return vars[name] }, disk.Disk{}), func() time.Time { return now }, io.Discard)
+	}
+	timer := NewTimer(open(), "/usr/bin/ulika")
+	if _, err := Install(t.Context(), open(), timer, true); err == nil || !strings.Contains(err.Error(), "ulika pair") {
+		t.Errorf("with no token: %v", err)
+	}
+
+	vars["ULIKA_TOKEN"], vars["ULIKA_OWNER"] = telegramtest.Token, "1001"
+	for range 2 {
+		_, err := Install(t.Context(), open(), timer, true)
+		must(t, err)
+	}
+	line, _ := timer.CronLine()
+	if table, _ := os.ReadFile(root + "/table"); string(table) != theirs+line+"\n" || len(telegram.Sent()) != 2 {
+		t.Errorf("%d messages, and the table is:\n%s", len(telegram.Sent()), table)
+	}
+	clear(vars) // as the timer finds it
+	host, _ := os.Hostname()
+	if a := open(); a.Token() != telegramtest.Token || a.Owner != 1001 || a.APIURL != api.URL || a.Language != "en" || a.TickHost != host {
+		t.Errorf("the timer would see %+v", a.Settings)
+	}
+
+	vars["HOME"], vars["PATH"] = root, os.Getenv("PATH")
+	_, err := Uninstall(t.Context(), timer)
+	must(t, err)
+	if table, _ := os.ReadFile(root + "/table"); string(table) != theirs || open().Token() == "" {
+		t.Errorf("the table is:\n%s", table)
+	}
+}
