@@ -1,6 +1,7 @@
 package cards
 
 import (
+	"cmp"
 	"slices"
 
 	"ulika/ledger"
@@ -108,25 +109,31 @@ func (b *builder) link(it *ledger.Item) templates.Text {
 // that fell has a line of its own too, which is what tells it.
 func (b *builder) reverified() {
 	e := entry{key: "reverified", rank: rankReverified}
-	var fell, unknown []templates.Data
-	count, pool := 0, len(proof.Pool(b.State, b.Now))
+	pool := len(proof.Pool(b.State, b.Now))
+	var checked []*ledger.Item
+	results := map[*ledger.Item]string{} // a closure counts once, by its fall or else its latest check
 	for _, n := range b.news {
-		switch {
-		case n.Topic == ledger.Fell:
-			fell = append(fell, Describe(n.Item))
-		case n.Topic != ledger.Rechecked:
-			continue
-		case n.Event.Result != proof.OK:
-			unknown = append(unknown, Describe(n.Item))
-			fallthrough
-		default:
+		if n.Topic == ledger.Rechecked {
 			e.tells = append(e.tells, n.Ref)
+		} else if n.Topic != ledger.Fell {
+			continue
 		}
-		if count++; n.Event.Pool > 0 {
-			pool = n.Event.Pool
+		if _, again := results[n.Item]; !again {
+			checked = append(checked, n.Item)
+		}
+		if pool = cmp.Or(n.Event.Pool, pool); results[n.Item] != proof.Fail {
+			results[n.Item] = n.Event.Result
 		}
 	}
-	if count > 0 || pool > 0 && !b.continued {
+	var fell, unknown []templates.Data
+	for _, task := range checked {
+		if results[task] == proof.Fail {
+			fell = append(fell, Describe(task))
+		} else if results[task] != proof.OK {
+			unknown = append(unknown, Describe(task))
+		}
+	}
+	if count := len(checked); count > 0 || pool > 0 && !b.continued {
 		b.add(e, "reverified", templates.Data{"Count": count, "Pool": max(pool, count), "Fell": fell, "Unknown": unknown})
 	}
 }

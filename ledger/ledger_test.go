@@ -81,7 +81,7 @@ func TestAFileAsPeopleSaveItReadsAsACleanOne(t *testing.T) {
 func TestABadLineCostsItselfAlone(t *testing.T) {
 	const good = `{"ts":"2026-08-03T10:00:00Z","ev":"new","id":"M-1","title":"Good"}` + "\n"
 	for bad, reason := range map[string]string{
-		`{"ev":"new","id":"M-7","title":"Tor`: "cut short", "<<<<<<< HEAD": "not a JSON object", `{"ev":"take"}{"ev":"take"}`: "line of its own", "{\"title\":\"\xc4\xe2\xe0\"}": "UTF-8",
+		`{"ev":"new","id":"M-7","title":"Tor`: "cut short", "{}\r{}": "carriage returns", "[{}]": "JSON array", "<<<<<<< HEAD": "not a JSON object", `{"ev":"take"}{"ev":"take"}`: "line of its own", "{\"title\":\"\xc4\xe2\xe0\"}": "UTF-8",
 		`{"ev":"take","id":"M-1",}`: "not JSON", `{"ev":"take","id":"M-1"}`: `"ts"`, `{"title":"` + strings.Repeat("x", 3<<20) + `"}`: "1 MiB",
 	} {
 		f := fileOf(t, good+bad)

@@ -93,6 +93,9 @@ func (d *decoder) splitJSON(line string) error {
 	d.json.Reset(&d.buffer, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	d.pairs = d.pairs[:0]
 	if token, err := d.json.ReadToken(); err != nil || token.Kind() != '{' {
+		if strings.HasPrefix(line, "[") {
+			return errors.New("it is a JSON array; put each event on a line of its own, with no brackets or commas between")
+		}
 		return errors.New("it is not a JSON object")
 	}
 	for d.json.PeekKind() != '}' {
@@ -109,6 +112,9 @@ func (d *decoder) splitJSON(line string) error {
 		}
 	}
 	if _, err := d.json.ReadToken(); err != nil || int(d.json.InputOffset()) != len(line) {
+		if strings.Contains(line, "}\r{") {
+			return errors.New("its line ends are bare carriage returns; save the file with LF or CRLF")
+		}
 		return errors.New("something follows its closing brace; put each event on a line of its own")
 	}
 	return nil

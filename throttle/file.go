@@ -1,6 +1,7 @@
 package throttle
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,7 +17,7 @@ import (
 )
 
 // maxFile is the size past which the file counts as corrupt.
-const maxFile = 16 << 20
+const maxFile = 4 << 20
 
 // ErrUnlocked is returned by a write to a File that does not hold the lock.
 var ErrUnlocked = errors.New("alert-state.json is locked by another process, so it was not written")
@@ -26,6 +27,7 @@ type File struct {
 	path    string
 	lock    *flock.Flock
 	records map[string]json.RawMessage
+	damaged bool
 }
 
 // Read reads the file without its lock, for looking only.
@@ -37,7 +39,7 @@ func Read(path string) *File {
 	if source, err := os.Open(path); err == nil {
 		defer source.Close()
 		data, _ := io.ReadAll(transform.NewReader(io.LimitReader(source, maxFile), unicode.BOMOverride(transform.Nop)))
-		_ = json.Unmarshal(data, &f.records) // a corrupt file has no records
+		f.damaged = json.Unmarshal(data, &f.records) != nil && len(bytes.TrimSpace(data)) > 0
 	}
 	if f.records == nil {
 		f.records = map[string]json.RawMessage{}
@@ -70,6 +72,10 @@ func (f *File) Close() {
 
 // Locked reports whether the File holds the lock.
 func (f *File) Locked() bool { return f.lock != nil && f.lock.Locked() }
+
+// Damaged reports whether the file could not be read at all, and so has no records.
+// The next write moves it to path+".damaged".
+func (f *File) Damaged() bool { return f.damaged }
 
 // Keys returns every key in the file, in no order.
 func (f *File) Keys() []string {
@@ -125,6 +131,10 @@ func (f *File) Forget(keys ...string) error {
 func (f *File) save() error {
 	if !f.Locked() {
 		return ErrUnlocked
+	}
+	if f.damaged {
+		_ = os.Rename(f.path, f.path+".damaged") // other programs' records are in it
+		f.damaged = false
 	}
 	dir := filepath.Dir(f.path)
 	pending, err := renameio.NewPendingFile(f.path, renameio.WithTempDir(dir), renameio.WithStaticPermissions(0o600))

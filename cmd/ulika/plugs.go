@@ -52,7 +52,7 @@ func (c *cli) hook() *cobra.Command {
 			c.started, c.aside = true, true
 			event, err := hook.Read(c.stdin)
 			if err != nil {
-				return fmt.Errorf("the input is not a hook's JSON: %w", err)
+				return fmt.Errorf("the input is not a hook's JSON of at most 8 MiB: %w", err)
 			}
 			dir, err := c.find()
 			if err != nil && event.Cwd != "" {

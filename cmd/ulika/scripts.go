@@ -37,6 +37,9 @@ func (c *cli) script(use, short, example string, args cobra.PositionalArgs, do f
 		if became == "" && err != nil {
 			return nil, err
 		}
+		if became == outbox.Sent && a.Chat == nil {
+			fmt.Fprintln(c.stderr, "ulika: warning: there is no token, so it was only printed; `ulika pair` connects the owner")
+		}
 		return status{args[0], cmp.Or(became, "recorded")}, err
 	})
 }

@@ -82,7 +82,7 @@ func begin(env *testscript.Env) error {
 	env.Defer(func() {
 		api.Close()
 		site.Close()
-		if surplus := s.telegram.Sent()[s.claimed:]; len(surplus) > 0 && !env.T().(testscript.TFailed).Failed() {
+		if surplus := s.telegram.Sent()[s.claimed:]; len(surplus) > 0 {
 			env.T().Fatal("a surplus message:\n" + surplus[0].Text)
 		}
 	})

@@ -49,7 +49,9 @@ func (a Agent) Ask(in AskInput) (result Result, err error) {
 	}
 	ask = written[0]
 	result = Result{ID: ask.ID, Shown: a.showing(ask, ahead)}
-	result.say("%s should be shown %s.", ask.ID, clock(result.Shown))
+	midday := a.Midday.Next(a.Now())
+	sooner := ask.Need == "decision" && !midday.IsZero() && midday.Before(result.Shown)
+	result.say("%s should be shown %s%s.", ask.ID, clock(result.Shown), map[bool]string{true: "; if a midday card goes out, it is shown and expires sooner"}[sooner])
 	if ask.Default == "" {
 		result.say("It has no default, and waits for the owner.")
 	} else {

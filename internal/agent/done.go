@@ -41,8 +41,10 @@ func (a Agent) Done(ctx context.Context, in DoneInput) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	done := ledger.Event{Ev: "done", Force: in.Force, Why: in.Why, Tokens: in.Tokens, Minutes: in.Minutes}
-	if !in.Force {
+	done := ledger.Event{Ev: "done", Force: in.Force, Tokens: in.Tokens, Minutes: in.Minutes}
+	if in.Force {
+		done.Why = in.Why
+	} else {
 		verdict, err := a.Checker().Check(ctx, task, proofs, a.Now())
 		if err != nil {
 			return Result{}, err

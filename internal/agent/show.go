@@ -75,7 +75,9 @@ func (d Details) String() string {
 	}
 	for _, e := range history {
 		facts := []string{e.TS.Format("2006-01-02 15:04"), e.Ev}
-		if e != made {
+		if e.Ev == "take" && e.ProofResult != "" {
+			facts = append(facts, "(its verify before the work: "+e.ProofResult+")")
+		} else if e != made {
 			facts = append(facts, e.What, e.Choice, e.By, cmp.Or(e.Result, e.ProofResult), e.Msg, text.Short(cmp.Or(e.Text, e.Why), 200), e.ProofFile)
 		}
 		lines = append(lines, text.OneLine(strings.Join(facts, " ")))

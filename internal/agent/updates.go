@@ -61,7 +61,7 @@ func (a Agent) updates(state *ledger.State) []update {
 		}})
 	}
 	for _, live := range outbox.New(a.App).Live() {
-		if live.End.IsZero() {
+		if live.End.IsZero() && live.Essence != "alert-promise" { // the promise itself is news
 			all = append(all, update{disk.Name(fmt.Sprint(live.Key, live.Essence, live.Since.Unix())), alert, live.Since, func(width int) string {
 				return "Alert " + text.Short(live.Key, 40) + ": " + text.Short(live.What, width) + " · fix: " + text.Short(live.Fix, 2*width)
 			}})

@@ -3,10 +3,10 @@ package app
 import (
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"ulika/internal/disk"
+	"ulika/internal/run"
 	"ulika/internal/text"
 )
 
@@ -15,10 +15,7 @@ const maxLog = 1 << 20
 
 // Logf adds a line to the log. A log that cannot be written stops nothing.
 func (a *App) Logf(format string, args ...any) {
-	line := fmt.Sprintf(format, args...)
-	if a.Runner.Secret != "" {
-		line = strings.ReplaceAll(line, a.Runner.Secret, "[token]")
-	}
+	line := run.Redact(fmt.Sprintf(format, args...), a.Runner.Secret)
 	path := a.State("ulika.log")
 	if disk.Size(path) > maxLog {
 		_ = a.Disk.Move(path, path+".1")

@@ -46,7 +46,7 @@ func BenchmarkFirstRead(b *testing.B) {
 func BenchmarkAge(b *testing.B) {
 	const days = 5 * 365
 	program := build(b, ulika)
-	old, fresh := newWorkspace(b, program, 20*days, 125, ""), newWorkspace(b, program, 20*30, 125, "")
+	old, fresh := newWorkspace(b, program, 48*days, 125, ""), newWorkspace(b, program, 48*31, 125, "")
 	ago := func(n, perDay int) string { return idleAt().AddDate(0, 0, n/perDay-days-2).Format(time.RFC3339) }
 	old.write("channels/telegram/received.jsonl", 100*days, func(n int) string {
 		return fmt.Sprintf(`{"chat_id":555,"message_id":%d,"ts":%q,"from":{"id":555},"text":"hello"}`, n+1, ago(n, 100))

@@ -58,7 +58,7 @@ func parseDocument(source []byte) (*document, *table) {
 	doc := &document{source: source}
 	var values map[string]any
 	if err := toml.Unmarshal(source, &values); err != nil {
-		fault := &Error{Text: strings.TrimPrefix(err.Error(), "toml: ") + `; write key = "text" with straight quotes, each key once, and save as UTF-8`}
+		fault := &Error{Text: strings.TrimPrefix(err.Error(), "toml: ") + `; write key = "text" with straight quotes and plain spaces, each key once, and save as UTF-8 with LF or CRLF`}
 		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 			fault.Line, _ = bad.Position()
 		}
@@ -150,7 +150,7 @@ func distance(typed, name string) int {
 func (t *table) fail(key, format string, args ...any) {
 	const most = 50
 	if len(t.doc.faults) < most {
-		name := strings.TrimSpace(t.name + " " + text.Short(key, 40))
+		name := text.OneLine(t.name + " " + text.Short(key, 40))
 		t.doc.faults = append(t.doc.faults, &Error{t.doc.line(t.path + key), name, fmt.Sprintf(format, args...)})
 	}
 }

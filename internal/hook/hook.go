@@ -23,7 +23,7 @@ import (
 )
 
 // maxInput bounds a hook's input, which holds a tool's whole output.
-const maxInput = 64 << 20
+const maxInput = 8 << 20
 
 // An Event is what Claude Code writes to a hook's standard input.
 type Event struct {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"ulika/internal/text"
 )
 
 // An Outcome is how a check ended. Unknown means "could not check".
@@ -105,11 +107,15 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 }
 
 func (r Runner) clean(output []byte) string {
-	text := strings.ToValidUTF8(string(output), "\ufffd")
-	if r.Secret != "" {
-		text = strings.ReplaceAll(text, r.Secret, "[token]")
+	return Redact(text.Uncoloured(strings.ToValidUTF8(string(output), "\ufffd")), r.Secret)
+}
+
+// Redact blanks a secret, if there is one, out of a text.
+func Redact(s, secret string) string {
+	if secret == "" {
+		return s
 	}
-	return text
+	return strings.ReplaceAll(s, secret, "[token]")
 }
 
 func (r Runner) buffer() *bounded {

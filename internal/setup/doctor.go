@@ -16,6 +16,7 @@ import (
 	"ulika/cards"
 	"ulika/internal/app"
 	"ulika/internal/config"
+	"ulika/internal/disk"
 	"ulika/internal/hear"
 	"ulika/internal/outbox"
 	"ulika/internal/telegram"
@@ -23,6 +24,7 @@ import (
 	"ulika/internal/tick"
 	"ulika/ledger"
 	"ulika/templates"
+	"ulika/throttle"
 )
 
 // The levels of a finding. Only red makes doctor fail.
@@ -73,7 +75,7 @@ func Doctor(ctx context.Context, a *app.App, timer Timer) (Diagnosis, error) {
 		run  func(context.Context) (healthy string)
 	}{
 		{"settings", d.settings}, {"templates", d.templates}, {"ledger", d.ledger}, {"telegram", d.telegram}, {"timer", d.ticking},
-		{"jobs", d.jobs}, {"alerts", d.alerts}, {"hearing", d.hearing}, {"git", d.git}, {"disk", d.disk},
+		{"jobs", d.jobs}, {"alerts", d.alerts}, {"hearing", d.hearing}, {"git", d.git}, {"disk", d.space},
 	} {
 		before := len(d.Findings)
 		d.check = check.name
@@ -92,15 +94,15 @@ func (d *doctor) found(level, what, fix string) {
 }
 
 // fault takes the fix from the end of an error, where ulika's errors have it.
-func (d *doctor) fault(level, fault, fallback string) {
+func (d *doctor) fault(fault, fallback string) {
 	what, fix, _ := strings.Cut(fault, "; ")
-	d.found(level, what, cmp.Or(fix, fallback))
+	d.found(red, what, cmp.Or(fix, fallback))
 }
 
 func (d *doctor) settings(context.Context) string {
 	if d.Broken != nil {
 		for line := range strings.Lines(d.Broken.Error()) {
-			d.fault(red, line, "edit that line of ulika.toml")
+			d.fault(line, "edit that line of ulika.toml")
 		}
 	}
 	for _, kind := range cards.Daily() {
@@ -128,12 +130,12 @@ func (d *doctor) ledger(ctx context.Context) string {
 	const most = 10
 	state, err := d.Ledger.Read(ledger.Scope{})
 	if err != nil {
-		d.fault(red, err.Error(), "restore tasks/ledger.jsonl from git, or mend its permissions")
+		d.fault(err.Error(), "restore tasks/ledger.jsonl from git, or mend its permissions")
 		return ""
 	}
 	problems, count := state.Problems()
 	for _, problem := range problems[:min(len(problems), most)] {
-		d.fault(red, fmt.Sprintf("line %d of tasks/ledger.jsonl: %s", problem.Line, problem.Reason), "mend or delete that line")
+		d.fault(fmt.Sprintf("line %d of tasks/ledger.jsonl: %s", problem.Line, problem.Reason), "mend or delete that line")
 	}
 	if count > most {
 		d.found(red, fmt.Sprintf("%d more lines cannot be read", count-most), "mend those above, and run doctor again")
@@ -155,7 +157,7 @@ func (d *doctor) telegram(ctx context.Context) string {
 		d.found(warning, "there is no token, so messages go to the terminal and no question's clock starts", "run `ulika pair`")
 		return ""
 	} else if err := d.box.Ready(); err != nil {
-		d.fault(red, err.Error(), "run `ulika pair`")
+		d.fault(err.Error(), "run `ulika pair`")
 	}
 	client, ok := d.Chat.(*telegram.Client)
 	if !ok {
@@ -163,7 +165,7 @@ func (d *doctor) telegram(ctx context.Context) string {
 	}
 	bot, err := client.Me(ctx)
 	if err != nil {
-		d.fault(red, "the token was not accepted: "+err.Error(), "")
+		d.fault("the token was not accepted: "+err.Error(), "")
 		return ""
 	}
 	if d.Owner == 0 && d.ChatID != 0 {
@@ -208,13 +210,16 @@ func (d *doctor) jobs(context.Context) string {
 		if strings.HasSuffix(fault, app.ErrMissed.Error()) {
 			d.found(warning, fault, "keep the machine awake at that time, or move the slot")
 		} else {
-			d.fault(red, fault, "run `ulika tick` by hand; data/ulika.log has more")
+			d.fault(fault, "run `ulika tick` by hand; data/ulika.log has more")
 		}
 	}
 	return "none has failed"
 }
 
 func (d *doctor) alerts(context.Context) string {
+	if throttle.Read(d.Data("alert-state.json")).Damaged() || disk.Exists(d.Data("alert-state.json.damaged")) {
+		d.found(warning, "data/alert-state.json is or was not one JSON object, so alerts may repeat", "the next alert replaces it; take what you need from alert-state.json.damaged, and delete that")
+	}
 	said := map[string]bool{}
 	for _, provider := range d.box.FailedLogins() {
 		alert := outbox.LoginAlert(d.Write(), provider)
@@ -236,7 +241,7 @@ func (d *doctor) hearing(ctx context.Context) string {
 	} else if errors.Is(err, fs.ErrNotExist) {
 		d.found(warning, "no bot is heard, since there is no "+d.Hear.OurBots, "`ulika init --examples` writes one to edit")
 	} else if err != nil {
-		d.fault(red, "no bot is heard: "+err.Error(), "mend "+d.Hear.OurBots)
+		d.fault("no bot is heard: "+err.Error(), "mend "+d.Hear.OurBots)
 	}
 	return fmt.Sprintf("@%s hears people and %d listed bots", gate.Own, len(gate.Ours))
 }
@@ -256,7 +261,7 @@ func (d *doctor) git(ctx context.Context) string {
 	return "the ledger merges, and private files are ignored"
 }
 
-func (d *doctor) disk(context.Context) string {
+func (d *doctor) space(context.Context) string {
 	const least = 50 << 20
 	if d.Unwritable != nil {
 		d.found(red, "data/ cannot be written: "+d.Unwritable.Error(), "free some disk space, or mend its permissions")

@@ -2,6 +2,7 @@
 package text
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -18,7 +19,15 @@ func OneLine(s string) string {
 			return -1
 		}
 		return r
-	}, s)), " ")
+	}, Uncoloured(s))), " ")
+}
+
+// Uncoloured returns s without a terminal's colour codes.
+func Uncoloured(s string) string {
+	if !strings.Contains(s, "\x1b[") {
+		return s
+	}
+	return regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`).ReplaceAllString(s, "")
 }
 
 // Width counts UTF-16 units, the strictest measure that Telegram uses.

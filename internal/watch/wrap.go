@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"ulika/internal/run"
 	"ulika/internal/text"
 )
 
@@ -51,11 +52,7 @@ func Wrap(argv []string, stdin io.Reader, stdout, stderr io.Writer, secret strin
 		status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
 		code = 128 + int(status.Signal())
 	}
-	output := strings.ToValidUTF8(string(kept.data), "")
-	if secret != "" {
-		output = strings.ReplaceAll(output, secret, "[token]")
-	}
-	lines := text.Lines(output)
+	lines := text.Lines(run.Redact(strings.ToValidUTF8(string(kept.data), ""), secret))
 	for _, line := range lines[max(0, len(lines)-tailLines):] {
 		last = append(last, text.Cut(line, 200))
 	}

@@ -92,7 +92,7 @@ func TestThePagesEmptyStatesFiltersAndPaging(t *testing.T) {
 	b.shows("#list", "Name yours in ulika.toml")
 	b.holds(`!location.search.includes("token") && !document.cookie`)
 	b.look("unset")
-	b.write("ulika.toml", "language = \"en\"\n"+downServer(t))
+	b.configure("language = \"en\"\n" + downServer(t))
 	b.click("#rescan")
 	b.shows("#list", "The server is down")
 	b.shows("#toast", "nothing was done")
@@ -116,7 +116,7 @@ func TestThePagesEmptyStatesFiltersAndPaging(t *testing.T) {
 	b.shows("#list", "None with this status")
 	b.look("filtered")
 
-	b.write("ulika.toml", "language = \"ru\"\n"+downServer(t))
+	b.configure("language = \"ru\"\n" + downServer(t))
 	b.do(chromedp.Navigate(b.url + "/?limit=3"))
 	b.click("#rescan")
 	b.shows("h1", "128 задач · сервер недоступен")
@@ -134,6 +134,7 @@ func TestResumingARealRunFromThePage(t *testing.T) {
 	server.Spawn("Task M-0001: upload the launch video", "FAIL", "general")
 	server.Spawn("Task logs: find the slow query", "HANG", "explore")
 	<-server.Hanging
+	b.skip(time.Since(b.now())) // the server has the real clock
 	b.click("#rescan")
 	b.shows("h1", "3 tasks · server up")
 	b.look("runs")
@@ -145,7 +146,7 @@ func TestResumingARealRunFromThePage(t *testing.T) {
 
 	const key = `ключ/<img src=x> ..%2F?#`
 	server.Spawn("Task "+key+": x", "FAIL", "general")
-	b.skip(runs.RescanEvery)
+	b.skip(time.Since(b.now()) + runs.RescanEvery)
 	b.click("#rescan")
 	b.shows(".run", key)
 	b.shows(".run p.error", "<b>refused</b>")
@@ -167,7 +168,7 @@ func TestTheTodayPage(t *testing.T) {
 	b.shows("#today", "Nothing is open.")
 	b.look("today-empty")
 
-	b.write("ulika.toml", "language = \"en\"\n[[watch]]\nname = \"shop\"\ncmd = \"true\"\nrisk = \"r\"\nfix = \"f\"\n[[watch]]\nname = \"disk\"\ncmd = \"exit 2\"\nafter = 1\nrisk = \"r\"\nfix = \"f\"\n")
+	b.configure("language = \"en\"\n[[watch]]\nname = \"shop\"\ncmd = \"true\"\nrisk = \"r\"\nfix = \"f\"\n[[watch]]\nname = \"disk\"\ncmd = \"exit 2\"\nafter = 1\nrisk = \"r\"\nfix = \"f\"\n")
 	a := agent.Agent{App: b.open()}
 	must := func(_ any, err error) { b.must(err) }
 	b.skip(-7 * 24 * time.Hour)

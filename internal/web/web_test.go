@@ -26,13 +26,13 @@ type site struct {
 	open    func() *app.App
 
 	mu    sync.Mutex
-	ahead time.Duration
+	clock time.Time
 }
 
 func newSite(tb testing.TB, settings string, env map[string]string) *site {
 	tb.Helper()
-	s := &site{TB: tb, dir: tb.TempDir()}
-	s.write("ulika.toml", settings)
+	s := &site{TB: tb, dir: tb.TempDir(), clock: time.Date(2026, 8, 6, 15, 0, 0, 0, time.Local)}
+	s.configure(settings)
 	s.open = func() *app.App {
 		return app.New(config.Load(s.dir, func(name string) string { return env[name] }, disk.Disk{}), s.now, io.Discard)
 	}
@@ -46,13 +46,13 @@ func newSite(tb testing.TB, settings string, env map[string]string) *site {
 func (s *site) now() time.Time {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return time.Now().Add(s.ahead)
+	return s.clock
 }
 
 func (s *site) skip(d time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.ahead += d
+	s.clock = s.clock.Add(d)
 }
 
 func (s *site) must(err error) {
@@ -62,8 +62,8 @@ func (s *site) must(err error) {
 	}
 }
 
-func (s *site) write(name, content string) {
-	s.must(disk.Disk{}.Write(s.dir+"/"+name, []byte(content), disk.Private))
+func (s *site) configure(settings string) {
+	s.must(disk.Disk{}.Write(s.dir+"/ulika.toml", []byte(settings), disk.Private))
 }
 
 // store puts runs in the registry, as a scan a moment ago would have.

@@ -44,6 +44,7 @@ async function load() {
   const all = Object.values(page.counts).reduce((sum, count) => sum + count, 0);
   const status = query.get("status") ?? "";
   one("#summary").replaceChildren(`${word("tasks", all)} · `, make(`span.server.${page.server}`, {}, word(`server-${page.server}`)));
+  one(".chips").hidden = all === 0;
   for (const name of statuses) {
     const chip = one(`#chip-${name || "all"}`);
     chip.replaceChildren(word(`chip-${name || "all"}`), make("span.count", {}, String(name ? page.counts[name] : all)));
@@ -92,7 +93,7 @@ function card(run) {
     make("p.title", {}, run.title),
     ...[...errors].map((error) => make("p.error", {}, error)),
     make("div.line", {},
-      make("p.facts", {}, [run.agent, standing(run), word("attempt", run.attempts)].filter(Boolean).join(" · "),
+      make("p.facts", {}, [run.agent, standing(run), word("attempt", run.attempts).replace(" ", "\u00a0")].filter(Boolean).join(" · "),
         run.latest && make("span.latest", {}, dot(run.latest), word("latest", standing(run.latest)))),
       run.session && make("button.resume", { id: `resume-${run.id}`, ariaLabel: `${word("resume")} ${run.key}`, onclick: () => openResume(run) }, word("resume"))));
 }

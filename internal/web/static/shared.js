@@ -1,6 +1,6 @@
 /** @type {Record<string, string>} */
 const words = JSON.parse(one("#words").textContent);
-export const language = document.documentElement.lang;
+const language = document.documentElement.lang;
 
 /** @param {string} selector @returns {HTMLElement} */
 export function one(selector) {

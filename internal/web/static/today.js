@@ -1,4 +1,4 @@
-import { api, empty, language, make, toast, word } from "./shared.js";
+import { api, empty, make, toast, word } from "./shared.js";
 
 /** @typedef {{id: string, title: string, why: string}} Item */
 /** @typedef {{start: string, closed: number, proved: number} & Record<string, number>} Week */
@@ -25,7 +25,7 @@ function draw(today) {
     today.tick_overdue && make("p.banner", {}, word("overdue")),
     // The server has escaped the cards' HTML, as it does for Telegram.
     make("div.cards", {}, ...today.cards.map((card) => make("article.box", {},
-      ...card.html.map((innerHTML) => make("p", { innerHTML })), card.html.length === 0 && make("p.note", {}, word("silent"))))),
+      ...card.html.map((innerHTML) => make(innerHTML.startsWith(" ") ? "p.under" : "p", { innerHTML })), card.html.length === 0 && make("p.note", {}, word("silent"))))),
     make("div.columns", {},
       make("div", {},
         section("queue", list(today.queue.map(item), "none-open"), today.hidden > 0 && make("p.note", {}, word("hidden", today.hidden))),
@@ -54,7 +54,7 @@ function plot(weeks) {
     bar.style.height = `${(96 * count) / most}px`;
     return bar;
   };
-  const day = (/** @type {Week} */ week) => new Date(week.start.slice(0, 10)).toLocaleDateString(language === "en" ? "en-GB" : language, { day: "numeric", month: "short", timeZone: "UTC" });
+  const day = (/** @type {Week} */ week) => `${week.start.slice(8, 10)}.${week.start.slice(5, 7)}`;
   const legend = (/** @type {string} */ kind) => make("span", {}, make(`i.${kind}`, {}), word(kind));
   const rows = ["proved", "asks_by_default", "defaults_undone", "promises_kept", "promises_broken", "messages"];
   return make("div.box", {},

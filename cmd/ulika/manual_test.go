@@ -1,0 +1,69 @@
+package main
+
+import (
+	"cmp"
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra/doc"
+
+	"ulika/internal/config"
+	"ulika/templates"
+)
+
+// The generator is linked here and not into ulika, which must start quickly.
+var manFolder = flag.String("man", "", "the folder to write man pages to, for a package")
+
+func TestEveryCommandHasAManPage(t *testing.T) {
+	root, folder := (&cli{}).root(), cmp.Or(*manFolder, t.TempDir())
+	root.DisableAutoGenTag = true
+	if err := doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "ulika", Manual: "ulika"}, folder); err != nil {
+		t.Fatal(err)
+	}
+	for _, command := range root.Commands() {
+		if page, _ := os.ReadFile(filepath.Join(folder, "ulika-"+command.Name()+".1")); command.GroupID != "" && !strings.Contains(string(page), "EXAMPLE") {
+			t.Errorf("%s has no page with an example", command.Name())
+		}
+	}
+}
+
+func TestTheDocsMatchTheProgram(t *testing.T) {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	read := func(page string) string { data, _ := os.ReadFile(page); return string(data) }
+	for _, command := range (&cli{}).root().Commands() {
+		if !strings.Contains(read("../../docs/commands.md"), "`"+command.Name()) {
+			t.Errorf("docs/commands.md lacks %s", command.Name())
+		}
+	}
+	for _, name := range templates.Load("en", "").Names() {
+		if !strings.Contains(read("../../docs/templates.md"), "`"+name+"`") {
+			t.Errorf("docs/templates.md lacks %s", name)
+		}
+	}
+	for _, page := range append(pages, "../../README.md") {
+		for _, block := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(read(page), -1) {
+			if _, err := config.Parse([]byte(block[1]), func(string) string { return "" }); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+		for _, link := range regexp.MustCompile(`\]\(([^)#:]+)[)#]`).FindAllStringSubmatch(read(page), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+		for _, call := range regexp.MustCompile("(?m)(?:^|`)ulika ([a-z][^`\n]*)").FindAllStringSubmatch(read(page), -1) {
+			words := strings.Fields(call[1])
+			command, _, err := (&cli{}).root().Find(words[:1])
+			for _, word := range words[:slices.Index(append(words, "--"), "--")] {
+				if name, isFlag := strings.CutPrefix(strings.Trim(word, "[]"), "--"); err == nil && isFlag && command.Flag(name) == nil {
+					t.Errorf("%s: ulika %s has no %s", page, words[0], word)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,23 @@
+name: ulika
+arch: ${ARCH}
+version: ${VERSION}
+section: utils
+priority: optional
+maintainer: The ulika project <ulika@localhost>
+description: |
+  notifier and watchdog for work handed to AI agents
+  Agents write tasks, promises and questions to a ledger. A timer sends the
+  owner three short Telegram cards a day, takes defaults, re-runs proofs and
+  raises throttled alerts.
+recommends: [ca-certificates, git]
+umask: 0o022
+contents:
+  - {src: dist/stage/ulika, dst: /usr/bin/ulika}
+  - {src: packaging/ulika@.*, dst: /usr/lib/systemd/user/}
+  - {src: dist/stage/ulika.bash, dst: /usr/share/bash-completion/completions/ulika}
+  - {src: dist/stage/ulika.zsh, dst: /usr/share/zsh/vendor-completions/_ulika}
+  - {src: dist/stage/ulika.fish, dst: /usr/share/fish/vendor_completions.d/ulika.fish}
+  - {src: dist/stage/man/*.gz, dst: /usr/share/man/man1/}
+  - {src: README.md, dst: /usr/share/doc/ulika/README.md}
+  - {src: docs/*, dst: /usr/share/doc/ulika/docs/}
+  - {src: templates/*/*.tmpl, dst: /usr/share/doc/ulika/templates/}
