@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -119,9 +120,12 @@ func (c *cli) beat() *cobra.Command {
 }
 
 func (c *cli) wrap() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use: "wrap NAME -- CMD...", Short: "Run a watched job, with a beat before and after", Example: "  ulika wrap backup -- restic backup /srv", Args: cobra.MinimumNArgs(2),
 		Run: func(_ *cobra.Command, args []string) { // the job runs whatever is wrong with ulika
+			if args[1] == "--" && len(args) > 2 {
+				args = slices.Delete(args, 1, 2)
+			}
 			unheard := func(err error) {
 				if err != nil {
 					fmt.Fprintln(c.stderr, "ulika: warning: the job runs, but this is not recorded:", err)
@@ -145,4 +149,6 @@ func (c *cli) wrap() *cobra.Command {
 			}
 		},
 	}
+	command.Flags().SetInterspersed(false) // what follows the name is the job's
+	return command
 }

@@ -18,7 +18,7 @@ func (c *cli) tick() *cobra.Command {
 	command := c.command("tick", "Do whatever is due; the timer runs this every minute", "ulika tick --dry-run", cobra.NoArgs,
 		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
 			if dry {
-				c.disk.BeforeWrite = func(string) error { return errors.New("a dry run writes nothing") }
+				c.writeNothing()
 			}
 			a, err := c.open()
 			if err != nil {
@@ -79,6 +79,11 @@ func (c *cli) card() *cobra.Command {
 			}
 			return shown, nil
 		})
+	command.PreRun = func(*cobra.Command, []string) { c.writeNothing() }
 	command.ValidArgs = []string{"morning", "midday", "evening", "status"}
 	return command
+}
+
+func (c *cli) writeNothing() {
+	c.disk.BeforeWrite = func(string) error { return errors.New("this command writes nothing") }
 }

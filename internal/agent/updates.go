@@ -48,7 +48,7 @@ func (a Agent) updates(state *ledger.State) []update {
 			}
 		}
 		if it.Type == ledger.Promise && it.Open() && !it.Made.Auto && !it.Due.IsZero() && !now.Before(it.Due.Add(-warnBefore)) {
-			all = append(all, update{fmt.Sprint(it.Key(), it.Due.Unix()), promiseDue, it.Due, a.row(state, it, ledger.PromiseBurning).promised})
+			all = append(all, update{fmt.Sprint(it.Key(), it.Due.Unix(), it.BrokenAt(now).IsZero()), promiseDue, it.Due, a.row(state, it, "").promised})
 		}
 	}
 	for _, e := range state.Loose("said") {
@@ -169,8 +169,10 @@ func (a Agent) News(session string) (News, error) {
 		}
 	}
 	for _, promise := range state.Open(ledger.Promise) {
-		if warn := promise.Due.Add(-warnBefore); warn.After(now) && warn.Before(news.Calm) {
-			news.Calm = warn
+		for _, at := range []time.Time{promise.Due.Add(-warnBefore), promise.Due} {
+			if at.After(now) && at.Before(news.Calm) {
+				news.Calm = at
+			}
 		}
 	}
 	a.markSeen(session, keys)

@@ -77,6 +77,27 @@ func (w *world) weather() {
 		w.upset()
 	case p < 0.022:
 		w.check("merging", w.merge())
+	case p < 0.024:
+		w.rush()
+	}
+}
+
+// rush breaks more promises than a card holds, and keeps them late, so that only being untold brings them back.
+func (w *world) rush() {
+	var ids []string
+	for range 14 {
+		w.serial++
+		made, _ := w.act(0, func(a agent.Agent) (agent.Result, error) {
+			return a.Promise(agent.PromiseInput{To: "555", What: fmt.Sprintf("#%05d", w.serial), Due: "1h"})
+		})
+		ids = append(ids, made.ID)
+	}
+	w.now = w.now.Add(2 * time.Hour)
+	w.tick()
+	for _, id := range ids {
+		w.act(0, func(a agent.Agent) (agent.Result, error) {
+			return a.Keep(context.Background(), agent.KeepInput{ID: id, Force: true, Why: "late"})
+		})
 	}
 }
 

@@ -201,25 +201,31 @@ func (w *world) judgeLife() {
 			told[mark+nameIn(line)] = true
 		}
 	}
-	type event struct{ Ev, UID, Item, Title, What, By, Result string }
+	type event struct {
+		Ev, UID, Item, Title, What, By, Result string
+		TS, Due                                time.Time
+	}
 	var events []event
-	names, kept := map[string]string{}, map[string]bool{}
+	names, due, kept := map[string]string{}, map[string]time.Time{}, map[string]time.Time{}
 	w.check("reading the ledger", disk.Records(w.ledgerPath(0), 0, func(raw json.RawMessage, _ int64) error {
 		var e event
 		err := json.Unmarshal(raw, &e)
-		events, names[e.UID], kept[e.Item] = append(events, e), nameIn(e.Title+e.What), kept[e.Item] || e.Ev == "keep"
+		events, names[e.UID], due[e.UID] = append(events, e), nameIn(e.Title+e.What), e.Due
+		if first := kept[e.Item]; e.Ev == "keep" && (first.IsZero() || e.TS.Before(first)) {
+			kept[e.Item] = e.TS
+		}
 		return err
 	}))
 	for _, e := range events {
 		var mark string
 		switch name := names[e.Item]; {
-		case e.Ev == "broken":
+		case e.Ev == "broken" && (kept[e.Item].IsZero() || kept[e.Item].After(due[e.Item])): // a clock that ran ahead breaks nothing
 			w.Broken, mark = w.Broken+1, "💔"+name
 		case e.Ev == "decide" && e.By == "default":
 			mark = "⚖️" + name
 		case e.Ev == "checked" && e.Result == "fail":
 			w.Fell, mark = w.Fell+1, "🔴"+name
-		case e.Ev == "promise" && !kept[e.UID] && w.skew == 0 && w.dueHasPassed(e.UID):
+		case e.Ev == "promise" && kept[e.UID].IsZero() && w.now.Sub(e.Due) > 24*time.Hour:
 			mark = "💔" + names[e.UID]
 		}
 		if mark != "" && !told[mark] {
@@ -238,11 +244,6 @@ func (w *world) everything() *ledger.State {
 	return w.final
 }
 
-// dueHasPassed reports whether a promise fell due a day before the life ended.
-func (w *world) dueHasPassed(uid string) bool {
-	return slices.ContainsFunc(w.everything().Open(ledger.Promise), func(it *ledger.Item) bool { return it.Key() == uid && w.now.Sub(it.Due) > 24*time.Hour })
-}
-
 func (w *world) judgeRecord() {
 	recorded := map[ack]bool{}
 	for _, it := range w.everything().All("") {
@@ -255,4 +256,21 @@ func (w *world) judgeRecord() {
 			w.fail(eventLost, "%+v", acknowledged)
 		}
 	}
+}
+
+// trace returns what the ledger and the phone have about the item with a name.
+func (w *world) trace(name string) (lines string) {
+	for _, it := range w.everything().All("") {
+		for _, e := range append([]*ledger.Event{it.Made}, it.History...) {
+			if line, _ := disk.Line(e); name != "" && nameIn(it.Title) == name {
+				lines += string(line)
+			}
+		}
+	}
+	for _, m := range w.phone {
+		if name != "" && strings.Contains(m.text, name) {
+			lines += fmt.Sprintf("received at %s: %.300q\n", m.machine, m.text)
+		}
+	}
+	return lines
 }

@@ -49,8 +49,7 @@ func TestSimulation(t *testing.T) {
 				return err
 			}
 			if w.live(lifeDays); w.broken != nil {
-				ledger, _ := os.ReadFile(w.ledgerPath(0))
-				t.Errorf("-seed %d -years 0.25: %v\nThe ledger ends:\n%s", life, w.broken, ledger[max(0, len(ledger)-6000):])
+				t.Errorf("-seed %d -years 0.25: %v\n%s", life, w.broken, w.trace(nameIn(w.broken.Error())))
 			}
 			mu.Lock()
 			defer mu.Unlock()

@@ -87,21 +87,23 @@ func (t *tick) runSideBySide(ctx context.Context, asks []*ledger.Item) error {
 	ctx, cancel := t.slow(ctx)
 	defer cancel()
 	var group sync.WaitGroup
-	var mu sync.Mutex // of the tick and errs
-	var errs []error
-	for _, ask := range asks {
+	var mu sync.Mutex
+	inTurn := func(use func() error) error { // the tick is not safe for concurrent use
+		mu.Lock()
+		defer mu.Unlock()
+		return use()
+	}
+	errs := make([]error, len(asks))
+	for i, ask := range asks {
 		group.Go(func() {
-			mu.Lock()
-			defer mu.Unlock()
-			errs = append(errs, guarded(ctx, func(ctx context.Context) error {
-				if started, err := t.start(ctx, ask); !started {
+			errs[i] = guarded(ctx, func(ctx context.Context) error {
+				started := false
+				if err := inTurn(func() (err error) { started, err = t.start(ctx, ask); return err }); !started {
 					return err
 				}
-				mu.Unlock()
 				verdict, err := t.Checker().Run(ctx, ask, ask.NextStep().Command, t.Now())
-				mu.Lock()
-				return errors.Join(err, t.finish(ask, verdict))
-			}))
+				return errors.Join(err, inTurn(func() error { return t.finish(ask, verdict) }))
+			})
 		})
 	}
 	group.Wait()
@@ -147,19 +149,4 @@ func (t *tick) finish(ask *ledger.Item, verdict proof.Verdict) error {
 		return nil, nil
 	})
 	return errors.Join(unposted, err)
-}
-
-// reverify re-runs the proofs of three closures when its slot is due.
-func (t *tick) reverify(ctx context.Context) error {
-	occurrence, due := t.due(t.runs.Jobs, "reverify", t.Reverify)
-	if !due || !t.MayRun() || !t.will("re-verify three closures: the slot of %s is due", occurrence.Format("15:04")) {
-		return nil
-	}
-	ctx, cancel := t.slow(ctx)
-	defer cancel()
-	checked, err := t.Recheck(ctx)
-	if err != nil && len(checked) == 0 {
-		return err
-	}
-	return errors.Join(err, t.served(t.runs.Jobs, "reverify", occurrence))
 }

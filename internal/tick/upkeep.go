@@ -10,6 +10,21 @@ import (
 	"ulika/schedule"
 )
 
+// reverify re-runs the proofs of three closures when its slot is due.
+func (t *tick) reverify(ctx context.Context) error {
+	occurrence, due := t.due(t.runs.Jobs, "reverify", t.Reverify)
+	if !due || !t.MayRun() || !t.will("re-verify three closures: the slot of %s is due", occurrence.Format("15:04")) {
+		return nil
+	}
+	ctx, cancel := t.slow(ctx)
+	defer cancel()
+	checked, err := t.Recheck(ctx)
+	if err != nil && len(checked) == 0 {
+		return err
+	}
+	return errors.Join(err, t.served(t.runs.Jobs, "reverify", occurrence))
+}
+
 // housekeeping does before the evening card what an agent does at the end of a
 // session, since a session can last for days.
 func (t *tick) housekeeping(ctx context.Context) error {
