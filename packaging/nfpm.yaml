@@ -20,4 +20,5 @@ contents:
   - {src: dist/stage/man/*.gz, dst: /usr/share/man/man1/}
   - {src: README.md, dst: /usr/share/doc/ulika/README.md}
   - {src: docs/*, dst: /usr/share/doc/ulika/docs/}
-  - {src: templates/*/*.tmpl, dst: /usr/share/doc/ulika/templates/}
+  - {src: templates/en/*, dst: /usr/share/doc/ulika/templates/en/}
+  - {src: templates/ru/*, dst: /usr/share/doc/ulika/templates/ru/}

@@ -155,7 +155,7 @@ func TestResumingARealRunFromThePage(t *testing.T) {
 	b.look("resume")
 	b.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
 	b.shows("#toast", "Resumed: "+key)
-	b.shows(".run", "attempt 2")
+	b.shows(".run", "attempt\u00a02")
 	page, _ := a.Registry().List(runs.Query{Key: key})
 	if history := string(server.Call(http.MethodGet, "/session/"+page.Runs[0].Session+"/message", nil)); !strings.Contains(history, "Continue task "+key+". Report against the criteria.") {
 		t.Error(history)
