@@ -25,11 +25,18 @@ func main() {
 	os.Exit(c.execute(context.Background(), os.Args[1:]))
 }
 
+// version names the commit that was built, where the build recorded one.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	built := map[string]string{}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			built[setting.Key] = setting.Value
+		}
 	}
-	return "(devel)"
+	if built["vcs.revision"] == "" {
+		return "(devel)"
+	}
+	return fmt.Sprintf("%.10s-%.7s%s", built["vcs.time"], built["vcs.revision"], map[string]string{"true": "-modified"}[built["vcs.modified"]])
 }
 
 func (c *cli) root() *cobra.Command {

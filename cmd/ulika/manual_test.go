@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra/doc"
+	"github.com/spf13/pflag"
 
 	"ulika/internal/config"
 	"ulika/templates"
@@ -22,8 +23,14 @@ var manFolder = flag.String("man", "", "the folder to write man pages to, for a 
 func TestEveryCommandHasAManPage(t *testing.T) {
 	root, folder := (&cli{}).root(), cmp.Or(*manFolder, t.TempDir())
 	root.DisableAutoGenTag = true
+	for _, command := range root.Commands() { // the generator reads Markdown, where <chat> is a tag
+		command.Flags().VisitAll(func(f *pflag.Flag) { f.Usage = strings.NewReplacer("<", `\<`, "_", `\_`).Replace(f.Usage) })
+	}
 	if err := doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "ulika", Manual: "ulika"}, folder); err != nil {
 		t.Fatal(err)
+	}
+	if page, _ := os.ReadFile(filepath.Join(folder, "ulika-done.1")); !strings.Contains(string(page), "msg:<chat>/<id>") {
+		t.Errorf("the page of done has lost a placeholder:\n%s", page)
 	}
 	for _, command := range root.Commands() {
 		if page, _ := os.ReadFile(filepath.Join(folder, "ulika-"+command.Name()+".1")); command.GroupID != "" && !strings.Contains(string(page), "EXAMPLE") {
