@@ -78,7 +78,11 @@ func (t *tick) judge(state *ledger.State, ask *ledger.Item) (events []ledger.Eve
 	case !t.Dry && !ask.Expired(now, t.telegramClock):
 		return hold("Telegram's clock has not reached the deadline")
 	}
-	return state.Decide(ask, ledger.Event{Choice: ask.Default, By: ledger.ByDefault}), "take its default, " + ask.Default + ": the time is up and nobody answered"
+	why = "take its default, " + ask.Default
+	if ask.Command(ask.Default) != "" {
+		why += ", and run its command"
+	}
+	return state.Decide(ask, ledger.Event{Choice: ask.Default, By: ledger.ByDefault}), why + ": the time is up and nobody answered"
 }
 
 // readPast reports whether replies have been read up to an ask's deadline.
