@@ -52,6 +52,7 @@ func TestTheDocsMatchTheProgram(t *testing.T) {
 			t.Errorf("docs/templates.md lacks %s", name)
 		}
 	}
+	quoted := regexp.MustCompile(`"[^"]*"|'[^']*'`) // a flag's value may hold another program's flags
 	for _, page := range append(pages, "../../README.md") {
 		for _, block := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(read(page), -1) {
 			if _, err := config.Parse([]byte(block[1]), func(string) string { return "" }); err != nil {
@@ -64,7 +65,7 @@ func TestTheDocsMatchTheProgram(t *testing.T) {
 			}
 		}
 		for _, call := range regexp.MustCompile("(?m)(?:^|`)ulika ([a-z][^`\n]*)").FindAllStringSubmatch(read(page), -1) {
-			words := strings.Fields(call[1])
+			words := strings.Fields(quoted.ReplaceAllString(call[1], ""))
 			command, _, err := (&cli{}).root().Find(words[:1])
 			for _, word := range words[:slices.Index(append(words, "--"), "--")] {
 				if name, isFlag := strings.CutPrefix(strings.Trim(word, "[]"), "--"); err == nil && isFlag && command.Flag(name) == nil {
