@@ -80,7 +80,7 @@ func (b *builder) askData(ask *ledger.Item) templates.Data {
 	})
 	return with(Describe(ask), templates.Data{
 		"A": ask.Made.A, "B": ask.Made.B, "Default": ask.Default, "Deadline": deadline, "Irreversible": ask.Made.Irreversible,
-		"Days": max(0, int(b.Now.Sub(ask.Made.TS).Hours()/24)), "Repeat": false, "NameIt": rival || b.Shared,
+		"Days": max(0, int(b.Now.Sub(ask.Made.TS).Hours()/24)), "Repeat": false, "Again": ask.Interrupted(), "NameIt": rival || b.Shared,
 		"Cost": cost, "Measured": measured && cost != "", "Unchecked": measured && cost == "",
 	})
 }

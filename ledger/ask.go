@@ -20,6 +20,8 @@ const (
 	ByUlika = "ulika"
 )
 
+const whyGap = "gap"
+
 // A Step is a command that a decision or an undo calls for.
 type Step struct {
 	What    string // a, b or undo
@@ -132,6 +134,18 @@ func (it *Item) Undoable() bool {
 
 // Ticking reports whether the ask will take its default if nobody answers.
 func (it *Item) Ticking() bool { return it.Open() && it.Default != "" && it.Shown != nil }
+
+// Interrupt returns the event that stops a Ticking ask's clock until it is shown
+// again, if an answer to it may have been lost. Replies are known whole from readSince.
+func (it *Item) Interrupt(readSince, now time.Time) []Event {
+	if it.Ticking() && (it.Shown.TS.Before(readSince) || !schedule.Believable(it.Shown.TS, now)) {
+		return []Event{it.Event(Event{Ev: "paused", Why: whyGap})}
+	}
+	return nil
+}
+
+// Interrupted reports whether the ask waits to be shown again for that reason.
+func (it *Item) Interrupted() bool { return it.Paused != nil && it.Paused.Why == whyGap }
 
 // DeadlineFrom returns when the ask would expire if its clock started at shown:
 // after the time it was given, and never before one hour outside quiet hours.

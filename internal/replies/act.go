@@ -26,6 +26,8 @@ type Reply struct {
 	Replied []string // the ids in the message of ulika's that it answers
 	// Unconfirmed has the ids in recent messages of ulika's whose arrival is unknown.
 	Unconfirmed []string
+	// ReadSince is from when nothing that the owner wrote can have been lost.
+	ReadSince time.Time
 
 	State  *ledger.State // read with ledger.Recent and the ids above
 	Now    time.Time
@@ -112,7 +114,12 @@ func (r Reply) keep() Outcome {
 	}
 	out := r.answer("kept", templates.Data{"Waiting": waiting, "Taken": taken, "Restarted": restarted}, events...)
 	for _, ask := range r.State.Open(ledger.Ask) {
-		if len(waiting) == 0 && ask.Ticking() {
+		if len(waiting) > 0 || !ask.Ticking() {
+			continue
+		}
+		if interrupt := ask.Interrupt(r.ReadSince, r.Now); interrupt != nil { // a new deadline would not tell the owner to answer again
+			out.Events = append(out.Events, interrupt...)
+		} else {
 			restart := Restart{ask, ask.DeadlineFrom(r.Now, r.Quiet)}
 			out.Events, out.Restarts = append(out.Events, ask.Event(ledger.Event{Ev: "paused", Why: "words", Msg: r.Msg})), append(out.Restarts, restart)
 			restarted = append(restarted, templates.Data{"ID": templates.Verbatim(ask.Label), "Title": ask.Title, "Deadline": restart.Deadline})

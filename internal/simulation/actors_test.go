@@ -79,6 +79,22 @@ func (w *world) weather() {
 		w.check("merging", w.merge())
 	case p < 0.024:
 		w.rush()
+	case p < 0.07:
+		w.shut()
+	}
+}
+
+// shut has the owner answer a question whose clock runs, on a machine that then
+// sleeps until Telegram has dropped the answer.
+func (w *world) shut() {
+	ask := w.pick(0, ledger.Ask)
+	if ask == nil || !ask.Ticking() || w.asks[nameIn(ask.Title)].id == "" {
+		return
+	}
+	w.answer("b", w.asks[nameIn(ask.Title)])
+	w.now = w.now.Add(time.Duration(25+w.random.IntN(48)) * time.Hour)
+	if w.chance(0.5) {
+		w.remark()
 	}
 }
 
@@ -229,16 +245,23 @@ func (w *world) ownerActs() {
 	case verb == "status" || verb == "more":
 		w.write(verb)
 	case verb == "words" || len(w.recent) == 0:
-		w.write("how is it going")
-		w.remarks = append(w.remarks, w.now)
+		w.remark()
 	default:
-		ask := w.asks[w.recent[w.random.IntN(len(w.recent))]]
-		w.write(verb + " " + ask.id)
-		if verb == "undo" || verb == "a" || verb == "b" {
-			ask.reversals++
-		}
-		if verb != "undo" {
-			ask.answered = append(ask.answered, w.now)
-		}
+		w.answer(verb, w.asks[w.recent[w.random.IntN(len(w.recent))]])
 	}
+}
+
+func (w *world) answer(verb string, ask *question) {
+	w.write(verb + " " + ask.id)
+	if verb == "undo" || verb == "a" || verb == "b" {
+		ask.reversals++
+	}
+	if verb != "undo" {
+		ask.answered = append(ask.answered, w.now)
+	}
+}
+
+func (w *world) remark() {
+	w.write("how is it going")
+	w.remarks = append(w.remarks, w.now)
 }

@@ -77,7 +77,8 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 	for _, fault := range []struct{ name, promise, file, old, new string }{
 		{"a failed poll counts as silence", signedFor, "internal/tick/autodecide.go", "case t.Chat == nil || t.unread != nil ||", "case t.unread != nil:\n\tcase t.Chat == nil ||"},
 		{"Telegram's clock is ignored", signedFor, "internal/tick/autodecide.go", "!ask.Expired(now, t.telegramClock)", "false"},
-		{"a gap in reading is ignored", signedFor, "internal/tick/autodecide.go", "ask.Shown.TS.Before(t.reading.Since) ||", ""},
+		{"a gap in reading is ignored", signedFor, "internal/tick/autodecide.go", "case interrupt != nil:", "case false:"},
+		{"words hide a gap in reading", signedFor, "internal/tick/replies.go", "ReadSince: t.readSince(),", ""},
 		{"a command with no outcome is run again", ranTwice, "internal/tick/commands.go", "more, errs = true, append(errs, t.finish(",
 			"t.Runner.Shell(ctx, step.Command)\n\t\t\t\tmore, errs = true, append(errs, t.finish("},
 		{"a failed append is acknowledged", eventLost, "ledger/file.go", "disk.Public); err != nil {", "disk.Public); err != nil && false {"},

@@ -58,11 +58,11 @@ func (t *tick) judge(state *ledger.State, ask *ledger.Item) (events []ledger.Eve
 		}
 		return nil, "hold its default: " + reason
 	}
-	switch {
+	switch interrupt := ask.Interrupt(t.reading.Since, now); {
 	case t.Chatlog.Claimed(answered(ask.Key())) && t.unread == nil:
 		return []ledger.Event{ask.Event(ledger.Event{Ev: "no-default", By: ledger.ByUlika, Why: "the owner has spoken on it"})}, "take its default away: the owner has spoken on it"
-	case ask.Shown.TS.Before(t.reading.Since) || !schedule.Believable(ask.Shown.TS, now):
-		return []ledger.Event{ask.Event(ledger.Event{Ev: "paused", Why: "gap"})}, "ask again: Telegram may have dropped an answer"
+	case interrupt != nil:
+		return interrupt, "ask again: Telegram may have dropped an answer"
 	case !ask.Expired(now, now):
 		return nil, ""
 	case t.Quiet.Holds(now):

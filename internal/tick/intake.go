@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"ulika/internal/chatlog"
 	"ulika/internal/telegram"
+	"ulika/schedule"
 )
 
 // intake brings the journal up to date, or in feed mode learns how fresh it is.
@@ -26,6 +28,15 @@ func (t *tick) intake(ctx context.Context) error {
 		return t.Chatlog.NoteRead(t.Now(), time.Time{})
 	}
 	return nil
+}
+
+// readSince returns from when nothing that the owner wrote can have been lost.
+// While reading is broken off, the length of that gap is not known yet.
+func (t *tick) readSince() time.Time {
+	if now := t.Now(); t.unpolled != nil || schedule.Elapsed(t.reading.Through, chatlog.Retention, now) {
+		return now
+	}
+	return t.reading.Since
 }
 
 // unjournaled tells the owner if a message of theirs is among those that could not be kept.

@@ -175,7 +175,7 @@ func (t *tick) record(h heard) (prompt, error) {
 	written, err := t.update(scope, func(state *ledger.State) ([]ledger.Event, error) {
 		out = replies.Reply{
 			Command: h.Command, Msg: h.Key(), Date: h.Date, Text: cmp.Or(h.Text, "["+cmp.Or(h.Attached, "?")+"]"), Replied: h.replied,
-			Unconfirmed: t.Chatlog.Unsure(h.Date), State: state, Now: now, Write: t.Write(), Quiet: t.Quiet, Proofs: t.Proofs,
+			Unconfirmed: t.Chatlog.Unsure(h.Date), ReadSince: t.readSince(), State: state, Now: now, Write: t.Write(), Quiet: t.Quiet, Proofs: t.Proofs,
 		}.Act()
 		for _, e := range out.Events {
 			if strings.HasPrefix(e.ID, "A-") && e.Item != "" && e.Ev != "paused" {
