@@ -25,7 +25,9 @@ import (
 // These tests are about what a story cannot tell: processes that run side by side, wait or die.
 
 // TestMain lets the test binary stand in for ulika, as a process of its own.
+// It also fixes the machine's zone, which ulika falls back on when no settings name one.
 func TestMain(m *testing.M) {
+	time.Local = time.UTC
 	if os.Getenv("ULIKA_TEST_AS_MAIN") != "" {
 		main()
 	}
