@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -134,7 +135,7 @@ func encode(events []Event, now time.Time) ([]byte, error) {
 // locked reads the ledger and calls use, all under the lock. The folder is what
 // is locked, because git replaces the file.
 func (f *File) locked(scope Scope, use func(*book) error) error {
-	unlock, err := disk.Lock(filepath.Dir(f.Path), lockWait)
+	unlock, err := disk.Lock(context.TODO(), filepath.Dir(f.Path), lockWait)
 	if err != nil {
 		return err
 	}

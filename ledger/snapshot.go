@@ -94,7 +94,7 @@ func (f *File) save(b *book, stamp disk.Stamp, sealed bool) {
 		}
 	}
 	binary.LittleEndian.PutUint32(data, crc32.Checksum(data[4:], castagnoli()))
-	_ = f.disk().Scribble(f.snapshotPath(), data)
+	_ = f.disk().Overwrite(f.snapshotPath(), data)
 }
 
 // extend folds what ulika has just appended into the snapshot.

@@ -44,7 +44,7 @@ func (a Agent) merge(ctx context.Context, repo git.Repo, remote string) (bool, e
 	if _, err := a.commit(ctx); err != nil || remote == "" {
 		return false, err
 	}
-	unlock, err := a.Disk.Lock(a.Path("tasks"), 30*time.Second)
+	unlock, err := a.Disk.Lock(ctx, a.Path("tasks"), 30*time.Second)
 	if err != nil {
 		return false, err
 	}
@@ -53,7 +53,7 @@ func (a Agent) merge(ctx context.Context, repo git.Repo, remote string) (bool, e
 		return false, err
 	}
 	attributes := a.Data("cache/attributes")
-	if err := a.Disk.Scribble(attributes, []byte("**/tasks/ledger.jsonl merge=union\n**/tasks/OPEN.md merge=union\n**/tasks/proof/* merge=union\n"+
+	if err := a.Disk.Overwrite(attributes, []byte("**/tasks/ledger.jsonl merge=union\n**/tasks/OPEN.md merge=union\n**/tasks/proof/* merge=union\n"+
 		"DECISIONS.md merge=union\nCHANGELOG.md merge=union\nNOW.md merge=union\n")); err != nil {
 		return false, err
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -120,7 +121,7 @@ func (a Agent) seenBy(session string) seen {
 	if !disk.Exists(a.seenPath(session)) {
 		session = everyone
 	}
-	return disk.Made(disk.Load[seen](a.seenPath(session)))
+	return disk.OrEmpty(disk.Load[seen](a.seenPath(session)))
 }
 
 // markSeen cannot fail: what it does not store is handed over again.
@@ -153,7 +154,7 @@ func (a Agent) News(session string) (News, error) {
 	if err != nil {
 		return News{}, err
 	}
-	unlock, err := a.Disk.Lock(a.Data("seen"), time.Second) // tools run side by side
+	unlock, err := a.Disk.Lock(context.TODO(), a.Data("seen"), time.Second) // tools run side by side
 	if err != nil {
 		return News{}, err
 	}

@@ -29,7 +29,7 @@ type LastRuns struct {
 // LastRuns reads the tick's memory.
 func (a *App) LastRuns() LastRuns {
 	runs := disk.Load[LastRuns](a.State("last-runs.json"))
-	runs.Jobs, runs.Printed = disk.Made(runs.Jobs), disk.Made(runs.Printed)
+	runs.Jobs, runs.Printed = disk.OrEmpty(runs.Jobs), disk.OrEmpty(runs.Printed)
 	return runs
 }
 

@@ -41,7 +41,7 @@ func (a *App) Beats() watch.Beats { return watch.Beats{Dir: a.Data("beats"), Dis
 
 // WatchStates reads how the watches stood at the last tick.
 func (a *App) WatchStates() watch.States {
-	return disk.Made(disk.Load[watch.States](a.State("watches.json")))
+	return disk.OrEmpty(disk.Load[watch.States](a.State("watches.json")))
 }
 
 // SaveWatchStates writes them. Only the tick may.

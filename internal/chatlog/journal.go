@@ -4,6 +4,7 @@
 package chatlog
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -42,7 +43,7 @@ func (l Log) Add(messages []telegram.Message) error {
 	if messages = slices.DeleteFunc(slices.Clone(messages), func(m telegram.Message) bool { return m.MovedTo != 0 }); len(messages) == 0 {
 		return nil
 	}
-	unlock, err := l.Disk.Lock(l.Dir, lockWait)
+	unlock, err := l.Disk.Lock(context.TODO(), l.Dir, lockWait)
 	if err != nil {
 		return err
 	}
@@ -138,7 +139,7 @@ func (l Log) Read(reader string, each func(telegram.Message) (acted bool, err er
 
 // settled reports whether the journal has this size with no append under way.
 func (l Log) settled(size int64) bool {
-	unlock, err := disk.Lock(l.Dir, lockWait)
+	unlock, err := disk.Lock(context.TODO(), l.Dir, lockWait)
 	if err != nil {
 		return false
 	}

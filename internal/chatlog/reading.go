@@ -1,6 +1,7 @@
 package chatlog
 
 import (
+	"context"
 	"time"
 
 	"ulika/internal/disk"
@@ -32,7 +33,7 @@ func (l Log) Begin(now time.Time) error {
 // NoteRead records that everything written up to now is in the journal, except
 // what Telegram may have dropped during a long gap. clock is Telegram's, if known.
 func (l Log) NoteRead(now, clock time.Time) error {
-	unlock, err := l.Disk.Lock(l.Dir, lockWait)
+	unlock, err := l.Disk.Lock(context.TODO(), l.Dir, lockWait)
 	if err != nil {
 		return err
 	}

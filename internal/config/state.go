@@ -36,7 +36,7 @@ func (w *Workspace) CheckState() bool {
 func (w *Workspace) probe(folder string) error {
 	path := filepath.Join(folder, ".writable")
 	defer os.Remove(path)
-	return w.Disk.Scribble(path, make([]byte, 4096))
+	return w.Disk.Overwrite(path, make([]byte, 4096))
 }
 
 // ownFolder guards against a folder that another user put in a shared /tmp.

@@ -13,17 +13,18 @@ import (
 // ErrBusy means that another process holds the lock.
 var ErrBusy = errors.New("another ulika process holds the lock")
 
-// Lock locks an existing folder and returns how to unlock it. A folder is
-// locked, not a file, because git replaces files and a full disk refuses new
-// ones. The lock ends with the process, so it is never stale.
-func Lock(folder string, wait time.Duration) (unlock func(), err error) {
+// Lock locks an existing folder and returns how to unlock it. It waits for at
+// most wait, and no longer than ctx lasts. A folder is locked, not a file,
+// because git replaces files and a full disk refuses new ones. The lock ends
+// with the process, so it is never stale.
+func Lock(ctx context.Context, folder string, wait time.Duration) (unlock func(), err error) {
 	lock := flock.New(folder, flock.SetFlag(os.O_RDONLY))
 	held, err := lock.TryLock()
 	if !held && err == nil {
-		ctx, cancel := context.WithTimeout(context.Background(), wait)
+		waiting, cancel := context.WithTimeout(ctx, wait)
 		defer cancel()
-		if held, err = lock.TryLockContext(ctx, 3*time.Millisecond); !held && ctx.Err() != nil {
-			err = fmt.Errorf("%s: %w; try again", folder, ErrBusy)
+		if held, err = lock.TryLockContext(waiting, 3*time.Millisecond); !held && waiting.Err() != nil {
+			err = errors.Join(fmt.Errorf("%s: %w; try again", folder, ErrBusy), ctx.Err())
 		}
 	}
 	if err != nil {
@@ -33,11 +34,11 @@ func Lock(folder string, wait time.Duration) (unlock func(), err error) {
 }
 
 // Lock makes a private folder if need be, and locks it.
-func (d Disk) Lock(folder string, wait time.Duration) (unlock func(), err error) {
+func (d Disk) Lock(ctx context.Context, folder string, wait time.Duration) (unlock func(), err error) {
 	if !Exists(folder) {
 		if err := d.prepare(folder+"/.", Private); err != nil {
 			return nil, err
 		}
 	}
-	return Lock(folder, wait)
+	return Lock(ctx, folder, wait)
 }

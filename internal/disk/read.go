@@ -68,8 +68,8 @@ func Load[T any](path string) T {
 	return value
 }
 
-// Made returns a loaded map, or an empty one where the file had none.
-func Made[K comparable, V any](loaded map[K]V) map[K]V {
+// OrEmpty returns a loaded map, or an empty one where the file had none.
+func OrEmpty[K comparable, V any](loaded map[K]V) map[K]V {
 	if loaded == nil {
 		return map[K]V{}
 	}

@@ -79,9 +79,9 @@ func (d Disk) Save(path string, value any) error {
 	return d.Write(path, data, Private)
 }
 
-// Scribble overwrites a Private file in place, with no promise that it
+// Overwrite writes a Private file in place, with no promise that it
 // survives a crash. It is for files that can be thrown away.
-func (d Disk) Scribble(path string, data []byte) error {
+func (d Disk) Overwrite(path string, data []byte) error {
 	if err := d.prepare(path, Private); err != nil {
 		return err
 	}

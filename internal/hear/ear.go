@@ -37,7 +37,7 @@ func (h *Ear) Print(ctx context.Context) error {
 	if !h.Chatlog.Unread(reader) {
 		return nil
 	}
-	unlock, err := h.Disk.Lock(filepath.Join(h.Chatlog.Dir, "hear"), 30*time.Second)
+	unlock, err := h.Disk.Lock(ctx, filepath.Join(h.Chatlog.Dir, "hear"), 30*time.Second)
 	if err != nil {
 		return err
 	}

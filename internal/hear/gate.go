@@ -89,7 +89,7 @@ func (g Gate) Admits(message telegram.Message) bool {
 // withinLimit counts a bot's message, unless it is one too many for the last hour.
 func (h *Ear) withinLimit(ctx context.Context, name string) (bool, error) {
 	path, now := filepath.Join(h.Chatlog.Dir, "hear", "passed.json"), h.Now()
-	passed := disk.Made(disk.Load[map[string][]time.Time](path))
+	passed := disk.OrEmpty(disk.Load[map[string][]time.Time](path))
 	for bot, times := range passed {
 		passed[bot] = slices.DeleteFunc(times, func(at time.Time) bool { return schedule.Elapsed(at, window, now) })
 	}

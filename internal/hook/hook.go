@@ -142,7 +142,7 @@ func (h Hook) news(ctx context.Context, event Event) error {
 	}
 	if now.Until = news.Calm; event.Name != "UserPromptSubmit" || len(outbox.New(a).FailedLogins()) == 0 {
 		line, _ := disk.Line(now)
-		_ = a.Disk.Scribble(path, line) // without it the next call is only slower
+		_ = a.Disk.Overwrite(path, line) // without it the next call is only slower
 	}
 	if len(news.Lines) == 0 {
 		return unresolved

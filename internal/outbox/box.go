@@ -59,7 +59,7 @@ func (b *Box) state(name string) string {
 
 func (b *Box) recall() memory {
 	m := disk.Load[memory](b.state("outbox.json"))
-	m.Retries, m.Alerts, m.Unstored = disk.Made(m.Retries), disk.Made(m.Alerts), disk.Made(m.Unstored)
+	m.Retries, m.Alerts, m.Unstored = disk.OrEmpty(m.Retries), disk.OrEmpty(m.Alerts), disk.OrEmpty(m.Unstored)
 	return m
 }
 

@@ -71,7 +71,7 @@ func (r Registry) load() (*stored, error) {
 
 // change rewrites the registry under its lock, unless that would change nothing.
 func (r Registry) change(edit func(*stored)) error {
-	unlock, err := r.Disk.Lock(r.Dir, lockWait)
+	unlock, err := r.Disk.Lock(context.TODO(), r.Dir, lockWait)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (r Registry) Rescan(ctx context.Context) (scanned bool, err error) {
 	if deadline, ok := ctx.Deadline(); ok {
 		wait = min(wait, time.Until(deadline))
 	}
-	unlock, err := r.Disk.Lock(r.path("scan"), wait)
+	unlock, err := r.Disk.Lock(context.TODO(), r.path("scan"), wait)
 	if err != nil {
 		return false, err
 	}

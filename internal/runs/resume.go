@@ -39,7 +39,7 @@ func (r Registry) Resume(ctx context.Context, key, words string) (resumed Run, e
 	if i < 0 {
 		return resumed, fmt.Errorf("%w: no sub-agent has started under the key %q; `ulika runs` lists those that have", ErrNoRun, text.Short(key, 60))
 	}
-	unlock, err := r.Disk.Lock(r.path("keys/"+disk.Name(key)), lockWait)
+	unlock, err := r.Disk.Lock(ctx, r.path("keys/"+disk.Name(key)), lockWait)
 	if err != nil {
 		return resumed, err
 	}

@@ -177,7 +177,7 @@ type running struct {
 func markRunning(a *app.App) (unmark func()) {
 	path := a.State("tick.running")
 	line, _ := disk.Line(running{os.Getpid(), a.Now()})
-	_ = a.Disk.Scribble(path, line) // without it, only a stuck tick goes unnoticed
+	_ = a.Disk.Overwrite(path, line) // without it, only a stuck tick goes unnoticed
 	return func() { _ = a.Disk.Remove(path) }
 }
 

@@ -50,7 +50,7 @@ func (t *tick) tapOf(label string) (tap, bool) {
 func (t *tick) menu(h heard) error {
 	choices := t.Choices()
 	if h.tap != (tap{}) && choices.LastTap != h.Key() {
-		choices.LastTap, choices.Reports = h.Key(), disk.Made(choices.Reports)
+		choices.LastTap, choices.Reports = h.Key(), disk.OrEmpty(choices.Reports)
 		if h.tap.language != "" {
 			choices.Language = h.tap.language
 		} else {

@@ -82,7 +82,7 @@ func Run(ctx context.Context, a *app.App) (Report, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, Limit)
 	defer cancel()
-	unlock, err := disk.Lock(a.Dir, 0)
+	unlock, err := disk.Lock(ctx, a.Dir, 0)
 	if errors.Is(err, disk.ErrBusy) {
 		return Report{Did: []string{}}, overtaken(ctx, a)
 	} else if err != nil {

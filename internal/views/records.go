@@ -5,6 +5,7 @@ package views
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -115,5 +116,5 @@ func (v Views) add(name, title string, records []record) (int, error) {
 
 // lock keeps a tick and a session from adding the same line. The ledger's folder serves.
 func (v Views) lock() (unlock func(), err error) {
-	return disk.Lock(v.Dir+"/tasks", 30*time.Second)
+	return disk.Lock(context.TODO(), v.Dir+"/tasks", 30*time.Second)
 }
