@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"ulika/internal/disk"
 )
 
 // maxFile is the size past which the file counts as corrupt.
@@ -51,7 +52,13 @@ func Read(path string) *File {
 // the lock is not free within wait, the File can be read but refuses writes.
 // Hold it across the send, so that racing processes send one message.
 func Open(path string, wait time.Duration) *File {
-	ctx, cancel := context.WithTimeout(context.Background(), wait)
+	return OpenContext(context.Background(), path, wait)
+}
+
+// OpenContext is Open with a wait that also ends with ctx. A free lock is taken
+// even then, so that a process that is stopping can still record what it sent.
+func OpenContext(ctx context.Context, path string, wait time.Duration) *File {
+	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	_ = os.MkdirAll(filepath.Dir(path), 0o700) // the lock fails in its turn
 	lock := flock.New(path + ".lock")
@@ -136,24 +143,5 @@ func (f *File) save() error {
 		_ = os.Rename(f.path, f.path+".damaged") // other programs' records are in it
 		f.damaged = false
 	}
-	dir := filepath.Dir(f.path)
-	pending, err := renameio.NewPendingFile(f.path, renameio.WithTempDir(dir), renameio.WithStaticPermissions(0o600))
-	if err != nil {
-		return err
-	}
-	defer pending.Cleanup()
-	encoder := json.NewEncoder(pending)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(f.records); err != nil {
-		return err
-	}
-	if err := pending.CloseAtomicallyReplace(); err != nil {
-		return err
-	}
-	folder, err := os.Open(dir) // renameio syncs the file, but not its new name
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	return folder.Sync()
+	return disk.Disk{}.Save(f.path, f.records)
 }

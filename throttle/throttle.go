@@ -21,6 +21,12 @@ const (
 	TenMinutes Class = "10m"
 )
 
+// The prefixes of the keys whose default class is not Weekly.
+const (
+	LoginPrefix   = "model-auth:"          // the agent cannot log in to its model
+	UnheardPrefix = "telegram-acceptance:" // a message did not reach the agent
+)
+
 // ParseClass reads a class name. The empty name is the empty Class, which
 // stands for the default of the alert's key.
 func ParseClass(name string) (Class, error) {
@@ -36,9 +42,9 @@ func (c Class) For(key string) Class {
 	switch {
 	case c != "":
 		return c
-	case strings.HasPrefix(key, "model-auth:"):
+	case strings.HasPrefix(key, LoginPrefix):
 		return Daily
-	case strings.HasPrefix(key, "telegram-acceptance:"):
+	case strings.HasPrefix(key, UnheardPrefix):
 		return TenMinutes
 	}
 	return Weekly

@@ -1,6 +1,7 @@
 package throttle
 
 import (
+	"context"
 	"errors"
 	"os"
 	"strings"
@@ -61,5 +62,18 @@ func TestAWriteKeepsStrangersAndNeedsTheLock(t *testing.T) {
 	info, _ := os.Stat(path)
 	if want := `{"ours":{"essence":"e","extra":12345678901234567890,"lastSentAt":1},"theirs":[1]}`; err != nil || strings.TrimSpace(string(data)) != want || info.Mode().Perm() != 0o600 {
 		t.Errorf("got %s, mode %v (%v)", data, info.Mode(), err)
+	}
+}
+
+func TestAWaitForTheLockEndsWithItsContext(t *testing.T) {
+	path := t.TempDir() + "/alert-state.json"
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	first := OpenContext(ended, path, time.Hour)
+	defer first.Close()
+	second := OpenContext(ended, path, time.Hour)
+	defer second.Close()
+	if !first.Locked() || second.Locked() {
+		t.Errorf("the free lock was taken: %v; the held one: %v", first.Locked(), second.Locked())
 	}
 }
