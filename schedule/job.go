@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// A Run records when a job last ran and how it ended.
-type Run struct {
+// A Job records when a job last ran and how it ended.
+type Job struct {
 	Slot  time.Time `json:"slot,omitzero"` // the last occurrence that was served
 	At    time.Time `json:"at,omitzero"`   // when it last ended well
 	Error string    `json:"error,omitzero"`
@@ -15,14 +15,14 @@ type Run struct {
 }
 
 // Ended returns the record after one more run.
-func (r Run) Ended(now time.Time, err error) Run {
+func (j Job) Ended(now time.Time, err error) Job {
 	if err == nil {
-		return Run{Slot: r.Slot, At: now}
+		return Job{Slot: j.Slot, At: now}
 	}
-	if r.Error = err.Error(); r.Failing.IsZero() || r.Failing.After(now) {
-		r.Failing = now
+	if j.Error = err.Error(); j.Failing.IsZero() || j.Failing.After(now) {
+		j.Failing = now
 	}
-	return r
+	return j
 }
 
 // A Pulse learns how often a timer fires, to notice when it has stopped.

@@ -1,0 +1,6 @@
+package schedule
+
+// Run is the former name of Job.
+//
+// Deprecated: Use Job.
+type Run = Job
