@@ -1,0 +1,93 @@
+package wording
+
+import (
+	"time"
+
+	"ulika/templates"
+)
+
+// How any alert is shown.
+const (
+	Alert      Template[AlertData]     = "alert"
+	AlertBrief Template[AlertData]     = "alert-brief"
+	Over       Template[AlertData]     = "over"
+	Recovered  Template[RecoveredData] = "recovered"
+	Storm      Template[CountData]     = "storm"
+	StormRest  Template[CountData]     = "storm-rest"
+)
+
+// ulika's own alerts. Each has three lines: what, the risk and the fix.
+const (
+	AlertUnstable   Template[AlertData]         = "alert-unstable"
+	AlertPromise    Template[AlertPromiseData]  = "alert-promise"
+	AlertCommand    Template[CommandData]       = "alert-command"
+	AlertLedger     Template[AlertLedgerData]   = "alert-ledger"
+	AlertLines      Template[AlertLinesData]    = "alert-lines"
+	AlertSettings   Template[AlertSettingsData] = "alert-settings"
+	AlertDataFolder Template[None]              = "alert-data"
+	AlertReplies    Template[AlertRepliesData]  = "alert-replies"
+	AlertUnheard    Template[AlertUnheardData]  = "alert-unheard"
+	AlertStuck      Template[AlertStuckData]    = "alert-stuck"
+	AlertLost       Template[CountData]         = "alert-lost"
+	AlertLogin      Template[LoginData]         = "alert-login"
+	AlertLoop       Template[AlertLoopData]     = "alert-loop"
+)
+
+// The parts of the alerts about a login, a watch and a certificate.
+const (
+	LoginOver       Template[LoginData]       = "login-over"
+	Watch           Template[WatchData]       = "watch"
+	WatchOver       Template[WatchData]       = "watch-over"
+	Certificate     Template[CertificateData] = "certificate"
+	CertificateOver Template[CertificateData] = "certificate-over"
+	CertificateFix  Word                      = "certificate-fix"
+)
+
+// The data of the alerts.
+type (
+	AlertData struct {
+		What, Risk, Fix string
+		Detail          []string
+	}
+	RecoveredData    struct{ Text string }
+	AlertLedgerData  struct{ Write bool }
+	AlertRepliesData struct{ Conflict, Feed bool }
+	LoginData        struct{ Provider string }
+	AlertPromiseData struct {
+		Item
+		BrokenAt time.Time
+	}
+	AlertLinesData struct {
+		Count int
+		Lines string
+	}
+	AlertSettingsData struct {
+		Line     int
+		Key      string
+		LastGood bool
+	}
+	AlertUnheardData struct {
+		At      time.Time
+		Garbled bool
+	}
+	AlertStuckData struct {
+		Since time.Time
+		PID   int
+	}
+	AlertLoopData struct {
+		Name  string
+		Limit int
+	}
+	WatchData struct {
+		Name, Expect       string
+		Status, Cause      templates.Text
+		Since              time.Time
+		Job, HTTP          bool
+		Code               int
+		Age, MaxAge, Grace time.Duration
+	}
+	CertificateData struct {
+		Name string
+		End  time.Time
+	}
+)

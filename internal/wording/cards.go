@@ -1,0 +1,170 @@
+package wording
+
+import (
+	"time"
+
+	"ulika/ledger"
+	"ulika/ledger/proof"
+	"ulika/templates"
+)
+
+// The headings of the cards, and the labels of the buttons.
+const (
+	Morning   Word = "morning"
+	Midday    Word = "midday"
+	Evening   Word = "evening"
+	Status    Word = "status"
+	Continued Word = "continued"
+
+	WordA      Word = "word-a"
+	WordB      Word = "word-b"
+	WordUndo   Word = "word-undo"
+	WordDone   Word = "word-done"
+	WordDrop   Word = "word-drop"
+	WordMore   Word = "word-more"
+	WordStatus Word = "word-status"
+)
+
+// The lines of a card.
+const (
+	// Open work.
+	Task        Template[TaskData]    = "task"
+	Moves       Template[MovesData]   = "moves"
+	Promise     Template[PromiseData] = "promise"
+	RedItem     Template[RedItemData] = "red-item"
+	NoBuild     Template[Item]        = "no-build"
+	NothingOpen Template[EmptyData]   = "nothing-open"
+
+	// Open asks.
+	Question     Template[AskData] = "question"
+	Options      Template[AskData] = "options"
+	Terms        Template[AskData] = "terms"
+	OpenQuestion Template[AskData] = "open-question"
+	Hands        Template[AskData] = "hands"
+	NotShown     Template[AskData] = "not-shown"
+
+	// News.
+	Broken        Template[BrokenData]        = "broken"
+	Fell          Template[NewsData]          = "fell"
+	KeptOnWord    Template[NewsData]          = "kept-on-word"
+	Withdrawn     Template[NewsData]          = "withdrawn"
+	Defaulted     Template[DecisionData]      = "defaulted"
+	Relayed       Template[DecisionData]      = "relayed"
+	CommandFailed Template[CommandFailedData] = "command-failed"
+	Closure       Template[ClosureData]       = "closure"
+	Attempt       Template[AttemptData]       = "attempt"
+	DueMoved      Template[DueMovedData]      = "due-moved"
+	NotAsked      Template[NewsData]          = "not-asked"
+	Opinion       Template[NewsData]          = "opinion"
+	Reverified    Template[ReverifiedData]    = "reverified"
+	NothingClosed Template[EmptyData]         = "nothing-closed"
+
+	// The workspace and the card itself.
+	Idle           Template[IdleData]           = "idle"
+	OpenCounts     Template[OpenCountsData]     = "open-counts"
+	LiveAlert      Template[LiveAlertData]      = "live-alert"
+	Lapsed         Template[LapsedData]         = "lapsed"
+	TemplateBroken Template[TemplateBrokenData] = "template-broken"
+	Hidden         Template[HiddenData]         = "hidden"
+)
+
+// The data of the lines.
+type (
+	MovesData          struct{ Moves []TaskData }
+	EmptyData          struct{ Empty bool }
+	IdleData           struct{ Idle time.Duration }
+	OpenCountsData     struct{ Tasks, Promises, Asks, Alerts int }
+	TemplateBrokenData struct{ File string }
+	TaskData           struct {
+		Item
+		Waits                                 templates.Text
+		Bleed                                 string
+		Red, Build, Paid, Overdue, DueToday   bool
+		CarriesOut, RollsBack, Fell, Rejected bool
+	}
+	PromiseData struct {
+		Item
+		Burning bool
+	}
+	RedItemData struct {
+		Item
+		Tag string
+	}
+	AskData struct {
+		Item
+		A, B, Default, Cost                                      string
+		Deadline                                                 time.Time
+		Days                                                     int
+		Irreversible, Repeat, Again, NameIt, Measured, Unchecked bool
+	}
+	BrokenData struct {
+		Item
+		BrokenAt, KeptAt time.Time
+	}
+	NewsData struct {
+		Item
+		Link         templates.Text
+		Detail, Text string
+	}
+	DecisionData struct {
+		NewsData
+		Choice, Quote                      string
+		Undone, Confirmed, NameIt, Pending bool
+		Shown                              time.Time
+		Silence                            time.Duration
+	}
+	CommandData struct {
+		Item
+		Choice        string
+		Undo, Unknown bool
+	}
+	CommandFailedData struct {
+		CommandData
+		Link         templates.Text
+		Detail, Text string
+	}
+	ClosureData struct {
+		NewsData
+		OnWord, OwnCheck, ExitOnly, PassedBefore, CheckChanged bool
+	}
+	AttemptData struct {
+		NewsData
+		Evidence bool
+	}
+	DueMovedData struct {
+		NewsData
+		MovedTo time.Time
+	}
+	ReverifiedData struct {
+		Count, Pool   int
+		Fell, Unknown []Item
+	}
+	LiveAlertData struct {
+		What  string
+		Since time.Time
+	}
+	LapsedData struct {
+		What     string
+		Times    int
+		From, To time.Time
+		Old      bool
+	}
+	HiddenData struct {
+		Count  int
+		Shared bool
+	}
+)
+
+// Command returns the data of an ask's command that did not succeed.
+func Command(ask *ledger.Item, ran *ledger.Event) CommandData {
+	return CommandData{Item: Of(ask), Choice: ask.Branch(ran.What), Undo: ran.What == "undo", Unknown: ran.Result != proof.Fail}
+}
+
+// Graded returns the data of a closed task and the grade of its evidence, with no link.
+func Graded(task *ledger.Item, proofs proof.Files) ClosureData {
+	g := proofs.Grade(task)
+	return ClosureData{
+		NewsData: NewsData{Item: Of(task), Detail: task.End.Detail},
+		OnWord:   g.OnWord, OwnCheck: g.OwnCheck, ExitOnly: g.ExitOnly, PassedBefore: g.PassedBefore, CheckChanged: g.CheckChanged,
+	}
+}

@@ -1,0 +1,98 @@
+package wording
+
+import (
+	"cmp"
+	"time"
+
+	"ulika/ledger"
+	"ulika/ledger/proof"
+	"ulika/templates"
+)
+
+// The answers to the owner's messages.
+const (
+	Kept      Template[KeptData]     = "kept"
+	Decided   Template[DecidedData]  = "decided"
+	Undone    Template[UndoneData]   = "undone"
+	Confirmed Template[StandingData] = "confirmed"
+	Rejected  Template[StandingData] = "rejected"
+	Dropped   Template[StandingData] = "dropped"
+	HandsDone Template[StandingData] = "hands-done"
+	Unchanged Template[StandingData] = "unchanged"
+	Recorded  Template[RecordedData] = "recorded"
+	Which     Template[WhichData]    = "which"
+	About     Template[AboutData]    = "about"
+	Menu      Template[MenuData]     = "menu"
+
+	// A command that fits no item.
+	NoSuch          Template[IDData] = "no-such"
+	NothingToUndo   Template[IDData] = "nothing-to-undo"
+	NothingToAnswer Template[IDData] = "nothing-to-answer"
+	NothingForHands Template[IDData] = "nothing-for-hands"
+	DropWhat        Template[IDData] = "drop-what"
+
+	Help        Word = "help"
+	NothingMore Word = "nothing-more"
+	MoreFailed  Word = "more-failed"
+	Language    Word = "language"
+)
+
+// The data of the answers.
+type (
+	IDData       struct{ ID templates.Text }
+	WhichData    struct{ Items []StandingData }
+	StandingData struct {
+		Item
+		Choice                                             string
+		Question, Hands, Promise, Decided, Dropped, OnWord bool
+	}
+	KeptData struct {
+		Waiting, Taken []StandingData
+		Restarted      []RestartData
+	}
+	RestartData struct {
+		ID       templates.Text
+		Title    string
+		Deadline time.Time
+	}
+	DecidedData struct {
+		StandingData
+		AfterUndo bool
+	}
+	UndoneData struct {
+		StandingData
+		Command, Task bool
+		Then          string
+	}
+	RecordedData struct {
+		At time.Time
+		ID templates.Text
+	}
+	AboutData struct {
+		StandingData
+		Check, A, B string
+		History     []HistoryData
+		Proof       []string
+	}
+	HistoryData struct {
+		At             time.Time
+		Ev, By, Result templates.Text
+		Force          bool
+		Text           string
+	}
+	MenuData struct {
+		Flipped      string
+		On, Language bool
+	}
+)
+
+// Standing returns the data of an item and of how it stands.
+func Standing(it *ledger.Item, proofs proof.Files) StandingData {
+	end := cmp.Or(it.End, &ledger.Event{})
+	choice := it.Branch(end.Choice)
+	return StandingData{
+		Item: Of(it), Question: it.Decision(), Hands: it.Type == ledger.Ask && it.Open() && !it.Decision(),
+		Promise: it.Type == ledger.Promise, Choice: choice, Decided: choice != "", Dropped: end.Ev == "drop",
+		OnWord: it.Closed() && proofs.Grade(it).OnWord,
+	}
+}
