@@ -20,6 +20,16 @@ const (
 	ByUlika = "ulika"
 )
 
+// What an ask needs from the owner.
+const (
+	NeedDecision = "decision"
+	NeedAccess   = "access"
+	NeedHands    = "hands"
+)
+
+// BranchUndo names an ask's rollback, as "a" and "b" name its branches.
+const BranchUndo = "undo"
+
 const whyGap = "gap"
 
 // A Step is a command that a decision or an undo calls for.
@@ -35,53 +45,53 @@ type Step struct {
 // Decision reports whether the item is a question with two branches, as
 // opposed to a need for the owner's access or hands.
 func (it *Item) Decision() bool {
-	return it.Type == Ask && cmp.Or(it.Made.Need, "decision") == "decision" && (it.Made.A != "" || it.Made.B != "")
+	return it.Type == Ask && cmp.Or(it.Origin().Need, NeedDecision) == NeedDecision && (it.Origin().A != "" || it.Origin().B != "")
 }
 
 // Branch returns the text of branch a or b, or of the undo.
 func (it *Item) Branch(what string) string {
-	return map[string]string{"a": it.Made.A, "b": it.Made.B, "undo": it.Made.Undo}[what]
+	return map[string]string{"a": it.Origin().A, "b": it.Origin().B, BranchUndo: it.Origin().Undo}[what]
 }
 
 // Command returns the command of branch a or b, or of the undo, if there is one.
 func (it *Item) Command(what string) string {
-	return map[string]string{"a": it.Made.RunA, "b": it.Made.RunB, "undo": it.Made.RunUndo}[what]
+	return map[string]string{"a": it.Origin().RunA, "b": it.Origin().RunB, BranchUndo: it.Origin().RunUndo}[what]
 }
 
 func (it *Item) applyToAsk(e *Event) {
-	switch e.Ev {
-	case "delivered":
+	switch e.Type() {
+	case EvDelivered:
 		if e.Own() { // ulika cannot read answers to a question that was shown elsewhere
 			it.Shown, it.FirstShown, it.Paused = e, cmp.Or(it.FirstShown, e), nil
 		}
-	case "paused":
+	case EvPaused:
 		it.Shown, it.Paused = nil, e
-	case "no-default":
+	case EvNoDefault:
 		it.Default = ""
-	case "decide":
+	case EvDecide:
 		// After a merge, another clone's relayed answer gives way to what the ticking host did.
 		if it.Open() || it.End.By == ByRelay && e.By != ByRelay && it.cancelStep() {
 			it.end(e)
 			it.addStep(e.Choice, e)
 		}
-	case "confirmed":
+	case EvConfirmed:
 		it.Confirmed = !it.Open()
-	case "undone":
+	case EvUndone:
 		if !it.Open() {
 			if !it.cancelStep() {
-				it.addStep("undo", e)
+				it.addStep(BranchUndo, e)
 			}
 			it.End, it.Default, it.Confirmed, it.Round = nil, "", false, it.Round+1
 		}
-	case "chosen":
+	case EvChosen:
 		if it.Open() {
 			it.Chosen = e
 		}
-	case "running":
+	case EvRunning:
 		it.step(e, func(s *Step) bool { return s.Running == nil }).Running = e
-	case "ran":
+	case EvRan:
 		it.step(e, func(s *Step) bool { return s.Ran == nil }).Ran = e
-		if e.What == "undo" && e.Result != "ok" {
+		if e.What == BranchUndo && e.Result != "ok" {
 			it.Chosen = nil
 		}
 	}
@@ -129,7 +139,7 @@ func (it *Item) NextStep() *Step {
 
 // Undoable reports whether the ask stands decided by default or by relay.
 func (it *Item) Undoable() bool {
-	return it.Type == Ask && !it.Open() && it.End.Ev == "decide" && (it.End.By == ByDefault || it.End.By == ByRelay)
+	return it.Type == Ask && !it.Open() && it.End.Is(EvDecide) && (it.End.By == ByDefault || it.End.By == ByRelay)
 }
 
 // Ticking reports whether the ask will take its default if nobody answers.
@@ -139,7 +149,7 @@ func (it *Item) Ticking() bool { return it.Open() && it.Default != "" && it.Show
 // again, if an answer to it may have been lost. Replies are known whole from readSince.
 func (it *Item) Interrupt(readSince, now time.Time) []Event {
 	if it.Ticking() && (it.Shown.TS.Before(readSince) || !schedule.Believable(it.Shown.TS, now)) {
-		return []Event{it.Event(Event{Ev: "paused", Why: whyGap})}
+		return []Event{it.Event(NewPaused(whyGap, ""))}
 	}
 	return nil
 }
@@ -150,7 +160,7 @@ func (it *Item) Interrupted() bool { return it.Paused != nil && it.Paused.Why ==
 // DeadlineFrom returns when the ask would expire if its clock started at shown:
 // after the time it was given, and never before one hour outside quiet hours.
 func (it *Item) DeadlineFrom(shown time.Time, quiet schedule.Quiet) time.Time {
-	deadline, least := shown.Add(it.Made.Deadline.Sub(it.Made.TS)), quiet.AfterAwake(shown, time.Hour)
+	deadline, least := shown.Add(it.Origin().Deadline.Sub(it.Origin().TS)), quiet.AfterAwake(shown, time.Hour)
 	if deadline.Before(least) {
 		return least
 	}
@@ -159,29 +169,29 @@ func (it *Item) DeadlineFrom(shown time.Time, quiet schedule.Quiet) time.Time {
 
 // Expired reports whether a Ticking ask's time is up by both clocks. The time
 // allowed is counted from each clock's own reading at delivery.
-func (it *Item) Expired(now, telegramNow time.Time) bool {
+func (it *Item) Expired(now, chatNow time.Time) bool {
 	if !it.Ticking() || it.Shown.Deadline.IsZero() {
 		return false
 	}
 	deadline := it.Shown.Deadline
 	behind := max(0, cmp.Or(it.Shown.Date, it.Shown.TS).Sub(it.Shown.TS)).Truncate(time.Minute)
-	return !now.Before(deadline) && !telegramNow.Before(deadline.Add(behind))
+	return !now.Before(deadline) && !chatNow.Before(deadline.Add(behind))
 }
 
 // Questions returns the open decisions that count toward MaxQuestions.
 func (s *State) Questions() []*Item {
-	return slices.DeleteFunc(s.Open(Ask), func(ask *Item) bool { return !ask.Decision() || ask.Made.Drops })
+	return slices.DeleteFunc(s.Open(Ask), func(ask *Item) bool { return !ask.Decision() || ask.Origin().Drops })
 }
 
 // Blocked reports whether an ask's next command must wait: for the owner to be
 // told of a relayed answer, or for the agent to finish a rollback.
 func (s *State) Blocked(ask *Item) bool {
 	step := ask.NextStep()
-	if step == nil || step.Running != nil || step.What == "undo" {
+	if step == nil || step.Running != nil || step.What == BranchUndo {
 		return false
 	}
 	return step.Cause.By == ByRelay && !ask.Confirmed && ask.ToldAt(step.Cause).IsZero() ||
-		slices.ContainsFunc(s.Followups(ask), func(task *Item) bool { return task.Made.What == "undo" })
+		slices.ContainsFunc(s.Followups(ask), func(task *Item) bool { return task.Origin().What == BranchUndo })
 }
 
 // Deliver returns the event that starts an ask's clock from a confirmed message
@@ -190,13 +200,13 @@ func (s *State) Deliver(ask *Item, msg string, date, deadline time.Time) []Event
 	if ask = s.Same(ask); ask == nil || !ask.Open() || ask.Shown != nil {
 		return nil
 	}
-	return []Event{ask.Event(Event{Ev: "delivered", Msg: msg, Date: date, Deadline: deadline})}
+	return []Event{ask.Event(newDelivered(msg, date, deadline))}
 }
 
 // ShownBefore returns the delivery that one of an ask's events followed, or nil.
 func (it *Item) ShownBefore(e *Event) *Event {
 	for _, past := range slices.Backward(it.History[:slices.Index(it.History, e)+1]) {
-		if past.Ev == "delivered" && past.Own() {
+		if past.Is(EvDelivered) && past.Own() {
 			return past
 		}
 	}

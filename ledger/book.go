@@ -184,7 +184,7 @@ func (b *book) add(lines *batch, lasting bool) error {
 // letGo keeps a dead group's events for the next batch of a long read.
 func (b *book) letGo(g *group, lines *batch) {
 	for _, e := range g.events {
-		if lines.decoder != nil && !b.shared && e.Ev != "told" { // several groups may hold a told
+		if lines.decoder != nil && !b.shared && !e.Is(EvTold) { // several groups may hold a told
 			b.spent = append(b.spent, e)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 func (s *State) Followups(ask *Item) []*Item {
 	var tasks []*Item
 	for _, task := range s.Open(Task) {
-		if task.Made.Ask != "" && task.Made.Of == ask.Key() {
+		if task.Origin().Ask != "" && task.Origin().Of == ask.Key() {
 			tasks = append(tasks, task)
 		}
 	}
@@ -20,17 +20,17 @@ func (s *State) Followups(ask *Item) []*Item {
 // Msg and Text. A branch with no command becomes a task for the agent. While an
 // undo is still to run, the choice is only noted: it holds if the undo works.
 func (s *State) Decide(ask *Item, decision Event) []Event {
-	if step := ask.NextStep(); step != nil && step.What == "undo" {
-		decision.Ev = "chosen"
+	if step := ask.NextStep(); step != nil && step.What == BranchUndo {
+		decision.Ev = string(EvChosen)
 		return []Event{ask.Event(decision)}
 	}
-	decision.Ev = "decide"
+	decision.Ev = string(EvDecide)
 	events := []Event{ask.Event(decision)}
-	if task := s.Subject(ask); task != nil && ask.Made.Drops && decision.Choice == "a" {
-		return append(events, task.Event(Event{Ev: "drop", Why: ask.Made.Why, By: decision.By, Ask: ask.ID}))
+	if task := s.Subject(ask); task != nil && ask.Origin().Drops && decision.Choice == "a" {
+		return append(events, task.Event(Event{Ev: "drop", Why: ask.Origin().Why, By: decision.By, Ask: ask.ID}))
 	}
 	events = append(events, s.resume(ask)...)
-	if Letter(decision.Choice) != "" && ask.Command(decision.Choice) == "" && !ask.Made.Drops {
+	if Letter(decision.Choice) != "" && ask.Command(decision.Choice) == "" && !ask.Origin().Drops {
 		events = append(events, s.followup(ask, decision.Choice))
 	}
 	return events
@@ -41,19 +41,19 @@ func (s *State) Decide(ask *Item, decision Event) []Event {
 func (s *State) Undo(ask *Item, msg, then string) []Event {
 	events := []Event{ask.Event(Event{Ev: "undone", Msg: msg, Choice: ask.End.Choice})}
 	for _, task := range s.Followups(ask) {
-		if task.Made.What != "undo" {
+		if task.Origin().What != BranchUndo {
 			events = append(events, task.Event(Event{Ev: "drop", By: ByUlika, Why: ask.Label + " was undone", Ask: ask.ID}))
 		}
 	}
-	choice := Event{Ev: "chosen", Choice: then, By: ByOwner, Msg: msg}
+	choice := newChosen(then, msg)
 	switch task := s.Subject(ask); {
-	case ask.Made.Drops:
+	case ask.Origin().Drops:
 		if task != nil && !task.Open() && task.End.Ask == ask.ID {
-			events = append(events, task.Event(Event{Ev: "undone", Msg: msg}))
+			events = append(events, task.Event(NewUndone(msg)))
 		}
 	case ask.Unstarted():
-	case ask.Command("undo") == "":
-		events = append(events, s.followup(ask, "undo"))
+	case ask.Command(BranchUndo) == "":
+		events = append(events, s.followup(ask, BranchUndo))
 	case then != "":
 		return append(events, ask.Event(choice))
 	}
@@ -66,16 +66,16 @@ func (s *State) Undo(ask *Item, msg, then string) []Event {
 // Drop returns the events that end an item without a result. A question of
 // whether to drop a task ends with the task.
 func (s *State) Drop(it *Item, drop Event) []Event {
-	drop.Ev = "drop"
-	return slices.Concat([]Event{it.Event(drop)}, s.resume(it), s.Moot(it))
+	drop.Ev = string(EvDrop)
+	return slices.Concat([]Event{it.Event(drop)}, s.resume(it), s.WithdrawDropRequests(it))
 }
 
-// Moot returns the events that withdraw a request to drop a task that is ending anyway.
-func (s *State) Moot(task *Item) []Event {
+// WithdrawDropRequests returns the events that withdraw a request to drop a task that is ending anyway.
+func (s *State) WithdrawDropRequests(task *Item) []Event {
 	var events []Event
 	for _, ask := range s.Open(Ask) {
-		if ask.Made.Drops && ask.names(task) {
-			events = append(events, ask.Event(Event{Ev: "drop", By: ByUlika, Why: task.Label + " has ended"}))
+		if ask.Origin().Drops && ask.names(task) {
+			events = append(events, ask.Event(NewDrop(ByUlika, task.Label+" has ended")))
 		}
 	}
 	return events
@@ -83,7 +83,7 @@ func (s *State) Moot(task *Item) []Event {
 
 // Subject returns the task that an ask was made about, if the State has it.
 func (s *State) Subject(ask *Item) *Item {
-	for _, task := range s.Matches(ask.Made.Task) {
+	for _, task := range s.Matches(ask.Origin().Task) {
 		if ask.names(task) {
 			return task
 		}
@@ -98,7 +98,7 @@ func (s *State) resume(ask *Item) []Event {
 	if task == nil || !task.Open() {
 		return nil
 	}
-	resumed := Event{Ev: "resumed", Ask: ask.ID}
+	resumed := newResumed(ask.ID)
 	working := slices.DeleteFunc(s.Open(Task), func(other *Item) bool { return other.Taken.IsZero() || s.WaitsOn(other) != nil })
 	if len(working) >= MaxInWork || task.Build && slices.ContainsFunc(working, func(other *Item) bool { return other.Build }) {
 		resumed.What = "queue"

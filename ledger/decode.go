@@ -187,7 +187,7 @@ func Letter(s string) string {
 }
 
 // IsBuild reports whether a task's kind means a build. Any other word is a move.
-func IsBuild(kind string) bool { return word(kind) == "build" || word(kind) == "стройка" }
+func IsBuild(kind string) bool { return word(kind) == KindBuild || word(kind) == "стройка" }
 
 func (e *Event) normalize() {
 	e.Src, e.Need, e.By, e.Result, e.ProofResult = word(e.Src), word(e.Need), word(e.By), word(e.Result), word(e.ProofResult)

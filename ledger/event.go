@@ -9,6 +9,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -91,6 +92,12 @@ type Event struct {
 	line   string
 }
 
+// Type returns the kind of the event.
+func (e *Event) Type() EventType { return EventType(e.Ev) }
+
+// Is reports whether the event is of one of the kinds. A nil event is of none.
+func (e *Event) Is(types ...EventType) bool { return e != nil && slices.Contains(types, e.Type()) }
+
 // Own reports whether ulika wrote the event.
 func (e *Event) Own() bool {
 	return len(e.UID) == 16 && !strings.ContainsFunc(e.UID, func(r rune) bool { return (r < '0' || r > '9') && (r < 'a' || r > 'f') })
@@ -117,7 +124,7 @@ func (e *Event) refs() []ref {
 	refs := []ref{e.ref}
 	for _, told := range e.Events {
 		id, _, _ := strings.Cut(told, ":")
-		if r := parseRef(id); r != 0 && e.Ev == "told" {
+		if r := parseRef(id); r != 0 && e.Is(EvTold) {
 			refs = append(refs, r)
 		}
 	}
@@ -135,13 +142,13 @@ const (
 )
 
 func roleOf(ev string) role {
-	switch ev {
-	case "new", "promise", "ask", "suspect":
+	switch EventType(ev) {
+	case EvNew, EvPromise, EvAsk, EvSuspect:
 		return makes
-	case "take", "stalled", "resumed", "note", "amend", "done", "drop", "checked", "keep", "broken", "mark",
-		"delivered", "paused", "no-default", "decide", "confirmed", "undone", "chosen", "running", "ran":
+	case EvTake, EvStalled, EvResumed, EvNote, EvAmend, EvDone, EvDrop, EvChecked, EvKeep, EvBroken, EvMark,
+		EvDelivered, EvPaused, EvNoDefault, EvDecide, EvConfirmed, EvUndone, EvChosen, EvRunning, EvRan:
 		return changes
-	case "ask-refused", "told", "opinion", "said", "sent", "session-closed":
+	case EvAskRefused, EvTold, EvOpinion, EvSaid, EvSent, EvSessionClosed:
 		return stands
 	}
 	return skipped

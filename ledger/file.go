@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,15 @@ type File struct {
 	Unreadable func(first Problem, count int)
 	// BeforeWrite, if set, is called before every write and can refuse it.
 	BeforeWrite func(path string) error
+
+	ctx context.Context
+}
+
+// WithContext returns a shallow copy of f whose waits for the lock end with ctx.
+func (f *File) WithContext(ctx context.Context) *File {
+	bound := *f
+	bound.ctx = ctx
+	return &bound
 }
 
 func (f *File) disk() disk.Disk { return disk.Disk{BeforeWrite: f.BeforeWrite} }
@@ -135,7 +145,7 @@ func encode(events []Event, now time.Time) ([]byte, error) {
 // locked reads the ledger and calls use, all under the lock. The folder is what
 // is locked, because git replaces the file.
 func (f *File) locked(scope Scope, use func(*book) error) error {
-	unlock, err := disk.Lock(context.TODO(), filepath.Dir(f.Path), lockWait)
+	unlock, err := disk.Lock(cmp.Or(f.ctx, context.Background()), filepath.Dir(f.Path), lockWait)
 	if err != nil {
 		return err
 	}

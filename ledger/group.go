@@ -48,7 +48,7 @@ func (g *group) fold() {
 			it.Label += "-" + it.suffix()
 		}
 		for _, e := range g.events {
-			if e.Ev == "told" {
+			if e.Is(EvTold) {
 				it.noteTold(e)
 			}
 		}
@@ -61,10 +61,10 @@ func (g *group) fold() {
 func (g *group) owner(e *Event) *Item {
 	var best *Item
 	fit := func(it *Item) (score int) {
-		if !it.Made.TS.After(e.TS) {
+		if !it.Origin().TS.After(e.TS) {
 			score += 2
 		}
-		if it.Made.offset < e.offset {
+		if it.Origin().offset < e.offset {
 			score++
 		}
 		return score
@@ -74,7 +74,7 @@ func (g *group) owner(e *Event) *Item {
 			return it
 		}
 		// The hash of a foreign line changes when someone edits it; a uid does not.
-		possible := !e.Own() || e.Item == "" || strings.HasPrefix(e.Item, "h") && !it.Made.Own()
+		possible := !e.Own() || e.Item == "" || strings.HasPrefix(e.Item, "h") && !it.Origin().Own()
 		if possible && (best == nil || fit(it) >= fit(best)) {
 			best = it
 		}
@@ -84,7 +84,7 @@ func (g *group) owner(e *Event) *Item {
 
 func (g *group) live() bool { return g.orphans || slices.ContainsFunc(g.items, (*Item).live) }
 
-func (it *Item) suffix() string { return fmt.Sprintf("%0*x", suffixLen, uint16(it.Made.hash)) }
+func (it *Item) suffix() string { return fmt.Sprintf("%0*x", suffixLen, uint16(it.Origin().hash)) }
 
 // unique keeps the first copy of each event, in file order.
 func unique(events []*Event) []*Event {

@@ -68,10 +68,10 @@ func (h *head) noteID(r ref) { h.Highest[r.letter()] = max(h.Highest[r.letter()]
 func (h *head) noteEvent(e *Event) {
 	at := e.TS.Unix()
 	h.First = min(cmp.Or(h.First, at), at)
-	switch e.Ev {
-	case "done", "note":
+	switch e.Type() {
+	case EvDone, EvNote:
 		h.Work = newest(h.Work, mark{At: at, Key: uint64(at / 86400)}, maxMarks)
-	case "told":
+	case EvTold:
 		h.Delivered = h.Delivered || e.Own()
 		if e.Card == "evening" {
 			h.FirstEvening = min(cmp.Or(h.FirstEvening, at), at)
@@ -85,12 +85,12 @@ func (h *head) noteItem(it *Item) {
 	}
 	var taken *Event
 	for _, e := range it.History {
-		switch e.Ev {
-		case "take":
+		switch e.Type() {
+		case EvTake:
 			if taken = e; it.Build {
-				h.Builds = newest(h.Builds, mark{At: e.TS.Unix(), Key: it.Made.hash}, maxMarks)
+				h.Builds = newest(h.Builds, mark{At: e.TS.Unix(), Key: it.Origin().hash}, maxMarks)
 			}
-		case "done":
+		case EvDone:
 			sample := mark{e.TS.Unix(), e.hash, e.Minutes, e.Tokens}
 			if sample.Minutes == 0 && taken != nil {
 				sample.Minutes = int(e.TS.Sub(taken.TS).Minutes())

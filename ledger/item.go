@@ -9,10 +9,11 @@ import (
 // An Item is a task, a promise or an ask, as its events leave it. Nothing in it
 // depends on the time; the methods that do take the time as an argument.
 type Item struct {
-	ID      string
-	Label   string // ID, with a suffix if another item has the same ID
-	Type    Type
-	Made    *Event   // the event that made it
+	ID    string
+	Label string // ID, with a suffix if another item has the same ID
+	Type  Type
+	// Deprecated: Use Origin.
+	Made    *Event
 	History []*Event // what happened since, in order
 	End     *Event   // what ended it; nil while it is open
 	Title   string
@@ -50,22 +51,25 @@ func newItem(e *Event) *Item {
 	}
 	switch {
 	case it.Type == Promise:
-		it.Title, it.Src = cmp.Or(e.What, it.Title), cmp.Or(e.Src, "client")
+		it.Title, it.Src = cmp.Or(e.What, it.Title), PromiseSrc(e.Src, e.ChatID)
 	case it.Decision() && !e.Irreversible && !e.Deadline.IsZero():
 		it.Default = e.Default
 	}
 	return it
 }
 
+// Origin returns the event that created the item.
+func (it *Item) Origin() *Event { return it.Made }
+
 // Open reports whether the item has not ended.
 func (it *Item) Open() bool { return it.End == nil }
 
 // Key identifies the item in any clone.
-func (it *Item) Key() string { return it.Made.Key() }
+func (it *Item) Key() string { return it.Origin().Key() }
 
 // Event returns e addressed to this item, for Update to append.
 func (it *Item) Event(e Event) Event {
-	last := it.Made
+	last := it.Origin()
 	for _, past := range it.History {
 		last, e.Seq = past, max(e.Seq, past.Seq)
 	}
@@ -73,10 +77,10 @@ func (it *Item) Event(e Event) Event {
 	return e
 }
 
-// Last returns the item's latest event of a kind, or nil.
-func (it *Item) Last(ev string) *Event {
+// Latest returns the item's latest event of a kind, or nil.
+func (it *Item) Latest(t EventType) *Event {
 	for _, e := range slices.Backward(it.History) {
-		if e.Ev == ev {
+		if e.Is(t) {
 			return e
 		}
 	}
@@ -85,7 +89,7 @@ func (it *Item) Last(ev string) *Event {
 
 // RedTag returns the first of the item's tags that is red, or "".
 func (it *Item) RedTag(redTags []string) string {
-	for _, tag := range it.Made.Tags {
+	for _, tag := range it.Origin().Tags {
 		if slices.Contains(redTags, tag) {
 			return tag
 		}
@@ -96,7 +100,7 @@ func (it *Item) RedTag(redTags []string) string {
 func (it *Item) apply(e *Event) {
 	it.History = append(it.History, e)
 	switch {
-	case it.Open() && (e.Ev == "drop" || e.Ev == "done" || e.Ev == "mark"):
+	case it.Open() && (e.Is(EvDrop) || e.Is(EvDone) || e.Is(EvMark)):
 		it.end(e)
 	case it.Type == Task:
 		it.applyToTask(e)
@@ -120,7 +124,7 @@ func (it *Item) live() bool {
 	if it.Open() || it.NextStep() != nil {
 		return true
 	}
-	uneventful := it.Type == Task && it.Last("checked") == nil // nearly every item, and it saves making its news
+	uneventful := it.Type == Task && it.Latest(EvChecked) == nil // nearly every item, and it saves making its news
 	return !uneventful &&
 		slices.ContainsFunc(it.news(time.Time{}), func(n News) bool { return n.sticks && !n.Told })
 }

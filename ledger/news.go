@@ -43,8 +43,8 @@ type News struct {
 	sticks bool // it is told however old it gets
 }
 
-// Rides reports whether the news goes into the next card of any kind.
-func (n News) Rides() bool {
+// Urgent reports whether the news goes into the next card of any kind.
+func (n News) Urgent() bool {
 	return !n.Told && (n.Topic == Broken || n.Topic == Defaulted || n.Topic == Relayed || n.Topic == Fell)
 }
 
@@ -80,27 +80,27 @@ func (it *Item) ToldAt(e *Event) time.Time { return it.told[it.ID+":"+e.Key()].f
 
 func (it *Item) topicOf(e *Event) Topic {
 	switch {
-	case e.Ev == "decide" && e.By == ByDefault:
+	case e.Is(EvDecide) && e.By == ByDefault:
 		return Defaulted
-	case e.Ev == "decide" && e.By == ByRelay:
+	case e.Is(EvDecide) && e.By == ByRelay:
 		return Relayed
-	case e.Ev == "checked" && e.Result == "fail":
+	case e.Is(EvChecked) && e.Result == "fail":
 		return Fell
-	case e.Ev == "checked":
+	case e.Is(EvChecked):
 		return Rechecked
-	case e.Ev == "note" && (e.ProofFile != "" || e.Result == "fail"):
+	case e.Is(EvNote) && (e.ProofFile != "" || e.Result == "fail"):
 		return Attempt
-	case e.Ev == "ran" && e.Result != "ok":
+	case e.Is(EvRan) && e.Result != "ok":
 		return CommandFailed
-	case e.Ev == "amend" && it.Type == Promise && !e.Due.IsZero():
+	case e.Is(EvAmend) && it.Type == Promise && !e.Due.IsZero():
 		return DueMoved
 	case e != it.End:
 		return ""
 	case it.Closed():
 		return Closure
-	case it.Type == Promise && e.Ev != "drop" && (e.Force || e.Msg == ""):
+	case it.Type == Promise && !e.Is(EvDrop) && (e.Force || e.Msg == ""):
 		return KeptOnWord
-	case it.Type == Ask && e.Ev == "drop" && e.By != ByOwner && e.By != ByUlika:
+	case it.Type == Ask && e.Is(EvDrop) && e.By != ByOwner && e.By != ByUlika:
 		return Withdrawn
 	}
 	return ""
@@ -110,15 +110,15 @@ func (it *Item) news(now time.Time) []News {
 	var all []News
 	add := func(topic Topic, e *Event, at time.Time, own bool) {
 		n := News{Topic: topic, Item: it, Event: e, At: at, Ref: it.ID + ":" + e.Key()}
-		n.sticks = own && n.Rides()
+		n.sticks = own && n.Urgent()
 		if told := it.told[n.Ref]; !told.evening {
 			n.Told = !told.first.IsZero()
 			all = append(all, n)
 		}
 	}
 	if at := it.BrokenAt(now); !at.IsZero() {
-		seen := it.Last("broken")
-		add(Broken, it.Made, at, it.Open() || it.End.Own() || seen != nil && seen.Own())
+		seen := it.Latest(EvBroken)
+		add(Broken, it.Origin(), at, it.Open() || it.End.Own() || seen != nil && seen.Own())
 	}
 	for _, e := range it.History {
 		if topic := it.topicOf(e); topic != "" {
@@ -141,7 +141,7 @@ func (s *State) News(now time.Time) []News {
 		all = append(all, it.news(now)...)
 	}
 	told := map[string]bool{}
-	for _, e := range s.Loose("told") {
+	for _, e := range s.Standalone(EvTold) {
 		for _, ref := range e.Events {
 			told[ref] = true
 		}

@@ -74,7 +74,7 @@ func (s *State) Agenda(now time.Time) []Entry {
 }
 
 func (s *State) queued(it *Item) bool {
-	return it.Type == Promise && !it.Made.Auto || it.Type == Task && s.WaitsOn(it) == nil
+	return it.Type == Promise && !it.Origin().Auto || it.Type == Task && s.WaitsOn(it) == nil
 }
 
 // Plan returns the day's work by the order of Queue: one build, which may be
@@ -109,19 +109,19 @@ func (it *Item) place(now, today, tomorrow time.Time) (bucket int, reason Reason
 		return 1, PromiseBurning
 	case it.Reopened != nil:
 		return 2, Reopened
-	case it.Made.Ask != "" && it.Made.What == "undo":
+	case it.Origin().Ask != "" && it.Origin().What == BranchUndo:
 		return 2, RollsBack
-	case it.Made.Ask != "":
+	case it.Origin().Ask != "":
 		return 2, CarriesOut
-	case task && it.Made.Bleed != "":
+	case task && it.Origin().Bleed != "":
 		return 2, Bleeding
 	case dated && !now.Before(it.Due):
 		return 2, Overdue
 	case dated && it.Due.Before(tomorrow):
 		return 2, DueToday
-	case task && it.Made.Paid:
+	case task && it.Origin().Paid:
 		return 2, Paid
-	case task && it.Src == "owner" && !it.Made.TS.Before(today) && it.Made.TS.Before(tomorrow):
+	case task && it.Src == SrcOwner && !it.Origin().TS.Before(today) && it.Origin().TS.Before(tomorrow):
 		return 3, SaidToday
 	case now.Sub(it.Touched) > forgottenAfter:
 		return 4, Forgotten
@@ -133,13 +133,13 @@ func (it *Item) place(now, today, tomorrow time.Time) (bucket int, reason Reason
 func ownerFirst(queue []Entry) []Entry {
 	end := 0
 	for i, entry := range queue {
-		if entry.Type == Task && entry.Src == "owner" {
+		if entry.Type == Task && entry.Src == SrcOwner {
 			end = i + 1
 		}
 	}
 	var kept, moved []Entry
 	for _, entry := range queue[:end] {
-		if entry.Type == Task && entry.Src == "self" && entry.Made.Bleed == "" {
+		if entry.Type == Task && entry.Src == SrcSelf && entry.Origin().Bleed == "" {
 			moved = append(moved, entry)
 		} else {
 			kept = append(kept, entry)

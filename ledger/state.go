@@ -55,7 +55,7 @@ func (b *book) state() *State {
 	}
 	slices.Sort(s.orphans)
 	slices.SortFunc(s.items, func(a, b *Item) int {
-		return cmp.Or(a.Made.TS.Compare(b.Made.TS), cmp.Compare(a.Made.ref, b.Made.ref), cmp.Compare(a.Made.hash, b.Made.hash))
+		return cmp.Or(a.Origin().TS.Compare(b.Origin().TS), cmp.Compare(a.Origin().ref, b.Origin().ref), cmp.Compare(a.Origin().hash, b.Origin().hash))
 	})
 	slices.SortStableFunc(s.loose, func(a, b *Event) int { return a.TS.Compare(b.TS) })
 	s.asks = s.All(Ask)
@@ -73,10 +73,10 @@ func (s *State) Open(t Type) []*Item {
 	return slices.DeleteFunc(s.All(t), func(it *Item) bool { return !it.Open() })
 }
 
-// Loose returns the events of a kind that belong to no item, oldest first. Only
+// Standalone returns the events of a kind that belong to no item, oldest first. Only
 // those since the Scope's time are there.
-func (s *State) Loose(ev string) []*Event {
-	return slices.DeleteFunc(slices.Clone(s.loose), func(e *Event) bool { return e.Ev != ev })
+func (s *State) Standalone(t EventType) []*Event {
+	return slices.DeleteFunc(slices.Clone(s.loose), func(e *Event) bool { return !e.Is(t) })
 }
 
 // Matches returns every item in scope that an id could mean.
@@ -133,7 +133,7 @@ func (s *State) Orphans() []string { return s.orphans }
 
 // Doubtful reports whether an unreadable line names an ask.
 func (s *State) Doubtful(ask *Item) bool {
-	return slices.Contains(s.head.Doubtful, ask.Made.ref) || len(s.head.Doubtful) >= maxDoubtful
+	return slices.Contains(s.head.Doubtful, ask.Origin().ref) || len(s.head.Doubtful) >= maxDoubtful
 }
 
 // Began returns the time of the earliest event, or the zero time for an empty ledger.

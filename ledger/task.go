@@ -7,6 +7,18 @@ import (
 	"ulika/schedule"
 )
 
+// Whose task or promise it is, and the two kinds of task.
+const (
+	SrcOwner    = "owner"
+	SrcClient   = "client"
+	SrcDirector = "director"
+	SrcGroup    = "group"
+	SrcSelf     = "self" // the agent found the work itself
+
+	KindMove  = "move" // up to two hours of work
+	KindBuild = "build"
+)
+
 // Limits on work.
 const (
 	MaxInWork  = 3
@@ -15,23 +27,23 @@ const (
 
 func (it *Item) applyToTask(e *Event) {
 	if !it.Open() {
-		fell := e.Ev == "checked" && e.Result == "fail" && it.End.Ev == "done" && (e.Of == "" || e.Of == it.End.Key())
-		if fell || e.Ev == "undone" {
+		fell := e.Is(EvChecked) && e.Result == "fail" && it.End.Is(EvDone) && (e.Of == "" || e.Of == it.End.Key())
+		if fell || e.Is(EvUndone) {
 			it.End, it.Reopened, it.Taken, it.Touched, it.stalled = nil, e, time.Time{}, e.TS, false
 		}
 		return
 	}
-	switch e.Ev {
-	case "take":
+	switch e.Type() {
+	case EvTake:
 		it.Taken, it.Touched, it.stalled = e.TS, e.TS, false
 		it.PassedBefore = it.PassedBefore || e.ProofResult == "ok"
-	case "note", "resumed":
+	case EvNote, EvResumed:
 		if it.Touched = e.TS; e.What == "queue" {
 			it.Taken = time.Time{}
 		}
-	case "stalled":
+	case EvStalled:
 		it.Taken, it.stalled = time.Time{}, true
-	case "amend":
+	case EvAmend:
 		check, verify, expect := cmp.Or(e.Check, it.Check), cmp.Or(e.Verify, it.Verify), cmp.Or(e.Expect, it.Expect)
 		it.CheckChanged = it.CheckChanged || check != it.Check || verify != it.Verify || expect != it.Expect
 		it.Check, it.Verify, it.Expect, it.Due = check, verify, expect, cmp.Or(e.Due, it.Due)
@@ -39,14 +51,14 @@ func (it *Item) applyToTask(e *Event) {
 }
 
 // Closed reports whether the item is a task that stands closed by done.
-func (it *Item) Closed() bool { return it.Type == Task && !it.Open() && it.End.Ev == "done" }
+func (it *Item) Closed() bool { return it.Type == Task && !it.Open() && it.End.Is(EvDone) }
 
-// Kind returns "build" or "move".
+// Kind returns KindBuild or KindMove.
 func (it *Item) Kind() string {
 	if it.Build {
-		return "build"
+		return KindBuild
 	}
-	return "move"
+	return KindMove
 }
 
 // WaitsOn returns the open ask that holds a task up, or nil.
@@ -61,8 +73,8 @@ func (s *State) WaitsOn(task *Item) *Item {
 
 // names reports whether an ask was made about this task.
 func (it *Item) names(task *Item) bool {
-	r, _ := splitLabel(it.Made.Task)
-	return r == task.Made.ref && (it.Made.Of == "" || it.Made.Of == task.Key())
+	r, _ := splitLabel(it.Origin().Task)
+	return r == task.Origin().ref && (it.Origin().Of == "" || it.Origin().Of == task.Key())
 }
 
 // InWork reports whether a task is taken, is not waiting and has not stalled.
@@ -93,7 +105,7 @@ func (s *State) MayTake(task *Item, now time.Time) error {
 		return Refuse("three tasks are in work (%s); close one with `ulika done` first", labels(working))
 	}
 	for _, started := range s.buildsOn(now) {
-		if task.Build && started != task.Made.hash {
+		if task.Build && started != task.Origin().hash {
 			return Refuse("one build a day, and today's was started; take a move now, and %s tomorrow", task.Label)
 		}
 	}
@@ -107,9 +119,9 @@ func (s *State) Lapses(now time.Time) []Event {
 	for _, it := range s.items {
 		switch {
 		case it.Type == Task && !it.stalled && s.Stalled(it, now):
-			events = append(events, it.Event(Event{Ev: "stalled"}))
-		case it.Type == Promise && it.Open() && !it.BrokenAt(now).IsZero() && it.Last("broken") == nil:
-			events = append(events, it.Event(Event{Ev: "broken"}))
+			events = append(events, it.Event(newStalled()))
+		case it.Type == Promise && it.Open() && !it.BrokenAt(now).IsZero() && it.Latest(EvBroken) == nil:
+			events = append(events, it.Event(NewBroken("")))
 		}
 	}
 	return events

@@ -34,8 +34,8 @@ func (f Files) Grade(task *ledger.Item) Grade {
 	onFile := slices.ContainsFunc(proofs, func(p Proof) bool { return p.Form == Message || p.Form == Human })
 	grade.OwnCheck = task.Verify == "" && !onFile
 	// A message that the task came from, or that is older than it, proves no work.
-	old := !done.Date.IsZero() && done.Date.Before(task.Made.TS.Add(-time.Minute))
-	grade.PassedBefore = task.PassedBefore || old || slices.ContainsFunc(proofs, func(p Proof) bool { return "msg:"+p.Target == task.Made.Anchor })
+	old := !done.Date.IsZero() && done.Date.Before(task.Origin().TS.Add(-time.Minute))
+	grade.PassedBefore = task.PassedBefore || old || slices.ContainsFunc(proofs, func(p Proof) bool { return "msg:"+p.Target == task.Origin().Anchor })
 	grade.ExitOnly = !onFile && !slices.ContainsFunc(proofs, func(p Proof) bool { return p.Repeatable() && fingerprintOf(task, p) != "" })
 	return grade
 }
@@ -71,7 +71,7 @@ func Closing(task *ledger.Item) []Proof {
 
 // Repeatable returns the proofs of a closed task that re-verification runs.
 func Repeatable(task *ledger.Item) []Proof {
-	return slices.DeleteFunc(Closing(task), func(p Proof) bool { return !p.Repeatable() || task.Made.Once })
+	return slices.DeleteFunc(Closing(task), func(p Proof) bool { return !p.Repeatable() || task.Origin().Once })
 }
 
 // Pool returns the closures within ledger.Memory that can be re-verified.
@@ -85,7 +85,7 @@ func Pool(state *ledger.State, now time.Time) []*ledger.Item {
 func Sample(pool []*ledger.Item, n int, random *rand.Rand) []*ledger.Item {
 	checks := func(task *ledger.Item) (count int) {
 		for _, e := range task.History[slices.Index(task.History, task.End):] {
-			if e.Ev == "checked" {
+			if e.Is(ledger.EvChecked) {
 				count++
 			}
 		}

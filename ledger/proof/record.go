@@ -10,8 +10,8 @@ import (
 	"ulika/ledger"
 )
 
-// A Letter is a message on file.
-type Letter struct {
+// A FiledMessage is a message on file.
+type FiledMessage struct {
 	Text   string
 	Date   time.Time
 	Failed bool // the same text is among the failed sends
@@ -20,51 +20,51 @@ type Letter struct {
 
 // A Chat finds messages by "<chat>/<id>". It returns nil for one that is not on file.
 type Chat interface {
-	Sent(ref string) (*Letter, error)
-	Received(ref string) (*Letter, error)
+	Sent(ref string) (*FiledMessage, error)
+	Received(ref string) (*FiledMessage, error)
 }
 
 func wrongChat(it *ledger.Item, p Proof) bool {
 	chat, _, _ := SplitMessage(p.Target)
-	return it.Made.ChatID != "" && chat != it.Made.ChatID
+	return it.Origin().ChatID != "" && chat != it.Origin().ChatID
 }
 
 func (c Checker) sent(it *ledger.Item, p Proof) Finding {
-	letter, err := c.Chat.Sent(p.Target)
+	message, err := c.Chat.Sent(p.Target)
 	switch {
 	case wrongChat(it, p):
-		return found(Fail, "", "the message is not in chat %s, where %s belongs", it.Made.ChatID, it.Label)
+		return found(Fail, "", "the message is not in chat %s, where %s belongs", it.Origin().ChatID, it.Label)
 	case err != nil:
 		return found(Unknown, "", "the sent messages cannot be read: %v", err)
-	case letter == nil:
+	case message == nil:
 		return found(Unknown, "", "message %s is not on file as sent", p.Target)
-	case letter.Failed:
-		return found(Fail, letter.Text, "the same text is among the failed sends")
-	case it.Type == ledger.Promise && letter.Date.Before(it.Made.TS):
-		return found(Fail, letter.Text, "the message is older than the promise")
+	case message.Failed:
+		return found(Fail, message.Text, "the same text is among the failed sends")
+	case it.Type == ledger.Promise && message.Date.Before(it.Origin().TS):
+		return found(Fail, message.Text, "the message is older than the promise")
 	}
-	finding := found(OK, letter.Text, "sent at %s", letter.Date.Format(time.RFC3339))
-	finding.Date = letter.Date
+	finding := found(OK, message.Text, "sent at %s", message.Date.Format(time.RFC3339))
+	finding.Date = message.Date
 	return finding
 }
 
 func (c Checker) received(p Proof) Finding {
-	letter, err := c.Chat.Received(p.Target)
+	message, err := c.Chat.Received(p.Target)
 	fold := func(s string) string { return strings.ToLower(text.OneLine(s)) }
 	switch {
 	case err != nil:
 		return found(Unknown, "", "the received messages cannot be read: %v", err)
-	case letter == nil:
+	case message == nil:
 		finding := found(OK, p.Extra, "message %s is not on file, so the quote is taken on word", p.Target)
 		finding.OnWord = true
 		return finding
-	case letter.Bot:
-		return found(Fail, letter.Text, "a bot wrote that message, not a person")
-	case !text.Holds(fold(letter.Text), fold(p.Extra)):
-		return found(Fail, letter.Text, "the quote is not in that message")
+	case message.Bot:
+		return found(Fail, message.Text, "a bot wrote that message, not a person")
+	case !text.Holds(fold(message.Text), fold(p.Extra)):
+		return found(Fail, message.Text, "the quote is not in that message")
 	}
-	finding := found(OK, letter.Text, "a person wrote it at %s", letter.Date.Format(time.RFC3339))
-	finding.Detail, finding.Date = text.Short(p.Extra, 120), letter.Date
+	finding := found(OK, message.Text, "a person wrote it at %s", message.Date.Format(time.RFC3339))
+	finding.Detail, finding.Date = text.Short(p.Extra, 120), message.Date
 	return finding
 }
 

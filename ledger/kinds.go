@@ -1,0 +1,102 @@
+package ledger
+
+import "time"
+
+// An EventType is a kind of event, as the "ev" of its line spells it.
+type EventType string
+
+// The kinds of event. docs/ledger.md lists the fields of each.
+const (
+	EvNew           EventType = "new" // creates a task
+	EvTake          EventType = "take"
+	EvNote          EventType = "note"
+	EvStalled       EventType = "stalled"
+	EvResumed       EventType = "resumed" // the ask that held a task up has ended
+	EvAmend         EventType = "amend"
+	EvDone          EventType = "done"
+	EvChecked       EventType = "checked" // a closed task was verified again
+	EvDrop          EventType = "drop"
+	EvPromise       EventType = "promise"
+	EvKeep          EventType = "keep"
+	EvBroken        EventType = "broken"
+	EvAsk           EventType = "ask"
+	EvDelivered     EventType = "delivered" // the owner was shown an ask, and its clock starts
+	EvPaused        EventType = "paused"    // an ask's clock stops until it is shown again
+	EvNoDefault     EventType = "no-default"
+	EvDecide        EventType = "decide"
+	EvConfirmed     EventType = "confirmed" // the owner agreed with a default or a relayed answer
+	EvUndone        EventType = "undone"
+	EvChosen        EventType = "chosen" // a choice that holds once an undo has worked
+	EvRunning       EventType = "running"
+	EvRan           EventType = "ran"
+	EvSuspect       EventType = "suspect" // a sent message sounds like a promise
+	EvMark          EventType = "mark"    // says whether a suspect is a promise
+	EvTold          EventType = "told"    // a message to the owner reported some events
+	EvSaid          EventType = "said"    // the owner's words for the agent
+	EvSent          EventType = "sent"    // an agent sent a message
+	EvAskRefused    EventType = "ask-refused"
+	EvOpinion       EventType = "opinion"
+	EvSessionClosed EventType = "session-closed"
+)
+
+// Each constructor takes the essential fields of its kind, and the caller sets the optional
+// ones on the result. State.Create gives a new item its id, Item.Event addresses a change to
+// its item, and the write stamps the time.
+
+func NewTask(title, check, src string) Event {
+	return Event{Ev: string(EvNew), Title: title, Check: check, Src: src}
+}
+func NewTake() Event               { return Event{Ev: string(EvTake)} }
+func NewNote(text string) Event    { return Event{Ev: string(EvNote), Text: text} }
+func NewAmend(why string) Event    { return Event{Ev: string(EvAmend), Why: why} }
+func NewDone() Event               { return Event{Ev: string(EvDone)} }
+func NewDrop(by, why string) Event { return Event{Ev: string(EvDrop), By: by, Why: why} }
+func newStalled() Event            { return Event{Ev: string(EvStalled)} }
+func newResumed(ask string) Event  { return Event{Ev: string(EvResumed), Ask: ask} }
+func NewChecked(result, proofFile, detail string) Event {
+	return Event{Ev: string(EvChecked), Result: result, ProofFile: proofFile, Detail: detail}
+}
+
+func NewPromise(chat, what string) Event {
+	return Event{Ev: string(EvPromise), ChatID: chat, What: what}
+}
+func NewKeep(msg string) Event       { return Event{Ev: string(EvKeep), Msg: msg} }
+func NewBroken(why string) Event     { return Event{Ev: string(EvBroken), Why: why} }
+func NewMark(msg, text string) Event { return Event{Ev: string(EvMark), Msg: msg, Text: text} }
+func NewSuspect(msg, text string, date time.Time) Event {
+	return Event{Ev: string(EvSuspect), Msg: msg, Text: text, Date: date}
+}
+
+func NewAsk(title, need string) Event { return Event{Ev: string(EvAsk), Title: title, Need: need} }
+func NewPaused(why, msg string) Event { return Event{Ev: string(EvPaused), Why: why, Msg: msg} }
+func NewNoDefault(msg string) Event   { return Event{Ev: string(EvNoDefault), Msg: msg} }
+func NewUndone(msg string) Event      { return Event{Ev: string(EvUndone), Msg: msg} }
+func NewRunning(what string) Event    { return Event{Ev: string(EvRunning), What: what} }
+func NewRan(what, result, proofFile, detail string) Event {
+	return Event{Ev: string(EvRan), What: what, Result: result, ProofFile: proofFile, Detail: detail}
+}
+func NewDecide(choice, by, msg, text string) Event {
+	return Event{Ev: string(EvDecide), Choice: choice, By: by, Msg: msg, Text: text}
+}
+func NewConfirmed(choice, msg string) Event {
+	return Event{Ev: string(EvConfirmed), Choice: choice, Msg: msg}
+}
+func newChosen(choice, msg string) Event {
+	return Event{Ev: string(EvChosen), Choice: choice, By: ByOwner, Msg: msg}
+}
+func newDelivered(msg string, date, deadline time.Time) Event {
+	return Event{Ev: string(EvDelivered), Msg: msg, Date: date, Deadline: deadline}
+}
+
+func NewSent(msg string) Event     { return Event{Ev: string(EvSent), Msg: msg} }
+func NewOpinion(text string) Event { return Event{Ev: string(EvOpinion), Text: text} }
+func NewSessionClosed() Event      { return Event{Ev: string(EvSessionClosed)} }
+func NewTold(msg, card string, events []string) Event {
+	return Event{Ev: string(EvTold), Msg: msg, Card: card, Events: events}
+}
+func NewSaid(msg, text string, date time.Time) Event {
+	return Event{Ev: string(EvSaid), Msg: msg, Text: text, Date: date}
+}
+func NewAskRefused(title, anchor string) Event {
+	return Event{Ev: string(EvAskRefused), Title: title, Anchor: anchor}
+}

@@ -1,0 +1,4 @@
+package proof
+
+// Deprecated: Use FiledMessage.
+type Letter = FiledMessage
