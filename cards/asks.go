@@ -2,10 +2,9 @@ package cards
 
 import (
 	"slices"
-	"time"
 
+	"ulika/internal/wording"
 	"ulika/ledger"
-	"ulika/templates"
 )
 
 // question adds the oldest question that is not yet shown, or if there is none
@@ -34,61 +33,70 @@ func (b *builder) ask(ask *ledger.Item) {
 		b.hands(ask)
 		return
 	}
-	data, shown := b.askData(ask), showing{ask: ask}
+	e, data := b.askEntry(ask, rankQuestion), b.askData(ask)
 	if ask.Default != "" && ask.Shown == nil {
-		shown.deadline = ask.DeadlineFrom(b.Now, b.Quiet)
-		data["Deadline"] = shown.deadline
+		data.Deadline = ask.DeadlineFrom(b.Now, b.Quiet)
+		e.deadline = data.Deadline
 	}
-	b.add(entry{key: ask.Key(), rank: rankQuestion, asks: &shown, buttons: b.buttons(ask, "a", "b")}, "question", data, "options", "terms")
+	b.add(e, lineOf(wording.Question, data), lineOf(wording.Options, data), lineOf(wording.Terms, data))
 }
 
-// waiting lists the asks that only the owner can end.
+// waiting lists the asks that only the owner can end, but for the one just asked.
 func (b *builder) waiting(asked *ledger.Item) {
 	open := slices.DeleteFunc(b.State.Open(ledger.Ask), func(ask *ledger.Item) bool { return ask == asked })
 	for _, ask := range open {
-		if ask.Decision() && ask.Default == "" && (ask.Shown != nil || ask.Made.Irreversible) {
-			e := entry{key: ask.Key(), rank: rankWaiting, asks: &showing{ask: ask}, buttons: b.buttons(ask, "a", "b")}
-			b.add(e, "question", with(b.askData(ask), templates.Data{"Repeat": true}), "options")
+		if ask.Decision() && ask.Default == "" && (ask.Shown != nil || ask.Origin().Irreversible) {
+			data := b.askData(ask)
+			data.Repeat = true
+			b.add(b.askEntry(ask, rankWaiting), lineOf(wording.Question, data), lineOf(wording.Options, data))
 		}
 	}
 	for _, ask := range open {
 		switch {
 		case !ask.Decision():
 			b.hands(ask)
-		case ask.Shown == nil && !ask.Made.Irreversible && b.Now.Sub(ask.Made.TS) >= 24*time.Hour:
-			b.add(entry{key: ask.Key(), rank: rankHands}, "not-shown", b.askData(ask))
+		case ask.Shown == nil && !ask.Origin().Irreversible && b.Now.Sub(ask.Origin().TS) >= day:
+			b.add(entry{key: ask.Key(), rank: rankHands}, lineOf(wording.NotShown, b.askData(ask)))
 		}
 	}
 }
 
 func (b *builder) hands(ask *ledger.Item) {
-	b.add(entry{key: ask.Key(), rank: rankHands, asks: &showing{ask: ask}, buttons: b.buttons(ask, "done")}, "hands", b.askData(ask))
+	b.add(b.askEntry(ask, rankHands), lineOf(wording.Hands, b.askData(ask)))
 }
 
-func (b *builder) askData(ask *ledger.Item) templates.Data {
-	var deadline time.Time
+// askEntry returns an entry that shows an ask, with the buttons that answer it.
+func (b *builder) askEntry(ask *ledger.Item, r rank) entry {
+	answers := []wording.Word{wording.WordDone}
+	if ask.Decision() {
+		answers = []wording.Word{wording.WordA, wording.WordB}
+	}
+	return entry{key: ask.Key(), rank: r, ask: ask, buttons: b.buttons(ask, answers...)}
+}
+
+func (b *builder) askData(ask *ledger.Item) wording.AskData {
+	origin := ask.Origin()
+	data := wording.AskData{
+		Item: wording.Of(ask), A: origin.A, B: origin.B, Default: ask.Default, Irreversible: origin.Irreversible, Cost: origin.Cost,
+		Days: max(0, int(b.Now.Sub(origin.TS)/day)), Again: ask.Interrupted(),
+	}
 	if ask.Ticking() {
-		deadline = ask.Shown.Deadline
+		data.Deadline = ask.Shown.Deadline
 	}
-	cost, measured := b.Costs[ask.Key()], ask.Made.CostCmd != ""
-	if !measured {
-		cost = ask.Made.Cost
+	if origin.CostCmd != "" {
+		data.Cost = b.Costs[ask.Key()]
+		data.Measured, data.Unchecked = data.Cost != "", data.Cost == ""
 	}
-	// A bare letter will do only while no other ask could be meant by it.
-	rival := slices.ContainsFunc(b.State.Open(ledger.Ask), func(other *ledger.Item) bool {
-		return other != ask && other.Decision() && (other.FirstShown != nil || other.Made.Irreversible)
+	// The owner must give the id when a bare letter could answer another question, or would not be heard.
+	data.NameIt = b.Shared || slices.ContainsFunc(b.State.Open(ledger.Ask), func(other *ledger.Item) bool {
+		return other != ask && other.Decision() && (other.FirstShown != nil || other.Origin().Irreversible)
 	})
-	return with(Describe(ask), templates.Data{
-		"A": ask.Made.A, "B": ask.Made.B, "Default": ask.Default, "Deadline": deadline, "Irreversible": ask.Made.Irreversible,
-		"Days": max(0, int(b.Now.Sub(ask.Made.TS).Hours()/24)), "Repeat": false, "Again": ask.Interrupted(), "NameIt": rival || b.Shared,
-		"Cost": cost, "Measured": measured && cost != "", "Unchecked": measured && cost == "",
-	})
+	return data
 }
 
-func (b *builder) buttons(it *ledger.Item, words ...string) []string {
-	var labels []string
+func (b *builder) buttons(it *ledger.Item, words ...wording.Word) (labels []string) {
 	for _, word := range words {
-		labels = append(labels, b.write.Word("word-"+word)+" "+it.Label)
+		labels = append(labels, word.Plain(b.write)+" "+it.Label)
 	}
 	return labels
 }

@@ -3,9 +3,11 @@
 package cards
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 	"ulika/schedule"
@@ -31,7 +33,8 @@ const (
 // Daily returns the three cards of a day, in order.
 func Daily() []Kind { return []Kind{Morning, Midday, Evening} }
 
-// An Input is all that a card is made from. Only State, Now and Words are required.
+// An Input is all that a card is made from. With no State a card is silence, and
+// with no Words it is in English.
 type Input struct {
 	State   *ledger.State // read with ledger.Recent
 	Now     time.Time
@@ -67,13 +70,7 @@ type Card struct {
 	Lapsed  []string // the keys of the ended alerts that it tells
 
 	continued bool
-	told      []string
-	asked     []showing
-}
-
-type showing struct {
-	ask      *ledger.Item
-	deadline time.Time
+	entries   []entry // those shown
 }
 
 // Build makes a card.
@@ -92,48 +89,49 @@ func (c Card) Receipts(state *ledger.State, msg string, date time.Time) []ledger
 	if c.Kind == Status {
 		return nil
 	}
-	events := []ledger.Event{{Ev: "told", Msg: msg, Card: string(c.Kind), Events: c.told}}
+	events := []ledger.Event{ledger.NewTold(msg, string(c.Kind), nil)}
 	if c.continued {
 		events[0].What = "more"
 	}
-	for _, shown := range c.asked {
-		events = append(events, state.Deliver(shown.ask, msg, date, shown.deadline)...)
+	for _, e := range c.entries {
+		if events[0].Events = append(events[0].Events, e.tells...); e.ask != nil {
+			events = append(events, state.Deliver(e.ask, msg, date, e.deadline)...)
+		}
 	}
 	return events
 }
 
 func build(kind Kind, in Input, shown []string, continued bool) Card {
-	b := &builder{Input: in, write: in.Words.At(in.Now), news: in.State.News(in.Now), continued: continued}
-	switch kind {
-	case Morning:
-		b.morning()
-	case Midday:
-		b.midday()
-	case Evening:
-		b.evening()
-	case Status:
-		b.status()
-	case Alone:
-		b.alone()
-	}
-	b.entries = slices.DeleteFunc(b.entries, func(e entry) bool { return slices.Contains(shown, e.key) })
-	if len(b.entries) == 0 {
+	spec, known := kinds()[kind]
+	if !known || in.State == nil {
 		return Card{Kind: kind}
 	}
-	card := b.render(kind)
-	// An override can fail only when it is rendered, so this comes last.
-	if problems := in.Words.Problems(); len(problems) > 0 && slices.Contains(Daily(), kind) && !continued {
-		b.add(entry{key: "template", rank: rankNotice}, "template-broken", templates.Data{"File": problems[0].File})
-		card = b.render(kind)
+	in.Words = cmp.Or(in.Words, &templates.Set{})
+	b := &builder{Input: in, write: in.Words.At(in.Now), news: in.State.News(in.Now), continued: continued}
+	spec.fill(b)
+	b.entries = slices.DeleteFunc(b.entries, func(e entry) bool { return slices.Contains(shown, e.key) })
+	switch {
+	case len(b.entries) == 0:
+		return Card{Kind: kind}
+	case continued:
+		return b.render(kind, wording.Continued)
+	}
+	card := b.render(kind, spec.heading)
+	// Some overrides fail only when they are rendered, so the card is rendered first.
+	if problems := in.Words.Problems(); len(problems) > 0 && slices.Contains(Daily(), kind) {
+		data := wording.TemplateBrokenData{File: problems[0].File}
+		b.add(entry{key: "template", rank: rankNotice}, lineOf(wording.TemplateBroken, data))
+		return b.render(kind, spec.heading)
 	}
 	return card
 }
 
-// Button returns the label of the button for a word that names no item. In a
-// shared chat only a command addressed to the bot is heard.
+// Button returns the label of the button for a word that names no item, "more" or
+// "status". In a shared chat only a command addressed to the bot is heard.
 func Button(write templates.Writer, word, bot string, shared bool) string {
+	label := wording.Button(word).Plain(write)
 	if shared && bot != "" {
-		return "/" + write.Word("word-"+word) + "@" + bot
+		return "/" + label + "@" + bot
 	}
-	return write.Word("word-" + word)
+	return label
 }

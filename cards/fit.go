@@ -3,14 +3,16 @@ package cards
 import (
 	"cmp"
 	"slices"
+	"time"
 
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/templates"
 )
 
-// A rank is a claim to room. Its hundreds are a tier, which is served before the
-// next. Within a tier the ranks take turns, so that twenty broken promises do
-// not push out the only default.
+// A rank decides which entries get room on a full card. Its hundreds are a tier,
+// which is served before the next. Within a tier the ranks take turns, so that
+// twenty broken promises do not push out the only default.
 type rank int
 
 const (
@@ -19,16 +21,12 @@ const (
 	rankBroken
 	rankDecided
 	rankReverified
-)
 
-const (
 	rankWaiting rank = 200 + iota
 	rankHands
 	rankOnWord
 	rankNotice
-)
 
-const (
 	rankBuild rank = 300 + iota
 	rankMove
 	rankOverdue
@@ -38,71 +36,62 @@ const (
 )
 
 const (
-	maxHands = 5
-	indent   = "   "
+	maxHands = 5     // entries of rankHands in a card's first message
+	indent   = "   " // of an entry's lines after its first
+	day      = 24 * time.Hour
 )
 
 // An entry is one thing on a card. It is shown whole or hidden whole.
 type entry struct {
-	key     string
+	key     string // by which More knows that it was shown
 	rank    rank
 	lines   []line
-	tells   []string
-	asks    *showing
 	buttons []string
-	lapsed  string
-	merged  []string // the keys of the entries that share its line
+
+	// What is recorded once it is delivered.
+	tells    []string     // the Refs of its news
+	ask      *ledger.Item // the ask that it shows
+	deadline time.Time    // the deadline that it states for that ask
+	lapsed   string       // the key of the ended alert that it tells
+
+	task   *wording.TaskData // so that moves can share a line
+	merged []string          // the keys of the moves that share its line
 }
 
-type line struct {
-	template string
-	data     templates.Data
+// A line renders itself within a width. Only those that are shown are rendered.
+type line func(write templates.Writer, width int) templates.Text
+
+func lineOf[T any](template wording.Template[T], data T) line {
+	return func(write templates.Writer, width int) templates.Text { return template.Fit(write, data, width) }
 }
 
+// A builder collects a card's entries in the order in which they are shown.
 type builder struct {
 	Input
 	write     templates.Writer
 	news      []ledger.News
 	entries   []entry
-	continued bool
+	continued bool // the card is an answer to "more"
 }
 
-// add puts an entry on the card, with a line for each template.
-func (b *builder) add(e entry, template string, data templates.Data, more ...string) {
-	for _, name := range append([]string{template}, more...) {
-		e.lines = append(e.lines, line{name, data})
-	}
+func (b *builder) add(e entry, lines ...line) {
+	e.lines = lines
 	b.entries = append(b.entries, e)
 }
 
-func (b *builder) render(kind Kind) Card {
+// render lays out as many entries as fit under the heading, which may be "".
+func (b *builder) render(kind Kind, heading wording.Word) Card {
 	card := Card{Kind: kind, continued: b.continued}
-	switch {
-	case b.continued:
-		card.Lines = append(card.Lines, b.write.Line("continued", nil))
-	case kind != Alone:
-		card.Lines = append(card.Lines, b.write.Line(string(kind), nil))
+	if heading != "" {
+		card.Lines = append(card.Lines, heading.Line(b.write))
 	}
-	room := MaxLines - len(card.Lines)
-	shown, hidden := b.choose(b.entries, room)
-	if hidden > 0 {
-		entries := shareLine(b.entries)
-		if shown, hidden = b.choose(entries, room); hidden > 0 {
-			shown, hidden = b.choose(entries, room-1)
+	card.entries, card.Hidden = fit(b.entries, MaxLines-len(card.Lines), b.continued)
+	for _, e := range card.entries {
+		prefix := templates.Text("")
+		for _, render := range e.lines {
+			card.Lines, prefix = append(card.Lines, prefix+render(b.write, templates.LineWidth-len(prefix))), indent
 		}
-	}
-	for _, e := range shown {
-		for i, l := range e.lines {
-			if i == 0 {
-				card.Lines = append(card.Lines, b.write.Line(l.template, l.data))
-			} else {
-				card.Lines = append(card.Lines, indent+b.write.Fit(l.template, l.data, templates.LineWidth-len(indent)))
-			}
-		}
-		card.Shown, card.told = slices.Concat(card.Shown, []string{e.key}, e.merged), append(card.told, e.tells...)
-		if e.asks != nil {
-			card.asked = append(card.asked, *e.asks)
-		}
+		card.Shown = append(append(card.Shown, e.key), e.merged...)
 		if e.lapsed != "" {
 			card.Lapsed = append(card.Lapsed, e.lapsed)
 		}
@@ -110,20 +99,33 @@ func (b *builder) render(kind Kind) Card {
 			card.Buttons = append(card.Buttons, e.buttons)
 		}
 	}
-	last := []string{Button(b.write, "status", b.Bot, b.Shared)} // always there, so that a new card takes old buttons away
-	if card.Hidden = hidden; hidden > 0 {
-		card.Lines = append(card.Lines, b.write.Line("hidden", templates.Data{"Count": hidden, "Shared": b.Shared}))
-		last = append([]string{Button(b.write, "more", b.Bot, b.Shared)}, last...)
+	var last []string
+	if card.Hidden > 0 {
+		card.Lines = append(card.Lines, wording.Hidden.Line(b.write, wording.HiddenData{Count: card.Hidden, Shared: b.Shared}))
+		last = append(last, Button(b.write, "more", b.Bot, b.Shared))
 	}
-	card.Buttons = append(card.Buttons, last)
+	// Every card has this button, so that its keyboard replaces that of the card before.
+	card.Buttons = append(card.Buttons, append(last, Button(b.write, "status", b.Bot, b.Shared)))
 	return card
 }
 
-// choose gives out room by rank, and returns the lucky entries in card order.
-func (b *builder) choose(entries []entry, room int) (shown []entry, hidden int) {
+// fit returns the entries that get room. If not all do, the moves share a line,
+// and if that is not enough, a line is left for saying how many are hidden.
+func fit(entries []entry, room int, continued bool) (shown []entry, hidden int) {
+	if shown, hidden = choose(entries, room, continued); hidden == 0 {
+		return shown, 0
+	}
+	entries = mergeMoves(entries)
+	if shown, hidden = choose(entries, room, continued); hidden == 0 {
+		return shown, 0
+	}
+	return choose(entries, room-1, continued)
+}
+
+// choose gives out room by rank, and returns the entries that got some, in card order.
+func choose(entries []entry, room int, continued bool) (shown []entry, hidden int) {
 	type claim struct{ index, tier, turn int }
-	claims := make([]claim, len(entries))
-	turns := map[rank]int{}
+	claims, turns := make([]claim, len(entries)), map[rank]int{}
 	for i, e := range entries {
 		claims[i] = claim{i, int(e.rank) / 100, turns[e.rank]}
 		turns[e.rank]++
@@ -131,15 +133,14 @@ func (b *builder) choose(entries []entry, room int) (shown []entry, hidden int) 
 	slices.SortStableFunc(claims, func(x, y claim) int {
 		return cmp.Or(x.tier-y.tier, x.turn-y.turn, int(entries[x.index].rank-entries[y.index].rank))
 	})
-	lucky := make([]bool, len(entries))
+	chosen := make([]bool, len(entries))
 	for _, c := range claims {
-		e := entries[c.index]
-		if len(e.lines) <= room && (e.rank != rankHands || c.turn < maxHands || b.continued) {
-			lucky[c.index], room = true, room-len(e.lines)
+		if e := entries[c.index]; len(e.lines) <= room && (e.rank != rankHands || c.turn < maxHands || continued) {
+			chosen[c.index], room = true, room-len(e.lines)
 		}
 	}
 	for i, e := range entries {
-		if lucky[i] {
+		if chosen[i] {
 			shown = append(shown, e)
 		} else {
 			hidden += max(1, len(e.merged))
@@ -148,19 +149,19 @@ func (b *builder) choose(entries []entry, room int) (shown []entry, hidden int) 
 	return shown, hidden
 }
 
-// shareLine puts the plan's moves on one line.
-func shareLine(entries []entry) []entry {
+// mergeMoves puts the plan's moves on one line, in the place of the first.
+func mergeMoves(entries []entry) []entry {
 	isMove := func(e entry) bool { return e.rank == rankMove }
 	shared := entry{key: "moves", rank: rankMove}
-	var moves []templates.Data
+	var moves []wording.TaskData
 	for _, e := range entries {
 		if isMove(e) {
-			moves, shared.merged = append(moves, e.lines[0].data), append(shared.merged, e.key)
+			moves, shared.merged = append(moves, *e.task), append(shared.merged, e.key)
 		}
 	}
 	if len(moves) < 2 {
 		return entries
 	}
-	shared.lines = []line{{"moves", templates.Data{"Moves": moves}}}
+	shared.lines = []line{lineOf(wording.Moves, wording.MovesData{Moves: moves})}
 	return slices.Insert(slices.DeleteFunc(slices.Clone(entries), isMove), slices.IndexFunc(entries, isMove), shared)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 	"ulika/templates"
@@ -20,81 +21,76 @@ func (b *builder) tell(wanted func(ledger.News) bool, topics ...ledger.Topic) {
 	}
 }
 
-// tellOne uses the template that is named as the topic.
 func (b *builder) tellOne(n ledger.News) {
-	e := entry{key: n.Event.Key(), rank: rankAside, tells: []string{n.Ref}}
-	data := templates.Data{"Title": n.Event.Title}
+	at := func(r rank) entry { return entry{key: n.Event.Key(), rank: r, tells: []string{n.Ref}} }
+	data := wording.NewsData{Item: wording.Item{Title: n.Event.Title}, Detail: n.Event.Detail, Text: n.Event.Text}
 	if n.Item != nil {
-		data = with(Describe(n.Item), templates.Data{"Link": b.link(n.Item), "Detail": n.Event.Detail})
+		data.Item, data.Link = wording.Of(n.Item), b.link(n.Item)
 	}
-	data["Text"] = n.Event.Text
 	switch n.Topic {
 	case ledger.Broken:
-		e.rank, data = rankBroken, b.brokenData(n.Item)
+		b.broken(at(rankBroken), n.Item)
 	case ledger.Fell:
-		e.rank = rankRed
-	case ledger.Defaulted, ledger.Relayed:
-		e.rank = rankDecided
-		b.decision(n, &e, data)
+		b.add(at(rankRed), lineOf(wording.Fell, data))
+	case ledger.Defaulted:
+		b.decision(at(rankDecided), wording.Defaulted, n, data)
+	case ledger.Relayed:
+		b.decision(at(rankDecided), wording.Relayed, n, data)
 	case ledger.CommandFailed:
-		e.rank = rankDecided
-		with(data, DescribeCommand(n.Item, n.Event))
+		b.add(at(rankDecided), lineOf(wording.CommandFailed, wording.CommandFailedData{
+			CommandData: wording.Command(n.Item, n.Event), Link: data.Link, Detail: data.Detail, Text: data.Text,
+		}))
 	case ledger.Closure:
-		b.closure(n.Item, &e, data)
+		b.closure(at(rankClosure), n.Item, data)
 	case ledger.KeptOnWord:
-		e.rank = rankOnWord
+		b.add(at(rankOnWord), lineOf(wording.KeptOnWord, data))
 	case ledger.Attempt:
-		e.rank, data["Evidence"] = rankAttempt, b.Proofs.Has(n.Event.ProofFile)
+		onFile := b.Proofs.Has(n.Event.ProofFile)
+		b.add(at(rankAttempt), lineOf(wording.Attempt, wording.AttemptData{NewsData: data, Evidence: onFile}))
 	case ledger.DueMoved:
-		data["MovedTo"] = n.Event.Due
-	default:
+		b.add(at(rankAside), lineOf(wording.DueMoved, wording.DueMovedData{NewsData: data, MovedTo: n.Event.Due}))
+	case ledger.Withdrawn:
+		b.add(at(rankAside), lineOf(wording.Withdrawn, data))
+	case ledger.NotAsked:
+		b.add(at(rankAside), lineOf(wording.NotAsked, data))
+	case ledger.Opinion:
+		b.add(at(rankAside), lineOf(wording.Opinion, data))
 	}
-	b.add(e, string(n.Topic), data)
 }
 
-// DescribeCommand returns the template data of a ran event.
-func DescribeCommand(ask *ledger.Item, ran *ledger.Event) templates.Data {
-	return with(Describe(ask), templates.Data{"Choice": ask.Branch(ran.What), "Undo": ran.What == "undo", "Unknown": ran.Result != proof.Fail})
-}
-
-func (b *builder) decision(n ledger.News, e *entry, data templates.Data) {
+// decision tells a decision that the owner did not make, and how to undo it.
+func (b *builder) decision(e entry, template wording.Template[wording.DecisionData], n ledger.News, news wording.NewsData) {
 	ask := n.Item
-	undone := ask.End != n.Event
-	rival := slices.ContainsFunc(b.State.All(ledger.Ask), func(other *ledger.Item) bool {
+	data := wording.DecisionData{
+		NewsData: news, Choice: ask.Branch(n.Event.Choice), Quote: n.Event.Text, Undone: ask.End != n.Event,
+		Confirmed: ask.Confirmed, Pending: ask.NextStep() != nil || len(b.State.Followups(ask)) > 0,
+	}
+	// The owner must give the id when a bare "undo" could reverse another decision.
+	data.NameIt = slices.ContainsFunc(b.State.All(ledger.Ask), func(other *ledger.Item) bool {
 		return other != ask && other.Undoable() && !other.Confirmed && !other.ToldLongAgo(b.Now)
 	})
-	with(data, templates.Data{
-		"Choice": ask.Branch(n.Event.Choice), "Quote": n.Event.Text, "Undone": undone, "Confirmed": ask.Confirmed, "NameIt": rival,
-		"Pending": ask.NextStep() != nil || len(b.State.Followups(ask)) > 0, "Shown": "", "Silence": "",
-	})
 	if shown := ask.ShownBefore(n.Event); shown != nil {
-		data["Shown"], data["Silence"] = shown.TS, n.At.Sub(shown.TS)
+		data.Shown, data.Silence = shown.TS, n.At.Sub(shown.TS)
 	}
-	if !undone && !ask.Confirmed {
-		e.buttons = b.buttons(ask, "undo")
+	if !data.Undone && !data.Confirmed {
+		e.buttons = b.buttons(ask, wording.WordUndo)
 	}
+	b.add(e, lineOf(template, data))
 }
 
-// DescribeClosure returns the template data of a closed task and the grade of its evidence.
-func DescribeClosure(task *ledger.Item, proofs proof.Files) templates.Data {
-	grade := proofs.Grade(task)
-	return with(Describe(task), templates.Data{
-		"Detail": task.End.Detail, "Link": templates.Text(""),
-		"OnWord": grade.OnWord, "OwnCheck": grade.OwnCheck, "ExitOnly": grade.ExitOnly, "PassedBefore": grade.PassedBefore, "CheckChanged": grade.CheckChanged,
-	})
-}
-
-func (b *builder) closure(task *ledger.Item, e *entry, data templates.Data) {
-	with(data, DescribeClosure(task, b.Proofs))["Link"] = b.link(task)
-	if e.rank = rankClosure; data["OnWord"] == true {
+// closure tells a closed task, and links to the page that proves it if there is one.
+func (b *builder) closure(e entry, task *ledger.Item, news wording.NewsData) {
+	data := wording.Graded(task, b.Proofs)
+	if data.NewsData = news; data.OnWord {
 		e.rank = rankOnWord
 	}
 	for _, p := range proof.Closing(task) {
 		if p.Form == proof.URL && templates.Linkable(p.Target) {
-			data["Link"] = templates.Verbatim(p.Target)
+			data.Link = templates.Verbatim(p.Target)
 			break
 		}
 	}
+	b.add(e, lineOf(wording.Closure, data))
 }
 
 // link opens the chat with the bot and sends it the id.
@@ -105,13 +101,13 @@ func (b *builder) link(it *ledger.Item) templates.Text {
 	return templates.Verbatim("https://t.me/" + b.Bot + "?start=" + it.Label)
 }
 
-// reverified sums up the re-checks that no evening card has told. Each closure
-// that fell has a line of its own too, which is what tells it.
+// reverified sums up the re-checks that no evening card has told. A closure that
+// failed one is counted here, but is recorded as told by its own line.
 func (b *builder) reverified() {
 	e := entry{key: "reverified", rank: rankReverified}
 	pool := len(proof.Pool(b.State, b.Now))
 	var checked []*ledger.Item
-	results := map[*ledger.Item]string{} // a closure counts once, by its fall or else its latest check
+	results := map[*ledger.Item]string{} // a closure counts once: as failed if any check failed, else by its latest
 	for _, n := range b.news {
 		if n.Topic == ledger.Rechecked {
 			e.tells = append(e.tells, n.Ref)
@@ -125,15 +121,15 @@ func (b *builder) reverified() {
 			results[n.Item] = n.Event.Result
 		}
 	}
-	var fell, unknown []templates.Data
+	data := wording.ReverifiedData{Count: len(checked), Pool: max(pool, len(checked))}
 	for _, task := range checked {
 		if results[task] == proof.Fail {
-			fell = append(fell, Describe(task))
+			data.Fell = append(data.Fell, wording.Of(task))
 		} else if results[task] != proof.OK {
-			unknown = append(unknown, Describe(task))
+			data.Unknown = append(data.Unknown, wording.Of(task))
 		}
 	}
-	if count := len(checked); count > 0 || pool > 0 && !b.continued {
-		b.add(e, "reverified", templates.Data{"Count": count, "Pool": max(pool, count), "Fell": fell, "Unknown": unknown})
+	if data.Count > 0 || pool > 0 && !b.continued {
+		b.add(e, lineOf(wording.Reverified, data))
 	}
 }

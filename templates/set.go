@@ -3,6 +3,7 @@
 package templates
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -30,7 +31,8 @@ type Problem struct {
 }
 
 // A Set is the templates of one language, with a user's overrides. They are
-// parsed at first use. A Set is safe for concurrent use.
+// parsed at first use. A Set is safe for concurrent use. The zero Set is the
+// built-in English.
 type Set struct {
 	language string
 	folder   string
@@ -48,11 +50,11 @@ func Load(language, folder string) *Set {
 	if !slices.Contains(Languages(), language) {
 		language = "en"
 	}
-	return &Set{language: language, folder: folder, problems: map[string]error{}}
+	return &Set{language: language, folder: folder}
 }
 
 // Language returns the Set's language.
-func (s *Set) Language() string { return s.language }
+func (s *Set) Language() string { return cmp.Or(s.language, "en") }
 
 // Names returns the names of the built-in templates, sorted.
 func (s *Set) Names() []string {
@@ -81,10 +83,11 @@ func (s *Set) Problems() []Problem {
 }
 
 func (s *Set) parse() {
+	s.problems = map[string]error{}
 	s.base = template.New("").Option("missingkey=error").Funcs(template.FuncMap{"bold": bold, "link": link, "plural": plural})
-	entries, _ := builtIn.ReadDir(s.language) // embedded, and parsed by every test
+	entries, _ := builtIn.ReadDir(s.Language()) // embedded, and parsed by every test
 	for _, entry := range entries {
-		source, _ := builtIn.ReadFile(s.language + "/" + entry.Name())
+		source, _ := builtIn.ReadFile(s.Language() + "/" + entry.Name())
 		template.Must(s.base.New(strings.TrimSuffix(entry.Name(), ".tmpl")).Parse(string(source)))
 	}
 	if s.folder == "" {
@@ -100,7 +103,7 @@ func (s *Set) parse() {
 	}
 }
 
-// override takes a file whole or not at all.
+// override adds a user's file to the Set. If any of it is faulty, none of it is used.
 func (s *Set) override(name string) error {
 	source, err := disk.Text(filepath.Join(s.folder, s.language, name+".tmpl"))
 	if err != nil {
@@ -124,6 +127,9 @@ func (s *Set) override(name string) error {
 
 // execute renders the user's template, or if that fails the built-in one.
 func (s *Set) execute(name string, data any) string {
+	if s == nil { // of a zero Writer
+		s = &Set{}
+	}
 	s.once.Do(s.parse)
 	if s.user != nil {
 		out, err := execute(s.user, name, data)

@@ -26,6 +26,7 @@ type Data map[string]any
 func Verbatim(s string) Text { return Text(text.Short(s, maxLink)) }
 
 // A Writer renders a Set's templates at one moment, in that moment's zone.
+// The zero Writer writes the built-in English.
 type Writer struct {
 	set *Set
 	now time.Time
@@ -97,7 +98,8 @@ func (w Writer) convert(value any, limit int) any {
 		if value <= 0 {
 			return ""
 		}
-		return w.set.execute("span", map[string]int{"Minutes": max(1, int(value.Minutes())), "Hours": int(value.Hours()), "Days": int(value.Hours() / 24)})
+		hours := int(value.Hours())
+		return w.set.execute("span", map[string]int{"Minutes": max(1, int(value.Minutes())), "Hours": hours, "Days": hours / 24})
 	}
 	return value
 }

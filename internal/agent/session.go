@@ -25,8 +25,8 @@ func (a Agent) Regen() (Result, error) {
 		return Result{}, err
 	}
 	view := a.Views(state)
-	added, err := view.Changelog()
-	if err = errors.Join(err, view.Decisions(), view.Open(), view.NowBlock()); err != nil {
+	added, err := view.Changelog(context.TODO())
+	if err = errors.Join(err, view.Decisions(context.TODO()), view.Open(), view.NowBlock()); err != nil {
 		return Result{}, err
 	}
 	return Result{Text: fmt.Sprintf("The views are up to date. Closures added to CHANGELOG.md: %d.", added)}, nil

@@ -124,5 +124,5 @@ func (a *App) RecordDecisions() error {
 	if err != nil {
 		return err
 	}
-	return a.Views(state).Decisions()
+	return a.Views(state).Decisions(context.TODO())
 }

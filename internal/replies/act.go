@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ulika/internal/text"
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 	"ulika/schedule"
@@ -57,124 +58,130 @@ type Restart struct {
 	Deadline time.Time
 }
 
-// Act works out what a reply does. One that has had its effect has no other.
+// Act works out what a reply does. A message that was applied before is only acknowledged.
+// Help, Menu, More and Status change nothing in the ledger, and are for the caller to answer.
 func (r Reply) Act() Outcome {
-	if id, again := r.recorded(); again {
-		return r.answer("recorded", templates.Data{"At": r.Date, "ID": templates.Verbatim(id)})
+	if it, again := r.recorded(); again {
+		return answer(r, wording.Recorded, wording.RecordedData{At: r.Date, ID: wording.ID(it)})
 	}
-	if r.Verb == Words {
+	word := words()[r.Verb]
+	if word.act == nil {
 		return r.keep()
 	}
-	items, none := r.candidates()
-	switch unsure := r.unconfirmed(); {
+	switch items, unsure := r.candidates(word), r.unconfirmed(); {
 	case len(items) > 1 || len(unsure) > 0:
 		return r.which(append(items, unsure...))
-	case len(items) == 0:
-		return r.answer(none, templates.Data{"ID": templates.Verbatim(r.ID)})
+	case len(items) == 1:
+		return word.act(r, items[0])
+	case r.ID != "":
+		return answer(r, wording.NoSuch, wording.IDData{ID: templates.Verbatim(r.ID)})
 	}
-	switch it := items[0]; r.Verb {
-	case A, B:
-		return r.choose(it, string(r.Verb))
-	case Undo:
-		return r.undo(it, "")
-	case Drop:
-		return r.drop(it)
-	case Done:
-		return r.done(it)
-	default:
-		return Outcome{Answer: About(it, r.Proofs, r.Write)}
-	}
+	return answer(r, word.none, wording.IDData{})
 }
 
-func (r Reply) answer(template string, data templates.Data, events ...ledger.Event) Outcome {
-	return Outcome{Events: events, Answer: r.Write.Fit(template, data, 2*templates.LineWidth)}
+func answer[T any](r Reply, template wording.Template[T], data T, events ...ledger.Event) Outcome {
+	return Outcome{Events: events, Answer: template.Fit(r.Write, data, 2*templates.LineWidth)}
 }
 
-func (r Reply) recorded() (id string, found bool) {
+// recorded reports whether the message is in the ledger already, and on which item, if any.
+func (r Reply) recorded() (it *ledger.Item, found bool) {
 	from := func(e *ledger.Event) bool { return e.Msg == r.Msg && e.Own() }
 	for _, it := range r.State.All("") {
 		if slices.ContainsFunc(it.History, from) {
-			return it.Label, true
+			return it, true
 		}
 	}
-	return "", slices.ContainsFunc(r.State.Loose("said"), from)
+	return nil, slices.ContainsFunc(r.State.Standalone(ledger.EvSaid), from)
 }
 
-// keep keeps the owner's words for the agent. Words are not silence: an ask that
-// they are about loses its default, and otherwise every clock starts again.
+// keep keeps the owner's words for the agent. They may be an answer, so an ask that
+// they are about loses its default, and if there is none, every clock starts again.
 func (r Reply) keep() Outcome {
-	events := []ledger.Event{{Ev: "said", Msg: r.Msg, Date: r.Date, Text: text.Cut(r.Text, maxKept)}}
-	var waiting, taken, restarted []templates.Data
+	events := []ledger.Event{ledger.NewSaid(r.Msg, text.Cut(r.Text, maxKept), r.Date)}
+	var data wording.KeptData
 	for _, ask := range r.matches(append(ledger.FindIDs(r.Text), r.Replied...)) {
 		if ask.Open() && ask.Default != "" {
-			events, waiting = append(events, ask.Event(ledger.Event{Ev: "no-default", Msg: r.Msg})), append(waiting, r.describe(ask))
+			events, data.Waiting = append(events, ask.Event(ledger.NewNoDefault(r.Msg))), append(data.Waiting, r.standing(ask))
 		} else if ask.Undoable() && !ask.Confirmed {
-			taken = append(taken, r.describe(ask))
+			data.Taken = append(data.Taken, r.standing(ask))
 		}
 	}
-	out := r.answer("kept", templates.Data{"Waiting": waiting, "Taken": taken, "Restarted": restarted}, events...)
+	out := answer(r, wording.Kept, data, events...)
 	for _, ask := range r.State.Open(ledger.Ask) {
-		if len(waiting) > 0 || !ask.Ticking() {
+		if len(data.Waiting) > 0 || !ask.Ticking() {
 			continue
 		}
-		if interrupt := ask.Interrupt(r.ReadSince, r.Now); interrupt != nil { // a new deadline would not tell the owner to answer again
+		// If an answer may have been lost, a new deadline is not enough: the ask must be put again in full.
+		if interrupt := ask.Interrupt(r.ReadSince, r.Now); interrupt != nil {
 			out.Events = append(out.Events, interrupt...)
-		} else {
-			restart := Restart{ask, ask.DeadlineFrom(r.Now, r.Quiet)}
-			out.Events, out.Restarts = append(out.Events, ask.Event(ledger.Event{Ev: "paused", Why: "words", Msg: r.Msg})), append(out.Restarts, restart)
-			restarted = append(restarted, templates.Data{"ID": templates.Verbatim(ask.Label), "Title": ask.Title, "Deadline": restart.Deadline})
+			continue
 		}
+		deadline := ask.DeadlineFrom(r.Now, r.Quiet)
+		out.Events = append(out.Events, ask.Event(ledger.NewPaused("words", r.Msg)))
+		out.Restarts = append(out.Restarts, Restart{ask, deadline})
+		data.Restarted = append(data.Restarted, wording.RestartData{ID: wording.ID(ask), Title: ask.Title, Deadline: deadline})
 	}
-	out.RestartAnswer = r.Write.Fit("kept", templates.Data{"Waiting": waiting, "Taken": taken, "Restarted": restarted}, templates.MessageWidth)
+	out.RestartAnswer = wording.Kept.Fit(r.Write, data, templates.MessageWidth)
 	return out
 }
 
-func (r Reply) choose(ask *ledger.Item, letter string) Outcome {
-	data := r.describe(ask)
-	data["Choice"] = ask.Branch(letter)
+// choose answers an open question. On one that was decided without the owner, it confirms or reverses that.
+func (r Reply) choose(ask *ledger.Item) Outcome {
+	letter, data := string(r.Verb), r.standing(ask)
+	data.Choice = ask.Branch(letter)
 	switch {
 	case ask.Decision() && ask.Open():
-		events := r.State.Decide(ask, ledger.Event{Choice: letter, By: ledger.ByOwner, Msg: r.Msg})
-		data["AfterUndo"] = events[0].Ev == "chosen"
-		return r.answer("decided", data, events...)
+		events := r.State.Decide(ask, ledger.NewDecide(letter, ledger.ByOwner, r.Msg, ""))
+		decided := wording.DecidedData{StandingData: data, AfterUndo: events[0].Is(ledger.EvChosen)}
+		return answer(r, wording.Decided, decided, events...)
 	case !ask.Undoable():
 		return r.unchanged(ask)
 	case ask.End.Choice == letter:
-		return r.answer("confirmed", data, ask.Event(ledger.Event{Ev: "confirmed", Choice: letter, Msg: r.Msg}))
+		return answer(r, wording.Confirmed, data, ask.Event(ledger.NewConfirmed(letter, r.Msg)))
 	}
-	return r.undo(ask, letter)
+	return r.reverse(ask, letter)
 }
 
-func (r Reply) undo(it *ledger.Item, then string) Outcome {
-	data := r.describe(it)
+// undo opens an ended task again, or reverses a decision that the owner did not make.
+func (r Reply) undo(it *ledger.Item) Outcome {
 	if it.Type == ledger.Task && !it.Open() {
-		return r.answer("rejected", data, it.Event(ledger.Event{Ev: "undone", Msg: r.Msg}))
+		return answer(r, wording.Rejected, r.standing(it), it.Event(ledger.NewUndone(r.Msg)))
 	} else if !it.Undoable() {
 		return r.unchanged(it)
 	}
-	rollback := !it.Unstarted() && !it.Made.Drops
-	data["Command"], data["Task"], data["Then"] = rollback && it.Command("undo") != "", rollback, it.Branch(then)
-	out := r.answer("undone", data, r.State.Undo(it, r.Msg, then)...)
-	if then == "" {
-		out.Buttons = [][]string{{r.button(A, it), r.button(B, it)}}
-	}
+	out := r.reverse(it, "")
+	out.Buttons = [][]string{{r.button(A, it), r.button(B, it)}}
 	return out
 }
 
+// reverse undoes an ask's decision. If then is a letter, that branch is taken instead.
+func (r Reply) reverse(ask *ledger.Item, then string) Outcome {
+	rollback := !ask.Unstarted() && !ask.Origin().Drops
+	return answer(r, wording.Undone, wording.UndoneData{
+		StandingData: r.standing(ask), Command: rollback && ask.Command(ledger.BranchUndo) != "", Task: rollback,
+		Then: ask.Branch(then),
+	}, r.State.Undo(ask, r.Msg, then)...)
+}
+
 func (r Reply) drop(it *ledger.Item) Outcome {
-	if !it.Open() || it.Type == ledger.Promise && !it.Made.Auto {
+	if !it.Open() || it.Type == ledger.Promise && !it.Origin().Auto {
 		return r.unchanged(it)
 	}
-	return r.answer("dropped", r.describe(it), r.State.Drop(it, ledger.Event{By: ledger.ByOwner, Msg: r.Msg})...)
+	drop := ledger.NewDrop(ledger.ByOwner, "")
+	drop.Msg = r.Msg
+	return answer(r, wording.Dropped, r.standing(it), r.State.Drop(it, drop)...)
 }
 
 func (r Reply) done(ask *ledger.Item) Outcome {
 	if !needsHands(ask) {
 		return r.unchanged(ask)
 	}
-	return r.answer("hands-done", r.describe(ask), r.State.Decide(ask, ledger.Event{Choice: "done", By: ledger.ByOwner, Msg: r.Msg})...)
+	events := r.State.Decide(ask, ledger.NewDecide(string(Done), ledger.ByOwner, r.Msg, ""))
+	return answer(r, wording.HandsDone, r.standing(ask), events...)
 }
 
 func needsHands(it *ledger.Item) bool { return it.Type == ledger.Ask && it.Open() && !it.Decision() }
 
-func (r Reply) unchanged(it *ledger.Item) Outcome { return r.answer("unchanged", r.describe(it)) }
+func (r Reply) unchanged(it *ledger.Item) Outcome {
+	return answer(r, wording.Unchanged, r.standing(it))
+}

@@ -2,8 +2,10 @@
 package replies
 
 import (
+	"slices"
 	"strings"
 
+	"ulika/internal/wording"
 	"ulika/ledger"
 )
 
@@ -24,6 +26,30 @@ const (
 	Help   Verb = "help"
 	Menu   Verb = "menu"
 )
+
+// A word says how a verb is written, and what it does to an item.
+type word struct {
+	spellings string                                     // in both languages, in lower case
+	act       func(Reply, *ledger.Item) Outcome          // nil for a verb that is not about an item
+	fits      func(Reply, []*ledger.Item) []*ledger.Item // which asks it could mean with no id; nil if it needs an id
+	none      wording.Template[wording.IDData]           // the answer when it has no id and fits nothing
+}
+
+// words is the table of verbs. ledger.Letter spells a and b, and an id alone is Show.
+func words() map[Verb]word {
+	return map[Verb]word{
+		A:      {"", Reply.choose, Reply.answerable, wording.NothingToAnswer},
+		B:      {"", Reply.choose, Reply.answerable, wording.NothingToAnswer},
+		Undo:   {"undo отмена отмени отменить откат", Reply.undo, Reply.reversible, wording.NothingToUndo},
+		Done:   {"done готово", Reply.done, Reply.forHands, wording.NothingForHands},
+		Drop:   {"drop снять сними", Reply.drop, nil, wording.DropWhat},
+		Show:   {"", Reply.show, nil, wording.NoSuch},
+		More:   {spellings: "more ещё еще"},
+		Status: {spellings: "status статус"},
+		Help:   {spellings: "help помощь"},
+		Menu:   {spellings: "menu меню notices уведомления"},
+	}
+}
 
 // A Command is a message that is just a word, perhaps with an id.
 type Command struct {
@@ -76,22 +102,11 @@ func Parse(text, bot string) Command {
 	return c
 }
 
-func verbOf(word string) Verb {
-	switch word {
-	case "undo", "отмена", "отмени", "отменить", "откат":
-		return Undo
-	case "drop", "снять", "сними":
-		return Drop
-	case "done", "готово":
-		return Done
-	case "more", "ещё", "еще":
-		return More
-	case "status", "статус":
-		return Status
-	case "help", "помощь":
-		return Help
-	case "menu", "меню", "notices", "уведомления":
-		return Menu
+func verbOf(spelling string) Verb {
+	for verb, word := range words() {
+		if slices.Contains(strings.Fields(word.spellings), spelling) {
+			return verb
+		}
 	}
-	return Verb(ledger.Letter(word))
+	return Verb(ledger.Letter(spelling))
 }

@@ -4,42 +4,50 @@ import (
 	"cmp"
 	"slices"
 
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/templates"
 )
 
 // candidates returns every item that a command could mean: that of its id, else
-// those in the message it answers, else all that it fits. It also names the
-// answer for when there is none.
-func (r Reply) candidates() (items []*ledger.Item, none string) {
+// those in the message it answers, else all that it fits.
+func (r Reply) candidates(word word) []*ledger.Item {
 	if r.ID != "" {
-		return r.State.Matches(r.ID), "no-such"
+		return r.State.Matches(r.ID)
+	} else if word.fits == nil {
+		return nil
 	}
-	asks := r.State.All(ledger.Ask)
 	// A reply to an old card must not land on a question that was not in it.
 	replied := where(r.matches(r.Replied), func(it *ledger.Item) bool { return it.Type == ledger.Ask })
-	if len(replied) > 0 {
-		asks = replied
+	if len(replied) == 0 {
+		return word.fits(r, r.State.All(ledger.Ask))
 	}
-	switch r.Verb {
-	case A, B:
-		if items = where(asks, r.looksOpen); len(items) == 0 {
-			items = r.undoable(asks)
-		}
-		none = "nothing-to-answer"
-	case Undo:
-		if items, none = r.undoable(asks), "nothing-to-undo"; len(r.Replied) == 1 && len(items) > 0 {
-			items = append(items, where(r.matches(r.Replied), (*ledger.Item).Closed)...) // it may mean the closure that it answers
-		}
-	case Done:
-		items, none = where(asks, func(ask *ledger.Item) bool { return needsHands(ask) && !ask.Made.TS.After(r.Date) }), "nothing-for-hands"
-	default:
-		return nil, "drop-what"
+	if items := word.fits(r, replied); len(items) > 0 || len(replied) > 1 {
+		return items
 	}
-	if len(items) == 0 && len(replied) == 1 {
-		items = replied
+	return replied // the answer then says why nothing has changed
+}
+
+// answerable returns the asks that a bare letter could mean.
+func (r Reply) answerable(asks []*ledger.Item) []*ledger.Item {
+	if open := where(asks, r.looksOpen); len(open) > 0 {
+		return open
 	}
-	return items, none
+	return r.undoable(asks)
+}
+
+// reversible returns what a bare "undo" could mean. In reply to a message about one closure, that is a choice too.
+func (r Reply) reversible(asks []*ledger.Item) []*ledger.Item {
+	items := r.undoable(asks)
+	if len(r.Replied) == 1 && len(items) > 0 {
+		return append(items, where(r.matches(r.Replied), (*ledger.Item).Closed)...)
+	}
+	return items
+}
+
+// forHands returns the asks that a bare "done" could mean.
+func (r Reply) forHands(asks []*ledger.Item) []*ledger.Item {
+	return where(asks, func(ask *ledger.Item) bool { return needsHands(ask) && !ask.Origin().TS.After(r.Date) })
 }
 
 // looksOpen reports whether the owner had seen a question when writing, and had
@@ -52,14 +60,14 @@ func (r Reply) looksOpen(ask *ledger.Item) bool {
 		told := ask.ToldAt(ask.End)
 		return told.IsZero() || told.After(r.Date)
 	}
-	return ask.Open() || r.unanswered(ask)
+	return ask.Open() || r.actedOnLater(ask)
 }
 
-// unanswered reports whether an earlier word of the owner's on an ask had had no
-// answer yet when this one was written. A word said twice must not land on another ask.
-func (r Reply) unanswered(ask *ledger.Item) bool {
+// actedOnLater reports whether ulika applied an earlier reply to an ask only after
+// this one was written. This one is then a repeat, and must not land on another ask.
+func (r Reply) actedOnLater(ask *ledger.Item) bool {
 	return slices.ContainsFunc(ask.History, func(e *ledger.Event) bool {
-		return (e.Ev == "decide" && e.By == ledger.ByOwner || e.Ev == "undone" || e.Ev == "confirmed") && e.TS.After(r.Date)
+		return (e.Is(ledger.EvDecide) && e.By == ledger.ByOwner || e.Is(ledger.EvUndone, ledger.EvConfirmed)) && e.TS.After(r.Date)
 	})
 }
 
@@ -74,7 +82,7 @@ func (r Reply) unconfirmed() []*ledger.Item {
 
 // undoable returns the defaults told in the last day, or with none, those taken in the last week.
 func (r Reply) undoable(asks []*ledger.Item) []*ledger.Item {
-	again := where(asks, func(ask *ledger.Item) bool { return ask.Round > 0 && ask.Open() && r.unanswered(ask) })
+	again := where(asks, func(ask *ledger.Item) bool { return ask.Round > 0 && ask.Open() && r.actedOnLater(ask) })
 	asks = where(asks, func(ask *ledger.Item) bool { return ask.Undoable() && !ask.Confirmed && !ask.End.TS.After(r.Date) })
 	told := where(asks, func(ask *ledger.Item) bool {
 		at := ask.ToldAt(ask.End)
@@ -106,11 +114,11 @@ func where(items []*ledger.Item, keep func(*ledger.Item) bool) []*ledger.Item {
 func (r Reply) which(items []*ledger.Item) Outcome {
 	const most = 10
 	out := Outcome{Unsure: r.Verb == A || r.Verb == B}
-	var choices []templates.Data
+	var choices []wording.StandingData
 	for _, it := range items[:min(len(items), most)] {
-		choices, out.Buttons = append(choices, r.describe(it)), append(out.Buttons, []string{r.button(r.Verb, it)})
+		choices, out.Buttons = append(choices, r.standing(it)), append(out.Buttons, []string{r.button(r.Verb, it)})
 	}
-	out.Answer = r.Write.Fit("which", templates.Data{"Items": choices}, 5*templates.LineWidth)
+	out.Answer = wording.Which.Fit(r.Write, wording.WhichData{Items: choices}, 5*templates.LineWidth)
 	return out
 }
 
@@ -118,5 +126,5 @@ func (r Reply) button(verb Verb, it *ledger.Item) string {
 	if verb == Show {
 		return it.Label
 	}
-	return r.Write.Word("word-"+string(verb)) + " " + it.Label
+	return wording.Button(string(verb)).Plain(r.Write) + " " + it.Label
 }

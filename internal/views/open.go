@@ -3,14 +3,12 @@ package views
 import (
 	"bytes"
 	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
-	"ulika/cards"
 	"ulika/internal/disk"
 	"ulika/internal/text"
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/templates"
 )
@@ -21,29 +19,27 @@ const (
 	blockLines = 18 // and its two markers
 )
 
-func (v Views) markdown(template string, data templates.Data, width int) string {
-	return text.Markdown(v.Write.Fit(template, data, width).Plain())
-}
+func markdown(line templates.Text) string { return text.Markdown(line.Plain()) }
 
+// item returns an open item's line. Only one wider than a card's line has room for the check.
 func (v Views) item(it *ledger.Item, width int) string {
-	data := cards.Describe(it)
-	data["Build"], data["InWork"], data["Stalled"], data["Broken"] = it.Build, v.State.InWork(it, v.Now), v.State.Stalled(it, v.Now), !it.BrokenAt(v.Now).IsZero()
-	data["Waits"], data["Check"] = templates.Text(""), ""
-	if ask := v.State.WaitsOn(it); ask != nil {
-		data["Waits"] = templates.Verbatim(ask.Label)
+	data := wording.OpenItemData{
+		Item: wording.Of(it), Waits: wording.ID(v.State.WaitsOn(it)), Build: it.Build,
+		InWork: v.State.InWork(it, v.Now), Stalled: v.State.Stalled(it, v.Now), Broken: !it.BrokenAt(v.Now).IsZero(),
 	}
 	if width > templates.LineWidth {
-		data["Check"] = it.Check
+		data.Check = it.Check
 	}
-	return "- " + v.markdown("open-item", data, width)
+	return "- " + markdown(wording.OpenItem.Fit(v.Write, data, width))
 }
 
 // Open rewrites tasks/OPEN.md.
 func (v Views) Open() error {
-	lines := []string{"# " + v.markdown("open-title", nil, templates.LineWidth), "", v.markdown("open-note", nil, templates.LineWidth)}
+	lines := []string{"# " + markdown(wording.OpenTitle.Line(v.Write)), "", markdown(wording.OpenNote.Line(v.Write))}
 	agenda := v.State.Agenda(v.Now)
 	for _, t := range []ledger.Type{ledger.Promise, ledger.Task, ledger.Ask} {
-		heading := []string{"", "## " + v.markdown("open-section", templates.Data{"Type": templates.Text(t)}, templates.LineWidth), ""}
+		title := wording.OpenSection.Line(v.Write, wording.OpenSectionData{Type: templates.Text(t)})
+		heading := []string{"", "## " + markdown(title), ""}
 		for _, entry := range agenda {
 			if entry.Type == t {
 				lines, heading = append(append(lines, heading...), v.item(entry.Item, 5*templates.LineWidth)), nil
@@ -65,7 +61,7 @@ func (v Views) NowBlock() error {
 		lines = append(lines, v.item(entry.Item, templates.LineWidth))
 	}
 	if hidden := len(agenda) - shown; hidden > 0 || shown == 0 {
-		lines = append(lines, "- "+v.markdown("now-rest", templates.Data{"Count": hidden}, templates.LineWidth))
+		lines = append(lines, "- "+markdown(wording.NowRest.Line(v.Write, wording.CountData{Count: hidden})))
 	}
 	return v.rewrite("NOW.md", func(old []byte) ([]byte, error) {
 		newline := "\n"
@@ -77,11 +73,12 @@ func (v Views) NowBlock() error {
 		inside, below, ended := bytes.Cut(rest, []byte(blockEnd))
 		switch {
 		case bytes.Contains(old, []byte{0}):
-			return nil, errors.New("NOW.md was left as it is, since it is not UTF-8; save it as UTF-8")
+			return nil, notUTF8("NOW.md")
 		case begun != ended || !begun && bytes.Contains(old, []byte(blockEnd)) || bytes.Contains(inside, []byte(blockBegin)):
 			return nil, errors.New("NOW.md was left as it is; it needs " + blockBegin + " and, below that, " + blockEnd)
 		case begun:
-			return slices.Concat(above, block, bytes.ReplaceAll(below, []byte(blockBegin+blockEnd+newline), nil)), nil // a merge may leave two
+			below = bytes.ReplaceAll(below, []byte(blockBegin+blockEnd+newline), nil) // a merge may leave a second, folded block
+			return slices.Concat(above, block, below), nil
 		case len(old) > 0 && !bytes.HasSuffix(old, []byte("\n")):
 			return slices.Concat(old, []byte(newline+newline), block, []byte(newline)), nil
 		}
@@ -89,7 +86,7 @@ func (v Views) NowBlock() error {
 	})
 }
 
-// Fold returns NOW.md with its block emptied onto one line, which no merge can tear.
+// Fold returns NOW.md with its block emptied onto one line, so that a merge cannot split it.
 func Fold(now []byte) []byte {
 	above, rest, _ := bytes.Cut(now, []byte(blockBegin))
 	if inside, below, whole := bytes.Cut(rest, []byte(blockEnd)); whole && !bytes.Contains(inside, []byte(blockBegin)) {
@@ -100,14 +97,13 @@ func Fold(now []byte) []byte {
 
 // rewrite replaces a file, unless it would be the same.
 func (v Views) rewrite(name string, edit func(old []byte) ([]byte, error)) error {
-	path := v.Dir + "/" + name
-	old, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	old, err := v.read(name)
+	if err != nil {
 		return err
 	}
 	edited, err := edit(old)
 	if err != nil || bytes.Equal(edited, old) {
 		return err
 	}
-	return v.Disk.Write(path, edited, disk.Public)
+	return v.Disk.Write(v.Dir+"/"+name, edited, disk.Public)
 }

@@ -13,9 +13,8 @@ import (
 	"slices"
 	"time"
 
-	"ulika/cards"
 	"ulika/internal/disk"
-	"ulika/internal/text"
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 	"ulika/templates"
@@ -38,60 +37,59 @@ type record struct {
 }
 
 // Decisions adds the decisions and undos that DECISIONS.md does not have yet.
-func (v Views) Decisions() error {
+func (v Views) Decisions(ctx context.Context) error {
 	var records []record
 	for _, ask := range v.State.All(ledger.Ask) {
 		for _, e := range ask.History {
-			if e.Own() && (e.Ev == "decide" || e.Ev == "undone") && v.Now.Sub(e.TS) < ledger.Memory {
+			if e.Own() && e.Is(ledger.EvDecide, ledger.EvUndone) && v.Now.Sub(e.TS) < ledger.Memory {
 				records = append(records, record{e, func() templates.Text { return v.decision(ask, e) }})
 			}
 		}
 	}
-	_, err := v.add("DECISIONS.md", "decisions-title", records)
+	_, err := v.add(ctx, "DECISIONS.md", wording.DecisionsTitle, records)
 	return err
 }
 
 // Changelog adds the closures that CHANGELOG.md does not have yet, and counts them.
-func (v Views) Changelog() (int, error) {
+func (v Views) Changelog(ctx context.Context) (int, error) {
 	var records []record
 	for _, task := range v.State.All(ledger.Task) {
 		if task.Closed() && v.Now.Sub(task.End.TS) < ledger.Memory {
 			records = append(records, record{task.End, func() templates.Text {
-				data := cards.DescribeClosure(task, v.Proofs)
-				data["At"] = task.End.TS
-				return v.Write.Fit("changelog-record", data, 3*templates.LineWidth)
+				data := wording.ChangelogRecordData{ClosureData: wording.Graded(task, v.Proofs), At: task.End.TS}
+				return wording.ChangelogRecord.Fit(v.Write, data, 3*templates.LineWidth)
 			}})
 		}
 	}
-	return v.add("CHANGELOG.md", "changelog-title", records)
+	return v.add(ctx, "CHANGELOG.md", wording.ChangelogTitle, records)
 }
 
 func (v Views) decision(ask *ledger.Item, e *ledger.Event) templates.Text {
 	shown := cmp.Or(ask.ShownBefore(e), &ledger.Event{})
-	return v.Write.Fit("decision-record", templates.Data{
-		"ID": templates.Verbatim(ask.Label), "Title": ask.Title, "At": e.TS, "Msg": e.Msg, "Letter": e.Choice, "Choice": ask.Branch(e.Choice),
-		"Undone": e.Ev == "undone", "Hands": !ask.Decision(), "ByDefault": e.By == ledger.ByDefault, "Relayed": e.By == ledger.ByRelay,
-		"Quote": e.Text, "Undo": ask.Made.Undo, "Shown": shown.TS, "ShownIn": shown.Msg, "Silence": e.TS.Sub(cmp.Or(shown.TS, e.TS)),
+	return wording.DecisionRecord.Fit(v.Write, wording.DecisionRecordData{
+		ID: wording.ID(ask), Title: ask.Title, At: e.TS, Msg: e.Msg, Letter: e.Choice, Choice: ask.Branch(e.Choice),
+		Undone: e.Is(ledger.EvUndone), Hands: !ask.Decision(), ByDefault: e.By == ledger.ByDefault, Relayed: e.By == ledger.ByRelay,
+		Quote: e.Text, Undo: ask.Origin().Undo, Shown: shown.TS, ShownIn: shown.Msg, Silence: e.TS.Sub(cmp.Or(shown.TS, e.TS)),
 	}, templates.MessageWidth)
 }
 
 // add appends the records whose marks the file lacks, oldest first, and counts them.
-func (v Views) add(name, title string, records []record) (int, error) {
+func (v Views) add(ctx context.Context, name string, title wording.Word, records []record) (int, error) {
 	if len(records) == 0 {
 		return 0, nil
 	}
-	unlock, err := v.lock()
+	// The lock keeps a tick and a session from adding the same line.
+	unlock, err := disk.Lock(ctx, v.Dir+"/tasks", 30*time.Second)
 	if err != nil {
 		return 0, err
 	}
 	defer unlock()
-	path := v.Dir + "/" + name
-	existing, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	existing, err := v.read(name)
+	if err != nil {
 		return 0, err
 	}
 	if bytes.Contains(existing, []byte{0}) {
-		return 0, fmt.Errorf("%s was left as it is, since it is not UTF-8; save it as UTF-8", name)
+		return 0, notUTF8(name)
 	}
 	marked := map[string]bool{}
 	for part := range bytes.SplitSeq(existing, []byte("<!-- ")) {
@@ -105,16 +103,24 @@ func (v Views) add(name, title string, records []record) (int, error) {
 	}
 	var lines []byte
 	if len(existing) == 0 {
-		lines = fmt.Appendf(nil, "# %s\n\n", text.Markdown(v.Write.Word(title)))
+		lines = fmt.Appendf(nil, "# %s\n\n", markdown(title.Line(v.Write)))
 	}
 	slices.SortStableFunc(records, func(a, b record) int { return a.event.TS.Compare(b.event.TS) })
 	for _, r := range records {
-		lines = fmt.Appendf(lines, "- %s <!-- %s -->\n", text.Markdown(r.render().Plain()), r.event.Key())
+		lines = fmt.Appendf(lines, "- %s <!-- %s -->\n", markdown(r.render()), r.event.Key())
 	}
-	return len(records), v.Disk.Append(path, lines, disk.Public)
+	return len(records), v.Disk.Append(v.Dir+"/"+name, lines, disk.Public)
 }
 
-// lock keeps a tick and a session from adding the same line. The ledger's folder serves.
-func (v Views) lock() (unlock func(), err error) {
-	return disk.Lock(context.TODO(), v.Dir+"/tasks", 30*time.Second)
+// read returns a file of the workspace. A missing one is empty.
+func (v Views) read(name string) ([]byte, error) {
+	data, err := os.ReadFile(v.Dir + "/" + name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+func notUTF8(name string) error {
+	return fmt.Errorf("%s was left as it is, since it is not UTF-8; save it as UTF-8", name)
 }

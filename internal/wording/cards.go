@@ -25,6 +25,9 @@ const (
 	WordStatus Word = "word-status"
 )
 
+// Button returns the label of the button that says a reply word, such as "undo".
+func Button(word string) Word { return Word("word-" + word) }
+
 // The lines of a card.
 const (
 	// Open work.
@@ -157,7 +160,8 @@ type (
 
 // Command returns the data of an ask's command that did not succeed.
 func Command(ask *ledger.Item, ran *ledger.Event) CommandData {
-	return CommandData{Item: Of(ask), Choice: ask.Branch(ran.What), Undo: ran.What == "undo", Unknown: ran.Result != proof.Fail}
+	undo := ran.What == ledger.BranchUndo
+	return CommandData{Item: Of(ask), Choice: ask.Branch(ran.What), Undo: undo, Unknown: ran.Result != proof.Fail}
 }
 
 // Graded returns the data of a closed task and the grade of its evidence, with no link.

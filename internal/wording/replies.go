@@ -92,7 +92,7 @@ func Standing(it *ledger.Item, proofs proof.Files) StandingData {
 	choice := it.Branch(end.Choice)
 	return StandingData{
 		Item: Of(it), Question: it.Decision(), Hands: it.Type == ledger.Ask && it.Open() && !it.Decision(),
-		Promise: it.Type == ledger.Promise, Choice: choice, Decided: choice != "", Dropped: end.Ev == "drop",
+		Promise: it.Type == ledger.Promise, Choice: choice, Decided: choice != "", Dropped: end.Is(ledger.EvDrop),
 		OnWord: it.Closed() && proofs.Grade(it).OnWord,
 	}
 }

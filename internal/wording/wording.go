@@ -82,8 +82,8 @@ type (
 // Of returns the data that names an item.
 func Of(it *ledger.Item) Item {
 	return Item{
-		ID: ID(it), Title: it.Title, Who: it.Made.Who,
-		Self: it.Type == ledger.Task && it.Src == "self", Open: it.Open(), Made: it.Made.TS, Due: it.Due,
+		ID: ID(it), Title: it.Title, Who: it.Origin().Who,
+		Self: it.Type == ledger.Task && it.Src == ledger.SrcSelf, Open: it.Open(), Made: it.Origin().TS, Due: it.Due,
 	}
 }
 
