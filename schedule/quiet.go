@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -13,7 +14,7 @@ type Quiet struct {
 	zone     *time.Location
 }
 
-// ParseQuiet reads "22:00-08:00" or "off".
+// ParseQuiet reads "22:00-08:00" or "off". A nil zone is UTC.
 func ParseQuiet(text string, zone *time.Location) (Quiet, error) {
 	plain := strings.NewReplacer(" ", "", "–", "-", "—", "-", "24:00", "00:00").Replace(strings.ToLower(text))
 	if plain == "off" {
@@ -25,7 +26,7 @@ func ParseQuiet(text string, zone *time.Location) (Quiet, error) {
 	if !fromOK || !toOK || from == to {
 		return Quiet{}, fmt.Errorf(`%q is not a span of hours; write "22:00-08:00", or "off" for none`, text)
 	}
-	return Quiet{from, to, zone}, nil
+	return Quiet{from, to, cmp.Or(zone, time.UTC)}, nil
 }
 
 // Holds reports whether t is inside quiet hours.

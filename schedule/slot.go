@@ -3,6 +3,7 @@
 package schedule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -23,7 +24,7 @@ type Slot struct {
 	zone *time.Location
 }
 
-// ParseSlot reads five cron fields, a name such as @daily, or "off".
+// ParseSlot reads five cron fields, a name such as @daily, or "off". A nil zone is UTC.
 func ParseSlot(spec string, zone *time.Location) (Slot, error) {
 	spec = strings.Join(strings.Fields(spec), " ")
 	switch {
@@ -36,24 +37,20 @@ func ParseSlot(spec string, zone *time.Location) (Slot, error) {
 	}
 	parsed, err := cron.ParseStandard(spec)
 	if err != nil {
-		return Slot{}, fmt.Errorf(`%q is not a cron slot (%w); write "minute hour day month weekday", such as "30 8 * * *", with 0 or SUN for Sunday`, spec, err)
+		return Slot{}, fmt.Errorf(`%q is not a cron slot (%w); write "minute hour day month weekday", `+
+			`such as "30 8 * * *", with 0 or SUN for Sunday`, spec, err)
 	}
 	if parsed.Next(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
 		return Slot{}, fmt.Errorf("%q never occurs; check its day and month", spec)
 	}
-	return Slot{spec, parsed, zone}, nil
+	return Slot{spec, parsed, cmp.Or(zone, time.UTC)}, nil
 }
 
 // Off reports whether the slot never occurs.
 func (s Slot) Off() bool { return s.cron == nil }
 
 // String returns the slot as it is written in the settings.
-func (s Slot) String() string {
-	if s.Off() {
-		return "off"
-	}
-	return s.spec
-}
+func (s Slot) String() string { return cmp.Or(s.spec, "off") }
 
 // Next returns the first occurrence after t, or the zero time.
 func (s Slot) Next(t time.Time) time.Time {
@@ -71,7 +68,7 @@ func (s Slot) Next(t time.Time) time.Time {
 
 // Latest returns the last occurrence at or before now, or the zero time.
 func (s Slot) Latest(now time.Time) time.Time {
-	var latest time.Time
+	var latest time.Time // cron only looks forward, so start ever further back
 	for back := time.Hour; latest.IsZero() && back < 20*365*day && !s.Off(); back *= 5 {
 		for t := s.Next(now.Add(-back)); !t.IsZero() && !t.After(now); t = s.Next(t) {
 			latest = t

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,11 +24,10 @@ func ParseTime(text string, ref time.Time) (time.Time, error) {
 		return ref.Add(period), nil
 	}
 	t, err := fromWords(words, ref)
-	if err == nil && !writable(t) {
-		err = errors.New("is no such date; check its year")
-	}
 	if err != nil {
 		return t, fmt.Errorf("%q %w", text, err)
+	} else if !writable(t) {
+		return t, fmt.Errorf("%q is no such date; check its year", text)
 	}
 	return t, nil
 }
@@ -36,9 +36,9 @@ func ParseTime(text string, ref time.Time) (time.Time, error) {
 func writable(t time.Time) bool { return t.Unix() > -2*86400 && t.Unix() < 250_000_000_000 }
 
 // ParseStamp reads a time that stands on its own: it has a year and is not
-// relative. With no offset it is in zone, and with no time of day at midnight.
+// relative. With no offset it is in zone (UTC if nil), and with no time of day at midnight.
 func ParseStamp(text string, zone *time.Location) (time.Time, error) {
-	if t, ok := stamp(text, zone); ok && writable(t) {
+	if t, ok := stamp(text, cmp.Or(zone, time.UTC)); ok && writable(t) {
 		return t, nil
 	}
 	return time.Time{}, fmt.Errorf("%q is not a full date and time; write it as 2026-08-03T18:00:00+05:00", text)
@@ -122,12 +122,11 @@ func fromWords(words []string, ref time.Time) (time.Time, error) {
 		}
 	}
 	today := wall(ref).Truncate(day)
-	date, repeat := today, day
-	if len(words) > 0 || !timed {
-		var err error
-		if date, repeat, err = parseDate(words, today); err != nil {
-			return time.Time{}, err
-		}
+	date, repeat, err := parseDate(words, today)
+	if timed && len(words) == 0 { // a time alone comes round every day
+		date, repeat = today, day
+	} else if err != nil {
+		return time.Time{}, err
 	}
 	t := instant(date.Add(at), ref.Location())
 	if t.Before(ref.Truncate(time.Minute)) {
@@ -148,21 +147,18 @@ func clockTime(word string) (time.Duration, bool) {
 // parseDate also returns how often the date comes round, for a weekday.
 func parseDate(words []string, today time.Time) (time.Time, time.Duration, error) {
 	text := strings.Join(words, " ")
-	switch text {
-	case "today", "сегодня":
-		return today, 0, nil
-	case "tomorrow", "завтра":
-		return today.Add(day), 0, nil
-	case "послезавтра":
-		return today.Add(2 * day), 0, nil
+	if days, ok := map[string]int{"today": 0, "сегодня": 0, "tomorrow": 1, "завтра": 1, "послезавтра": 2}[text]; ok {
+		return today.AddDate(0, 0, days), 0, nil
 	}
 	if n := named(text, "sunday вс воскресенье воскресенья", "monday пн понедельник понедельника", "tuesday вт вторник вторника",
-		"wednesday ср среда среду среды", "thursday чт четверг четверга", "friday пт пятница пятницу пятницы", "saturday сб суббота субботу субботы"); n >= 0 {
+		"wednesday ср среда среду среды", "thursday чт четверг четверга", "friday пт пятница пятницу пятницы",
+		"saturday сб суббота субботу субботы"); n >= 0 {
 		return today.AddDate(0, 0, (n-int(today.Weekday())+7)%7), 7 * day, nil
 	}
 	for i, word := range words {
-		if n := named(word, "january января", "february февраля", "march марта", "april апреля", "may мая", "june июня", "july июля",
-			"august августа", "september сентября", "october октября", "november ноября", "december декабря"); n >= 0 {
+		if n := named(word, "january января", "february февраля", "march марта", "april апреля", "may мая",
+			"june июня", "july июля", "august августа", "september сентября", "october октября",
+			"november ноября", "december декабря"); n >= 0 {
 			words[i] = time.Month(n + 1).String()
 		}
 	}

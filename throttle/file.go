@@ -23,7 +23,7 @@ const maxFile = 4 << 20
 // ErrUnlocked is returned by a write to a File that does not hold the lock.
 var ErrUnlocked = errors.New("alert-state.json is locked by another process, so it was not written")
 
-// A File is the content of alert-state.json.
+// A File is the content of alert-state.json. The zero File is empty and refuses writes.
 type File struct {
 	path    string
 	lock    *flock.Flock
@@ -42,9 +42,6 @@ func Read(path string) *File {
 		data, _ := io.ReadAll(transform.NewReader(io.LimitReader(source, maxFile), unicode.BOMOverride(transform.Nop)))
 		f.damaged = json.Unmarshal(data, &f.records) != nil && len(bytes.TrimSpace(data)) > 0
 	}
-	if f.records == nil {
-		f.records = map[string]json.RawMessage{}
-	}
 	return f
 }
 
@@ -60,7 +57,7 @@ func Open(path string, wait time.Duration) *File {
 func OpenContext(ctx context.Context, path string, wait time.Duration) *File {
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	_ = os.MkdirAll(filepath.Dir(path), 0o700) // the lock fails in its turn
+	_ = os.MkdirAll(filepath.Dir(path), 0o700) // without the folder there is no lock, and Locked says so
 	lock := flock.New(path + ".lock")
 	if held, _ := lock.TryLock(); !held {
 		_, _ = lock.TryLockContext(ctx, 5*time.Millisecond)
@@ -102,7 +99,7 @@ func (f *File) Get(key string) Record {
 	if json.Unmarshal(f.records[key], &record) != nil {
 		return Record{}
 	}
-	return Record{record.Essence, int64(min(record.LastSentAt, 1<<60))}
+	return Record{record.Essence, int64(min(record.LastSentAt, 1<<60))} // a larger float would overflow
 }
 
 // Set stores a record, keeping any other fields that the key has. Set a
@@ -118,6 +115,9 @@ func (f *File) Set(key string, record Record) error {
 	raw, err := json.Marshal(fields)
 	if err != nil {
 		return err
+	}
+	if f.records == nil {
+		f.records = map[string]json.RawMessage{}
 	}
 	f.records[key] = raw
 	return f.save()
@@ -140,7 +140,7 @@ func (f *File) save() error {
 		return ErrUnlocked
 	}
 	if f.damaged {
-		_ = os.Rename(f.path, f.path+".damaged") // other programs' records are in it
+		_ = os.Rename(f.path, f.path+".damaged") // kept, since it may hold other programs' records
 		f.damaged = false
 	}
 	return disk.Disk{}.Save(f.path, f.records)

@@ -146,8 +146,8 @@ func releasedWorkspace(t *testing.T) *workspace {
 	t.Cleanup(opencode.Close)
 	w := newWorkspace(t, fmt.Sprintf("runs.server = %q\n", opencode.URL)+
 		"[[watch]]\nname = 'job'\nbeat = '1h'\nrisk = 'r'\nfix = 'f'\n")
-	const run = `{"id": "ses_%[1]d", "key": "M-000%[1]d", "session": "ses_%[1]d", "parent": "ses_0", "title": "Look", "agent": "general",
-		"status": "error", "error": "refused", "quiet": true, "attempts": 2, "calls": ["call_1"],
+	const run = `{"id": "ses_%[1]d", "key": "M-000%[1]d", "session": "ses_%[1]d", "parent": "ses_0", "title": "Look",
+		"agent": "general", "status": "error", "error": "refused", "quiet": true, "attempts": 2, "calls": ["call_1"],
 		"latest": {"status": "error", "error": "refused", "quiet": true},
 		"created": "2026-08-0%[1]dT10:00:00Z", "updated": "2026-08-03T10:00:00Z", "resumed": "2026-08-03T10:00:00Z"}`
 	w.write("data/runs/runs.json", `{"format": 1, "read": {}, "runs": [`+fmt.Sprintf(run, 2)+","+fmt.Sprintf(run, 1)+"]}")
@@ -254,10 +254,10 @@ func TestReleasedJSONOfCommands(t *testing.T) {
 	}
 	play("close-session\nsync")
 
+	anna := map[string]any{"id": 6, "is_bot": false, "username": "anna"}
 	update := w.telegram.Write("edited_message", "", map[string]any{
-		"caption": "look", "forward_date": 1, "voice": map[string]any{"file_id": "f"},
-		"from":             map[string]any{"id": 6, "is_bot": false, "username": "anna"},
-		"reply_to_message": map[string]any{"message_id": 1, "text": "hi", "from": map[string]any{"id": 7, "is_bot": false, "username": "bo"}},
+		"caption": "look", "from": anna, "forward_date": 1, "voice": map[string]any{"file_id": "f"},
+		"reply_to_message": map[string]any{"message_id": 1, "text": "hi", "from": anna},
 	})
 	_, heard, _ := w.try(at, string(update), "hear", "--stdin", "--json")
 	now.addJSON(t, "hear", heard)
