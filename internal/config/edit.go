@@ -27,7 +27,8 @@ func (w *Workspace) Set(section, key, value string) error {
 	case at != header:
 		lines[at-1] = setting
 	case section == "":
-		lines = slices.Insert(lines, max(0, slices.IndexFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "#") })), setting)
+		afterComments := slices.IndexFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "#") })
+		lines = slices.Insert(lines, max(0, afterComments), setting)
 	case header > 0:
 		lines = slices.Insert(lines, header, setting)
 	default:

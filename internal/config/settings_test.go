@@ -1,9 +1,11 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -29,6 +31,10 @@ func TestABadSettingNamesItsLineAndItsFix(t *testing.T) {
 		"language = “en”":                                 "ulika.toml:1: ",
 		"timezone = \"Tashkent\"":                         `such as "Asia/Tashkent"`,
 		"[schedule]\nmorning = \"8:30\"":                  `ulika.toml:2: [schedule] morning: "8:30" is not a cron slot`,
+		"timezone = 'UTC'\nTIMEZONE = 'UTC'":              `ulika.toml:2: TIMEZONE: no such key`,
+		"[[watch]]\ncmd = true":                           "ulika.toml:2: [[watch]] cmd: must be text",
+		"\n[[telegram]]\n[[telegram]]":                    "ulika.toml:2: telegram: must be a section",
+		"\nhear = {bot_pair_max = -1}":                    "ulika.toml:2: [hear] bot_pair_max: is how many",
 		"[proof]\ntimeout = 60":                           "write a number with a unit",
 		"[watch]\nname = \"x\"":                           "double brackets",
 		"[[watch]]\nname = \"shop\"\ncmd = \"x\"":         "ulika.toml:1: [[watch]] shop risk: is missing",
@@ -58,6 +64,38 @@ func TestSettingsAsWindowsSavesThem(t *testing.T) {
 		err := w.Set("telegram", "owner", "7")
 		if edited, _ := os.ReadFile(w.Path(FileName)); err != nil || string(edited) != strings.Replace(source, `"1001"`, "7", 1) {
 			t.Errorf("%q becomes %q (%v)", saved, edited, err)
+		}
+	}
+}
+
+func TestEveryFaultIsReportedAndTheSoundKeysAreKept(t *testing.T) {
+	w := load(t, "language = ['en']\nred_tags = 'Leak, fire'\n[proof]\ntimeout = 'soon'\n[telegram]\nowner = 1_001\nchatt = 5\n")
+	var places []string
+	for line := range strings.Lines(fmt.Sprint(w.Broken)) {
+		places = append(places, strings.Join(strings.Split(line, ": ")[:2], " "))
+	}
+	const want = "ulika.toml:7 [telegram] chatt; ulika.toml:1 language; ulika.toml:4 [proof] timeout"
+	if got := strings.Join(places, "; "); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if w.Owner != 1001 || w.Language != "ru" || w.ProofTimeout != time.Minute || fmt.Sprint(w.RedTags) != "[leak fire]" {
+		t.Errorf("got %+v", w.Settings)
+	}
+}
+
+func TestSetChangesOneLine(t *testing.T) {
+	for _, test := range []struct{ source, section, key, want string }{
+		{"tick_host = 1\nquiet = 'off'\n", "", "tick_host", "tick_host = 7\nquiet = 'off'\n"},
+		{"# Ours\n[telegram]\n", "", "tick_host", "# Ours\ntick_host = 7\n[telegram]\n"},
+		{"[telegram]\nchat = 5\n", "telegram", "owner", "[telegram]\nowner = 7\nchat = 5\n"},
+		{"telegram.owner = 5\n", "", "tick_host", "tick_host = 7\ntelegram.owner = 5\n"},
+		{"quiet = 'off'\n", "telegram", "owner", "quiet = 'off'\n\n[telegram]\nowner = 7\n"},
+		{"quiet = 'off'\n", "", "quiet", "quiet = 'off'\n"}, // 7 would not load
+	} {
+		w := load(t, test.source)
+		err := w.Set(test.section, test.key, "7")
+		if got, _ := os.ReadFile(w.Path(FileName)); string(got) != test.want || (err != nil) != (test.want == test.source) {
+			t.Errorf("%q becomes %q (%v)", test.source, got, err)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -46,6 +47,10 @@ type document struct {
 }
 
 // A table hands out its values by key, and so learns which keys are right.
+//
+// go-toml's strict decoding into a struct cannot do this job. It stops at the
+// first value of a wrong type and loses every key after it, the owner included.
+// It also takes [watch] for [[watch]], and lets TIMEZONE silently override timezone.
 type table struct {
 	doc    *document
 	path   string // such as "watch.2."
@@ -58,7 +63,8 @@ func parseDocument(source []byte) (*document, *table) {
 	doc := &document{source: source}
 	var values map[string]any
 	if err := toml.Unmarshal(source, &values); err != nil {
-		fault := &Error{Text: strings.TrimPrefix(err.Error(), "toml: ") + `; write key = "text" with straight quotes and plain spaces, each key once, and save as UTF-8 with LF or CRLF`}
+		const fix = `write key = "text" with straight quotes and plain spaces, each key once, and save as UTF-8 with LF or CRLF`
+		fault := &Error{Text: strings.TrimPrefix(err.Error(), "toml: ") + "; " + fix}
 		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 			fault.Line, _ = bad.Position()
 		}
@@ -75,19 +81,21 @@ func (d *document) table(path, name string, values map[string]any) *table {
 
 // line returns where a key stands, or failing that its table.
 func (d *document) line(path string) int {
-	lines, counts, prefix := map[string]int{}, map[string]int{}, ""
+	offsets, counts, prefix := map[string]uint32{}, map[string]int{}, ""
 	var parser unstable.Parser
 	for parser.Reset(d.source); parser.NextExpression(); {
 		node := parser.Expression()
 		var parts []string
-		line := 0
+		var offset uint32
 		for keys := node.Key(); keys.Next(); {
-			parts, line = append(parts, string(keys.Node().Data)), parser.Shape(keys.Node().Raw).Start.Line
+			parts, offset = append(parts, string(keys.Node().Data)), keys.Node().Raw.Offset
 		}
 		key := strings.Join(parts, ".")
 		switch node.Kind {
 		case unstable.ArrayTable:
-			lines[key], counts[key] = cmp.Or(lines[key], line), counts[key]+1
+			if counts[key]++; counts[key] == 1 {
+				offsets[key] = offset
+			}
 			key = fmt.Sprint(key, ".", counts[key])
 			prefix = key + "."
 		case unstable.Table:
@@ -95,12 +103,14 @@ func (d *document) line(path string) int {
 		default:
 			key = prefix + key
 		}
-		lines[key] = line
+		offsets[key] = offset
 	}
-	for lines[path] == 0 && strings.Contains(path, ".") {
-		path = path[:strings.LastIndex(path, ".")]
+	for ; path != ""; path = path[:max(0, strings.LastIndex(path, "."))] {
+		if offset, ok := offsets[path]; ok { // counting lines for every key would take quadratic time
+			return 1 + bytes.Count(d.source[:offset], []byte("\n"))
+		}
 	}
-	return lines[path]
+	return 0
 }
 
 // finish returns all faults, with misspelt keys first since they explain the rest.

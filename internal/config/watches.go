@@ -57,7 +57,8 @@ func (s *Settings) readReports(top *table) {
 	tables, names := top.entries("report", "morning", "midday", "evening", WeeklyReport)
 	for i, t := range tables {
 		t.required("at", `add a cron slot, such as at = "0 10 * * *"`)
-		s.Reports = append(s.Reports, Report{names[i], t.required("cmd", "add the command that prints the report"), t.slot("at", "off", s.Zone)})
+		cmd := t.required("cmd", "add the command that prints the report")
+		s.Reports = append(s.Reports, Report{names[i], cmd, t.slot("at", "off", s.Zone)})
 	}
 }
 
@@ -85,7 +86,8 @@ func (s *Settings) readWatch(t *table, name string) watch.Watch {
 		Fix:  t.required("fix", `say what to do, as in fix = "systemctl restart shop"`),
 		Tags: t.tags("tags"), Needs: t.list("needs"), URL: t.url("url", ""), Cmd: t.text("cmd", ""), File: t.text("file", ""),
 		Expect: t.text("expect", ""), MaxAge: t.period("max_age", 0), Every: t.period("every", 5*time.Minute),
-		Timeout: t.period("timeout", min(10*time.Second, s.ProofTimeout)), After: int(t.number("after", 2)), Grace: t.period("grace", 30*time.Minute),
+		Timeout: t.period("timeout", min(10*time.Second, s.ProofTimeout)), After: int(t.number("after", 2)),
+		Grace: t.period("grace", 30*time.Minute),
 	}
 	var err error
 	w.Class, err = throttle.ParseClass(t.text("class", ""))
@@ -109,7 +111,8 @@ func (s *Settings) readWatch(t *table, name string) watch.Watch {
 		t.fail("timeout", "is at most a minute, so that no probe holds up a card; make a slow check a job with beat")
 	}
 	for _, rule := range [][2]string{
-		{"expect", "url cmd"}, {"timeout", "url cmd"}, {"max_age", "file"}, {"every", "url cmd file"}, {"after", "url cmd file"}, {"grace", "beat"}, {"timezone", "beat"},
+		{"expect", "url cmd"}, {"timeout", "url cmd"}, {"max_age", "file"},
+		{"every", "url cmd file"}, {"after", "url cmd file"}, {"grace", "beat"}, {"timezone", "beat"},
 	} {
 		if t.values[rule[0]] != nil && !strings.Contains(rule[1], kinds[0]) {
 			t.fail(rule[0], "means nothing beside %s; remove it", kinds[0])
