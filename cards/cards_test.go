@@ -43,6 +43,9 @@ func anyLedger(r *rapid.T, now time.Time) []byte {
 }
 
 func TestEveryCardFitsAndMoreBringsAllTheRest(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a property test")
+	}
 	now, path := time.Date(2026, 8, 4, 12, 0, 0, 0, time.UTC), t.TempDir()+"/ledger.jsonl"
 	languages := rapid.SampledFrom([]*templates.Set{templates.Load("en", ""), templates.Load("ru", "")})
 	seeded.Check(t, func(r *rapid.T) {

@@ -62,3 +62,15 @@ func TestALongLineKeepsItsID(t *testing.T) {
 		t.Error(line)
 	}
 }
+
+func TestZeroValuesWriteEnglish(t *testing.T) {
+	var set Set
+	for _, write := range []Writer{{}, set.At(time.Time{})} {
+		if got := write.Line("idle", Data{"Idle": 30 * time.Hour}).Plain(); got != "🔴 No work recorded for 30 h" {
+			t.Error(got)
+		}
+	}
+	if set.Language() != "en" || set.Problems() != nil || !slices.Contains(set.Names(), "idle") || (Moment{}).Day() != "Mon 1 Jan" {
+		t.Error(set.Language(), set.Problems(), set.Names(), Moment{}.Day())
+	}
+}
