@@ -16,7 +16,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"ulika/internal/agent"
 	"ulika/internal/app"
 	"ulika/internal/config"
 	"ulika/internal/disk"
@@ -34,7 +33,7 @@ type cli struct {
 	json    bool
 	disk    disk.Disk
 	lasting bool // the command goes on, so its clock must too
-	aside   bool // standard output is spoken for, so printed messages go to standard error
+	aside   bool // standard output is taken, so printed messages go to standard error
 	started bool // the command line was understood
 	code    int  // the exit code of a command that ends with no error
 }
@@ -71,10 +70,11 @@ func (c *cli) print(result fmt.Stringer) (err error) {
 	return cmp.Or(err, unwritten)
 }
 
-// verb makes a command that needs a workspace with usable settings.
-func (c *cli) verb(use, short, example string, args cobra.PositionalArgs, do func(context.Context, agent.Agent, []string) (fmt.Stringer, error)) *cobra.Command {
+// inWorkspace makes a command that works on the workspace that open gives.
+func (c *cli) inWorkspace(open func() (*app.App, error), use, short, example string, args cobra.PositionalArgs,
+	do func(context.Context, *app.App, []string) (fmt.Stringer, error)) *cobra.Command {
 	return c.command(use, short, example, args, func(ctx context.Context, args []string) (fmt.Stringer, error) {
-		a, err := c.agent()
+		a, err := open()
 		if err != nil {
 			return nil, err
 		}
@@ -82,32 +82,33 @@ func (c *cli) verb(use, short, example string, args cobra.PositionalArgs, do fun
 	})
 }
 
-func (c *cli) agent() (agent.Agent, error) {
+// usable opens a workspace whose settings can be used.
+func (c *cli) usable() (*app.App, error) {
 	a, err := c.open()
 	if err != nil {
-		return agent.Agent{}, err
+		return nil, err
 	} else if !a.MayRun() {
-		return agent.Agent{}, a.Broken
+		return nil, a.Broken
 	}
 	c.warn(a)
 	var once sync.Once
-	a.Ledger.Unreadable = func(first ledger.Problem, count int) {
+	a.Store.File.Unreadable = func(first ledger.Problem, count int) {
 		once.Do(func() {
 			fmt.Fprintf(c.stderr, "ulika: warning: ledger line %d: %s (unreadable lines: %d; see `ulika doctor`)\n", first.Line, first.Reason, count)
 		})
 	}
 	if terminal(c.stderr) {
-		a.Ledger.Progress = c.progress()
+		a.Store.File.Progress = c.progress()
 	}
-	return agent.Agent{App: a}, nil
+	return a, nil
 }
 
 // warn says what any command must: a dead timer cannot speak for itself.
 func (c *cli) warn(a *app.App) {
 	if a.Broken != nil {
-		fmt.Fprintf(c.stderr, "ulika: warning: %v%s\n", a.Broken, map[bool]string{true: " (the last good settings are in use)"}[a.LastGood])
+		fmt.Fprintf(c.stderr, "ulika: warning: %v%s\n", a.Broken, text.If(a.LastGood, " (the last good settings are in use)"))
 	}
-	if stopped := a.TickOverdue(); stopped != "" {
+	if stopped := a.Memory().Stopped(a.Now()); stopped != "" {
 		fmt.Fprintln(c.stderr, "ulika: warning:", stopped)
 	}
 }
@@ -176,30 +177,4 @@ func (c *cli) clock() (func() time.Time, error) {
 		return func() time.Time { return set.Add(time.Since(began)) }, nil
 	}
 	return func() time.Time { return set }, nil
-}
-
-// completeIDs offers the open items whose ids begin with one of some letters.
-func (c *cli) completeIDs(command *cobra.Command, letters string) *cobra.Command {
-	command.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-		if a, err := c.open(); err == nil && len(args) == 0 {
-			listing, _ := agent.Agent{App: a}.List(agent.ListInput{N: 200}) // an unreadable ledger offers nothing
-			for _, row := range listing.Items {
-				if strings.Contains(letters, row.ID[:1]) {
-					ids = append(ids, cobra.CompletionWithDesc(row.ID, text.Short(row.Title, 60)))
-				}
-			}
-		}
-		return ids, cobra.ShellCompDirectiveNoFileComp
-	}
-	return command
-}
-
-// choices offers a flag's values to the shell.
-func choices(command *cobra.Command, flag string, values ...string) {
-	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // the flag was just made
-}
-
-// words returns text that may be given as arguments or in a flag.
-func words(flag string, args []string) string {
-	return strings.TrimSpace(flag + " " + strings.Join(args, " "))
 }

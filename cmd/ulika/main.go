@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"ulika/internal/agent"
+	"ulika/internal/text"
 	"ulika/ledger"
 )
 
@@ -36,7 +37,7 @@ func version() string {
 	if built["vcs.revision"] == "" {
 		return "(devel)"
 	}
-	return fmt.Sprintf("%.10s-%.7s%s", built["vcs.time"], built["vcs.revision"], map[string]string{"true": "-modified"}[built["vcs.modified"]])
+	return fmt.Sprintf("%.10s-%.7s%s", built["vcs.time"], built["vcs.revision"], text.If(built["vcs.modified"] == "true", "-modified"))
 }
 
 func (c *cli) root() *cobra.Command {
@@ -52,9 +53,8 @@ func (c *cli) root() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Every day", []*cobra.Command{c.openSession(), c.next(), c.newTask(), c.take(), c.note(), c.done(), c.promise(), c.keep(), c.ask()}},
-		{"More for the agent", []*cobra.Command{c.list(), c.show(), c.drop(), c.amend(), c.decide(), c.opinion(), c.voice(), c.pull(), c.scanSent(),
-			c.broken(), c.closeSession(), c.regen(), c.sync(), c.stats(), c.hear(), c.runs(), c.mcp(), c.hook()}},
+		{"Every day", c.dailyVerbs()},
+		{"More for the agent", c.otherVerbs()},
 		{"For scripts", []*cobra.Command{c.alert(), c.resolve(), c.fact(), c.notice(), c.beat(), c.wrap()}},
 		{"Looking", []*cobra.Command{c.card(), c.serve()}},
 		{"Setting up and running", []*cobra.Command{c.demo(), c.init(), c.pair(), c.install(), c.uninstall(), c.doctor(), c.tick(), c.loop()}},
@@ -63,6 +63,7 @@ func (c *cli) root() *cobra.Command {
 		for _, command := range group.commands {
 			command.GroupID = group.title
 			root.AddCommand(command)
+			completeFlags(command)
 		}
 	}
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName { // as the ledger spells them
@@ -94,8 +95,9 @@ func (c *cli) execute(ctx context.Context, args []string) (code int) {
 		fmt.Fprintf(c.stderr, "ulika: %s\nSee `%s --help`.\n", strings.TrimSpace(err.Error()), command.CommandPath())
 		return 2
 	}
-	fmt.Fprintln(c.stderr, "ulika:", err)
-	if unproved, ok := errors.AsType[*agent.Unproved](err); ok && unproved.Unknown {
+	if fmt.Fprintln(c.stderr, "ulika:", err); command.Name() == "close-session" {
+		return 0 // the end of a session is never blocked
+	} else if unproved, ok := errors.AsType[*agent.Unproved](err); ok && unproved.Unknown {
 		return 3
 	} else if errors.As(err, new(ledger.Refusal)) {
 		return 2

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,8 +13,8 @@ import (
 	"ulika/internal/outbox"
 	"ulika/internal/text"
 	"ulika/internal/watch"
+	"ulika/internal/wording"
 	"ulika/ledger"
-	"ulika/templates"
 	"ulika/throttle"
 )
 
@@ -27,18 +28,14 @@ func (s status) String() string { return string(s.Status) }
 
 // script makes a command that works whatever is broken in the workspace. Its first argument is a key.
 func (c *cli) script(use, short, example string, args cobra.PositionalArgs, do func(context.Context, *app.App, []string) (outbox.Status, error)) *cobra.Command {
-	return c.command(use, short, example, args, func(ctx context.Context, args []string) (fmt.Stringer, error) {
-		a, err := c.open()
-		if err != nil {
-			return nil, err
-		}
+	return c.inWorkspace(c.open, use, short, example, args, func(ctx context.Context, a *app.App, args []string) (fmt.Stringer, error) {
 		a.CheckState()
 		c.warn(a)
 		became, err := do(ctx, a, args)
 		if became == "" && err != nil {
 			return nil, err
 		}
-		if became == outbox.Sent && a.Chat == nil {
+		if became == outbox.Sent && a.Sender == nil {
 			fmt.Fprintln(c.stderr, "ulika: warning: there is no token, so it was only printed; `ulika pair` connects the owner")
 		}
 		return status{args[0], cmp.Or(became, "recorded")}, err
@@ -55,7 +52,7 @@ func (c *cli) alert() *cobra.Command {
 				return "", ledger.Refuse("--class: %v", err)
 			}
 			alert.Key = args[0]
-			return outbox.New(a).Alert(ctx, alert)
+			return a.Outbox().Alert(ctx, alert)
 		})
 	f := command.Flags()
 	f.StringVar(&alert.What, "what", "", "what broke")
@@ -64,14 +61,13 @@ func (c *cli) alert() *cobra.Command {
 	f.StringVar(&alert.Essence, "essence", "", "a changed one speaks at once (default: --what without its numbers)")
 	f.StringVar(&class, "class", "", "how often it may repeat: weekly, daily or 10m (default: by the key)")
 	f.StringArrayVar(&alert.Tags, "tag", nil, "a `tag`; one in red_tags passes quiet hours")
-	choices(command, "class", "weekly", "daily", "10m")
 	return command
 }
 
 func (c *cli) resolve() *cobra.Command {
 	return c.script("resolve KEY", "Say that an alert is over", "ulika resolve backup", cobra.ExactArgs(1),
 		func(ctx context.Context, a *app.App, args []string) (outbox.Status, error) {
-			return outbox.New(a).Resolve(ctx, args[0])
+			return a.Outbox().Resolve(ctx, args[0])
 		})
 }
 
@@ -82,7 +78,7 @@ func (c *cli) fact() *cobra.Command {
 			if args[1] != "fail" && args[1] != "ok" {
 				return "", ledger.Refuse("a fact is fail or ok")
 			}
-			return outbox.New(a).Fact(ctx, args[0], args[1] == "fail", told)
+			return a.Outbox().Fact(ctx, args[0], args[1] == "fail", told)
 		})
 	command.Flags().BoolVar(&told, "told", false, "the owner has had a personal reply about it, which counts as the alert")
 	return command
@@ -91,11 +87,11 @@ func (c *cli) fact() *cobra.Command {
 func (c *cli) notice() *cobra.Command {
 	return c.script("notice KEY TEXT", "Tell the owner something once for ever", `ulika notice moved "The cards come from a new server now"`, cobra.MinimumNArgs(2),
 		func(ctx context.Context, a *app.App, args []string) (outbox.Status, error) {
-			lines := text.Lines(words("", args[1:]))
+			lines := text.Lines(strings.Join(args[1:], " "))
 			if len(lines) == 0 || text.OneLine(args[0]) == "" {
 				return "", ledger.Refuse("a notice needs a key and a text")
 			}
-			return outbox.New(a).Notice(ctx, args[0], a.Write().Block("notice", templates.Data{"Lines": lines}))
+			return a.Outbox().Notice(ctx, args[0], wording.Notice.Block(a.Write(), wording.NoticeData{Lines: lines}))
 		})
 }
 
@@ -107,11 +103,11 @@ func (c *cli) beat() *cobra.Command {
 			case err != nil:
 				return "", err
 			case start:
-				return "", a.Beats().Start(args[0], a.Now())
+				return "", a.WatchFiles().Start(args[0], a.Now())
 			case fail:
-				return "", a.Beats().Fail(args[0], a.Now(), 0, nil)
+				return "", a.WatchFiles().Fail(args[0], a.Now(), 0, nil)
 			}
-			return "", a.Beats().Pass(args[0], a.Now())
+			return "", a.WatchFiles().Pass(args[0], a.Now())
 		})
 	command.Flags().BoolVar(&start, "start", false, "it has begun")
 	command.Flags().BoolVar(&fail, "fail", false, "it has failed")
@@ -140,12 +136,12 @@ func (c *cli) wrap() *cobra.Command {
 				c.code, _ = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, "")
 				return
 			}
-			unheard(a.Beats().Start(args[0], a.Now()))
+			unheard(a.WatchFiles().Start(args[0], a.Now()))
 			var last []string
 			if c.code, last = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, a.Runner.Secret); c.code == 0 {
-				unheard(a.Beats().Pass(args[0], a.Now()))
+				unheard(a.WatchFiles().Pass(args[0], a.Now()))
 			} else {
-				unheard(a.Beats().Fail(args[0], a.Now(), c.code, last))
+				unheard(a.WatchFiles().Fail(args[0], a.Now(), c.code, last))
 			}
 		},
 	}

@@ -33,7 +33,6 @@ func (c *cli) demo() *cobra.Command {
 			return setup.Log{Lines: strings.Split(strings.TrimSpace(played.String()), "\n")}, err
 		})
 	command.Flags().StringVar(&language, "lang", "en", "en or ru")
-	choices(command, "lang", "en", "ru")
 	return command
 }
 
@@ -59,8 +58,6 @@ func (c *cli) init() *cobra.Command {
 	f.StringVar(&in.Language, "lang", "", "en or ru (default: the machine's)")
 	f.StringVar(&in.Agent, "agent", "", "claude: add the hooks, the MCP entry and a skill for Claude Code")
 	f.BoolVar(&in.Examples, "examples", false, "write examples of our-bots.json and TEAM-CONTACTS.md")
-	choices(command, "lang", "en", "ru")
-	choices(command, "agent", "claude")
 	return command
 }
 
@@ -91,8 +88,8 @@ func program() string {
 
 func (c *cli) pair() *cobra.Command {
 	var wait time.Duration
-	command := c.setupCommand("pair", "Connect a Telegram bot, and make whoever opens its link the owner", "ulika pair\nulika pair < token.txt",
-		func(ctx context.Context, a *app.App) (fmt.Stringer, error) {
+	command := c.inWorkspace(c.open, "pair", "Connect a Telegram bot, and make whoever opens its link the owner", "ulika pair\nulika pair < token.txt", cobra.NoArgs,
+		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
 			if a.Broken != nil {
 				return nil, a.Broken
 			}
@@ -113,20 +110,10 @@ func (c *cli) pair() *cobra.Command {
 	return command
 }
 
-func (c *cli) setupCommand(use, short, example string, do func(context.Context, *app.App) (fmt.Stringer, error)) *cobra.Command {
-	return c.command(use, short, example, cobra.NoArgs, func(ctx context.Context, _ []string) (fmt.Stringer, error) {
-		a, err := c.open()
-		if err != nil {
-			return nil, err
-		}
-		return do(ctx, a)
-	})
-}
-
 func (c *cli) install() *cobra.Command {
 	var cron, show bool
-	command := c.setupCommand("install", "Start a systemd timer, or a crontab line, that ticks every minute", "ulika install\nulika install --cron --print",
-		func(ctx context.Context, a *app.App) (fmt.Stringer, error) {
+	command := c.inWorkspace(c.open, "install", "Start a systemd timer, or a crontab line, that ticks every minute", "ulika install\nulika install --cron --print", cobra.NoArgs,
+		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
 			timer := setup.NewTimer(a, program())
 			if show {
 				return timer.Plan(cron)
@@ -139,13 +126,15 @@ func (c *cli) install() *cobra.Command {
 }
 
 func (c *cli) uninstall() *cobra.Command {
-	return c.setupCommand("uninstall", "Remove the timer, and no data", "ulika uninstall", func(ctx context.Context, a *app.App) (fmt.Stringer, error) {
-		return setup.Uninstall(ctx, setup.NewTimer(a, program()))
-	})
+	return c.inWorkspace(c.open, "uninstall", "Remove the timer, and no data", "ulika uninstall", cobra.NoArgs,
+		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
+			return setup.Uninstall(ctx, setup.NewTimer(a, program()))
+		})
 }
 
 func (c *cli) doctor() *cobra.Command {
-	return c.setupCommand("doctor", "Check everything, with a fix for each finding", "ulika doctor", func(ctx context.Context, a *app.App) (fmt.Stringer, error) {
-		return setup.Doctor(ctx, a, setup.NewTimer(a, program()))
-	})
+	return c.inWorkspace(c.open, "doctor", "Check everything, with a fix for each finding", "ulika doctor", cobra.NoArgs,
+		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
+			return setup.Doctor(ctx, a, setup.NewTimer(a, program()))
+		})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ulika/cards"
-	"ulika/internal/agent"
+	"ulika/internal/app"
 	"ulika/internal/tick"
 )
 
@@ -24,11 +24,11 @@ func (c *cli) tick() *cobra.Command {
 			if err != nil {
 				return nil, err
 			} else if dry {
-				return tick.Preview(ctx, a)
+				return a.Tick(ctx).Preview(ctx)
 			}
 			ctx, cancel := tick.Graceful(ctx)
 			defer cancel()
-			report, err := tick.Run(ctx, a)
+			report, err := a.RunTick(ctx)
 			if !c.json {
 				return nil, err // cron mails any output
 			}
@@ -46,7 +46,12 @@ func (c *cli) loop() *cobra.Command {
 			if err != nil {
 				return nil, err
 			}
-			return nil, tick.Loop(ctx, open, func(err error) { fmt.Fprintln(c.stderr, "ulika:", err) })
+			next := func() tick.Tick {
+				a := open()
+				a.CheckState()
+				return a.Tick(ctx)
+			}
+			return nil, tick.Loop(ctx, next, func(err error) { fmt.Fprintln(c.stderr, "ulika:", err) })
 		})
 }
 
@@ -60,13 +65,13 @@ type shownCard struct {
 func (s shownCard) String() string { return strings.Join(s.Lines, "\n") }
 
 func (c *cli) card() *cobra.Command {
-	command := c.verb("card morning|midday|evening", "Print a card as it stands; nothing is sent or recorded", "ulika card morning", cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		func(ctx context.Context, a agent.Agent, args []string) (fmt.Stringer, error) {
-			in, err := tick.Input(ctx, a.App, cards.Kind(args[0]))
+	command := c.inWorkspace(c.usable, "card morning|midday|evening", "Print a card as it stands; nothing is sent or recorded",
+		"ulika card morning", cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		func(ctx context.Context, a *app.App, args []string) (fmt.Stringer, error) {
+			card, err := a.Cards().Build(ctx, cards.Kind(args[0]))
 			if err != nil {
 				return nil, err
 			}
-			card := cards.Build(cards.Kind(args[0]), in)
 			shown := shownCard{card.Kind, []string{}, card.Hidden}
 			for _, line := range card.Lines {
 				shown.Lines = append(shown.Lines, line.Plain())
@@ -74,7 +79,7 @@ func (c *cli) card() *cobra.Command {
 			if len(card.Lines) == 0 {
 				fmt.Fprintln(c.stderr, "ulika: this card would be silent: nothing was proved and nothing turned red since the last one")
 			}
-			for _, problem := range a.Words.Problems() {
+			for _, problem := range a.Words().Problems() {
 				fmt.Fprintf(c.stderr, "ulika: warning: the built-in template stands in for %s: %v\n", problem.File, problem.Err)
 			}
 			return shown, nil

@@ -1,5 +1,7 @@
-// Package agent has one function for each of an agent's verbs. The command line,
-// MCP and the hooks all call these, so each rule lives once.
+// Package agent has one method for each of an agent's verbs. The command line,
+// MCP and the hooks all call these, so each rule lives once. The tags of a verb's
+// input make both its flags (help, arg, flag, default) and its tool's arguments
+// (json, jsonschema).
 //
 // Its reader would like to look finished and has little room: every refusal says
 // what to do next, and every output is short.
@@ -7,19 +9,44 @@ package agent
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
-	"ulika/internal/app"
 	"ulika/internal/text"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 	"ulika/schedule"
 )
 
-// An Agent is a workspace as an agent uses it.
-type Agent struct{ *app.App }
+// An Agent has every verb. Each part is built from the few things that it needs.
+type Agent struct {
+	Tasks
+	Promises
+	Asks
+	Queue
+	Session
+	History
+	Runs
+}
+
+// Upkeep does what an agent does at the end of a session, for one that never ends its session.
+func (a Agent) Upkeep(ctx context.Context) error {
+	_, pulled := a.Pull(ctx, NoInput{})
+	_, scanned := a.scan(ctx)
+	_, closed := a.CloseSession(ctx, NoInput{})
+	return errors.Join(pulled, scanned, closed)
+}
+
+// NoInput is the input of a verb that takes none.
+type NoInput struct{}
+
+// ItemInput names an item.
+type ItemInput struct {
+	ID string `json:"id" arg:"first"`
+}
 
 // A Result is what a verb did.
 type Result struct {
@@ -67,27 +94,6 @@ func unproved(it *ledger.Item, v proof.Verdict, again string) (Result, error) {
 	return result, &Unproved{v.Outcome == proof.Unknown, result.Text}
 }
 
-// find reads an item as it is now.
-func (a Agent) find(id string) (*ledger.State, *ledger.Item, error) {
-	state, err := a.Ledger.Read(ledger.Scope{IDs: []string{id}})
-	if err != nil {
-		return nil, nil, err
-	}
-	it, err := state.Find(id)
-	return state, it, err
-}
-
-// change runs a rule on one item, under the ledger's lock.
-func (a Agent) change(id string, rule func(*ledger.State, *ledger.Item) ([]ledger.Event, error)) (it *ledger.Item, written []ledger.Event, err error) {
-	written, err = a.Update(ledger.Scope{IDs: []string{id}}, func(state *ledger.State) (_ []ledger.Event, err error) {
-		if it, err = state.Find(id); err != nil {
-			return nil, err
-		}
-		return rule(state, it)
-	})
-	return it, written, err
-}
-
 // mustBeOpen refuses an item that has ended, or is not of one of the types.
 func mustBeOpen(it *ledger.Item, types ...ledger.Type) error {
 	for _, t := range types {
@@ -105,12 +111,12 @@ func mustBeOpen(it *ledger.Item, types ...ledger.Type) error {
 	}[it.Type])
 }
 
-// when reads a time that was typed into a flag. No text is no time.
-func (a Agent) when(flag, typed string) (time.Time, error) {
+// parseTime reads a time that was typed into a flag. No text is no time.
+func parseTime(flag, typed string, now time.Time) (time.Time, error) {
 	if blank(typed) {
 		return time.Time{}, nil
 	}
-	t, err := schedule.ParseTime(typed, a.Now())
+	t, err := schedule.ParseTime(typed, now)
 	if err != nil {
 		return t, ledger.Refuse("--%s: %v", flag, err)
 	}
@@ -125,7 +131,3 @@ func blank(s string) bool { return text.OneLine(s) == "" }
 func word(s, fallback string) string { return cmp.Or(strings.ToLower(strings.TrimSpace(s)), fallback) }
 
 func title(it *ledger.Item) string { return text.Short(it.Title, 100) }
-
-func tags(typed []string) []string {
-	return append([]string(nil), strings.Fields(strings.ToLower(strings.ReplaceAll(strings.Join(typed, " "), ",", " ")))...)
-}

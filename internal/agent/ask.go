@@ -1,46 +1,58 @@
 package agent
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"ulika/internal/config"
+	"ulika/internal/store"
 	"ulika/internal/text"
 	"ulika/ledger"
 )
 
+// Asks has the verbs by which an agent turns to the owner.
+type Asks struct {
+	store.Store
+	Workspace *config.Workspace           // for the times of the cards, and other agents' escalations
+	Paired    bool                        // some machine can show a question
+	Decisions func(context.Context) error // brings DECISIONS.md up to date
+}
+
 // AskInput is a question for the owner, or a need for the owner's access or hands.
 type AskInput struct {
-	Title        string   `json:"title"`
-	A            string   `json:"a,omitempty"`
-	B            string   `json:"b,omitempty"`
-	Default      string   `json:"default,omitempty" jsonschema:"a|b"`
-	Undo         string   `json:"undo,omitempty"`
-	Deadline     string   `json:"deadline,omitempty"`
-	Need         string   `json:"need,omitempty" jsonschema:"access|hands"`
-	Irreversible bool     `json:"irreversible,omitempty"`
-	Cost         string   `json:"cost,omitempty"`
-	CostCmd      string   `json:"cost_cmd,omitempty"`
-	RunA         string   `json:"run_a,omitempty"`
-	RunB         string   `json:"run_b,omitempty"`
-	RunUndo      string   `json:"run_undo,omitempty"`
-	Task         string   `json:"task,omitempty"`
-	Now          bool     `json:"now,omitempty"`
-	Tags         []string `json:"tags,omitempty"`
+	Title        string   `json:"title" arg:"rest" help:"the question, if not given as an argument"`
+	A            string   `json:"a,omitempty" help:"the first branch"`
+	B            string   `json:"b,omitempty" help:"the second branch"`
+	Default      string   `json:"default,omitempty" jsonschema:"a|b" help:"a or b: the cheapest branch that can be undone"`
+	Undo         string   `json:"undo,omitempty" help:"how the default is undone"`
+	Deadline     string   `json:"deadline,omitempty" help:"the {time} allowed, counted from delivery"`
+	Need         string   `json:"need,omitempty" jsonschema:"access|hands" default:"decision" help:"decision, access or hands"`
+	Irreversible bool     `json:"irreversible,omitempty" help:"money, publishing or legal: no default, and it waits"`
+	Cost         string   `json:"cost,omitempty" help:"what waiting costs, by your estimate"`
+	CostCmd      string   `json:"cost_cmd,omitempty" help:"a {command} whose first line says what waiting has cost"`
+	RunA         string   `json:"run_a,omitempty" help:"a {command} that the tick runs for a (default: a task for you)"`
+	RunB         string   `json:"run_b,omitempty" help:"likewise for b"`
+	RunUndo      string   `json:"run_undo,omitempty" help:"likewise for an undo"`
+	Task         string   `json:"task,omitempty" help:"the task that waits on the answer"`
+	Now          bool     `json:"now,omitempty" help:"send it at the next tick outside quiet hours, not with a card"`
+	Tags         []string `json:"tags,omitempty" flag:"tag" help:"a {tag}; may be repeated"`
 }
 
 const errCapped = ledger.Refusal("three questions are already open")
 
 // Ask records an ask, and says when it should be shown and expire.
-func (a Agent) Ask(in AskInput) (result Result, err error) {
+func (a Asks) Ask(ctx context.Context, in AskInput) (result Result, err error) {
 	ask, err := a.question(in, false)
 	if err != nil {
 		return result, err
 	}
 	ahead := 0
-	written, err := a.Update(ledger.Scope{IDs: []string{in.Task}}, func(state *ledger.State) ([]ledger.Event, error) {
+	written, err := a.Update(ctx, ledger.Scope{IDs: []string{in.Task}}, func(state *ledger.State) ([]ledger.Event, error) {
 		ahead = len(slices.DeleteFunc(state.Open(ledger.Ask), func(it *ledger.Item) bool { return !it.Decision() || it.Shown != nil }))
 		return put(state, ask)
 	})
@@ -49,37 +61,37 @@ func (a Agent) Ask(in AskInput) (result Result, err error) {
 	}
 	ask = written[0]
 	result = Result{ID: ask.ID, Shown: a.showing(ask, ahead)}
-	midday := a.Midday.Next(a.Now())
-	sooner := ask.Need == "decision" && !midday.IsZero() && midday.Before(result.Shown)
-	result.say("%s should be shown %s%s.", ask.ID, clock(result.Shown), map[bool]string{true: "; if a midday card goes out, it is shown and expires sooner"}[sooner])
+	midday := a.Workspace.Midday.Next(a.Now())
+	sooner := ask.Need == ledger.NeedDecision && !midday.IsZero() && midday.Before(result.Shown)
+	result.say("%s should be shown %s%s.", ask.ID, clock(result.Shown), text.If(sooner, "; if a midday card goes out, it is shown and expires sooner"))
 	if ask.Default == "" {
 		result.say("It has no default, and waits for the owner.")
-	} else {
-		result.Expires = (&ledger.Item{Made: &ask}).DeadlineFrom(result.Shown, a.Quiet)
+	} else if _, made, err := a.Find(ctx, ask.ID); err == nil { // it is on record either way
+		result.Expires = made.DeadlineFrom(result.Shown, a.Workspace.Quiet)
 		result.say("With no answer by %s it takes %s. Go on with other work; you will be told.", clock(result.Expires), ask.Default)
 	}
-	if a.Chat == nil && a.TickHost == "" {
+	if !a.Paired {
 		result.say("This workspace has no bot, so no clock starts until `ulika pair`.")
 	}
 	return result, nil
 }
 
 // showing estimates when an ask is shown: each card carries one new question.
-func (a Agent) showing(ask ledger.Event, ahead int) time.Time {
+func (a Asks) showing(ask ledger.Event, ahead int) time.Time {
 	at := a.Now()
 	switch {
-	case ask.Now || len(a.SureCards()) == 0:
-	case !a.Morning.Off() && ask.Need != "decision":
-		at = a.Morning.Next(at)
+	case ask.Now || len(a.Workspace.SureCards()) == 0:
+	case !a.Workspace.Morning.Off() && ask.Need != ledger.NeedDecision:
+		at = a.Workspace.Morning.Next(at)
 	default:
 		for range ahead + 1 {
-			at = a.NextCard(at)
+			at = a.Workspace.NextCard(at)
 		}
-		if morning := a.Morning.Next(a.Now()); ask.Irreversible && !morning.IsZero() && morning.Before(at) {
+		if morning := a.Workspace.Morning.Next(a.Now()); ask.Irreversible && !morning.IsZero() && morning.Before(at) {
 			at = morning
 		}
 	}
-	return a.Quiet.Awake(at)
+	return a.Workspace.Quiet.Awake(at)
 }
 
 // put makes an ask, or over the cap records that it was turned away.
@@ -94,29 +106,27 @@ func put(state *ledger.State, ask ledger.Event) ([]ledger.Event, error) {
 		}
 		ask.Task, ask.Of = task.ID, task.Key()
 	}
-	if open := state.Questions(); ask.Need == "decision" && len(open) >= ledger.MaxQuestions {
-		return []ledger.Event{{Ev: "ask-refused", Title: ask.Title, Anchor: ask.Anchor}},
+	if open := state.Questions(); ask.Need == ledger.NeedDecision && len(open) >= ledger.MaxQuestions {
+		return []ledger.Event{ledger.NewAskRefused(ask.Title, ask.Anchor)},
 			fmt.Errorf("%w (%s, %s, %s), and the evening card will say so; decide this one yourself, or withdraw one with `ulika drop ID --why TEXT`",
 				errCapped, open[0].Label, open[1].Label, open[2].Label)
 	}
 	return []ledger.Event{state.Create(ask)}, nil
 }
 
-func (a Agent) question(in AskInput, pulled bool) (e ledger.Event, err error) {
-	e = ledger.Event{
-		Ev: "ask", Title: strings.TrimSpace(in.Title), Need: word(in.Need, "decision"), Task: strings.TrimSpace(in.Task), Tags: tags(in.Tags),
-		Cost: in.Cost, CostCmd: in.CostCmd, Now: in.Now,
-	}
+func (a Asks) question(in AskInput, pulled bool) (e ledger.Event, err error) {
+	e = ledger.NewAsk(strings.TrimSpace(in.Title), word(in.Need, ledger.NeedDecision))
+	e.Task, e.Tags, e.Cost, e.CostCmd, e.Now = strings.TrimSpace(in.Task), text.Tags(in.Tags), in.Cost, in.CostCmd, in.Now
 	costless := blank(in.Cost) && blank(in.CostCmd) && !pulled
 	const needsCost = "add --cost-cmd CMD, which prints what waiting has cost so far, or --cost TEXT"
 	switch {
 	case blank(e.Title):
 		return e, ledger.Refuse("an ask needs a title: the question itself")
-	case !slices.Contains([]string{"decision", "access", "hands"}, e.Need):
+	case !isNeed(e.Need):
 		return e, ledger.Refuse("--need is decision, access or hands")
-	case e.Need != "decision" && costless:
+	case e.Need != ledger.NeedDecision && costless:
 		return e, ledger.Refuse("the owner must see what waiting costs; " + needsCost)
-	case e.Need != "decision":
+	case e.Need != ledger.NeedDecision:
 		return e, nil
 	}
 	e.A, e.B, e.RunA, e.RunB, e.Irreversible = in.A, in.B, in.RunA, in.RunB, in.Irreversible
@@ -143,7 +153,7 @@ func (a Agent) question(in AskInput, pulled bool) (e ledger.Event, err error) {
 		return e, ledger.Refuse("--default is a or b: the cheapest branch that can be undone")
 	}
 	e.Default, e.Undo, e.RunUndo = ledger.Letter(in.Default), in.Undo, in.RunUndo
-	if e.Deadline, err = a.when("deadline", in.Deadline); err == nil && !e.Deadline.After(a.Now()) {
+	if e.Deadline, err = parseTime("deadline", in.Deadline, a.Now()); err == nil && !e.Deadline.After(a.Now()) {
 		err = ledger.Refuse("--deadline %s has passed; give a length of time, such as 48h", clock(e.Deadline))
 	}
 	return e, err
@@ -151,19 +161,22 @@ func (a Agent) question(in AskInput, pulled bool) (e ledger.Event, err error) {
 
 // DecideInput is an answer that the owner gave in a sentence or by voice.
 type DecideInput struct {
-	ID     string `json:"id"`
-	Choice string `json:"choice" jsonschema:"a|b"`
-	Text   string `json:"text" jsonschema:"the owner's words"`
+	ID     string `json:"id" arg:"first"`
+	Choice string `json:"choice" jsonschema:"a|b" help:"a or b"`
+	Text   string `json:"text" jsonschema:"the owner's words" help:"the owner's own words"`
+	By     string `json:"-" flag:"by" default:"relayed"` // only there to tell a user of task.py why not
 }
 
 // Decide records a relayed answer. It is never the owner's own: the next tick
 // echoes it, and the owner can undo it.
-func (a Agent) Decide(in DecideInput) (Result, error) {
+func (a Asks) Decide(ctx context.Context, in DecideInput) (Result, error) {
 	choice := ledger.Letter(in.Choice)
-	if choice == "" || blank(in.Text) {
+	if cmp.Or(in.By, ledger.ByRelay) != ledger.ByRelay {
+		return Result{}, ledger.Refuse("only the owner's own reply is by the owner, and only the tick takes a default; leave out --by")
+	} else if choice == "" || blank(in.Text) {
 		return Result{}, ledger.Refuse("give --choice a or b, and the owner's own words as --text QUOTE")
 	}
-	ask, written, err := a.change(in.ID, func(state *ledger.State, ask *ledger.Item) ([]ledger.Event, error) {
+	ask, written, err := a.Change(ctx, in.ID, func(state *ledger.State, ask *ledger.Item) ([]ledger.Event, error) {
 		switch err := mustBeOpen(ask, ledger.Ask); {
 		case ask.Undoable():
 			return nil, ledger.Refuse(`%s stands decided (%s); only the owner can reverse it, by replying "undo %s"`, ask.Label, ask.End.Choice, ask.Label)
@@ -171,23 +184,23 @@ func (a Agent) Decide(in DecideInput) (Result, error) {
 			return nil, err
 		case !ask.Decision():
 			return nil, ledger.Refuse(`%s needs the owner's hands, and ends when the owner replies "done %s"`, ask.Label, ask.Label)
-		case ask.Made.Irreversible:
+		case ask.Origin().Irreversible:
 			return nil, ledger.Refuse(`%s is irreversible, so nobody can relay its answer; ask the owner to reply "%s %s" to ulika`, ask.Label, choice, ask.Label)
 		case ask.Chosen != nil:
 			return nil, ledger.Refuse("%s already has an answer, %s, which holds once its undo has run; wait for the next tick", ask.Label, ask.Chosen.Choice)
 		}
-		return state.Decide(ask, ledger.Event{Choice: choice, By: ledger.ByRelay, Text: in.Text}), nil
+		return state.Decide(ask, ledger.NewDecide(choice, ledger.ByRelay, "", in.Text)), nil
 	})
 	if err != nil {
 		return Result{}, err
 	}
 	result := said(ask, "is relayed as %s: %s. The next tick echoes it to the owner, who can undo it.", choice, text.Short(ask.Branch(choice), 100))
-	if last := written[len(written)-1]; last.Ev == "new" {
+	if last := written[len(written)-1]; last.Is(ledger.EvNew) {
 		result.say("Carry it out as %s.", last.ID)
 	} else if ask.Command(choice) != "" {
 		result.say("The tick then runs its command; do not run it yourself.")
 	}
-	if err := a.RecordDecisions(); err != nil {
+	if err := a.Decisions(ctx); err != nil {
 		result.say("DECISIONS.md is behind: %v", err)
 	}
 	return result, nil
@@ -195,11 +208,11 @@ func (a Agent) Decide(in DecideInput) (Result, error) {
 
 // OpinionInput is the only free text on the evening card.
 type OpinionInput struct {
-	Text string `json:"text"`
+	Text string `json:"text" arg:"rest"`
 }
 
 // Opinion adds a line to the evening card.
-func (a Agent) Opinion(in OpinionInput) (Result, error) {
+func (a Asks) Opinion(ctx context.Context, in OpinionInput) (Result, error) {
 	const longest = 190
 	switch opinion := text.OneLine(in.Text); {
 	case opinion == "":
@@ -209,9 +222,13 @@ func (a Agent) Opinion(in OpinionInput) (Result, error) {
 	case text.Width(opinion) > longest:
 		return Result{}, ledger.Refuse("an opinion is one line of a card; shorten it to %d characters", longest)
 	default:
-		if err := a.Ledger.Append(a.Now(), ledger.Event{Ev: "opinion", Text: opinion}); err != nil {
+		if err := a.Append(ctx, ledger.NewOpinion(opinion)); err != nil {
 			return Result{}, err
 		}
 		return Result{Text: "It goes into the evening card."}, nil
 	}
+}
+
+func isNeed(need string) bool {
+	return slices.Contains([]string{ledger.NeedDecision, ledger.NeedAccess, ledger.NeedHands}, need)
 }

@@ -1,31 +1,39 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"ulika/internal/text"
 	"ulika/ledger"
 	"ulika/ledger/proof"
+	"ulika/schedule"
 )
 
 // DoneInput closes a task.
 type DoneInput struct {
-	ID      string   `json:"id"`
-	Proof   []string `json:"proof,omitempty" jsonschema:"verify, a command, url:U, msg:CHAT/ID, git:SHA or human:CHAT/ID QUOTE"`
-	Force   bool     `json:"force,omitempty"`
-	Why     string   `json:"why,omitempty"`
-	Tokens  int      `json:"tokens,omitempty"`
-	Minutes int      `json:"minutes,omitempty"`
+	ID      string   `json:"id" arg:"first"`
+	Proof   []string `json:"proof,omitempty" jsonschema:"verify, a command, url:U, msg:CHAT/ID, git:SHA or human:CHAT/ID QUOTE" help:"verify, a command, url:ADDRESS, msg:<chat>/<id>, git:SHA or 'human:<chat>/<id> QUOTE'; may be repeated"`
+	Force   bool     `json:"force,omitempty" help:"close on word, which the record says for ever"`
+	Why     string   `json:"why,omitempty" help:"why there is no proof"`
+	Tokens  int      `json:"tokens,omitempty" help:"tokens spent, for later estimates"`
+	Minutes int      `json:"minutes,omitempty" help:"minutes spent (default: since take)"`
+	Timeout string   `json:"-" flag:"timeout" help:"how long each proof may take (default: [proof] timeout)"`
 }
 
 // Done runs a task's own verify and then the given proofs, and closes the task
 // if all pass. With Force it closes on word.
-func (a Agent) Done(ctx context.Context, in DoneInput) (Result, error) {
+func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 	in.Proof = slices.DeleteFunc(slices.Clone(in.Proof), blank)
-	switch {
+	timeout, err := parseTimeout(in.Timeout)
+	switch t.Checker.Runner.Timeout = cmp.Or(timeout, t.Checker.Runner.Timeout); {
+	case err != nil:
+		return Result{}, err
 	case !in.Force && len(in.Proof) == 0:
 		return Result{}, ledger.Refuse("a task closes with a proof that ulika runs: add --proof verify, or --proof with a command, url:, msg:, git: or human:. With none, --force --why TEXT closes on word, and the owner sees that")
 	case in.Force && blank(in.Why):
@@ -33,19 +41,19 @@ func (a Agent) Done(ctx context.Context, in DoneInput) (Result, error) {
 	case in.Tokens < 0 || in.Minutes < 0:
 		return Result{}, ledger.Refuse("--tokens and --minutes cannot be negative")
 	}
-	_, task, err := a.find(in.ID)
+	_, task, err := t.Find(ctx, in.ID)
 	if err != nil {
 		return Result{}, err
 	}
-	proofs, err := a.proofsOf(task, in)
+	proofs, err := t.proofsOf(task, in)
 	if err != nil {
 		return Result{}, err
 	}
-	done := ledger.Event{Ev: "done", Force: in.Force, Tokens: in.Tokens, Minutes: in.Minutes}
-	if in.Force {
+	done := ledger.NewDone()
+	if done.Force, done.Tokens, done.Minutes = in.Force, in.Tokens, in.Minutes; in.Force {
 		done.Why = in.Why
 	} else {
-		verdict, err := a.Checker().Check(ctx, task, proofs, a.Now())
+		verdict, err := t.Checker.Check(ctx, task, proofs, t.Now())
 		if err != nil {
 			return Result{}, err
 		} else if verdict.Outcome != proof.OK {
@@ -62,28 +70,28 @@ func (a Agent) Done(ctx context.Context, in DoneInput) (Result, error) {
 			done.Force, done.Why, done.ProofResult = true, verdict.All[i].Reason, proof.Unknown
 		}
 	}
-	return a.close(task, done)
+	return t.close(ctx, task, done)
 }
 
 // close appends done, if the task is still as it was when its proofs ran.
-func (a Agent) close(checked *ledger.Item, done ledger.Event) (Result, error) {
-	task, written, err := a.change(checked.Label, func(state *ledger.State, task *ledger.Item) ([]ledger.Event, error) {
+func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Event) (Result, error) {
+	task, written, err := t.Change(ctx, checked.Label, func(state *ledger.State, task *ledger.Item) ([]ledger.Event, error) {
 		if err := mustBeOpen(task, ledger.Task); err != nil {
 			return nil, err
 		} else if task.Check != checked.Check || task.Verify != checked.Verify || task.Expect != checked.Expect {
 			return nil, ledger.Refuse("%s was amended while its proof ran; run `ulika done` again", task.Label)
 		}
 		if done.Minutes == 0 && !task.Taken.IsZero() {
-			done.Minutes = max(1, int(a.Now().Sub(task.Taken).Minutes()))
+			done.Minutes = max(1, int(t.Now().Sub(task.Taken).Minutes()))
 		}
-		return append([]ledger.Event{task.Event(done)}, state.Moot(task)...), nil
+		return append([]ledger.Event{task.Event(done)}, state.WithdrawDropRequests(task)...), nil
 	})
 	if err != nil {
 		return Result{}, err
 	}
 	closed := *task
 	closed.End = &written[0]
-	result := said(task, "is closed: %s.", strings.Join(labels(a.Proofs.Grade(&closed)), ", "))
+	result := said(task, "is closed: %s.", strings.Join(labels(t.Proofs.Grade(&closed)), ", "))
 	if result.Outcome, result.ProofFile = done.ProofResult, done.ProofFile; done.ProofFile != "" && done.Force {
 		result.say("The %s.", done.Why)
 	} else if done.ProofFile != "" {
@@ -93,7 +101,7 @@ func (a Agent) close(checked *ledger.Item, done ledger.Event) (Result, error) {
 }
 
 // proofsOf returns what must pass, or refuses evidence that could not be enough.
-func (a Agent) proofsOf(task *ledger.Item, in DoneInput) ([]proof.Proof, error) {
+func (t Tasks) proofsOf(task *ledger.Item, in DoneInput) ([]proof.Proof, error) {
 	if err := mustBeOpen(task, ledger.Task); err != nil {
 		return nil, err
 	}
@@ -106,11 +114,11 @@ func (a Agent) proofsOf(task *ledger.Item, in DoneInput) ([]proof.Proof, error) 
 	}
 	has := func(is func(proof.Proof) bool) bool { return slices.ContainsFunc(proofs, is) }
 	othersHand := func(p proof.Proof) bool {
-		toOwner := task.Made.ChatID == "" && strings.HasPrefix(p.Target, strconv.FormatInt(a.ChatID, 10)+"/")
+		toOwner := task.Origin().ChatID == "" && strings.HasPrefix(p.Target, strconv.FormatInt(t.OwnerChat, 10)+"/")
 		return p.Form == proof.Human || p.Form == proof.Message && !toOwner
 	}
 	switch {
-	case task.Src == "client" && !has(othersHand):
+	case task.Src == ledger.SrcClient && !has(othersHand):
 		return nil, ledger.Refuse("%s is a client's, so it closes only by someone else's hand: --proof msg:<chat>/<id> for what you sent them, or --proof 'human:<chat>/<id> <quote>' for their answer", task.Label)
 	case len(proofs) == 0 && !in.Force:
 		return nil, ledger.Refuse("%s has no verify; give --proof a command, url:, msg: or human:", task.Label)
@@ -134,4 +142,16 @@ func labels(g proof.Grade) (words []string) {
 		}
 	}
 	return words
+}
+
+// parseTimeout reads a length of time, or a number of seconds. No text is no timeout.
+func parseTimeout(typed string) (time.Duration, error) {
+	if typed == "" {
+		return 0, nil
+	}
+	timeout, err := schedule.ParsePeriod(typed + text.If(strings.Trim(typed, "0123456789") == "", "s"))
+	if err != nil {
+		return 0, ledger.Refuse("--timeout: %v", err)
+	}
+	return timeout, nil
 }

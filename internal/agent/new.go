@@ -2,72 +2,87 @@ package agent
 
 import (
 	"cmp"
+	"context"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"ulika/internal/disk"
+	"ulika/internal/store"
 	"ulika/internal/text"
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 	"ulika/templates"
 )
 
+// Tasks has the verbs that make, work on and end a task.
+type Tasks struct {
+	store.Store
+	Checker   proof.Checker
+	Write     func() templates.Writer
+	OwnerChat int64
+	Dir       string // the workspace, for transcripts
+	Disk      disk.Disk
+	Random    *rand.Rand // picks the closures to re-verify
+}
+
 // NewInput is a task to take in.
 type NewInput struct {
-	Title  string   `json:"title"`
-	Src    string   `json:"src" jsonschema:"owner|client|director|group|self"`
-	Check  string   `json:"check" jsonschema:"what done means, with a \"quote\" or name=value that the proof prints"`
-	Verify string   `json:"verify,omitempty" jsonschema:"command or url:ADDRESS"`
-	Expect string   `json:"expect,omitempty"`
-	Kind   string   `json:"kind,omitempty" jsonschema:"move (up to 2h)|build"`
-	Due    string   `json:"due,omitempty"`
-	Anchor string   `json:"anchor,omitempty" jsonschema:"msg:CHAT/ID, needed for owner"`
-	Who    string   `json:"who,omitempty"`
-	Chat   string   `json:"chat,omitempty"`
-	Bleed  string   `json:"bleed,omitempty" jsonschema:"measured loss: 60/day"`
-	Paid   bool     `json:"paid,omitempty"`
-	Once   bool     `json:"once,omitempty"`
-	Tags   []string `json:"tags,omitempty"`
+	Title  string   `json:"title" arg:"rest" help:"the title, if not given as an argument"`
+	Src    string   `json:"src" jsonschema:"owner|client|director|group|self" help:"whose it is: owner, client, director, group or self"`
+	Check  string   `json:"check" jsonschema:"what done means, with a \"quote\" or name=value that the proof prints" help:"what done means; its \"quoted text\" or name=value is what a proof must show"`
+	Verify string   `json:"verify,omitempty" jsonschema:"command or url:ADDRESS" help:"a command or url: that ulika runs at done, and again later"`
+	Expect string   `json:"expect,omitempty" help:"what a proof must show, if not in the check; exit:0 for the exit code alone"`
+	Kind   string   `json:"kind,omitempty" jsonschema:"move (up to 2h)|build" default:"move" help:"move (up to two hours) or build (days)"`
+	Due    string   `json:"due,omitempty" help:"a {time}: 18:00, 03.08 18:00, tomorrow 9:00, fri, 2h"`
+	Anchor string   `json:"anchor,omitempty" jsonschema:"msg:CHAT/ID, needed for owner" help:"the owner's own words: msg:<chat>/<id> or voice:<file>#<n>"`
+	Who    string   `json:"who,omitempty" help:"who waits for it"`
+	Chat   string   `json:"chat,omitempty" help:"the chat where it must be delivered"`
+	Bleed  string   `json:"bleed,omitempty" jsonschema:"measured loss: 60/day" help:"a measured loss, such as 60/day"`
+	Paid   bool     `json:"paid,omitempty" help:"money was taken for it"`
+	Once   bool     `json:"once,omitempty" help:"its proof is true only at closing, so it is never re-verified"`
+	Tags   []string `json:"tags,omitempty" flag:"tag" help:"a {tag}; may be repeated"`
 }
 
 // New records a task. What "done" means is fixed here, before the work starts.
-func (a Agent) New(in NewInput) (Result, error) {
-	event, err := a.task(in)
+func (t Tasks) New(ctx context.Context, in NewInput) (Result, error) {
+	event, err := t.task(in)
 	if err != nil {
 		return Result{}, err
 	}
-	return a.takeIn(event)
+	return t.takeIn(ctx, event)
 }
 
-func (a Agent) takeIn(tasks ...ledger.Event) (Result, error) {
-	written, err := a.Ledger.Create(a.Now(), tasks...)
+func (t Tasks) takeIn(ctx context.Context, tasks ...ledger.Event) (Result, error) {
+	written, err := t.Create(ctx, tasks...)
 	if err != nil {
 		return Result{}, err
 	}
 	result := Result{ID: written[0].ID, Due: written[0].Due}
-	var items []templates.Data
+	var items []wording.ReceiptItem
 	for _, e := range written {
 		result.IDs = append(result.IDs, e.ID)
-		items = append(items, templates.Data{"ID": templates.Verbatim(e.ID), "Title": text.Short(e.Title, 80)})
+		items = append(items, wording.ReceiptItem{ID: templates.Verbatim(e.ID), Title: text.Short(e.Title, 80)})
 		result.say("%s %s.", e.ID, howChecked(e.Src, e.Check, e.Verify, e.Expect))
 		if !e.Due.IsZero() {
-			result.say("Due %s%s.", clock(e.Due), map[bool]string{true: ", which has already passed"}[e.Due.Before(e.TS)])
+			result.say("Due %s%s.", clock(e.Due), text.If(e.Due.Before(e.TS), ", which has already passed"))
 		}
 	}
-	result.Receipt = a.Write().Fit("receipt", templates.Data{"Items": items}, templates.MessageWidth).Plain()
+	result.Receipt = wording.Receipt.Fit(t.Write(), wording.ReceiptData{Items: items}, templates.MessageWidth).Plain()
 	result.say("%s", result.Receipt)
 	return result, nil
 }
 
-func (a Agent) task(in NewInput) (ledger.Event, error) {
-	e := ledger.Event{
-		Ev: "new", Title: strings.TrimSpace(in.Title), Check: strings.TrimSpace(in.Check), Verify: strings.TrimSpace(in.Verify), Expect: strings.TrimSpace(in.Expect),
-		Src: word(in.Src, ""), Kind: "move", Anchor: strings.TrimSpace(in.Anchor), Who: in.Who, ChatID: strings.TrimSpace(in.Chat),
-		Bleed: strings.TrimSpace(in.Bleed), Paid: in.Paid, Once: in.Once, Tags: tags(in.Tags),
-	}
+func (t Tasks) task(in NewInput) (ledger.Event, error) {
+	trim := strings.TrimSpace
+	e := ledger.NewTask(trim(in.Title), trim(in.Check), word(in.Src, ""))
+	e.Verify, e.Expect, e.Anchor, e.ChatID, e.Bleed = trim(in.Verify), trim(in.Expect), trim(in.Anchor), trim(in.Chat), trim(in.Bleed)
+	e.Kind, e.Who, e.Paid, e.Once, e.Tags = ledger.KindMove, in.Who, in.Paid, in.Once, text.Tags(in.Tags)
 	if ledger.IsBuild(in.Kind) {
-		e.Kind = "build"
+		e.Kind = ledger.KindBuild
 	}
 	switch {
 	case blank(e.Title):
@@ -76,7 +91,7 @@ func (a Agent) task(in NewInput) (ledger.Event, error) {
 		return e, ledger.Refuse(`no --check, no task: say what done means before the work starts, as in --check 'health gives pay=ok'`)
 	case !isSource(e.Src):
 		return e, ledger.Refuse("say whose task it is: --src owner, client, director, group or self")
-	case e.Src == "owner" && !isAnchor(e.Anchor):
+	case e.Src == ledger.SrcOwner && !isAnchor(e.Anchor):
 		return e, ledger.Refuse("the owner's task needs the owner's own words: add --anchor msg:<chat>/<id> or voice:<file>#<n>, or use --src self")
 	case e.ChatID != "" && !isChat(e.ChatID):
 		return e, ledger.Refuse("--chat takes the chat's number, such as 555 or -1001234; a name goes in --who")
@@ -87,12 +102,12 @@ func (a Agent) task(in NewInput) (ledger.Event, error) {
 		return e, err
 	}
 	var err error
-	e.Due, err = a.when("due", in.Due)
+	e.Due, err = parseTime("due", in.Due, t.Now())
 	return e, err
 }
 
 func isSource(src string) bool {
-	return slices.Contains([]string{"owner", "client", "director", "group", "self"}, src)
+	return slices.Contains([]string{ledger.SrcOwner, ledger.SrcClient, ledger.SrcDirector, ledger.SrcGroup, ledger.SrcSelf}, src)
 }
 
 func isChat(chat string) bool {
@@ -140,11 +155,11 @@ func howChecked(src, check, verify, expect string) string {
 	}
 	const byHand = "--proof msg:<chat>/<id> of what you sent the client, or human: with their answer"
 	switch {
-	case verify == "" && src == "client":
+	case verify == "" && src == ledger.SrcClient:
 		return "closes with " + byHand
 	case verify == "":
 		return "has no verify: it closes with a message on file, or your own check that " + sought
-	case src == "client":
+	case src == ledger.SrcClient:
 		sought += ", and with " + byHand
 	}
 	return "closes when `" + text.Short(verify, 80) + "` " + sought
@@ -152,18 +167,19 @@ func howChecked(src, check, verify, expect string) string {
 
 // AmendInput changes a task's check, or a due.
 type AmendInput struct {
-	ID     string `json:"id"`
-	Why    string `json:"why"`
-	Check  string `json:"check,omitempty"`
-	Verify string `json:"verify,omitempty"`
-	Expect string `json:"expect,omitempty"`
-	Due    string `json:"due,omitempty"`
+	ID     string `json:"id" arg:"first"`
+	Why    string `json:"why" help:"the reason"`
+	Check  string `json:"check,omitempty" help:"the new check"`
+	Verify string `json:"verify,omitempty" help:"the new verify"`
+	Expect string `json:"expect,omitempty" help:"the new expect"`
+	Due    string `json:"due,omitempty" help:"the new {time}"`
 }
 
 // Amend is the only way to change what done means, and it leaves a mark.
-func (a Agent) Amend(in AmendInput) (result Result, err error) {
-	e := ledger.Event{Ev: "amend", Why: in.Why, Check: strings.TrimSpace(in.Check), Verify: strings.TrimSpace(in.Verify), Expect: strings.TrimSpace(in.Expect)}
-	if e.Due, err = a.when("due", in.Due); err != nil {
+func (t Tasks) Amend(ctx context.Context, in AmendInput) (result Result, err error) {
+	e := ledger.NewAmend(in.Why)
+	e.Check, e.Verify, e.Expect = strings.TrimSpace(in.Check), strings.TrimSpace(in.Verify), strings.TrimSpace(in.Expect)
+	if e.Due, err = parseTime("due", in.Due, t.Now()); err != nil {
 		return result, err
 	}
 	checks := e.Check+e.Verify+e.Expect != ""
@@ -173,11 +189,11 @@ func (a Agent) Amend(in AmendInput) (result Result, err error) {
 	case !checks && e.Due.IsZero():
 		return result, ledger.Refuse("say what changes: --check, --verify, --expect or --due")
 	}
-	_, _, err = a.change(in.ID, func(_ *ledger.State, it *ledger.Item) ([]ledger.Event, error) {
+	_, _, err = t.Change(ctx, in.ID, func(_ *ledger.State, it *ledger.Item) ([]ledger.Event, error) {
 		if err := mustBeOpen(it, ledger.Task, ledger.Promise); err != nil {
 			return nil, err
 		}
-		if it.Type == ledger.Promise && (checks || e.Due.Before(a.Now())) {
+		if it.Type == ledger.Promise && (checks || e.Due.Before(t.Now())) {
 			return nil, ledger.Refuse("a promise has no check; only --due moves it, to a time ahead")
 		}
 		result = Result{ID: it.Label, Due: e.Due}
@@ -188,7 +204,7 @@ func (a Agent) Amend(in AmendInput) (result Result, err error) {
 			result.say(`%s %s. Its closure will say "check changed".`, it.Label, howChecked(it.Src, check, verify, expect))
 		}
 		if !e.Due.IsZero() {
-			result.say("%s is due %s.%s", it.Label, clock(e.Due), map[ledger.Type]string{ledger.Promise: " Tell whoever waits; the evening card tells the owner."}[it.Type])
+			result.say("%s is due %s.%s", it.Label, clock(e.Due), text.If(it.Type == ledger.Promise, " Tell whoever waits; the evening card tells the owner."))
 		}
 		return []ledger.Event{it.Event(e)}, nil
 	})

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/disk"
+	"ulika/internal/outbox"
+	"ulika/internal/store"
 	"ulika/internal/text"
 	"ulika/ledger"
 	"ulika/ledger/proof"
@@ -49,10 +52,20 @@ func (b Briefing) String() string {
 	return strings.Join(lines, "\n")
 }
 
+// Session has the verbs that tell an agent what it must know.
+type Session struct {
+	store.Store
+	Runs    Runs
+	Alerts  func() []outbox.Record // those that stand
+	Faults  func() []string        // ulika's own
+	Recheck func(context.Context) ([]ledger.Event, error)
+	SeenDir string // remembers what each session was handed
+	Disk    disk.Disk
+}
+
 // OpenInput says how to open a session.
 type OpenInput struct {
-	// Short keeps to a line a section, and like NoProofs runs no re-verification.
-	Short    bool   `json:"short,omitempty"`
+	Short    bool   `json:"short,omitempty" help:"one line a section, and run no proof"`
 	NoProofs bool   `json:"-"`
 	Session  string `json:"-"`
 }
@@ -65,21 +78,18 @@ type part struct {
 }
 
 // Open tells an agent what is wrong, what is new and what is next.
-func (a Agent) Open(ctx context.Context, in OpenInput) (Briefing, error) {
-	faults := a.Overdue()
-	if a.Broken != nil {
-		faults = append(faults, "Settings: "+a.Broken.Error())
-	}
+func (s Session) Open(ctx context.Context, in OpenInput) (Briefing, error) {
+	faults := s.Faults()
 	if !in.Short && !in.NoProofs {
-		if _, err := a.Recheck(ctx); err != nil {
+		if _, err := s.Recheck(ctx); err != nil {
 			faults = append(faults, "Re-verification failed: "+err.Error())
 		}
 	}
-	state, err := a.Ledger.Read(ledger.Recent(a.Now()))
+	state, err := s.Recent(ctx)
 	if err != nil {
 		return Briefing{}, err
 	}
-	parts := a.parts(ctx, state, faults, a.seenBy(in.Session))
+	parts := s.parts(ctx, state, faults, s.seenBy(in.Session))
 	for i := range parts {
 		if in.Short {
 			parts[i].most = 1
@@ -92,12 +102,12 @@ func (a Agent) Open(ctx context.Context, in OpenInput) (Briefing, error) {
 			break
 		}
 	}
-	for _, u := range a.updates(state) {
+	for _, u := range s.updates(state) {
 		if u.kind == promiseDue { // the promises above cover it
 			keys = append(keys, u.key)
 		}
 	}
-	a.markSeen(in.Session, keys)
+	s.markSeen(in.Session, keys)
 	return briefing, nil
 }
 
@@ -116,8 +126,8 @@ func cut(parts []part, width int) (briefing Briefing, keys []string) {
 	return briefing, keys
 }
 
-func (a Agent) parts(ctx context.Context, state *ledger.State, faults []string, known seen) []part {
-	now, updates := a.Now(), a.updates(state)
+func (s Session) parts(ctx context.Context, state *ledger.State, faults []string, known seen) []part {
+	now, updates := s.Now(), s.updates(state)
 	fresh := func(kinds ...kind) []update {
 		return slices.DeleteFunc(slices.Clone(updates), func(u update) bool {
 			_, old := known[u.key]
@@ -127,20 +137,20 @@ func (a Agent) parts(ctx context.Context, state *ledger.State, faults []string, 
 	rows := func(t ledger.Type, wanted func(*ledger.Item) bool) (entries []update) {
 		for _, it := range state.Open(t) {
 			if wanted(it) {
-				entries = append(entries, update{line: func(width int) string { return a.row(state, it, "").Line(width) }})
+				entries = append(entries, update{line: func(width int) string { return row(s.Store, state, it, "").Line(width) }})
 			}
 		}
 		return entries
 	}
 	var next, suspects []update
-	for _, row := range a.head(state, state.Queue(now), 5).Items {
+	for _, row := range head(s.Store, state, state.Queue(now), 5).Items {
 		next = append(next, update{line: row.Line})
 	}
 	if len(next) == 0 {
 		next = plain("Nothing is in the queue.")
 	}
 	for _, it := range state.Open(ledger.Suspect) {
-		suspects = append(suspects, update{line: func(width int) string { return it.Made.Msg + " " + text.Short(it.Title, width) }})
+		suspects = append(suspects, update{line: func(width int) string { return it.Origin().Msg + " " + text.Short(it.Title, width) }})
 	}
 	if problems, count := state.Problems(); count > 0 {
 		faults = append(faults, fmt.Sprintf("Unreadable ledger lines: %d. Line %d: %s", count, problems[0].Line, problems[0].Reason))
@@ -154,7 +164,7 @@ func (a Agent) parts(ctx context.Context, state *ledger.State, faults []string, 
 		{"alerts", "Live alerts", "ulika doctor", 4, fresh(alert)},
 		{"owner", "From the owner", "open again", 5, fresh(ownersWords)},
 		{"stalled", "Stalled", "ulika list", 4, rows(ledger.Task, func(it *ledger.Item) bool { return state.Stalled(it, now) })},
-		{"runs", "Sub-agent runs in trouble; `ulika runs resume KEY`", "ulika runs", 3, a.troubledRuns(ctx, state)},
+		{"runs", "Sub-agent runs in trouble; `ulika runs resume KEY`", "ulika runs", 3, s.Runs.troubled(ctx, state)},
 		{"next", "Next", "", 5, next},
 		{"reverified", "Re-verified", "", 3, lastChecks(state)},
 	}
@@ -170,7 +180,7 @@ func plain(lines ...string) (entries []update) {
 func redLines(state *ledger.State, now time.Time) (lines []string) {
 	today := schedule.Midnight(now)
 	yesterday := schedule.Midnight(today.Add(-time.Hour))
-	closed := slices.ContainsFunc(state.Loose("session-closed"), func(e *ledger.Event) bool { return !e.TS.Before(yesterday) })
+	closed := slices.ContainsFunc(state.Standalone(ledger.EvSessionClosed), func(e *ledger.Event) bool { return !e.TS.Before(yesterday) })
 	if began := state.Began(); !closed && !began.IsZero() && began.Before(today) {
 		lines = append(lines, "RED: yesterday was not closed; run `ulika close-session`.")
 	}
@@ -184,7 +194,7 @@ func redLines(state *ledger.State, now time.Time) (lines []string) {
 func lastChecks(state *ledger.State) (entries []update) {
 	var latest time.Time
 	for _, task := range state.All(ledger.Task) {
-		e := task.Last("checked")
+		e := task.Latest(ledger.EvChecked)
 		if e == nil || e.TS.Before(latest) {
 			continue
 		} else if e.TS.After(latest) {

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,17 +13,19 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"ulika/internal/disk"
 	"ulika/internal/text"
 	"ulika/ledger"
 )
 
-const inbox = "inbox-directors"
+const escalations = "inbox-directors"
 
 // Pull turns each file in inbox-directors/ into an ask, exactly once. One that
 // cannot be an ask is set aside with the reason, and one over the cap waits.
-func (a Agent) Pull() (result Result, err error) {
-	entries, err := os.ReadDir(a.Path(inbox))
+func (a Asks) Pull(ctx context.Context, _ NoInput) (result Result, err error) {
+	entries, err := os.ReadDir(a.Workspace.Path(escalations))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return result, err
 	}
@@ -32,14 +35,14 @@ func (a Agent) Pull() (result Result, err error) {
 		if !entry.Type().IsRegular() || strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".tmp") {
 			continue
 		}
-		id, err := a.pullOne(name)
+		id, err := a.pullOne(ctx, name)
 		refusal, refused := errors.AsType[ledger.Refusal](err)
 		switch shown := text.Short(name, 60); {
 		case errors.Is(err, fs.ErrNotExist): // another pull took it
 		case errors.Is(err, errCapped):
 			result.say("%s waits in the inbox: three questions are open.", shown)
 		case refused:
-			result.say("%s is set aside in %s/rejected/: %s.", shown, inbox, refusal)
+			result.say("%s is set aside in %s/rejected/: %s.", shown, escalations, refusal)
 			errs = append(errs, a.shelve(name, "rejected", string(refusal)))
 		case err != nil:
 			errs = append(errs, err)
@@ -53,8 +56,8 @@ func (a Agent) Pull() (result Result, err error) {
 	return result, errors.Join(errs...)
 }
 
-func (a Agent) pullOne(name string) (id string, err error) {
-	data, err := disk.Text(filepath.Join(a.Path(inbox), name))
+func (a Asks) pullOne(ctx context.Context, name string) (id string, err error) {
+	data, err := disk.Text(filepath.Join(a.Workspace.Path(escalations), name))
 	if errors.Is(err, disk.ErrTooBig) {
 		return "", ledger.Refuse("it is over 1 MiB")
 	} else if err != nil {
@@ -69,11 +72,11 @@ func (a Agent) pullOne(name string) (id string, err error) {
 		return "", err
 	}
 	// The ledger remembers the file, so a crash before it is moved makes no second ask.
-	ask.Src, ask.Anchor = "director", "file:"+disk.Name(name+"\n"+string(data))
+	ask.Src, ask.Anchor = ledger.SrcDirector, "file:"+disk.Name(name+"\n"+string(data))
 	same := func(e *ledger.Event) bool { return e.Anchor == ask.Anchor }
-	_, err = a.Update(ledger.Recent(a.Now()), func(state *ledger.State) ([]ledger.Event, error) {
+	_, err = a.Update(ctx, ledger.Recent(a.Now()), func(state *ledger.State) ([]ledger.Event, error) {
 		for _, old := range state.All(ledger.Ask) {
-			if same(old.Made) {
+			if same(old.Origin()) {
 				id = old.Label
 				return nil, nil
 			}
@@ -84,7 +87,7 @@ func (a Agent) pullOne(name string) (id string, err error) {
 		events, err := put(state, ask)
 		if err == nil {
 			id = events[0].ID
-		} else if slices.ContainsFunc(state.Loose("ask-refused"), same) {
+		} else if slices.ContainsFunc(state.Standalone(ledger.EvAskRefused), same) {
 			events = nil
 		}
 		return events, err
@@ -94,19 +97,14 @@ func (a Agent) pullOne(name string) (id string, err error) {
 
 // escalation reads the fields of an ask. Commands are not among them.
 func escalation(data []byte) (AskInput, error) {
-	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(data, &fields); err != nil || !utf8.Valid(data) {
+	if !json.Valid(data) || !gjson.ParseBytes(data).IsObject() || !utf8.Valid(data) {
 		return AskInput{}, ledger.Refuse("it is not one JSON object in UTF-8")
 	}
 	values := map[string]string{}
-	for name, raw := range fields {
-		var value string
-		if json.Unmarshal(raw, &value) != nil {
-			value = string(raw) // a number, a boolean or a list
-		}
-		values[word(name, "")] = value
+	for name, value := range gjson.ParseBytes(data).Map() {
+		values[word(name, "")] = value.String()
 	}
-	if !slices.Contains([]string{"decision", "access", "hands"}, word(values["need"], "")) {
+	if !isNeed(word(values["need"], "")) {
 		return AskInput{}, ledger.Refuse(`its "need" must be decision, access or hands`)
 	}
 	return AskInput{
@@ -117,15 +115,15 @@ func escalation(data []byte) (AskInput, error) {
 }
 
 // shelve moves a file out of the inbox, over no other.
-func (a Agent) shelve(name, shelf, why string) error {
-	to := filepath.Join(a.Path(inbox), shelf, name)
+func (a Asks) shelve(name, shelf, why string) error {
+	to := filepath.Join(a.Workspace.Path(escalations), shelf, name)
 	for n := 2; disk.Exists(to); n++ {
-		to = filepath.Join(a.Path(inbox), shelf, fmt.Sprint(n, "-", name))
+		to = filepath.Join(a.Workspace.Path(escalations), shelf, fmt.Sprint(n, "-", name))
 	}
-	if err := a.Disk.Move(filepath.Join(a.Path(inbox), name), to); errors.Is(err, fs.ErrNotExist) {
+	if err := a.Workspace.Disk.Move(filepath.Join(a.Workspace.Path(escalations), name), to); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil || why == "" {
 		return err
 	}
-	return a.Disk.Write(to+".why.txt", []byte(why+"\n"), disk.Public)
+	return a.Workspace.Disk.Write(to+".why.txt", []byte(why+"\n"), disk.Public)
 }

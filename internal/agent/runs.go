@@ -5,33 +5,48 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"ulika/internal/runs"
+	"ulika/internal/wording"
 	"ulika/ledger"
+	"ulika/templates"
 )
 
-// glance is how long open and show wait for the OpenCode server.
-const glance = 3 * time.Second
+// serverWait is how long open and show wait for the OpenCode server.
+const serverWait = 3 * time.Second
 
-// Runs rescans and returns a page of runs. With the server down, the page says that it is stale.
-func (a Agent) Runs(ctx context.Context, q runs.Query) (runs.Page, error) {
-	if _, err := a.Registry().List(q); err != nil {
+// Runs has the verbs about sub-agent runs.
+type Runs struct {
+	Registry runs.Registry
+	Write    func() templates.Writer
+}
+
+// ResumeInput names a run, and may have words for it.
+type ResumeInput struct {
+	Key  string `json:"key" arg:"first"`
+	Text string `json:"-" arg:"rest"`
+}
+
+// ListRuns rescans and returns a page of runs. With the server down, the page says that it is stale.
+func (r Runs) ListRuns(ctx context.Context, q runs.Query) (runs.Page, error) {
+	if _, err := r.Registry.List(q); err != nil {
 		return runs.Page{}, refusable(err)
 	}
-	if _, err := a.Registry().Rescan(ctx); err != nil && !errors.Is(err, runs.ErrDown) && !errors.Is(err, runs.ErrNoServer) {
+	if _, err := r.Registry.Rescan(ctx); err != nil && !errors.Is(err, runs.ErrDown) && !errors.Is(err, runs.ErrNoServer) {
 		return runs.Page{}, err
 	}
-	return a.Registry().List(q)
+	return r.Registry.List(q)
 }
 
 // Rescan reads the server again.
-func (a Agent) Rescan(ctx context.Context) (Result, error) {
-	scanned, err := a.Registry().Rescan(ctx)
+func (r Runs) Rescan(ctx context.Context, _ NoInput) (Result, error) {
+	scanned, err := r.Registry.Rescan(ctx)
 	if err != nil {
 		return Result{}, refusable(err)
 	}
-	page, err := a.Registry().List(runs.Query{Limit: 1})
+	page, err := r.Registry.List(runs.Query{Limit: 1})
 	if !scanned {
 		return Result{Text: fmt.Sprintf("Not scanned: the last try was under %s ago. Runs: %d; server %s.", runs.RescanEvery, page.Total, page.Server)}, err
 	}
@@ -39,12 +54,23 @@ func (a Agent) Rescan(ctx context.Context) (Result, error) {
 }
 
 // Resume continues the run behind a key.
-func (a Agent) Resume(ctx context.Context, key, words string) (Result, error) {
-	run, err := a.ResumeRun(ctx, key, words)
+func (r Runs) Resume(ctx context.Context, in ResumeInput) (Result, error) {
+	run, err := r.Continue(ctx, in)
 	if err != nil {
 		return Result{}, refusable(err)
 	}
 	return Result{ID: run.Session, Text: fmt.Sprintf("Resumed %s, attempt %d. Its answer does not reach the parent; `ulika runs` shows how it does.", run.Key, run.Attempts)}, nil
+}
+
+// AskForReport is Resume with the usual words.
+func (r Runs) AskForReport(ctx context.Context, in ResumeInput) (Result, error) {
+	return r.Resume(ctx, ResumeInput{in.Key, wording.ResumeReport.Plain(r.Write())})
+}
+
+// Continue is Resume for a caller that wants the run itself.
+func (r Runs) Continue(ctx context.Context, in ResumeInput) (runs.Run, error) {
+	opening := wording.Resume.Fit(r.Write(), wording.ResumeData{Key: in.Key}, templates.MessageWidth).Plain()
+	return r.Registry.Resume(ctx, in.Key, strings.TrimSpace(opening+" "+strings.TrimSpace(in.Text)))
 }
 
 func refusable(err error) error {
@@ -54,12 +80,12 @@ func refusable(err error) error {
 	return err
 }
 
-// runsByID returns the runs whose keys are ledger ids, newest first.
-func (a Agent) runsByID(ctx context.Context) map[string][]*runs.Run {
-	ctx, cancel := context.WithTimeout(ctx, glance)
+// byID returns the runs whose keys are ledger ids, newest first.
+func (r Runs) byID(ctx context.Context) map[string][]*runs.Run {
+	ctx, cancel := context.WithTimeout(ctx, serverWait)
 	defer cancel()
-	_, _ = a.Registry().Rescan(ctx) // the stored list will do
-	all, _ := a.Registry().All()    // `ulika runs` reports a damaged one
+	_, _ = r.Registry.Rescan(ctx) // the stored list will do
+	all, _ := r.Registry.All()    // `ulika runs` reports a damaged one
 	linked := map[string][]*runs.Run{}
 	for _, run := range all {
 		if id, ok := ledger.ParseID(run.Key); ok {
@@ -76,9 +102,9 @@ func runsOf(linked map[string][]*runs.Run, it *ledger.Item) []*runs.Run {
 	return linked[it.ID]
 }
 
-// troubledRuns returns the open items' newest runs that failed or went quiet.
-func (a Agent) troubledRuns(ctx context.Context, state *ledger.State) (entries []update) {
-	linked := a.runsByID(ctx)
+// troubled returns the open items' newest runs that failed or went quiet.
+func (r Runs) troubled(ctx context.Context, state *ledger.State) (entries []update) {
+	linked := r.byID(ctx)
 	for _, it := range state.Open("") {
 		if own := runsOf(linked, it); len(own) > 0 {
 			if now := own[0].Now(); now.Status == runs.Error || now.Status == runs.Aborted || now.Quiet {

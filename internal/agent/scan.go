@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"errors"
 	"regexp"
 	"slices"
@@ -34,9 +35,9 @@ func promiseSound() *regexp.Regexp {
 
 // sounding returns the recent messages that sound like a promise, oldest first and
 // each from the sentence that does, and how many were read in all.
-func (a Agent) sounding() (found []chatlog.Sent, read int, err error) {
+func (p Promises) sounding() (found []chatlog.Sent, read int, err error) {
 	sound := sync.OnceValue(promiseSound)
-	err = a.Chatlog.EachSent(a.Now().Add(-scanned), a.Zone, func(sent chatlog.Sent) {
+	err = p.Chatlog.EachSent(p.Now().Add(-scanned), func(sent chatlog.Sent) {
 		read++
 		if at := sound().FindStringIndex(sent.Text); at != nil {
 			sent.Text = sent.Text[strings.LastIndexAny(sent.Text[:at[0]+1], ".!?\n")+1:]
@@ -47,9 +48,9 @@ func (a Agent) sounding() (found []chatlog.Sent, read int, err error) {
 	return found, read, err
 }
 
-// ScanSent finds sent messages that sound like a promise. Open lists each until it is marked.
-func (a Agent) ScanSent() (Result, error) {
-	found, seen, err := a.sounding()
+// scan finds sent messages that sound like a promise. Open lists each until it is marked.
+func (p Promises) scan(ctx context.Context) (Result, error) {
+	found, seen, err := p.sounding()
 	if err != nil {
 		return Result{}, err
 	}
@@ -57,19 +58,19 @@ func (a Agent) ScanSent() (Result, error) {
 	var unmarked []ledger.Event
 	var scope ledger.Scope
 	if len(found) > 0 {
-		scope = ledger.Recent(a.Now())
+		scope = ledger.Recent(p.Now())
 	}
-	if _, err := a.Update(scope, func(state *ledger.State) (events []ledger.Event, _ error) {
+	if _, err := p.Update(ctx, scope, func(state *ledger.State) (events []ledger.Event, _ error) {
 		known := map[string]bool{}
 		for _, suspect := range state.All(ledger.Suspect) {
-			if known[suspect.Made.Msg] = true; suspect.Open() {
-				unmarked = append(unmarked, *suspect.Made)
+			if known[suspect.Origin().Msg] = true; suspect.Open() {
+				unmarked = append(unmarked, *suspect.Origin())
 			}
 		}
 		for _, sent := range found {
 			if !known[sent.Ref()] {
 				known[sent.Ref()] = true
-				events = append(events, state.Create(ledger.Event{Ev: "suspect", Msg: sent.Ref(), Date: sent.Date, Text: text.Short(sent.Text, 200)}))
+				events = append(events, state.Create(ledger.NewSuspect(sent.Ref(), text.Short(sent.Text, 200), sent.Date)))
 			}
 		}
 		unmarked = append(unmarked, events...)
@@ -90,21 +91,24 @@ func (a Agent) ScanSent() (Result, error) {
 	return result, nil
 }
 
-// MarkInput says which promise a sent message made, or "no".
-type MarkInput struct {
-	Msg     string `json:"msg,omitempty"`
-	Promise string `json:"promise,omitempty" jsonschema:"P-0007|no"`
+// ScanInput says which promise a sent message made, or "no". With neither, it asks for a scan.
+type ScanInput struct {
+	Msg     string `json:"msg,omitempty" flag:"mark" help:"the {message} to mark with its promise, or as no promise"`
+	Promise string `json:"promise,omitempty" jsonschema:"P-0007|no" arg:"rest"`
 }
 
-// Mark settles a message that sounds like a promise.
-func (a Agent) Mark(in MarkInput) (Result, error) {
-	msg, none := strings.TrimPrefix(strings.TrimSpace(in.Msg), "msg:"), slices.Contains([]string{"no", "none", "нет"}, word(in.Promise, ""))
+// ScanSent finds messages that sound like a promise, or settles one of them.
+func (p Promises) ScanSent(ctx context.Context, in ScanInput) (Result, error) {
+	if in == (ScanInput{}) {
+		return p.scan(ctx)
+	}
+	msg, none := messageRef(in.Msg), slices.Contains([]string{"no", "none", "нет"}, word(in.Promise, ""))
 	if _, _, ok := proof.SplitMessage(msg); !ok || blank(in.Promise) {
 		return Result{}, ledger.Refuse("name the message and its promise: ulika scan-sent --mark <chat>/<id> P-0007, or no in place of the promise")
 	}
-	mark := ledger.Event{Ev: "mark", Msg: msg, Text: "no"}
+	mark := ledger.NewMark(msg, "no")
 	if !none {
-		_, promise, err := a.find(in.Promise)
+		_, promise, err := p.Find(ctx, in.Promise)
 		if err != nil {
 			return Result{}, err
 		} else if promise.Type != ledger.Promise {
@@ -113,9 +117,9 @@ func (a Agent) Mark(in MarkInput) (Result, error) {
 		mark.Text = promise.Label
 	}
 	settle := func() error {
-		_, err := a.Update(ledger.Scope{}, func(state *ledger.State) (events []ledger.Event, _ error) {
+		_, err := p.Update(ctx, ledger.Scope{}, func(state *ledger.State) (events []ledger.Event, _ error) {
 			for _, suspect := range state.Open(ledger.Suspect) {
-				if suspect.Made.Msg == msg {
+				if suspect.Origin().Msg == msg {
 					events = append(events, suspect.Event(mark))
 				}
 			}
@@ -128,8 +132,8 @@ func (a Agent) Mark(in MarkInput) (Result, error) {
 	}
 	err := settle()
 	if _, refused := errors.AsType[ledger.Refusal](err); refused { // it may be newer than the last scan
-		if found, _, _ := a.sounding(); slices.ContainsFunc(found, func(sent chatlog.Sent) bool { return sent.Ref() == msg }) {
-			if _, err = a.ScanSent(); err == nil {
+		if found, _, _ := p.sounding(); slices.ContainsFunc(found, func(sent chatlog.Sent) bool { return sent.Ref() == msg }) {
+			if _, err = p.scan(ctx); err == nil {
 				err = settle()
 			}
 		}

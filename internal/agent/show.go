@@ -25,31 +25,31 @@ type Details struct {
 
 // Show returns all about an item. Given "<chat>/<id>", it returns a message
 // that the owner wrote for the agent.
-func (a Agent) Show(ctx context.Context, in ItemInput) (Details, error) {
+func (q Queue) Show(ctx context.Context, in ItemInput) (Details, error) {
 	if _, _, ok := proof.SplitMessage(strings.Split(in.ID, "@")[0]); ok {
-		return a.showMessage(in.ID)
+		return q.showMessage(ctx, in.ID)
 	}
-	state, it, err := a.find(in.ID)
+	state, it, err := q.Find(ctx, in.ID)
 	if err != nil {
 		return Details{}, err
 	}
-	details := Details{Row: a.row(state, it, ""), Verify: it.Verify, Expect: it.Expect, History: append([]*ledger.Event{it.Made}, it.History...)}
-	details.Runs = runsOf(a.runsByID(ctx), it)
+	details := Details{Row: row(q.Store, state, it, ""), Verify: it.Verify, Expect: it.Expect, History: append([]*ledger.Event{it.Origin()}, it.History...)}
+	details.Runs = runsOf(q.Runs.byID(ctx), it)
 	for _, e := range slices.Backward(it.History) {
 		if e.ProofFile != "" {
-			details.Proof = a.Proofs.Read(e.ProofFile)
+			details.Proof = q.Proofs.Read(e.ProofFile)
 			break
 		}
 	}
 	return details, nil
 }
 
-func (a Agent) showMessage(ref string) (Details, error) {
-	state, err := a.Ledger.Read(ledger.Recent(a.Now()))
+func (q Queue) showMessage(ctx context.Context, ref string) (Details, error) {
+	state, err := q.Recent(ctx)
 	if err != nil {
 		return Details{}, err
 	}
-	for _, e := range state.Loose("said") {
+	for _, e := range state.Standalone(ledger.EvSaid) {
 		if e.Msg == ref {
 			return Details{Row: Row{ID: ref, Type: "message", Title: e.Text, Status: "written by the owner"}, History: []*ledger.Event{e}}, nil
 		}
@@ -75,7 +75,7 @@ func (d Details) String() string {
 	}
 	for _, e := range history {
 		facts := []string{e.TS.Format("2006-01-02 15:04"), e.Ev}
-		if e.Ev == "take" && e.ProofResult != "" {
+		if e.Is(ledger.EvTake) && e.ProofResult != "" {
 			facts = append(facts, "(its verify before the work: "+e.ProofResult+")")
 		} else if e != made {
 			facts = append(facts, e.What, e.Choice, e.By, cmp.Or(e.Result, e.ProofResult), e.Msg, text.Short(cmp.Or(e.Text, e.Why), 200), e.ProofFile)

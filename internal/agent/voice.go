@@ -1,12 +1,15 @@
 package agent
 
 import (
+	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
+	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/text"
 	"ulika/ledger"
@@ -26,7 +29,7 @@ type VoiceItem struct {
 }
 
 // Voice stores a whole transcript and makes one task for each item, or none.
-func (a Agent) Voice(in VoiceInput) (Result, error) {
+func (t Tasks) Voice(ctx context.Context, in VoiceInput) (Result, error) {
 	switch {
 	case len(in.Transcript) > disk.MaxLine:
 		return Result{}, ledger.Refuse("the transcript is over the limit of 1 MiB; split it")
@@ -42,32 +45,32 @@ func (a Agent) Voice(in VoiceInput) (Result, error) {
 		if blank(item.Quote) || !text.Holds(spoken, fold(item.Quote)) {
 			return Result{}, ledger.Refuse("item %d, %q, is not in the transcript; quote it word for word", i+1, text.Short(item.Quote, 80))
 		}
-		task, err := a.task(NewInput{Title: text.OneLine(item.Quote), Src: "owner", Anchor: "voice:file#1", Check: item.Check, Verify: item.Verify})
+		task, err := t.task(NewInput{Title: text.OneLine(item.Quote), Src: ledger.SrcOwner, Anchor: "voice:file#1", Check: item.Check, Verify: item.Verify})
 		if err != nil {
 			return Result{}, fmt.Errorf("item %d: %w", i+1, err)
 		}
 		tasks = append(tasks, task)
 	}
-	file, err := a.archive(in.Transcript)
+	file, err := t.archive(in.Transcript)
 	if err != nil {
 		return Result{}, fmt.Errorf("cannot store the transcript: %w", err)
 	}
 	for i := range tasks {
 		tasks[i].Anchor = fmt.Sprintf("voice:%s#%d", file, i+1)
 	}
-	result, err := a.takeIn(tasks...)
+	result, err := t.takeIn(ctx, tasks...)
 	if err != nil {
-		_ = a.Disk.Remove(a.Path(file)) // a refusal writes nothing
+		_ = t.Disk.Remove(filepath.Join(t.Dir, file)) // a refusal writes nothing
 		return result, err
 	}
 	result.Text = "The transcript is in " + file + ".\n" + result.Text
 	return result, nil
 }
 
-func (a Agent) archive(transcript string) (string, error) {
+func (t Tasks) archive(transcript string) (string, error) {
 	for n, suffix := 2, ""; ; n, suffix = n+1, fmt.Sprint("-", n) {
-		file := "archive/voice/" + a.Now().Format("2006-01-02-1504") + suffix + ".md"
-		if made, err := a.Disk.Create(a.Path(file), []byte(transcript), disk.Public); made || err != nil {
+		file := config.VoicePath + "/" + t.Now().Format("2006-01-02-1504") + suffix + ".md"
+		if made, err := t.Disk.Create(filepath.Join(t.Dir, file), []byte(transcript), disk.Public); made || err != nil {
 			return file, err
 		}
 	}

@@ -1,87 +1,112 @@
-// Package app wires a workspace to the ledger, the chat, the runner and the
-// templates, once, for every way in: the CLI, MCP, hooks, the page and the tick.
+// Package app is the wiring: it builds each part of one workspace from the few
+// things that the part needs. Only cmd/ulika and the adapters import it.
 package app
 
 import (
-	"context"
-	"fmt"
+	"cmp"
 	"io"
+	"log/slog"
 	"math/rand/v2"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"ulika/internal/agent"
+	"ulika/internal/chat"
 	"ulika/internal/chatlog"
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/git"
+	"ulika/internal/jobs"
+	"ulika/internal/outbox"
 	"ulika/internal/run"
-	"ulika/internal/telegram"
-	"ulika/internal/views"
+	"ulika/internal/runs"
+	"ulika/internal/stats"
+	"ulika/internal/store"
+	"ulika/internal/watch"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 	"ulika/templates"
 )
 
-// An App is one workspace, open for use.
+// An App is one workspace, open for use. A demo or a test may replace its fields before it builds a part.
 type App struct {
 	*config.Workspace
-	Clock    func() time.Time
-	Terminal io.Writer // takes messages when there is no token
-	Ledger   *ledger.File
-	Proofs   proof.Files
-	Chatlog  chatlog.Log
-	Words    *templates.Set
-	Runner   run.Runner
-	Random   *rand.Rand
+	Store     store.Store
+	Chatlog   chatlog.Log
+	Runner    run.Runner
+	Log       *slog.Logger
+	Random    *rand.Rand
+	Templates *templates.Set
+	Terminal  io.Writer // takes messages when there is no token
 
-	// Chat is nil when there is no token, or when BadToken says why it is no good.
-	Chat     telegram.Chat
+	// These are zero when there is no token, or when BadToken says why it is no good.
+	Sender   chat.Sender
+	Inbox    chat.Inbox
+	BotID    int64
 	BadToken error
 }
 
-// New wires a workspace.
+// New opens a workspace.
 func New(w *config.Workspace, clock func() time.Time, terminal io.Writer) *App {
-	token := w.Token()
+	token, now := w.Token(), func() time.Time { return clock().In(w.Zone) }
 	_, secret, _ := strings.Cut(token, ":")
 	a := &App{
-		Workspace: w, Clock: clock, Terminal: terminal,
-		Ledger:  &ledger.File{Path: w.Path(config.LedgerPath), Zone: w.Zone, Cache: w.Data("cache"), BeforeWrite: w.Disk.BeforeWrite},
-		Proofs:  proof.Files{Dir: w.Path("tasks/proof"), BeforeWrite: w.Disk.BeforeWrite},
-		Chatlog: chatlog.Log{Dir: w.Path("channels"), Disk: w.Disk, StateDir: w.Path(w.StateDir), SentFile: w.Path("tasks/sent.jsonl")},
-		Words:   templates.Load(w.Language, w.Path("templates")),
-		Runner:  run.Runner{Dir: w.Dir, Env: w.CommandEnv(), Timeout: w.ProofTimeout, Wrap: w.Wrap, Secret: secret},
-		Random:  rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
+		Workspace: w, Terminal: terminal,
+		Store: store.Store{
+			File:   &ledger.File{Path: w.Path(config.LedgerPath), Zone: w.Zone, Cache: w.Data("cache"), BeforeWrite: w.Disk.BeforeWrite},
+			Proofs: proof.Files{Dir: w.Path(config.ProofPath), BeforeWrite: w.Disk.BeforeWrite},
+			Now:    now,
+		},
+		Chatlog:   chatlog.Log{Dir: w.Path(channels), Disk: w.Disk, Zone: w.Zone, StateDir: w.Path(w.StateDir), SentFile: w.Path("tasks/sent.jsonl")},
+		Runner:    run.Runner{Dir: w.Dir, Env: w.CommandEnv(), Timeout: w.ProofTimeout, Wrap: w.Wrap, Secret: secret},
+		Log:       newLog(w, secret, now),
+		Random:    rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
+		Templates: templates.Load(w.Language, w.Path(config.TemplatesPath)),
 	}
 	if token != "" {
-		var client *telegram.Client
-		if client, a.BadToken = telegram.New(w.APIURL, token); a.BadToken == nil {
-			a.Chat = client
-		}
+		a.BadToken = a.Connect(token)
 	}
 	return a
 }
 
 // Now returns the time in the workspace's zone.
-func (a *App) Now() time.Time { return a.Clock().In(a.Zone) }
+func (a *App) Now() time.Time { return a.Store.Now() }
+
+// Words returns the templates of the owner's language, which a tap in the menu may just have changed.
+func (a *App) Words() *templates.Set {
+	if a.Templates.Language() != a.Language {
+		a.Templates = templates.Load(a.Language, a.Path(config.TemplatesPath))
+	}
+	return a.Templates
+}
 
 // Write returns a writer of the owner's words, for now.
-func (a *App) Write() templates.Writer { return a.Words.At(a.Now()) }
+func (a *App) Write() templates.Writer { return a.Words().At(a.Now()) }
 
-// Update is ledger.File.Update at the present time.
-func (a *App) Update(scope ledger.Scope, rule func(*ledger.State) ([]ledger.Event, error)) ([]ledger.Event, error) {
-	return a.Ledger.Update(a.Now(), scope, rule)
+// Memory reads what the tick remembers.
+func (a *App) Memory() *jobs.Memory { return jobs.Load(a.State(""), a.Disk, a.Printing()) }
+
+// WatchFiles returns where the watches keep their state.
+func (a *App) WatchFiles() watch.Files {
+	return watch.Files{BeatDir: a.Data("beats"), StateDir: a.State(""), Disk: a.Disk}
 }
 
-// Checker returns the checker of proofs.
-func (a *App) Checker() proof.Checker {
-	return proof.Checker{Files: a.Proofs, Runner: a.Runner, Chat: letters{a.Chatlog, a.Zone}}
+// Stats returns the counter of the weekly figures.
+func (a *App) Stats() stats.Counter { return stats.Counter{Store: a.Store, Chatlog: a.Chatlog} }
+
+func (a *App) checker() proof.Checker {
+	return proof.Checker{Files: a.Store.Proofs, Runner: a.Runner, Chat: a.Chatlog}
 }
+
+func (a *App) ownerChats() []int64 { return []int64{a.Owner, a.ChatID} }
 
 // Git returns the workspace's repository. Git also gets the variables by which
 // it finds an identity and a way to the remote.
 func (a *App) Git() git.Repo {
 	runner := a.Runner
-	runner.Timeout, runner.Env = time.Minute, append([]string{}, runner.Env...)
+	runner.Timeout, runner.Env = time.Minute, slices.Clone(runner.Env)
 	for _, name := range []string{"SSH_AUTH_SOCK", "GIT_SSH_COMMAND", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "HTTPS_PROXY", "https_proxy",
 		"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"} {
 		if value := a.Env(name); value != "" {
@@ -91,38 +116,47 @@ func (a *App) Git() git.Repo {
 	return git.At(runner, a.Dir)
 }
 
-// KnownBot returns the token's bot as far as that is known without asking Telegram.
-func (a *App) KnownBot() telegram.Bot {
-	bot := disk.Load[telegram.Bot](a.Data("bot.json"))
-	if token := a.Token(); token != "" && !strings.HasPrefix(token, fmt.Sprint(bot.ID, ":")) {
-		return telegram.Bot{}
+// Agent builds the agent's verbs.
+func (a *App) Agent() agent.Agent {
+	password, _ := disk.Text(a.Data("opencode-password")) // a server may have none
+	server := runs.Server{
+		URL: a.RunsServer, User: a.Env("OPENCODE_SERVER_USERNAME"),
+		Password: cmp.Or(a.Env("OPENCODE_SERVER_PASSWORD"), strings.TrimSpace(string(password))),
 	}
-	return bot
+	subAgents := agent.Runs{Registry: runs.Registry{Dir: a.Data("runs"), Disk: a.Disk, Server: server, Clock: a.Now}, Write: a.Write}
+	history := agent.History{Store: a.Store, Repo: a.Git(), Dir: a.Dir, Cache: a.Store.File.Cache, Disk: a.Disk, Write: a.Write}
+	tasks := agent.Tasks{Store: a.Store, Checker: a.checker(), Write: a.Write, OwnerChat: a.ChatID, Dir: a.Dir, Disk: a.Disk, Random: a.Random}
+	return agent.Agent{
+		Tasks: tasks, History: history, Runs: subAgents,
+		Promises: agent.Promises{Store: a.Store, Checker: a.checker(), Chatlog: a.Chatlog, OwnerChats: a.ownerChats()},
+		Asks:     agent.Asks{Store: a.Store, Workspace: a.Workspace, Paired: a.Sender != nil || a.TickHost != "", Decisions: history.RecordDecisions},
+		Queue:    agent.Queue{Store: a.Store, Runs: subAgents},
+		Session: agent.Session{
+			Store: a.Store, Runs: subAgents, Faults: a.faults, Recheck: tasks.Recheck, SeenDir: SeenDir(a.Dir), Disk: a.Disk,
+			Alerts: func() []outbox.Record { return a.Outbox().Standing() },
+		},
+	}
 }
 
-// Bot returns the token's bot, asking Telegram the first time. It is the zero
-// Bot when that fails.
-func (a *App) Bot(ctx context.Context) telegram.Bot {
-	bot := a.KnownBot()
-	if bot.Username == "" && a.Chat != nil {
-		var err error
-		if bot, err = a.Chat.Me(ctx); err == nil {
-			_ = a.Disk.Save(a.Data("bot.json"), bot) // only a cache
-		}
+// faults lists what is wrong with ulika itself.
+func (a *App) faults() (faults []string) {
+	memory := a.Memory()
+	if stopped := memory.Stopped(a.Now()); stopped != "" {
+		faults = append(faults, "Timer: "+stopped)
 	}
-	return bot
+	if faults = append(faults, memory.Failures(a.Zone)...); a.Broken != nil {
+		faults = append(faults, "Settings: "+a.Broken.Error())
+	}
+	return faults
 }
 
-// Views returns the writer of the Markdown views of a state.
-func (a *App) Views(state *ledger.State) views.Views {
-	return views.Views{Dir: a.Dir, Disk: a.Disk, State: state, Now: a.Now(), Write: a.Write(), Proofs: a.Proofs}
-}
+// SeenDir returns where a workspace remembers what each session was handed.
+func SeenDir(dir string) string { return filepath.Join(dir, "data", "seen") }
 
-// RecordDecisions brings DECISIONS.md up to date with the ledger.
-func (a *App) RecordDecisions() error {
-	state, err := a.Ledger.Read(ledger.Recent(a.Now()))
-	if err != nil {
-		return err
+// NewsFiles returns the files of a workspace whose change may be news to an agent.
+func NewsFiles(dir string) []string {
+	return []string{
+		filepath.Join(dir, config.LedgerPath),
+		filepath.Join(dir, channels, outbox.AlertsFile), filepath.Join(dir, "data", printed, outbox.AlertsFile),
 	}
-	return a.Views(state).Decisions(context.TODO())
 }

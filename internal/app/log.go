@@ -1,10 +1,10 @@
 package app
 
 import (
-	"fmt"
-	"os"
+	"log/slog"
 	"time"
 
+	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/run"
 	"ulika/internal/text"
@@ -13,18 +13,22 @@ import (
 // maxLog bounds data/ulika.log. One older file of that size is kept beside it.
 const maxLog = 1 << 20
 
-// Logf adds a line to the log. A log that cannot be written stops nothing.
-func (a *App) Logf(format string, args ...any) {
-	line := run.Redact(fmt.Sprintf(format, args...), a.Runner.Secret)
-	path := a.State("ulika.log")
+func newLog(w *config.Workspace, secret string, now func() time.Time) *slog.Logger {
+	return slog.New(slog.NewTextHandler(logFile{w}, &slog.HandlerOptions{ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
+		if attr.Key == slog.TimeKey {
+			return slog.String(attr.Key, now().Format(time.RFC3339))
+		}
+		return slog.String(attr.Key, text.Short(run.Redact(attr.Value.String(), secret), 1000))
+	}}))
+}
+
+// A logFile is opened for each line, since most commands log none.
+type logFile struct{ w *config.Workspace }
+
+func (l logFile) Write(line []byte) (int, error) {
+	path := l.w.State("ulika.log")
 	if disk.Size(path) > maxLog {
-		_ = a.Disk.Move(path, path+".1")
+		_ = l.w.Disk.Move(path, path+".1") // or it grows a little more
 	}
-	if a.Disk.Allow(path) != nil || os.MkdirAll(a.State(""), 0o700) != nil {
-		return
-	}
-	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, disk.Private); err == nil {
-		defer file.Close()
-		fmt.Fprintln(file, a.Now().Format(time.RFC3339), text.Short(line, 1000))
-	}
+	return len(line), l.w.Disk.Add(path, line)
 }

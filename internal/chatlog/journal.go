@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"ulika/internal/chat"
 	"ulika/internal/disk"
-	"ulika/internal/telegram"
 )
 
 const lockWait = 20 * time.Second
@@ -21,6 +21,7 @@ const lockWait = 20 * time.Second
 type Log struct {
 	Dir      string
 	Disk     disk.Disk
+	Zone     *time.Location
 	StateDir string // holds sent/ and failed/, which an agent's sender fills
 	SentFile string // tasks/sent.jsonl, which a hook fills
 }
@@ -32,7 +33,7 @@ func (l Log) Journal() string { return l.path("received.jsonl") }
 
 // Add puts messages in the journal, each once however often it comes. They are
 // on disk when it returns.
-func (l Log) Add(messages []telegram.Message) error {
+func (l Log) Add(ctx context.Context, messages []chat.Message) error {
 	for _, message := range messages {
 		if message.MovedTo != 0 {
 			if err := l.NoteMoved(message.Chat, message.MovedTo); err != nil {
@@ -40,10 +41,10 @@ func (l Log) Add(messages []telegram.Message) error {
 			}
 		}
 	}
-	if messages = slices.DeleteFunc(slices.Clone(messages), func(m telegram.Message) bool { return m.MovedTo != 0 }); len(messages) == 0 {
+	if messages = slices.DeleteFunc(slices.Clone(messages), func(m chat.Message) bool { return m.MovedTo != 0 }); len(messages) == 0 {
 		return nil
 	}
-	unlock, err := l.Disk.Lock(context.TODO(), l.Dir, lockWait)
+	unlock, err := l.Disk.Lock(ctx, l.Dir, lockWait)
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,7 @@ func (l Log) Add(messages []telegram.Message) error {
 
 // keysSince reads the journal from its end, back to a day before the oldest of
 // the messages, so the cost does not grow with its age.
-func (l Log) keysSince(messages []telegram.Message) (map[string]bool, error) {
+func (l Log) keysSince(messages []chat.Message) (map[string]bool, error) {
 	oldest := messages[0].Date
 	for _, message := range messages {
 		if message.Date.Before(oldest) {
@@ -79,7 +80,7 @@ func (l Log) keysSince(messages []telegram.Message) (map[string]bool, error) {
 		}
 	}
 	for size := int64(32 << 10); ; size *= 4 {
-		known, err := disk.Tail[telegram.Message](l.Journal(), size)
+		known, err := disk.Tail[chat.Message](l.Journal(), size)
 		if err != nil || size >= disk.Size(l.Journal()) || len(known) > 0 && known[0].Date.Before(oldest.Add(-24*time.Hour)) {
 			keys := map[string]bool{}
 			for _, message := range known {
@@ -101,8 +102,8 @@ func (l Log) cursor(reader string) int64 {
 }
 
 // Peek visits the messages that a reader has not had, and moves no cursor.
-func (l Log) Peek(reader string, visit func(telegram.Message)) error {
-	return disk.Records(l.Journal(), l.cursor(reader), func(message telegram.Message, _ int64) error {
+func (l Log) Peek(reader string, visit func(chat.Message)) error {
+	return disk.Records(l.Journal(), l.cursor(reader), func(message chat.Message, _ int64) error {
 		visit(message)
 		return nil
 	})
@@ -111,7 +112,7 @@ func (l Log) Peek(reader string, visit func(telegram.Message)) error {
 // Read hands a reader the messages that it has not had, and stops at the first
 // that it fails on. If each reports that it acted, the cursor is saved at once;
 // after a crash only that one message can come again.
-func (l Log) Read(reader string, each func(telegram.Message) (acted bool, err error)) error {
+func (l Log) Read(ctx context.Context, reader string, each func(chat.Message) (acted bool, err error)) error {
 	saved, end := l.cursor(reader), disk.Size(l.Journal())
 	at := saved
 	save := func() error {
@@ -121,7 +122,7 @@ func (l Log) Read(reader string, each func(telegram.Message) (acted bool, err er
 		saved = at
 		return l.Disk.Save(l.path("cursors/"+reader), at)
 	}
-	err := disk.Records(l.Journal(), at, func(message telegram.Message, next int64) error {
+	err := disk.Records(l.Journal(), at, func(message chat.Message, next int64) error {
 		acted, err := each(message)
 		if err != nil {
 			return err
@@ -131,15 +132,15 @@ func (l Log) Read(reader string, each func(telegram.Message) (acted bool, err er
 		}
 		return nil
 	})
-	if err == nil && at < end && l.settled(end) {
+	if err == nil && at < end && l.settled(ctx, end) {
 		at = end // past a line that a crash tore
 	}
 	return errors.Join(err, save())
 }
 
 // settled reports whether the journal has this size with no append under way.
-func (l Log) settled(size int64) bool {
-	unlock, err := disk.Lock(context.TODO(), l.Dir, lockWait)
+func (l Log) settled(ctx context.Context, size int64) bool {
+	unlock, err := disk.Lock(ctx, l.Dir, lockWait)
 	if err != nil {
 		return false
 	}

@@ -8,7 +8,7 @@ import (
 	"ulika/schedule"
 )
 
-// Retention is how long Telegram keeps a message that nobody has fetched.
+// Retention is how long the chat service keeps a message that nobody has fetched.
 const Retention = 24 * time.Hour
 
 // Reading says how much of what the owner wrote is known to be in the journal:
@@ -16,24 +16,24 @@ const Retention = 24 * time.Hour
 type Reading struct {
 	Since   time.Time `json:"since"`
 	Through time.Time `json:"through"`
-	Clock   time.Time `json:"clock,omitzero"` // Telegram's, at Through
+	Clock   time.Time `json:"clock,omitzero"` // the service's, at Through
 }
 
 // Reading returns how far replies have been read.
 func (l Log) Reading() Reading { return disk.Load[Reading](l.path("reading.json")) }
 
 // Begin starts the record if there is none. Nothing is known of the time before.
-func (l Log) Begin(now time.Time) error {
+func (l Log) Begin(ctx context.Context, now time.Time) error {
 	if !l.Reading().Since.IsZero() {
 		return nil
 	}
-	return l.NoteRead(now, time.Time{})
+	return l.NoteRead(ctx, now, time.Time{})
 }
 
 // NoteRead records that everything written up to now is in the journal, except
-// what Telegram may have dropped during a long gap. clock is Telegram's, if known.
-func (l Log) NoteRead(now, clock time.Time) error {
-	unlock, err := l.Disk.Lock(context.TODO(), l.Dir, lockWait)
+// what the service may have dropped during a long gap. clock is the service's, if known.
+func (l Log) NoteRead(ctx context.Context, now, clock time.Time) error {
+	unlock, err := l.Disk.Lock(ctx, l.Dir, lockWait)
 	if err != nil {
 		return err
 	}

@@ -7,12 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
+	"ulika/internal/chat"
 	"ulika/internal/disk"
-	"ulika/internal/telegram"
+	"ulika/ledger/proof"
 	"ulika/schedule"
 )
 
@@ -27,29 +30,24 @@ type Sent struct {
 // Ref names the message's first part.
 func (s Sent) Ref() string { return s.Chat + "/" + s.IDs[0] }
 
-// sentLine is a line of tasks/sent.jsonl, in the shape that Mila's hook writes.
-type sentLine struct {
-	TS   string        `json:"ts"`
-	Chat json.Number   `json:"chat_id"` // a Number is read from a string too
-	IDs  []json.Number `json:"ids"`
-	Text string        `json:"text"`
-}
-
-// NoteSent files a message that an agent has sent.
+// NoteSent files a message that an agent has sent, in the shape that Mila's hook writes.
 func (l Log) NoteSent(sent Sent, session string) error {
-	return l.Disk.AppendJSON(l.SentFile, map[string]any{"ts": sent.Date.Format(time.RFC3339), "chat_id": sent.Chat, "ids": sent.IDs, "text": sent.Text, "session": session})
+	return l.Disk.AppendJSON(l.SentFile, map[string]any{
+		"ts": sent.Date.Format(time.RFC3339), "chat_id": sent.Chat, "ids": sent.IDs, "text": sent.Text, "session": session,
+	})
 }
 
 // EachSent visits the messages that agents sent since a time; the zero time means all.
-func (l Log) EachSent(since time.Time, zone *time.Location, visit func(Sent)) error {
+func (l Log) EachSent(since time.Time, visit func(Sent)) error {
 	var from int64
 	if !since.IsZero() {
 		from = max(0, disk.Size(l.SentFile)-8<<20)
 	}
-	err := disk.Records(l.SentFile, from, func(line sentLine, _ int64) error {
-		sent := Sent{Chat: line.Chat.String(), Text: line.Text}
-		sent.Date, _ = schedule.ParseStamp(line.TS, zone) // undated, it is newer than nothing
-		for _, id := range line.IDs {
+	err := disk.Records(l.SentFile, from, func(raw json.RawMessage, _ int64) error {
+		line := gjson.ParseBytes(raw)
+		sent := Sent{Chat: line.Get("chat_id").String(), Text: line.Get("text").Str}
+		sent.Date, _ = schedule.ParseStamp(line.Get("ts").Str, l.Zone) // undated, it is newer than nothing
+		for _, id := range line.Get("ids").Array() {
 			sent.IDs = append(sent.IDs, id.String())
 		}
 		if len(sent.IDs) > 0 && !sent.Date.Before(since) {
@@ -58,27 +56,32 @@ func (l Log) EachSent(since time.Time, zone *time.Location, visit func(Sent)) er
 		return nil
 	})
 	return errors.Join(err, l.eachFile("sent", since, func(name string, data []byte) {
-		var reply struct {
-			OK     *bool
-			Result struct {
-				ID            int64 `json:"message_id"`
-				Chat          struct{ ID json.Number }
-				Date          int64
-				Text, Caption string
-			}
-		}
-		if !strings.HasSuffix(name, ".result.json") || json.Unmarshal(data, &reply) != nil || reply.OK != nil && !*reply.OK {
-			return
-		}
-		if m, date := reply.Result, time.Unix(reply.Result.Date, 0); m.ID != 0 && !date.Before(since) {
-			visit(Sent{m.Chat.ID.String(), []string{strconv.FormatInt(m.ID, 10)}, date, cmp.Or(m.Text, m.Caption)})
+		m := gjson.GetBytes(data, "result")
+		id, date := m.Get("message_id"), time.Unix(m.Get("date").Int(), 0)
+		confirmed := strings.HasSuffix(name, ".result.json") && json.Valid(data) && gjson.GetBytes(data, "ok").Type != gjson.False
+		if confirmed && id.Int() != 0 && !date.Before(since) {
+			visit(Sent{m.Get("chat.id").String(), []string{id.String()}, date, cmp.Or(m.Get("text").Str, m.Get("caption").Str)})
 		}
 	}))
 }
 
-// Failed reports whether a text is among the failed sends: as a whole string of
+// Sent implements proof.Chat.
+func (l Log) Sent(ref string) (found *proof.FiledMessage, err error) {
+	to, id, _ := proof.SplitMessage(ref)
+	err = l.EachSent(time.Time{}, func(sent Sent) {
+		if sent.Chat == to && slices.Contains(sent.IDs, id) {
+			found = &proof.FiledMessage{Text: sent.Text, Date: sent.Date}
+		}
+	})
+	if found != nil {
+		found.Failed, err = l.failed(found.Text)
+	}
+	return found, err
+}
+
+// failed reports whether a text is among the failed sends: as a whole string of
 // a JSON file, or anywhere in any other file.
-func (l Log) Failed(text string) (failed bool, err error) {
+func (l Log) failed(text string) (failed bool, err error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return false, nil
 	}
@@ -113,11 +116,11 @@ func (l Log) eachFile(folder string, since time.Time, visit func(name string, da
 	return err
 }
 
-// Received returns a message in the journal as it was last edited, or nil.
-func (l Log) Received(ref string) (found *telegram.Message, err error) {
-	err = disk.Records(l.Journal(), 0, func(message telegram.Message, _ int64) error {
+// Received implements proof.Chat, with a message as it was last edited.
+func (l Log) Received(ref string) (found *proof.FiledMessage, err error) {
+	err = disk.Records(l.Journal(), 0, func(message chat.Message, _ int64) error {
 		if message.Ref() == ref {
-			found = &message
+			found = &proof.FiledMessage{Text: message.Text, Date: message.Date, Bot: message.From.Bot()}
 		}
 		return nil
 	})

@@ -15,22 +15,20 @@ func (w *Workspace) State(name string) string { return filepath.Join(w.state, na
 
 // CheckState makes sure that the memory can be written, since a tick without it
 // would repeat itself every minute. While data/ refuses writes, a spare folder
-// stands in. It reports false if that fails too.
-func (w *Workspace) CheckState() bool {
+// stands in.
+func (w *Workspace) CheckState() {
 	data, spare := w.Data(""), filepath.Join(cmp.Or(w.Env("XDG_RUNTIME_DIR"), w.Env("TMPDIR"), "/tmp"), "ulika"+disk.Name(w.Dir))
 	if w.Unwritable = w.probe(data); w.Unwritable == nil {
 		if w.state = data; ownFolder(spare) && w.copyNewer(spare, data) {
 			_ = os.RemoveAll(spare) // if it stays, its files are not newer next time
 		}
-		return true
+		return
 	}
 	_ = os.Mkdir(spare, 0o700) // it may be there already
-	if !ownFolder(spare) || w.probe(spare) != nil {
-		return false
+	if w.Stateless = !ownFolder(spare) || w.probe(spare) != nil; !w.Stateless {
+		w.state = spare
+		w.copyNewer(data, spare)
 	}
-	w.state = spare
-	w.copyNewer(data, spare)
-	return true
 }
 
 func (w *Workspace) probe(folder string) error {

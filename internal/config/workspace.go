@@ -14,13 +14,17 @@ import (
 	"strings"
 
 	"ulika/internal/disk"
-	"ulika/templates"
+	"ulika/internal/text"
+	"ulika/ledger"
 )
 
-// The files that mark a workspace.
+// Paths in a workspace. Either of the first two marks a folder as one.
 const (
-	FileName   = "ulika.toml"
-	LedgerPath = "tasks/ledger.jsonl"
+	FileName      = "ulika.toml"
+	LedgerPath    = "tasks/ledger.jsonl"
+	ProofPath     = "tasks/proof"
+	VoicePath     = "archive/voice"
+	TemplatesPath = "templates"
 )
 
 // ErrNoWorkspace means that no workspace was found.
@@ -29,9 +33,10 @@ var ErrNoWorkspace = errors.New("no workspace here or above; run `ulika init`, o
 // A Workspace is one owner's folder and its settings.
 type Workspace struct {
 	Settings
-	Dir  string
-	Env  func(string) string
-	Disk disk.Disk
+	Choices Choices
+	Dir     string
+	Env     func(string) string
+	Disk    disk.Disk
 
 	// Broken is why ulika.toml cannot be used. The Settings are then the last
 	// good ones if LastGood, and otherwise whatever could be read.
@@ -40,6 +45,7 @@ type Workspace struct {
 
 	// Unwritable is why data/ cannot be written; see CheckState.
 	Unwritable error
+	Stateless  bool // nor can the spare folder
 	state      string
 }
 
@@ -81,9 +87,7 @@ func Load(dir string, env func(string) string, files disk.Disk) *Workspace {
 	case w.Broken == nil && !bytes.Equal(source, good):
 		_ = files.Write(copyPath, source, disk.Private) // the tick reports an unwritable data/
 	}
-	if chosen := w.Choices().Language; slices.Contains(templates.Languages(), chosen) {
-		w.Language = chosen
-	}
+	w.apply(disk.Load[Choices](w.Data(choicesFile)))
 	return w
 }
 
@@ -129,25 +133,30 @@ func (w *Workspace) CommandEnv() []string {
 	return env
 }
 
-// Choices is what the owner has set in the bot's menu: data/settings.json.
-type Choices struct {
-	Language string          `json:"language,omitzero"`
-	Reports  map[string]bool `json:"reports,omitzero"`
-	LastTap  string          `json:"last_tap,omitzero"` // the message that last changed them
+// MayRun reports whether commands from the ledger may run. With no usable
+// settings, the wrapper that should confine them is unknown.
+func (w *Workspace) MayRun() bool { return w.Broken == nil || w.LastGood }
+
+// TicksHere reports whether this is the machine that may tick.
+func (w *Workspace) TicksHere() bool {
+	host, _ := os.Hostname() // a machine with no name is not the one named
+	return w.TickHost == "" || strings.EqualFold(w.TickHost, host)
 }
 
-// Choices reads the owner's choices.
-func (w *Workspace) Choices() Choices { return disk.Load[Choices](w.Data("settings.json")) }
-
-// SaveChoices writes them.
-func (w *Workspace) SaveChoices(choices Choices) error {
-	return w.Disk.Save(w.Data("settings.json"), choices)
-}
-
-// On reports whether a report is switched on. Only the daily cards start so.
-func (c Choices) On(report string) bool {
-	if on, set := c.Reports[report]; set {
-		return on
+// Listens refuses a name that no heartbeat has, since its beat would be lost in silence.
+func (w *Workspace) Listens(name string) error {
+	var names []string
+	for _, watched := range w.Watches {
+		if watched.Heartbeat() {
+			names = append(names, watched.Name)
+		}
 	}
-	return report == "morning" || report == "midday" || report == "evening"
+	switch short := text.Short(name, 60); {
+	case slices.Contains(names, name) || w.Broken != nil:
+		return nil
+	case len(names) == 0:
+		return ledger.Refuse("no watch listens for %q; add a [[watch]] with that name and beat = SLOT to ulika.toml", short)
+	default:
+		return ledger.Refuse("no watch listens for %q; did you mean %q? Else add a [[watch]] with beat = SLOT to ulika.toml", short, Nearest(name, names))
+	}
 }

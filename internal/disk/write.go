@@ -79,13 +79,23 @@ func (d Disk) Save(path string, value any) error {
 	return d.Write(path, data, Private)
 }
 
-// Overwrite writes a Private file in place, with no promise that it
-// survives a crash. It is for files that can be thrown away.
-func (d Disk) Overwrite(path string, data []byte) error {
+// Overwrite writes a Private file in place, with no promise that it survives a
+// crash. It is for files that can be thrown away.
+func (d Disk) Overwrite(path string, data []byte) error { return d.unsynced(path, data, os.O_TRUNC) }
+
+// Add is Overwrite, but adds to the end.
+func (d Disk) Add(path string, data []byte) error { return d.unsynced(path, data, os.O_APPEND) }
+
+func (d Disk) unsynced(path string, data []byte, flag int) error {
 	if err := d.prepare(path, Private); err != nil {
 		return err
 	}
-	return os.WriteFile(path, data, Private)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, Private)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
 }
 
 // Append adds whole lines in one write and syncs them. After a half-written

@@ -69,9 +69,19 @@ func (r Repo) OnOrigin(ctx context.Context, sha string) (bool, error) {
 	return branch != "", err
 }
 
-// Show writes a file as the last commit has it, and reports whether it has it.
-func (r Repo) Show(ctx context.Context, path string, to io.Writer) bool {
-	return r.Exists() && r.runner.Exec(ctx, to, "git", "cat-file", "blob", "HEAD:./"+path).Outcome == run.OK
+// Show writes a file as the last commit has it. With no commit, or no such file in it, it writes nothing.
+func (r Repo) Show(ctx context.Context, path string, to io.Writer) error {
+	if _, err := r.git(ctx, "rev-parse", "--git-dir"); err != nil {
+		return err
+	} else if _, err := r.git(ctx, "rev-parse", "--quiet", "--verify", "HEAD"); err != nil {
+		return ctx.Err()
+	} else if listed, err := r.git(ctx, "ls-tree", "HEAD", "--", path); err != nil || listed == "" {
+		return err
+	}
+	if result := r.runner.Exec(ctx, to, "git", "cat-file", "blob", "HEAD:./"+path); result.Outcome != run.OK {
+		return fmt.Errorf("git cat-file: %s: %s", result.Reason, text.Short(result.Output, 300))
+	}
+	return nil
 }
 
 // Attribute returns the value of a git attribute of a path.

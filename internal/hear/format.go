@@ -6,13 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/tidwall/gjson"
+
+	"ulika/internal/chat"
 	"ulika/internal/disk"
-	"ulika/internal/telegram"
 	"ulika/internal/text"
 )
 
@@ -20,7 +21,7 @@ const maxQuote = 3000
 
 // Envelope returns a message as an agent reads it. No text in it can close the
 // envelope or forge another.
-func Envelope(m telegram.Message) string {
+func Envelope(m chat.Message) string {
 	body := strings.TrimSpace(m.Text)
 	if m.Image != "" {
 		body += " [image: " + m.Image + "]"
@@ -46,66 +47,36 @@ func Envelope(m telegram.Message) string {
 }
 
 // parseLine reads a Bot API update, or a line of a Mila receiver's journal.
-func parseLine(raw disk.RawLine) (telegram.Message, error) {
+func (l *Listener) parseLine(raw disk.RawLine) (chat.Message, error) {
 	line := bytes.TrimSpace(bytes.TrimPrefix(raw.Data, []byte("\ufeff")))
-	var entry struct {
-		TS     float64
-		Method string
-		Params struct {
-			Content string
-			Meta    map[string]any
-		}
-	}
-	decoder := json.NewDecoder(bytes.NewReader(line))
-	decoder.UseNumber()
-	switch err := decoder.Decode(&entry); {
+	switch method := gjson.GetBytes(line, "method").Str; {
 	case raw.TooLong():
-		return telegram.Message{}, errors.New("it is over 1 MiB")
-	case len(line) == 0:
-		return telegram.Message{}, telegram.ErrNoMessage
-	case entry.Method == "":
-		return telegram.ParseUpdate(line)
-	case entry.Method != "notifications/claude/channel":
-		return telegram.Message{}, telegram.ErrNoMessage
-	case err != nil:
-		return telegram.Message{}, err
+		return chat.Message{}, errors.New("it is over 1 MiB")
+	case len(line) > 0 && (method == "" || !json.Valid(line)):
+		return l.ParseUpdate(line)
+	case method != "notifications/claude/channel":
+		return chat.Message{}, chat.ErrNoMessage
 	}
-	return fromMila(entry.Params.Content, entry.Params.Meta, time.UnixMilli(int64(min(max(entry.TS, 0), 2e14))))
+	return fromMila(gjson.ParseBytes(line))
 }
 
-func fromMila(content string, meta map[string]any, written time.Time) (telegram.Message, error) {
-	field := func(name string) string { return fmt.Sprint(cmp.Or(scalar(meta[name]), any(""))) }
-	number := func(name string) int64 {
-		n, _ := strconv.ParseInt(field(name), 10, 64) // absent is zero
-		return n
+func fromMila(entry gjson.Result) (chat.Message, error) {
+	field := entry.Get("params.meta").Get
+	m := chat.Message{
+		Chat: field("chat_id").Int(), ID: field("message_id").Int(), Text: entry.Get("params.content").Str,
+		Date: cmp.Or(field("ts").Time(), time.UnixMilli(min(max(entry.Get("ts").Int(), 0), 2e14))).UTC(),
+		From: chat.User{ID: field("user_id").Int(), Username: field("user").String()},
 	}
-	m := telegram.Message{
-		Chat: number("chat_id"), ID: number("message_id"), Date: written.UTC(), Text: content,
-		From: telegram.User{ID: number("user_id"), Username: field("user")}, Attached: field("attachment_kind"), FileID: field("attachment_file_id"), Image: field("image_path"),
+	m.Image, m.FileID = field("image_path").Str, field("attachment_file_id").Str
+	if m.Attached = cmp.Or(field("attachment_kind").Str, text.If(m.Image != "", "photo")); field("type").Str == "reaction" {
+		m.Attached, m.Edited = "reaction", true // it has the id of the message that it reacts to
 	}
-	if date, err := time.Parse(time.RFC3339, field("ts")); err == nil {
-		m.Date = date.UTC()
-	}
-	if m.Image != "" {
-		m.Attached = cmp.Or(m.Attached, "photo")
-	}
-	if field("type") == "reaction" { // it has the id of the message that it reacts to
-		m.Attached, m.Edited = "reaction", true
-	}
-	if field("reply_to_message_id")+field("reply_to_user")+field("reply_quote") != "" {
-		m.Reply = &telegram.Reply{ID: number("reply_to_message_id"), From: telegram.User{Username: field("reply_to_user")}, Text: field("reply_quote")}
+	to := chat.Reply{ID: field("reply_to_message_id").Int(), From: chat.User{Username: field("reply_to_user").Str}, Text: field("reply_quote").Str}
+	if to != (chat.Reply{}) {
+		m.Reply = &to
 	}
 	if m.Chat == 0 {
 		return m, errors.New("the message has no chat")
 	}
 	return m, nil
-}
-
-// scalar drops a list or an object, which no field of a message is.
-func scalar(value any) any {
-	switch value.(type) {
-	case string, json.Number:
-		return value
-	}
-	return nil
 }

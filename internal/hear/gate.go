@@ -17,12 +17,11 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/app"
+	"ulika/internal/chat"
 	"ulika/internal/disk"
 	"ulika/internal/outbox"
-	"ulika/internal/telegram"
+	"ulika/internal/wording"
 	"ulika/schedule"
-	"ulika/templates"
 )
 
 const window = time.Hour
@@ -33,9 +32,9 @@ type Gate struct {
 	Ours []string // likewise
 }
 
-// LoadGate reads the gate. It fails closed: after an error no bot is heard.
-func LoadGate(ctx context.Context, a *app.App) (Gate, error) {
-	path := a.Path(a.Hear.OurBots)
+// Gate reads the gate. It fails closed: after an error no bot is heard.
+func (l *Listener) Gate(ctx context.Context) (Gate, error) {
+	path := l.Settings.OurBots
 	data, err := disk.Text(path)
 	if err != nil {
 		return Gate{}, fmt.Errorf("the list of our bots cannot be read: %w", err)
@@ -47,8 +46,8 @@ func LoadGate(ctx context.Context, a *app.App) (Gate, error) {
 	for i, name := range gate.Ours {
 		gate.Ours[i] = plainName(name)
 	}
-	if gate.Own = a.Hear.Username; gate.Own == "" {
-		gate.Own = cmp.Or(a.Bot(ctx).Username, pollingAs(filepath.Join(a.Path(a.Hear.State), "receiver.log")))
+	if gate.Own = l.Settings.Username; gate.Own == "" {
+		gate.Own = cmp.Or(l.Receiver.Bot(ctx), pollingAs(filepath.Join(l.Settings.State, "receiver.log")))
 	}
 	if gate.Own = plainName(gate.Own); gate.Own == "" {
 		return Gate{}, errors.New("our own bot's name is unknown; set [hear] bot_username or COMPANION_BOT_USERNAME")
@@ -77,7 +76,7 @@ func pollingAs(log string) string {
 }
 
 // Admits checks the three conditions that need no count.
-func (g Gate) Admits(message telegram.Message) bool {
+func (g Gate) Admits(message chat.Message) bool {
 	sender := plainName(message.From.Username)
 	if sender == "" || sender == g.Own || !slices.Contains(g.Ours, sender) {
 		return false
@@ -87,23 +86,23 @@ func (g Gate) Admits(message telegram.Message) bool {
 }
 
 // withinLimit counts a bot's message, unless it is one too many for the last hour.
-func (h *Ear) withinLimit(ctx context.Context, name string) (bool, error) {
-	path, now := filepath.Join(h.Chatlog.Dir, "hear", "passed.json"), h.Now()
+func (l *Listener) withinLimit(ctx context.Context, name string) (bool, error) {
+	path, now := filepath.Join(l.Receiver.Dir, "hear", "passed.json"), l.Receiver.Clock()
 	passed := disk.OrEmpty(disk.Load[map[string][]time.Time](path))
 	for bot, times := range passed {
 		passed[bot] = slices.DeleteFunc(times, func(at time.Time) bool { return schedule.Elapsed(at, window, now) })
 	}
 	maps.DeleteFunc(passed, func(_ string, times []time.Time) bool { return len(times) == 0 })
-	if len(passed[name]) < h.Hear.PairMax {
+	if len(passed[name]) < l.Settings.PairMax {
 		passed[name] = append(passed[name], now)
-		return true, h.Disk.Save(path, passed)
+		return true, l.Receiver.Disk.Save(path, passed)
 	}
-	h.warn("bot-loop-guard @%s: %d passed in the last hour, so this one is dropped", name, len(passed[name]))
-	if h.Hear.PairMax > 0 { // none at all is a setting, not a loop
-		alert := outbox.Compose(h.Write(), "bot-loop:"+name, "alert-loop", templates.Data{"Name": name, "Limit": h.Hear.PairMax})
+	l.warn("bot-loop-guard @%s: %d passed in the last hour, so this one is dropped", name, len(passed[name]))
+	if l.Settings.PairMax > 0 { // none at all is a setting, not a loop
+		alert := outbox.Compose(l.Box.Write(), "bot-loop:"+name, wording.AlertLoop, wording.AlertLoopData{Name: name, Limit: l.Settings.PairMax})
 		alert.Once = true
-		if _, err := outbox.New(h.App).Alert(ctx, alert); err != nil {
-			h.warn("the owner is not told yet: %v", err)
+		if _, err := l.Box.Alert(ctx, alert); err != nil {
+			l.warn("the owner is not told yet: %v", err)
 		}
 	}
 	return false, nil

@@ -16,10 +16,9 @@ import (
 
 	"ulika/internal/agent"
 	"ulika/internal/app"
-	"ulika/internal/config"
 	"ulika/internal/disk"
-	"ulika/internal/outbox"
 	"ulika/ledger"
+	"ulika/throttle"
 )
 
 // maxInput bounds a hook's input, which holds a tool's whole output.
@@ -60,7 +59,7 @@ func (h Hook) Handle(ctx context.Context, event Event) error {
 	switch event.Name {
 	case "SessionStart":
 		h.forgetOldSessions()
-		briefing, err := agent.Agent{App: h.Open()}.Open(ctx, agent.OpenInput{NoProofs: true, Session: event.Session})
+		briefing, err := h.Open().Agent().Open(ctx, agent.OpenInput{NoProofs: true, Session: event.Session})
 		if err != nil {
 			_, _ = fmt.Fprintln(h.Out, "ulika cannot open this session:", err)
 			return err
@@ -70,7 +69,7 @@ func (h Hook) Handle(ctx context.Context, event Event) error {
 	case "PostToolUse", "PostToolUseFailure", "UserPromptSubmit":
 		var unrecorded error
 		if event.Name == "PostToolUse" && sendsMessage(event.Tool) {
-			unrecorded = recordSent(h.Open(), event)
+			unrecorded = recordSent(ctx, h.Open(), event)
 		}
 		return errors.Join(unrecorded, h.news(ctx, event))
 	case "StopFailure":
@@ -80,12 +79,12 @@ func (h Hook) Handle(ctx context.Context, event Event) error {
 			return nil
 		}
 		a := h.Open()
-		_, err := outbox.New(a).Fact(ctx, "model-auth:"+provider(a), true, false)
+		_, err := a.Outbox().Fact(ctx, throttle.LoginPrefix+provider(a), true, false)
 		return err
 	case "Stop":
 		return loggedIn(ctx, h.Open())
 	case "SessionEnd":
-		_, err := agent.Agent{App: h.Open()}.CloseSession(ctx)
+		_, err := h.Open().Agent().CloseSession(ctx, agent.NoInput{})
 		return err
 	}
 	return nil
@@ -102,21 +101,19 @@ func provider(a *app.App) string {
 
 // loggedIn ends the alert about the model's login, since a turn has worked.
 func loggedIn(ctx context.Context, a *app.App) error {
-	box := outbox.New(a)
+	box := a.Outbox()
 	if !slices.Contains(box.FailedLogins(), provider(a)) {
 		return nil
 	}
-	_, err := box.Fact(ctx, "model-auth:"+provider(a), false, false)
+	_, err := box.Fact(ctx, throttle.LoginPrefix+provider(a), false, false)
 	return err
 }
 
-// calm says that nothing is new before a time, while these files stay as they are.
-type calm struct {
-	Stamps      [3]disk.Stamp
+// noNews says that nothing is new before a time, while the app.NewsFiles stay as they are.
+type noNews struct {
+	Stamps      []disk.Stamp
 	From, Until time.Time
 }
-
-func (h Hook) seen() string { return filepath.Join(h.Dir, "data", "seen") }
 
 // news hands over what is new. This runs after every tool call, so the usual case
 // reads one small file and no settings.
@@ -124,11 +121,11 @@ func (h Hook) news(ctx context.Context, event Event) error {
 	if event.SubAgent != "" { // it would take the news away from the agent that can act on it
 		return nil
 	}
-	path, now := filepath.Join(h.seen(), disk.Name(event.Session)+".calm"), calm{From: h.Now}
-	for i, file := range []string{config.LedgerPath, "data/outbox.json", "data/rehearsal/outbox.json"} {
-		now.Stamps[i] = disk.StampOf(filepath.Join(h.Dir, file))
+	path, now := filepath.Join(app.SeenDir(h.Dir), disk.Name(event.Session)+".none"), noNews{From: h.Now}
+	for _, file := range app.NewsFiles(h.Dir) {
+		now.Stamps = append(now.Stamps, disk.StampOf(file))
 	}
-	if last := disk.Load[calm](path); last.Stamps == now.Stamps && !h.Now.Before(last.From) && h.Now.Before(last.Until) {
+	if last := disk.Load[noNews](path); slices.Equal(last.Stamps, now.Stamps) && !h.Now.Before(last.From) && h.Now.Before(last.Until) {
 		return nil
 	}
 	a := h.Open()
@@ -136,11 +133,11 @@ func (h Hook) news(ctx context.Context, event Event) error {
 	if event.Name != "UserPromptSubmit" { // a model called the tool
 		unresolved = loggedIn(ctx, a)
 	}
-	news, err := agent.Agent{App: a}.News(event.Session)
+	news, err := a.Agent().News(ctx, event.Session)
 	if err != nil {
 		return err
 	}
-	if now.Until = news.Calm; event.Name != "UserPromptSubmit" || len(outbox.New(a).FailedLogins()) == 0 {
+	if now.Until = news.Until; event.Name != "UserPromptSubmit" || len(a.Outbox().FailedLogins()) == 0 {
 		line, _ := disk.Line(now)
 		_ = a.Disk.Overwrite(path, line) // without it the next call is only slower
 	}
@@ -156,10 +153,10 @@ func (h Hook) news(ctx context.Context, event Event) error {
 
 // forgetOldSessions keeps data/seen from growing with age.
 func (h Hook) forgetOldSessions() {
-	entries, _ := os.ReadDir(h.seen()) // no folder, no sessions
+	entries, _ := os.ReadDir(app.SeenDir(h.Dir)) // no folder, no sessions
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 2*ledger.Memory {
-			_ = os.Remove(filepath.Join(h.seen(), entry.Name()))
+			_ = os.Remove(filepath.Join(app.SeenDir(h.Dir), entry.Name()))
 		}
 	}
 }

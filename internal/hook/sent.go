@@ -1,13 +1,15 @@
 package hook
 
 import (
-	"encoding/json"
-	"fmt"
+	"context"
 	"regexp"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"ulika/internal/app"
 	"ulika/internal/chatlog"
+	"ulika/internal/text"
 	"ulika/ledger"
 )
 
@@ -18,42 +20,27 @@ func sendsMessage(tool string) bool {
 
 // recordSent files a message that the tool confirmed, so that it can serve as a
 // proof. One that failed, even in part, names no ids and is not filed.
-func recordSent(a *app.App, event Event) error {
-	var input struct {
-		Chat json.Number `json:"chat_id"`
-		Text string
-	}
-	if err := json.Unmarshal(event.Input, &input); err != nil {
-		return fmt.Errorf("the input of %s: %w", event.Tool, err)
-	}
-	var response any
-	_ = json.Unmarshal(event.Response, &response) // with none, nothing was confirmed
-	confirmed := regexp.MustCompile(`^sent (?:\d+ parts )?\(ids?: (\d+(?:, ?\d+)*)\)`).FindStringSubmatch(strings.TrimSpace(textOf(response)))
-	if confirmed == nil || input.Chat == "" {
+func recordSent(ctx context.Context, a *app.App, event Event) error {
+	input, result := gjson.ParseBytes(event.Input), strings.TrimSpace(textOf(gjson.ParseBytes(event.Response)))
+	confirmed := regexp.MustCompile(`^sent (?:\d+ parts )?\(ids?: (\d+(?:, ?\d+)*)\)`).FindStringSubmatch(result)
+	if confirmed == nil || input.Get("chat_id").Int() == 0 {
 		return nil
 	}
-	sent := chatlog.Sent{Chat: input.Chat.String(), IDs: strings.Fields(strings.ReplaceAll(confirmed[1], ",", " ")), Date: a.Now(), Text: input.Text}
+	sent := chatlog.Sent{Chat: input.Get("chat_id").String(), IDs: text.Tags(confirmed[1:]), Date: a.Now(), Text: input.Get("text").Str}
 	if err := a.Chatlog.NoteSent(sent, event.Session); err != nil {
 		return err
 	}
-	return a.Ledger.Append(a.Now(), ledger.Event{Ev: "sent", Msg: sent.Ref()})
+	return a.Store.Append(ctx, ledger.NewSent(sent.Ref()))
 }
 
 // textOf unwraps a tool's result: a string, a list of blocks, or an object with either.
-func textOf(result any) string {
-	switch result := result.(type) {
-	case string:
-		return result
-	case []any:
-		var all strings.Builder
-		for _, block := range result {
-			all.WriteString(textOf(block))
-		}
-		return all.String()
-	case map[string]any:
-		if result["isError"] != true {
-			return textOf(result["text"]) + textOf(result["content"])
+func textOf(result gjson.Result) (all string) {
+	if result.IsObject() && !result.Get("isError").Bool() {
+		return textOf(result.Get("text")) + textOf(result.Get("content"))
+	} else if result.IsArray() {
+		for _, block := range result.Array() {
+			all += textOf(block)
 		}
 	}
-	return ""
+	return all + result.Str
 }

@@ -4,7 +4,6 @@ package mcp
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,15 +12,13 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"ulika/internal/agent"
+	"ulika/internal/app"
 	"ulika/internal/disk"
 )
 
-// listed is how many items the list tool gives unless it is asked for more.
-const listed = 50
-
 // An Opener opens the workspace. It is called for every tool call, since a
 // server lives for days while the settings change.
-type Opener func() (agent.Agent, error)
+type Opener func() (*app.App, error)
 
 // Output is what every verb gives.
 type Output struct {
@@ -43,7 +40,9 @@ func Serve(ctx context.Context, open Opener, version string, in io.Reader, out i
 			return err
 		}))
 	}()
-	err := New(open, version).Run(ctx, &sdk.IOTransport{Reader: sound, Writer: unclosed{out}})
+	s := server{sdk.NewServer(&sdk.Implementation{Name: "ulika", Version: version}, nil), open}
+	s.addTools()
+	err := s.Run(ctx, &sdk.IOTransport{Reader: sound, Writer: unclosed{out}})
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -54,52 +53,14 @@ type unclosed struct{ io.Writer }
 
 func (unclosed) Close() error { return nil }
 
-// New returns the server. Its descriptions are short, since an agent carries them in every turn.
-func New(open Opener, version string) *sdk.Server {
-	s := server{sdk.NewServer(&sdk.Implementation{Name: "ulika", Version: version}, nil), open}
-	type as = agent.Agent
-	slow(s, "open", "Start a session: what is wrong, new and next.", as.Open)
-	verb(s, "next", "What to do next, and why.", as.Next)
-	verb(s, "list", "Open items.", func(a as, in agent.ListInput) (agent.Listing, error) {
-		in.N = cmp.Or(in.N, listed)
-		return a.List(in)
-	})
-	slow(s, "show", "An item's history and proof.", as.Show)
-	verb(s, "new", "Record a task before working on it; send the owner the receipt.", as.New)
-	verb(s, "voice", "One task per point of a voice note.", as.Voice)
-	slow(s, "take", "Start a task.", as.Take)
-	slow(s, "note", "Progress; with failed and proof, a failed attempt.", as.Note)
-	slow(s, "done", "Close a task; ulika runs the proof. force+why closes on word.", as.Done)
-	verb(s, "drop", "Drop a task or withdraw an ask.", as.Drop)
-	verb(s, "amend", "Change a check or a due.", as.Amend)
-	verb(s, "promise", "Record a promise before sending it.", as.Promise)
-	slow(s, "keep", "End a promise with the sent message.", as.Keep)
-	verb(s, "ask", "Ask the owner: a, b, default, undo, deadline (48h). With irreversible or need: cost.", as.Ask)
-	verb(s, "decide", "Relay an answer the owner gave in words.", as.Decide)
-	verb(s, "opinion", "One line, no digits, for the evening card.", as.Opinion)
-	verb(s, "scan_sent", "Find unrecorded promises, or mark one.", func(a as, in agent.MarkInput) (agent.Result, error) {
-		if in == (agent.MarkInput{}) {
-			return a.ScanSent()
-		}
-		return a.Mark(in)
-	})
-	slow(s, "close_session", "Rewrite the views and commit.", func(a as, ctx context.Context, _ struct{}) (agent.Result, error) { return a.CloseSession(ctx) })
-	s.addRuns()
-	return s.Server
-}
-
 type server struct {
 	*sdk.Server
 	open Opener
 }
 
-func verb[In any, Out fmt.Stringer](s server, name, description string, do func(agent.Agent, In) (Out, error)) {
-	slow(s, name, description, func(a agent.Agent, _ context.Context, in In) (Out, error) { return do(a, in) })
-}
-
-// slow adds a verb that may run a command.
-func slow[In any, Out fmt.Stringer](s server, name, description string, do func(agent.Agent, context.Context, In) (Out, error)) {
-	tool(s, name, description, func(a agent.Agent, ctx context.Context, in In) (Output, string, error) {
+// verb adds one of the agent's verbs.
+func verb[In any, Out fmt.Stringer](s server, do func(agent.Agent, context.Context, In) (Out, error), name, description string) {
+	tool(s, func(ctx context.Context, a agent.Agent, in In) (Output, string, error) {
 		result, err := do(a, ctx, in)
 		if err != nil {
 			return Output{}, "", err
@@ -109,17 +70,18 @@ func slow[In any, Out fmt.Stringer](s server, name, description string, do func(
 			output.ID = made.ID
 		}
 		return output, output.Text, nil
-	})
+	}, name, description)
 }
 
 // tool adds a tool. The SDK turns an error into a tool error with its text, which says what to do.
-func tool[In, Out any](s server, name, description string, do func(agent.Agent, context.Context, In) (Out, string, error)) {
-	sdk.AddTool(s.Server, &sdk.Tool{Name: name, Description: description}, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, err error) {
+func tool[In, Out any](s server, do func(context.Context, agent.Agent, In) (Out, string, error), name, description string) {
+	described := &sdk.Tool{Name: name, Description: description}
+	sdk.AddTool(s.Server, described, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, err error) {
 		a, err := s.open()
 		if err != nil {
 			return nil, out, err
 		}
-		out, text, err := do(a, ctx, in)
+		out, text, err := do(ctx, a.Agent(), in)
 		if err != nil {
 			return nil, out, err
 		}

@@ -4,124 +4,138 @@ package outbox
 
 import (
 	"bytes"
+	"context"
 	"errors"
-	"os"
+	"fmt"
+	"log/slog"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
-	"ulika/internal/app"
+	"ulika/internal/chat"
+	"ulika/internal/chatlog"
 	"ulika/internal/disk"
-	"ulika/internal/telegram"
+	"ulika/schedule"
+	"ulika/templates"
 	"ulika/throttle"
 )
 
+// The outbox's files.
+const (
+	// ThrottleFile is shared with other programs, and so has a public shape.
+	ThrottleFile = "alert-state.json"
+	// AlertsFile has the record of each alert.
+	AlertsFile = "alerts.json"
+	limitsFile = "outbox.json"
+)
+
 // lockWait outlasts one send, so racing processes wait for its outcome.
-const lockWait = telegram.Timeout + 5*time.Second
+const lockWait = chat.SendTime + 5*time.Second
 
 // A Box sends for one process. It is not safe for concurrent use.
 type Box struct {
-	app *app.App
-	// Rehearsal is set when there is no token and never was. Messages are then
-	// printed, and remembered apart, so that printing silences no real alert.
-	Rehearsal bool
+	Sender       chat.Sender
+	Unready      error // why nothing can be sent, such as a lost token
+	Chat, Thread int64 // the owner's
+	Quiet        schedule.Quiet
+	RedTags      []string
 
-	wait    time.Duration
-	down    error             // why Telegram is not worth another try in this process
-	unfiled map[string]letter // waiting messages that the disk refused
+	Dir        string // for what waits, which must outlive data/
+	StateDir   string // for the throttle and the limits
+	Unwritable bool   // data/ refuses writes, so messages are rationed
+	// NoticePrefix begins the claim of a notice, so that a printed one does not use up the real one.
+	NoticePrefix string
 
-	glanced   memory
-	glancedAt []byte
+	Disk    disk.Disk
+	Chatlog chatlog.Log
+	Write   func() templates.Writer
+	Now     func() time.Time
+	Log     *slog.Logger
+
+	stuck bool  // the lock was not to be had, and is not waited for again
+	down  error // why the sender is not worth another try in this process
+	// What the disk refused can still be sent by this process.
+	unsavedMessages map[string]queued
+	unsavedAlerts   *alerts
 }
 
-// memory is data/outbox.json.
-type memory struct {
+// limits is what keeps sending from becoming a flood.
+type limits struct {
 	NotBefore time.Time                  `json:"not_before,omitzero"`
 	Retries   map[string]retry           `json:"retries,omitempty"`
-	Alerts    map[string]*Live           `json:"alerts,omitempty"`
-	Lapsed    []Live                     `json:"lapsed,omitempty"`
 	Rationed  []time.Time                `json:"rationed,omitempty"` // sends while data/ was unwritable
-	Unstored  map[string]throttle.Record `json:"unstored,omitempty"` // records that alert-state.json refused
+	Unstored  map[string]throttle.Record `json:"unstored,omitempty"` // records that the ThrottleFile refused
 }
 
-// New returns the workspace's outbox.
-func New(a *app.App) *Box {
-	b := &Box{app: a, wait: lockWait, unfiled: map[string]letter{}}
-	b.Rehearsal = a.Chat == nil && a.BadToken == nil && !a.Chatlog.HasOurs()
-	return b
-}
-
-func (b *Box) state(name string) string {
-	if b.Rehearsal {
-		return b.app.State(filepath.Join("rehearsal", name))
-	}
-	return b.app.State(name)
-}
-
-func (b *Box) recall() memory {
-	m := disk.Load[memory](b.state("outbox.json"))
-	m.Retries, m.Alerts, m.Unstored = disk.OrEmpty(m.Retries), disk.OrEmpty(m.Alerts), disk.OrEmpty(m.Unstored)
-	return m
-}
-
-// glance is recall for looking only. It is called many times in a tick, so it
-// parses the file again only when that has changed.
-func (b *Box) glance() memory {
-	data, _ := os.ReadFile(b.state("outbox.json")) // as recall does, without it nothing is remembered
-	if b.glanced.Alerts == nil || !bytes.Equal(data, b.glancedAt) {
-		b.glanced, b.glancedAt = b.recall(), data
-	}
-	return b.glanced
-}
-
-// ChatID returns the owner's chat, following a group that became a supergroup.
-func (b *Box) ChatID() int64 { return b.app.Chatlog.Follow(b.app.ChatID) }
-
-// A session is the outbox under its lock, which is that of alert-state.json.
+// A session is the outbox under its lock, which is that of the ThrottleFile.
 type session struct {
 	*Box
-	memory
-	throttle *throttle.File
-	now      time.Time
-	saved    []byte
+	limits
+	alerts
+	throttle                 *throttle.File
+	now                      time.Time
+	savedLimits, savedAlerts []byte
 }
 
-func (b *Box) locked(work func(*session) error) error {
-	s := &session{Box: b, throttle: throttle.Open(b.state("alert-state.json"), b.wait)}
-	defer s.throttle.Close()
-	if !s.throttle.Locked() {
-		b.wait = 0 // a stuck lock is waited for once
+func (b *Box) state(name string) string { return filepath.Join(b.StateDir, name) }
+
+// read makes a session of the files as they are now.
+func (b *Box) read(file *throttle.File) *session {
+	s := &session{Box: b, limits: disk.Load[limits](b.state(limitsFile)), alerts: b.loadAlerts(), throttle: file, now: b.Now()}
+	s.Retries, s.Unstored = disk.OrEmpty(s.Retries), disk.OrEmpty(s.Unstored)
+	return s
+}
+
+// unlocked is a session for looking only.
+func (b *Box) unlocked() *session { return b.read(throttle.Read(b.state(ThrottleFile))) }
+
+func (b *Box) locked(ctx context.Context, work func(*session) error) error {
+	wait := lockWait
+	if b.stuck {
+		wait = 0
 	}
-	s.memory, s.now = b.recall(), b.app.Now() // read after the wait, so the winner's record is not in the future
-	s.saved, _ = disk.Line(s.memory)
+	file := throttle.OpenContext(ctx, b.state(ThrottleFile), wait)
+	defer file.Close()
+	b.stuck = b.stuck || !file.Locked()
+	s := b.read(file) // after the wait, so that the winner's record is not in the future
+	if s.savedLimits, _ = disk.Line(s.limits); b.unsavedAlerts == nil && s.Version > 0 {
+		s.savedAlerts, _ = disk.Line(s.alerts)
+	}
 	err := work(s)
 	s.prune()
-	if unsaved := s.save(); b.app.Unwritable == nil {
+	if unsaved := s.save(); !b.Unwritable {
 		err = errors.Join(err, unsaved)
 	}
 	return err
 }
 
+// save writes what has changed. The alerts go first, since the first release kept them in the other file.
 func (s *session) save() error {
-	data, err := disk.Line(s.memory)
-	if err != nil || bytes.Equal(data, s.saved) {
+	if err := s.saveAlerts(); err != nil {
+		s.Log.Error("cannot keep the alerts", "error", err)
+	}
+	data, err := disk.Line(s.limits)
+	if err != nil || bytes.Equal(data, s.savedLimits) {
 		return err
 	}
-	s.saved = data
-	return s.app.Disk.Write(s.state("outbox.json"), data, disk.Private)
+	s.savedLimits = data
+	return s.Disk.Write(s.state(limitsFile), data, disk.Private)
 }
 
-// record returns what was last said on a key.
-func (s *session) record(key string) throttle.Record {
+// lastSaid returns the throttle's record of a key.
+func (s *session) lastSaid(key string) throttle.Record {
 	if record, ok := s.Unstored[key]; ok {
 		return record
 	}
 	return s.throttle.Get(key)
 }
 
-// setRecord stores a record, or with the zero one forgets the key. What the file
-// refuses is kept here instead, so that failing open is no flood.
-func (s *session) setRecord(key string, record throttle.Record) {
-	err := s.app.Disk.Allow(s.state("alert-state.json"))
+// setSaid stores the throttle's record, or with the zero one forgets the key.
+// What its file refuses is kept beside it, so that failing open is no flood.
+func (s *session) setSaid(key string, record throttle.Record) {
+	err := s.Disk.Allow(s.state(ThrottleFile))
 	if err == nil && record == (throttle.Record{}) {
 		err = s.throttle.Forget(key)
 	} else if err == nil {
@@ -129,6 +143,20 @@ func (s *session) setRecord(key string, record throttle.Record) {
 	}
 	if delete(s.Unstored, key); err != nil {
 		s.Unstored[key] = record
-		s.app.Logf("alert-state.json: %v", err)
+		s.Log.Error("cannot write "+ThrottleFile, "error", err)
 	}
+}
+
+// Unkept reports the messages that are neither sent nor on disk, and so end with this process.
+func (b *Box) Unkept() (err error) {
+	keys := slices.Collect(maps.Keys(b.unsavedMessages))
+	if b.unsavedAlerts != nil {
+		for _, record := range b.unsavedAlerts.unsent() {
+			keys = append(keys, record.retryKey())
+		}
+	}
+	if len(keys) > 0 {
+		err = fmt.Errorf("%s could not be kept in %s; free some disk space or mend its permissions", strings.Join(keys, ", "), b.Dir)
+	}
+	return err
 }

@@ -1,205 +1,144 @@
 package outbox
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
-	"ulika/internal/telegram"
-	"ulika/schedule"
+	"ulika/internal/chat"
+	"ulika/internal/wording"
 	"ulika/templates"
-	"ulika/throttle"
 )
 
-const (
-	// maxApart is how many alerts go out one by one; more share a message.
-	maxApart = 3
-	// maxPerHour is how many messages one key gets before it counts as unstable.
-	maxPerHour = 6
-)
+// maxApart is how many alerts go out one by one; more share a message.
+const maxApart = 3
 
-// A Waiting is a message that has not gone out yet.
-type Waiting struct {
+// An Unsent is a message that has not gone out yet.
+type Unsent struct {
 	Key    string
 	Held   bool // by quiet hours
 	Urgent bool // it would pass them
 }
 
-// Waiting lists the messages that wait.
-func (b *Box) Waiting() []Waiting {
-	var all []Waiting
-	for _, l := range b.letters() {
-		all = append(all, Waiting{l.Key, b.held(l, b.app.Now()), l.Alert != nil && !l.Over && l.Alert.urgent(b.app.RedTags)})
+// Unsent lists the messages and alerts that wait.
+func (b *Box) Unsent() (all []Unsent) {
+	now := b.Now()
+	for _, q := range b.queue() {
+		all = append(all, Unsent{Key: q.Key, Held: b.holds(q, now)})
+	}
+	for _, r := range b.loadAlerts().unsent() {
+		all = append(all, Unsent{r.retryKey(), r.held(b.Quiet, b.RedTags, now), r.urgent(b.RedTags)})
 	}
 	return all
 }
 
-// Flush sends what waits and is not held: answers and notices, and the alerts
-// too if asked.
-func (b *Box) Flush(ctx context.Context, alerts bool) error {
-	return b.flushIf(ctx, func(l letter) bool { return alerts || l.Alert == nil })
-}
-
-// FlushBefore sends the answers that wait, except the one under a key.
-func (b *Box) FlushBefore(ctx context.Context, key string) error {
-	return b.flushIf(ctx, func(l letter) bool { return l.Alert == nil && l.Key != key })
-}
-
-func (b *Box) flushIf(ctx context.Context, chosen func(letter) bool) error {
-	wanted := func(l letter) bool { return chosen(l) && !b.held(l, b.app.Now()) }
-	if !slices.ContainsFunc(b.letters(), wanted) {
+// Flush sends all that waits and is not held.
+func (b *Box) Flush(ctx context.Context) error {
+	if !slices.ContainsFunc(b.Unsent(), func(u Unsent) bool { return !u.Held }) {
 		return nil
 	}
-	return b.locked(func(s *session) error {
-		return s.flush(ctx, slices.DeleteFunc(s.letters(), func(l letter) bool { return !wanted(l) }))
+	return b.locked(ctx, func(s *session) error {
+		unsent := s.sendQueue(ctx, "")
+		var due []Record
+		for _, record := range s.unsent() {
+			if record.State == Waiting { // it may have been sent just before a crash, or by another program
+				record = s.apply(raised, record.Alert)
+			}
+			if record.unsent() && !record.held(s.Quiet, s.RedTags, s.now) && !record.settling(s.now) {
+				due = append(due, record)
+			}
+		}
+		return Distinct(unsent, s.sendAlerts(ctx, due))
 	})
 }
 
-// flushKey sends the letter under one key, and says what became of it.
-func (s *session) flushKey(ctx context.Context, key string) (Status, error) {
-	l := s.get(key)
-	switch {
-	case l.Key == "":
-		return "", nil
-	case s.held(l, s.now):
-		return Held, nil
-	case s.settling(l):
-		return Throttled, nil
-	}
-	if err := s.flush(ctx, []letter{l}); err != nil {
-		return Queued, err
-	}
-	return Sent, nil
+// Distinct joins errors, each text once: one cause fails many things.
+func Distinct(errs ...error) error {
+	seen := map[string]bool{}
+	return errors.Join(slices.DeleteFunc(errs, func(err error) bool {
+		again := err == nil || seen[err.Error()]
+		if !again {
+			seen[err.Error()] = true
+		}
+		return again
+	})...)
 }
 
-func (s *session) flush(ctx context.Context, letters []letter) error {
+func (s *session) sendAlerts(ctx context.Context, records []Record) error {
 	var errs []error
-	fail := func(err error) {
-		if err != nil && !slices.ContainsFunc(errs, func(old error) bool { return old.Error() == err.Error() }) {
-			errs = append(errs, err)
-		}
-	}
-	var alerts []letter
-	for _, l := range letters {
-		switch barred := s.barred(l.Key); {
-		case l.Alert != nil && !l.Over && !s.judge(*l.Alert).Send: // sent just before a crash
-			fail(s.remove(l.Key))
-		case s.settling(l):
-		case barred != nil:
-			fail(barred)
-		case l.Alert != nil:
-			alerts = append(alerts, l)
-		case l.Notice: // lost sooner than doubled
-			err := s.remove(l.Key)
-			if err == nil {
-				err = s.send(ctx, l.Message, []string{l.Key}, func(telegram.Sent) error { return nil })
-			}
-			fail(err)
-		default:
-			fail(s.send(ctx, l.Message, []string{l.Key}, func(telegram.Sent) error { return s.remove(l.Key) }))
-		}
-	}
-	if len(alerts) > maxApart {
-		text, told := s.storm(alerts)
-		fail(s.sendAlerts(ctx, text, alerts[:told]))
-	} else {
-		for _, l := range alerts {
-			fail(s.sendAlerts(ctx, s.render(l, templates.MessageWidth), []letter{l}))
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// settling reports whether a key was called unstable and has not been steady
-// for an hour since. Its newest letter waits until then, or for its class's period.
-func (s *session) settling(l letter) bool {
-	if l.Alert == nil {
-		return false
-	}
-	live := s.Alerts[l.Alert.Key]
-	return live != nil && !schedule.Elapsed(live.Changed, time.Hour, s.now) &&
-		!schedule.Elapsed(live.Unstable, max(time.Hour, l.Alert.Class.For(live.Key).Period()), s.now)
-}
-
-// flapping reports whether a letter would be one too many on its key this hour.
-func (s *session) flapping(l letter) bool {
-	live := s.Alerts[l.Alert.Key]
-	if live == nil {
-		return false
-	}
-	live.Spoke = slices.DeleteFunc(live.Spoke, func(at time.Time) bool { return schedule.Elapsed(at, time.Hour, s.now) })
-	return len(live.Spoke) >= maxPerHour
-}
-
-func (s *session) sendAlerts(ctx context.Context, text templates.Text, letters []letter) error {
-	var keys []string
-	for _, l := range letters {
-		keys = append(keys, l.Key)
-	}
-	return s.send(ctx, Message{Text: text}, keys, func(telegram.Sent) (err error) {
-		for _, l := range letters {
-			unstable := s.flapping(l)
-			live := cmp.Or(s.Alerts[l.Alert.Key], &Live{Alert: *l.Alert, Raised: s.now})
-			live.Spoke, live.Told, live.Unstable = append(live.Spoke, s.now), unstable || !l.Over, time.Time{}
-			if unstable { // the letter stays, to say how it ended
-				live.Unstable, live.Changed = s.now, s.now
-				s.setRecord(live.Key, throttle.Record{Essence: "unstable", LastSentAt: s.now.UnixMilli()})
-			} else if l.Over {
-				live.End = cmp.Or(live.End, s.now)
-				s.setRecord(live.Key, throttle.Record{})
-			} else {
-				s.setRecord(live.Key, throttle.Record{Essence: l.Alert.Essence, LastSentAt: s.now.UnixMilli()})
-			}
-			if s.Alerts[live.Key] = live; !unstable {
-				err = errors.Join(err, s.remove(l.Key))
-			}
-		}
-		return err
+	records = slices.DeleteFunc(records, func(r Record) bool {
+		errs = append(errs, s.barred(r.retryKey()))
+		return errs[len(errs)-1] != nil
 	})
+	send := func(text templates.Text, records ...Record) {
+		var keys []string
+		for _, record := range records {
+			keys = append(keys, record.retryKey())
+		}
+		errs = append(errs, s.send(ctx, Message{Text: text}, keys, func(chat.Receipt) error {
+			for _, record := range records {
+				s.apply(delivered, record.Alert)
+			}
+			return nil
+		}))
+	}
+	if write := s.Write(); len(records) > maxApart {
+		text, told := storm(write, records, s.now)
+		send(text, records[:told]...)
+	} else {
+		for _, record := range records {
+			send(record.render(write, templates.MessageWidth, s.now), record)
+		}
+	}
+	return Distinct(errs...)
+}
+
+// Text returns the alert's whole message.
+func (a Alert) Text(write templates.Writer) templates.Text {
+	return wording.Alert.Block(write, a.data())
+}
+
+func (a Alert) data() wording.AlertData {
+	return wording.AlertData{What: a.What, Risk: a.Risk, Fix: a.Fix, Detail: a.Detail}
 }
 
 // render gives an alert in full at the width of a message, and else on one line.
-func (s *session) render(l letter, width int) templates.Text {
-	write, alert := s.app.Words.At(s.now), *l.Alert
-	data := func() templates.Data {
-		return templates.Data{"What": alert.What, "Risk": alert.Risk, "Fix": alert.Fix, "Detail": alert.Detail}
-	}
+func (r Record) render(write templates.Writer, width int, now time.Time) templates.Text {
+	alert := r.Alert
 	switch {
-	case s.flapping(l):
-		alert = Compose(write, alert.Key, "alert-unstable", data())
-	case l.Over && alert.Over != "":
-		return write.Fit("recovered", templates.Data{"Text": alert.Over}, width)
-	case l.Over:
-		return write.Fit("over", data(), width)
+	case r.flapping(now):
+		alert = Compose(write, r.Key, wording.AlertUnstable, r.data())
+	case r.State == Ending && r.Over != "":
+		return wording.Recovered.Fit(write, wording.RecoveredData{Text: r.Over}, width)
+	case r.State == Ending:
+		return wording.Over.Fit(write, r.data(), width)
 	}
 	if width < templates.MessageWidth {
-		return write.Fit("alert-brief", data(), width)
+		return wording.AlertBrief.Fit(write, alert.data(), width)
 	}
-	return write.Block("alert", data())
+	return alert.Text(write)
 }
 
 // storm puts many alerts in one message, as fully as they fit, and returns how
 // many it tells. The rest stay for the next tick.
-func (s *session) storm(letters []letter) (templates.Text, int) {
+func storm(write templates.Writer, records []Record, now time.Time) (templates.Text, int) {
 	const room = templates.MessageWidth - 2*templates.LineWidth
-	write := s.app.Words.At(s.now)
 	var parts []templates.Text
 	for _, width := range []int{templates.MessageWidth, templates.LineWidth, templates.LineWidth / 2} {
 		used := 0
-		parts = []templates.Text{write.Line("storm", templates.Data{"Count": len(letters)})}
-		for _, l := range letters {
-			part := s.render(l, width)
+		parts = []templates.Text{wording.Storm.Line(write, wording.CountData{Count: len(records)})}
+		for _, record := range records {
+			part := record.render(write, width, now)
 			if used += part.Width() + 1; used > room {
 				break
 			}
 			parts = append(parts, part)
 		}
-		if len(parts) > len(letters) {
-			return templates.Join(parts...), len(letters)
+		if len(parts) > len(records) {
+			return templates.Join(parts...), len(records)
 		}
 	}
 	told := len(parts) - 1
-	return templates.Join(append(parts, write.Line("storm-rest", templates.Data{"Count": len(letters) - told}))...), told
+	return templates.Join(append(parts, wording.StormRest.Line(write, wording.CountData{Count: len(records) - told}))...), told
 }

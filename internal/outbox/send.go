@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"ulika/internal/chat"
 	"ulika/internal/chatlog"
-	"ulika/internal/telegram"
 	"ulika/ledger"
 	"ulika/schedule"
 	"ulika/templates"
@@ -21,11 +21,12 @@ const (
 	ration = 6
 )
 
-// DataKey is the alert that says data/ is unwritable. The ration keeps room for it.
-const DataKey = "ulika:data"
-
-// ErrNoToken means that a workspace that has delivered before has lost its token.
-var ErrNoToken = errors.New("there is no token, although this workspace has sent to Telegram before; run `ulika pair` or set ULIKA_TOKEN")
+const (
+	// OwnPrefix begins the keys of ulika's alerts about itself.
+	OwnPrefix = "ulika:"
+	// DataKey is the alert that says data/ is unwritable. The ration keeps room for it.
+	DataKey = OwnPrefix + "data"
+)
 
 // A Message is text for the owner.
 type Message struct {
@@ -41,53 +42,31 @@ type retry struct {
 }
 
 // Send sends a message now, whatever the hour, and never queues it. Once it is
-// confirmed, delivered is called to record that; in a rehearsal its Sent is zero.
-// If delivered fails, the next try backs off as after an unknown outcome.
-func (b *Box) Send(ctx context.Context, message Message, delivered func(telegram.Sent) error) error {
-	return b.locked(func(s *session) error { return s.send(ctx, message, []string{message.Key}, delivered) })
-}
-
-// Ready says what is missing for any message to go out.
-func (b *Box) Ready() error {
-	switch {
-	case b.Rehearsal:
-		return nil
-	case b.app.Chat == nil:
-		return cmp.Or(b.app.BadToken, ErrNoToken)
-	case b.app.ChatID == 0:
-		return errors.New("the bot has no owner; run `ulika pair`, or set [telegram] owner")
-	}
-	return nil
+// confirmed, delivered, which may be nil, is called to record that. If that
+// fails, the next try backs off as after an unknown outcome.
+func (b *Box) Send(ctx context.Context, message Message, delivered func(chat.Receipt) error) error {
+	return b.locked(ctx, func(s *session) error { return s.send(ctx, message, []string{message.Key}, delivered) })
 }
 
 // barred says why nothing under this key may be tried now.
 func (s *session) barred(key string) error {
 	waiting := func(until time.Time) bool { return s.now.Before(until) && schedule.Believable(until, s.now) }
-	switch err := s.Ready(); {
-	case s.Rehearsal || err != nil:
-		return err
-	case s.down != nil:
-		return s.down
+	switch {
+	case s.Unready != nil || s.down != nil:
+		return cmp.Or(s.Unready, s.down)
 	case waiting(s.NotBefore):
-		return fmt.Errorf("nothing is sent before %s, as Telegram asked", s.NotBefore.In(s.app.Zone).Format(time.TimeOnly))
+		return fmt.Errorf("nothing is sent before %s, as the chat service asked", s.NotBefore.In(s.now.Location()).Format(time.TimeOnly))
 	case waiting(s.Retries[key].Next) && s.Retries[key].Next.Sub(s.now) <= maxBackoff:
-		return fmt.Errorf("the last try may have arrived, so the next waits until %s", s.Retries[key].Next.In(s.app.Zone).Format("15:04"))
+		return fmt.Errorf("the last try may have arrived, so the next waits until %s", s.Retries[key].Next.In(s.now.Location()).Format("15:04"))
 	}
 	return nil
 }
 
 // send sends one message that stands for all the keys.
-func (s *session) send(ctx context.Context, message Message, keys []string, delivered func(telegram.Sent) error) error {
+func (s *session) send(ctx context.Context, message Message, keys []string, delivered func(chat.Receipt) error) error {
 	if err := s.barred(keys[0]); err != nil {
 		return err
-	}
-	if s.Rehearsal {
-		if _, err := fmt.Fprintf(s.app.Terminal, "%s\n\n", message.Text.Plain()); err != nil {
-			return err
-		}
-		return delivered(telegram.Sent{})
-	}
-	if err := s.spendRation(slices.Contains(keys, alertFile(DataKey))); err != nil {
+	} else if err := s.spendRation(slices.Contains(keys, retryPrefix+DataKey)); err != nil {
 		return err
 	}
 	// The backoff is written first, so that it also holds after a crash.
@@ -96,17 +75,22 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 		s.Retries[key] = retry{tries + 1, s.now.Truncate(time.Minute).Add(min(time.Minute<<min(max(tries, 0), 5), maxBackoff))}
 	}
 	_ = s.save() // failing open
-	sent, err := s.post(ctx, message)
-	if class := telegram.ClassOf(err); err != nil && (class == telegram.Unknown || class == telegram.Refused) {
-		if ids := ledger.FindIDs(message.Text.Plain()); class == telegram.Unknown && len(ids) > 0 {
-			_ = s.app.Chatlog.NoteUnsure(s.now, ids) // it only makes a later "which one?" fuller
+
+	receipt, err := s.post(ctx, message)
+	ids := ledger.FindIDs(message.Text.Plain())
+	if class := chat.ClassOf(err); err != nil && (class == chat.Unknown || class == chat.Refused) {
+		if class == chat.Unknown && len(ids) > 0 {
+			_ = s.Chatlog.NoteUnsure(s.now, ids) // it only makes a later "which one?" fuller
 		}
 		return err
-	} else if err == nil {
-		if err := s.app.Chatlog.NoteOurs(chatlog.Ours{At: s.now, Msg: sent.Ref(), IDs: ledger.FindIDs(message.Text.Plain())}); err != nil {
-			s.app.Logf("cannot note message %s: %v", sent.Ref(), err)
+	}
+	if err == nil && receipt.Ref != "" {
+		if err := s.Chatlog.NoteDelivery(chatlog.Delivery{At: s.now, Msg: receipt.Ref, IDs: ids}); err != nil {
+			s.Log.Error("cannot note a delivery", "message", receipt.Ref, "error", err)
 		}
-		if err := delivered(sent); err != nil {
+	}
+	if err == nil && delivered != nil {
+		if err := delivered(receipt); err != nil {
 			return err
 		}
 	}
@@ -117,12 +101,12 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 }
 
 func (s *session) spendRation(cause bool) error {
-	if s.app.Unwritable == nil {
+	if !s.Unwritable {
 		s.Rationed = nil
 		return nil
 	}
 	s.Rationed = slices.DeleteFunc(s.Rationed, func(at time.Time) bool { return schedule.Elapsed(at, time.Hour, s.now) })
-	if left := ration - len(s.Rationed); left <= 0 || left == 1 && !cause && s.record(DataKey).LastSentAt == 0 {
+	if left := ration - len(s.Rationed); left <= 0 || left == 1 && !cause && s.lastSaid(DataKey).LastSentAt == 0 {
 		return fmt.Errorf("at most %d messages an hour are sent while data/ cannot be written", ration)
 	}
 	s.Rationed = append(s.Rationed, s.now)
@@ -130,22 +114,22 @@ func (s *session) spendRation(cause bool) error {
 }
 
 // post makes the request, and learns from its failure.
-func (s *session) post(ctx context.Context, message Message) (telegram.Sent, error) {
-	out := telegram.Outgoing{Chat: message.Chat, HTML: message.Text.HTML(), Plain: message.Text.Plain(), Buttons: message.Buttons}
+func (s *session) post(ctx context.Context, message Message) (chat.Receipt, error) {
+	out := chat.Outgoing{Chat: message.Chat, Text: message.Text, Buttons: message.Buttons}
 	if out.Chat == 0 {
-		out.Chat, out.Thread = s.ChatID(), s.app.Thread
+		out.Chat, out.Thread = s.Chatlog.Follow(s.Chat), s.Thread
 	}
-	sent, err := s.app.Chat.Send(ctx, out)
-	if failed, ok := errors.AsType[*telegram.Error](err); ok && failed.Class == telegram.Migrated {
-		_ = s.app.Chatlog.NoteMoved(out.Chat, failed.MigrateTo) // or the next send learns it again
-		out.Chat = failed.MigrateTo
-		s.app.Logf("chat %d is now the supergroup %d", s.app.ChatID, out.Chat)
-		sent, err = s.app.Chat.Send(ctx, out)
+	sent, err := s.Sender.Send(ctx, out)
+	if failed, ok := errors.AsType[*chat.Error](err); ok && failed.Class == chat.Moved {
+		_ = s.Chatlog.NoteMoved(out.Chat, failed.MovedTo) // or the next send learns it again
+		out.Chat = failed.MovedTo
+		s.Log.Info("the group has a new id", "old", s.Chat, "new", out.Chat)
+		sent, err = s.Sender.Send(ctx, out)
 	}
-	if failed, ok := errors.AsType[*telegram.Error](err); ok && failed.Class == telegram.Limited {
-		s.NotBefore = s.app.Now().Add(min(failed.RetryAfter, 24*time.Hour))
+	if failed, ok := errors.AsType[*chat.Error](err); ok && failed.Class == chat.Limited {
+		s.NotBefore = s.Now().Add(min(failed.RetryAfter, 24*time.Hour))
 	}
-	if err != nil && telegram.ClassOf(err) != telegram.Refused && message.Chat == 0 {
+	if err != nil && chat.ClassOf(err) != chat.Refused && message.Chat == 0 {
 		s.down = err
 	}
 	return sent, err

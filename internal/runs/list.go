@@ -26,10 +26,10 @@ func (b BadRequest) Error() string { return string(b) }
 
 // A Query chooses a page of runs.
 type Query struct {
-	Key    string `json:"key,omitempty"`
-	Status string `json:"status,omitempty"`
-	Cursor string `json:"cursor,omitempty"`
-	Limit  int    `json:"limit,omitempty"`
+	Key    string `json:"key,omitempty" help:"only the runs with this key"`
+	Status string `json:"status,omitempty" help:"running, completed, error or aborted"`
+	Cursor string `json:"cursor,omitempty" help:"where the page before ended"`
+	Limit  int    `json:"limit,omitempty" default:"50" help:"the size of a page, at most 200"`
 }
 
 // A Page is some runs, newest first.

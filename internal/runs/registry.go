@@ -70,8 +70,8 @@ func (r Registry) load() (*stored, error) {
 }
 
 // change rewrites the registry under its lock, unless that would change nothing.
-func (r Registry) change(edit func(*stored)) error {
-	unlock, err := r.Disk.Lock(context.TODO(), r.Dir, lockWait)
+func (r Registry) change(ctx context.Context, edit func(*stored)) error {
+	unlock, err := r.Disk.Lock(ctx, r.Dir, lockWait)
 	if err != nil {
 		return err
 	}
@@ -96,11 +96,7 @@ func (r Registry) Rescan(ctx context.Context) (scanned bool, err error) {
 	if r.Server.URL == "" {
 		return false, ErrNoServer
 	}
-	wait := lockWait
-	if deadline, ok := ctx.Deadline(); ok {
-		wait = min(wait, time.Until(deadline))
-	}
-	unlock, err := r.Disk.Lock(context.TODO(), r.path("scan"), wait)
+	unlock, err := r.Disk.Lock(ctx, r.path("scan"), lockWait)
 	if err != nil {
 		return false, err
 	}
@@ -120,7 +116,7 @@ func (r Registry) Rescan(ctx context.Context) (scanned bool, err error) {
 		return false, ctx.Err() // the caller gave up, which says nothing of the server
 	} else if err != nil {
 		contact.Error = err.Error()
-	} else if err = r.change(func(st *stored) { st.apply(sights, now) }); err == nil {
+	} else if err = r.change(ctx, func(st *stored) { st.apply(sights, now) }); err == nil {
 		contact.Scanned, contact.Error = now, ""
 	}
 	return err == nil, errors.Join(err, r.Disk.Save(r.path("contact.json"), contact))

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -112,7 +113,7 @@ func TestAnEndNeverGoesBackAndAnUnreadableReplyChangesNothing(t *testing.T) {
 func TestPagesMissAndRepeatNothingWhileRunsAreAdded(t *testing.T) {
 	r := newRig(t, "")
 	add := func(n int) {
-		r.must(r.registry.change(func(st *stored) {
+		r.must(r.registry.change(context.Background(), func(st *stored) {
 			st.apply([]*sight{{session: session{ID: strconv.Itoa(n), ParentID: "p", Title: "Task k: x", Time: struct{ Created, Updated int64 }{Created: int64(n / 3)}}}}, r.now)
 		}))
 	}

@@ -47,7 +47,7 @@ func (r Registry) Resume(ctx context.Context, key, words string) (resumed Run, e
 	if err := r.Server.prompt(ctx, *all[i], words); err != nil {
 		return resumed, err
 	}
-	err = r.change(func(st *stored) {
+	err = r.change(context.WithoutCancel(ctx), func(st *stored) {
 		if at := slices.IndexFunc(st.Runs, func(run Run) bool { return run.ID == all[i].ID }); at >= 0 {
 			run := &st.Runs[at]
 			run.Attempts, run.Latest, run.Resumed, run.Quiet = run.Attempts+1, &Attempt{Status: Running}, r.Clock(), false

@@ -16,7 +16,6 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/outbox"
-	"ulika/internal/tick"
 	"ulika/ledger"
 	"ulika/templates"
 )
@@ -27,7 +26,7 @@ const demoOwner = 1001
 type demo struct {
 	ctx     context.Context
 	app     *app.App
-	chat    *terminalChat
+	phone   *phone
 	now     time.Time
 	russian bool
 	err     error
@@ -44,38 +43,38 @@ func Demo(ctx context.Context, language, path string, out io.Writer) error {
 	}
 	defer os.RemoveAll(dir)
 	d := &demo{ctx: ctx, russian: language == "ru", now: time.Date(2026, 8, 4, 8, 0, 0, 0, time.UTC)}
-	d.chat = &terminalChat{out: out, clock: func() time.Time { return d.now }}
+	d.phone = &phone{out: out, clock: func() time.Time { return d.now }}
 	d.err = os.WriteFile(dir+"/"+config.FileName, fmt.Appendf(nil, "timezone = \"UTC\"\nlanguage = %q\n[telegram]\nowner = %d\n", language, demoOwner), disk.Public)
 	env := func(name string) string { return map[string]string{"HOME": dir, "PATH": path}[name] }
-	d.app = app.New(config.Load(dir, env, disk.Disk{}), d.chat.clock, out)
-	d.app.Chat = d.chat
+	d.app = app.New(config.Load(dir, env, disk.Disk{}), d.phone.clock, out)
+	d.app.Sender, d.app.Inbox = d.phone, d.phone
 	d.app.Runner.Exec(ctx, nil, "git", "init", "--quiet") // so that no repository above is used; without git, none is
-	d.play(agent.Agent{App: d.app})
+	d.play(d.app.Agent())
 	return d.err
 }
 
 func (d *demo) play(a agent.Agent) {
 	d.tell("An agent records its work. A timer runs the real tick. The terminal stands in for the owner's phone.")
 	for _, task := range []agent.NewInput{
-		{Title: d.in("Second server for the shop", "Второй сервер для магазина"), Kind: "build", Check: "servers=2", Verify: "cat servers"},
+		{Title: d.in("Second server for the shop", "Второй сервер для магазина"), Kind: ledger.KindBuild, Check: "servers=2", Verify: "cat servers"},
 		{Title: d.in("Fix the pay button", "Починить кнопку оплаты"), Bleed: d.in("60/day", "60 в день"), Check: "pay=ok", Verify: "cat pay"},
 		{Title: d.in("Send the invoice", "Отправить счёт"), Check: d.in("the invoice is sent", "счёт отправлен")},
 	} {
-		task.Src, task.Anchor = "owner", "msg:1001/7"
-		d.do(a.New(task))
+		task.Src, task.Anchor = ledger.SrcOwner, "msg:1001/7"
+		d.do(a.New(d.ctx, task))
 	}
-	d.do(a.Ask(agent.AskInput{
+	d.do(a.Ask(d.ctx, agent.AskInput{
 		Title: d.in("Write to the 18 warm leads?", "Написать 18 тёплым контактам?"), A: d.in("send the short text", "отправить короткий текст"),
 		B: d.in("wait for the price list", "дождаться прайса"), Default: "a", Undo: d.in("recall the text", "отозвать текст"), Deadline: "6h",
 		RunA: "echo sent > leads", RunUndo: "echo recalled > leads",
 	}))
-	d.do(a.Ask(agent.AskInput{Title: d.in("Card for the billing account", "Карта для оплаты хостинга"), Need: "hands", CostCmd: d.in("echo 12 orders a day are lost", "echo теряем 12 заказов в день")}))
+	d.do(a.Ask(d.ctx, agent.AskInput{Title: d.in("Card for the billing account", "Карта для оплаты хостинга"), Need: ledger.NeedHands, CostCmd: d.in("echo 12 orders a day are lost", "echo теряем 12 заказов в день")}))
 	d.until(10 * time.Hour)
 
 	d.tell("The agent calls the pay button done too early. ulika runs the proof itself:")
 	d.write("pay", "pay=broken")
 	refused, _ := a.Done(d.ctx, agent.DoneInput{ID: "M-2", Proof: []string{"verify"}}) // it is meant to fail
-	d.chat.print("  ", strings.SplitN(refused.Text, "\n", 2)[0]+"\n")
+	d.phone.print("  ", strings.SplitN(refused.Text, "\n", 2)[0]+"\n")
 	d.tell("It fixes the button, builds the server, and closes the invoice on its word alone.")
 	d.write("servers", "servers=1")
 	d.do(a.Take(d.ctx, agent.ItemInput{ID: "M-1"}))
@@ -90,7 +89,7 @@ func (d *demo) play(a agent.Agent) {
 	d.alert(92)
 	d.until(21*time.Hour + 30*time.Minute)
 	d.tell("Nobody answered, so the default was taken at 14:30. One word reverses it.")
-	d.chat.write(d.in("undo", "отмена"))
+	d.phone.write(d.in("undo", "отмена"))
 	d.until(22 * time.Hour)
 
 	d.tell("In the night the pay button breaks again, and the agent does not notice.")
@@ -109,7 +108,7 @@ func (d *demo) in(english, russian string) string {
 
 func (d *demo) do(_ any, err error) { d.err = cmp.Or(d.err, err) }
 
-func (d *demo) tell(words string) { d.chat.print("» ", words+"\n") }
+func (d *demo) tell(words string) { d.phone.print("» ", words+"\n") }
 
 func (d *demo) write(name, content string) {
 	d.do(nil, os.WriteFile(d.app.Path(name), []byte(content+"\n"), disk.Public))
@@ -119,18 +118,18 @@ func (d *demo) write(name, content string) {
 func (d *demo) until(since time.Duration) {
 	for end := time.Date(2026, 8, 4, 0, 0, 0, 0, time.UTC).Add(since); d.now.Before(end) && d.err == nil; {
 		d.now = d.now.Add(30 * time.Minute)
-		_, err := tick.Run(d.ctx, d.app)
+		_, err := d.app.RunTick(d.ctx)
 		d.err = errors.Join(err, d.ctx.Err())
 	}
 }
 
 func (d *demo) alert(percent int) {
 	d.tell(fmt.Sprintf("At %s a script runs `ulika alert disk` with the disk %d%% full.", d.now.Format("15:04"), percent))
-	status, err := outbox.New(d.app).Alert(d.ctx, outbox.Alert{
+	status, err := d.app.Outbox().Alert(d.ctx, outbox.Alert{
 		Key: "disk", What: fmt.Sprintf(d.in("The disk is %d%% full", "Диск заполнен на %d%%"), percent),
 		Risk: d.in("the shop stops taking orders", "магазин перестанет принимать заказы"), Fix: "journalctl --vacuum-size=200M",
 	})
 	if d.do(nil, err); status != outbox.Sent {
-		d.chat.print("  ", string(status)+"\n")
+		d.phone.print("  ", string(status)+"\n")
 	}
 }

@@ -14,16 +14,15 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ulika/cards"
+	"ulika/internal/agent"
 	"ulika/internal/app"
 	"ulika/internal/config"
 	"ulika/internal/disk"
-	"ulika/internal/hear"
+	"ulika/internal/jobs"
 	"ulika/internal/outbox"
 	"ulika/internal/telegram"
 	"ulika/internal/text"
-	"ulika/internal/tick"
 	"ulika/ledger"
-	"ulika/templates"
 	"ulika/throttle"
 )
 
@@ -58,7 +57,7 @@ func (d Diagnosis) String() string {
 }
 
 type doctor struct {
-	*app.App
+	app *app.App
 	Diagnosis
 	box   *outbox.Box
 	timer Timer
@@ -67,9 +66,9 @@ type doctor struct {
 
 // Doctor checks a workspace. Its error says that something is red.
 func Doctor(ctx context.Context, a *app.App, timer Timer) (Diagnosis, error) {
-	d := &doctor{App: a, timer: timer}
+	d := &doctor{app: a, timer: timer}
 	a.CheckState()
-	d.box = outbox.New(a)
+	d.box = a.Outbox()
 	for _, check := range []struct {
 		name string
 		run  func(context.Context) (healthy string)
@@ -100,35 +99,35 @@ func (d *doctor) fault(fault, fallback string) {
 }
 
 func (d *doctor) settings(context.Context) string {
-	if d.Broken != nil {
-		for line := range strings.Lines(d.Broken.Error()) {
+	if d.app.Broken != nil {
+		for line := range strings.Lines(d.app.Broken.Error()) {
 			d.fault(line, "edit that line of ulika.toml")
 		}
 	}
 	for _, kind := range cards.Daily() {
-		if next := d.CardSlot(kind).Next(d.Now()); !next.IsZero() && d.Quiet.Holds(next) {
+		if next := d.app.CardSlot(kind).Next(d.app.Now()); !next.IsZero() && d.app.Quiet.Holds(next) {
 			d.found(warning, fmt.Sprintf("the %s card's slot is in quiet hours, so it comes late or never", kind), "move the slot, or change quiet")
 		}
 	}
-	return fmt.Sprintf("%s, %s, %d watches", d.Zone, d.Language, len(d.Watches))
+	return fmt.Sprintf("%s, %s, %d watches", d.app.Zone, d.app.Language, len(d.app.Watches))
 }
 
-func (d *doctor) templates(context.Context) string {
-	if in, err := tick.InputAtRest(d.App); err == nil { // some faults show only when a template is used
+func (d *doctor) templates(ctx context.Context) string {
+	if in, err := d.app.Cards().Gather(ctx); err == nil { // some faults show only when a template is used
 		for _, kind := range append(cards.Daily(), cards.Status) {
 			cards.Build(kind, in)
 		}
 	}
-	d.Write().Block("alert", templates.Data{"What": "w", "Risk": "r", "Fix": "f", "Detail": []string{"d"}})
-	for _, problem := range d.Words.Problems() {
-		d.found(red, problem.Err.Error(), fmt.Sprintf("mend or delete templates/%s/%s; the built-in one is used meanwhile", d.Language, problem.File))
+	outbox.Alert{What: "w", Risk: "r", Fix: "f", Detail: []string{"d"}}.Text(d.app.Write())
+	for _, problem := range d.app.Words().Problems() {
+		d.found(red, problem.Err.Error(), fmt.Sprintf("mend or delete templates/%s/%s; the built-in one is used meanwhile", d.app.Language, problem.File))
 	}
 	return "all can be used"
 }
 
 func (d *doctor) ledger(ctx context.Context) string {
 	const most = 10
-	state, err := d.Ledger.Read(ledger.Scope{})
+	state, err := d.app.Store.Read(ctx, ledger.Scope{})
 	if err != nil {
 		d.fault(err.Error(), "restore tasks/ledger.jsonl from git, or mend its permissions")
 		return ""
@@ -143,23 +142,25 @@ func (d *doctor) ledger(ctx context.Context) string {
 	if orphans := state.Orphans(); len(orphans) > 0 {
 		d.found(warning, "no line makes these, although they have events: "+strings.Join(orphans, ", "), "run `ulika sync`, or restore their first lines from git")
 	}
-	if lost, _ := d.LostLines(ctx); lost > 0 { // an unreadable ledger was reported above
-		d.found(red, fmt.Sprintf("%d lines that git has are gone", lost), app.MendLostLines)
+	if lost, err := d.app.Agent().LostLines(ctx); err != nil {
+		d.fault("it cannot be compared with git's copy: "+err.Error(), "run `git status` here, and mend what it says")
+	} else if lost > 0 {
+		d.found(red, fmt.Sprintf("%d lines that git has are gone", lost), agent.MendLostLines)
 	}
-	if err := unix.Access(d.Path(config.LedgerPath), unix.W_OK); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := unix.Access(d.app.Path(config.LedgerPath), unix.W_OK); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		d.found(red, "tasks/ledger.jsonl cannot be written: "+err.Error(), "mend its permissions")
 	}
-	return fmt.Sprintf("%d open", len(state.Agenda(d.Now())))
+	return fmt.Sprintf("%d open", len(state.Agenda(d.app.Now())))
 }
 
 func (d *doctor) telegram(ctx context.Context) string {
-	if d.box.Rehearsal {
+	if d.app.Printing() {
 		d.found(warning, "there is no token, so messages go to the terminal and no question's clock starts", "run `ulika pair`")
 		return ""
-	} else if err := d.box.Ready(); err != nil {
+	} else if err := d.box.Unready; err != nil {
 		d.fault(err.Error(), "run `ulika pair`")
 	}
-	client, ok := d.Chat.(*telegram.Client)
+	client, ok := d.app.Inbox.(*telegram.Client)
 	if !ok {
 		return "ready"
 	}
@@ -168,46 +169,46 @@ func (d *doctor) telegram(ctx context.Context) string {
 		d.fault("the token was not accepted: "+err.Error(), "")
 		return ""
 	}
-	if d.Owner == 0 && d.ChatID != 0 {
+	if d.app.Owner == 0 && d.app.ChatID != 0 {
 		d.found(red, "there is a chat but no owner, so no reply counts", "run `ulika pair`")
 	}
-	if hooked, _ := client.HasWebhook(ctx); !d.Feed && (hooked || d.Env("TELEGRAM_BOT_TOKEN") == d.Token()) { // the tick reports a failed call
+	if hooked, _ := client.HasWebhook(ctx); !d.app.Feed && (hooked || d.app.Env("TELEGRAM_BOT_TOKEN") == d.app.Token()) { // the tick reports a failed call
 		d.found(red, "another program receives this bot's updates (a webhook, or the same token in TELEGRAM_BOT_TOKEN)", `give ulika a bot of its own, or set updates = "feed"`)
 	}
-	if skew := d.Now().Sub(bot.Clock).Abs(); !bot.Clock.IsZero() && skew > 5*time.Minute {
+	if skew := d.app.Now().Sub(bot.Clock).Abs(); !bot.Clock.IsZero() && skew > 5*time.Minute {
 		d.found(warning, fmt.Sprintf("this machine's clock is %s from Telegram's", skew.Round(time.Minute)), "set the clock, as with `timedatectl set-ntp true`")
 	}
-	if info, err := os.Stat(d.Data("token")); err == nil && info.Mode().Perm()&0o077 != 0 {
+	if info, err := os.Stat(d.app.Data("token")); err == nil && info.Mode().Perm()&0o077 != 0 {
 		d.found(warning, "other users can read data/token", "chmod 600 data/token")
 	}
-	return fmt.Sprintf("@%s, paired with user %d", bot.Username, d.Owner)
+	return fmt.Sprintf("@%s, paired with user %d", bot.Username, d.app.Owner)
 }
 
 func (d *doctor) ticking(ctx context.Context) string {
-	if host, _ := os.Hostname(); d.TickHost != "" && !strings.EqualFold(d.TickHost, host) {
-		return "it runs on " + d.TickHost
+	if !d.app.TicksHere() {
+		return "it runs on " + d.app.TickHost
 	}
-	last, kind := d.LastRuns().Pulse.Last, d.timer.Installed(ctx)
+	pulse, kind := d.app.Memory().Pulse, d.timer.Installed(ctx)
 	fix := map[string]string{
 		"systemd": "run `ulika install` again; `systemctl status " + d.timer.Name() + ".service` (with --user unless you are root) has its log",
 		"cron":    "check that the cron daemon runs, and try `ulika tick` by hand",
 		"":        "run `ulika install`, or keep `ulika run` going",
 	}[kind]
 	switch {
-	case d.TickOverdue() != "":
-		d.found(red, "the tick has not run since "+last.In(d.Zone).Format("Mon 02.01 15:04"), fix)
-	case last.IsZero():
+	case pulse.Overdue(d.app.Now()):
+		d.found(red, "the tick has not run since "+pulse.Last.In(d.app.Zone).Format("Mon 02.01 15:04"), fix)
+	case pulse.Last.IsZero():
 		d.found(warning, "the tick has never run", fix)
 	}
 	if kind == "systemd" && !d.timer.Lingers(ctx) {
 		d.found(red, "the timer stops when you log out", "loginctl enable-linger")
 	}
-	return "the last tick was at " + last.In(d.Zone).Format("02.01 15:04")
+	return "the last tick was at " + pulse.Last.In(d.app.Zone).Format("02.01 15:04")
 }
 
 func (d *doctor) jobs(context.Context) string {
-	for _, fault := range d.FailedJobs() {
-		if strings.HasSuffix(fault, app.ErrMissed.Error()) {
+	for _, fault := range d.app.Memory().Failures(d.app.Zone) {
+		if strings.HasSuffix(fault, jobs.ErrMissed.Error()) {
 			d.found(warning, fault, "keep the machine awake at that time, or move the slot")
 		} else {
 			d.fault(fault, "run `ulika tick` by hand; data/ulika.log has more")
@@ -217,17 +218,17 @@ func (d *doctor) jobs(context.Context) string {
 }
 
 func (d *doctor) alerts(context.Context) string {
-	if throttle.Read(d.Data("alert-state.json")).Damaged() || disk.Exists(d.Data("alert-state.json.damaged")) {
+	if throttle.Read(d.app.Data(outbox.ThrottleFile)).Damaged() || disk.Exists(d.app.Data(outbox.ThrottleFile+".damaged")) {
 		d.found(warning, "data/alert-state.json is or was not one JSON object, so alerts may repeat", "the next alert replaces it; take what you need from alert-state.json.damaged, and delete that")
 	}
 	said := map[string]bool{}
 	for _, provider := range d.box.FailedLogins() {
-		alert := outbox.LoginAlert(d.Write(), provider)
+		alert := outbox.LoginAlert(d.app.Write(), provider)
 		said[alert.Key] = true
 		d.found(red, alert.What, alert.Fix)
 	}
-	for _, live := range d.box.Live() {
-		if live.End.IsZero() && !said[live.Key] && !strings.HasPrefix(live.Key, "ulika:") { // those have checks of their own
+	for _, live := range d.box.Standing() {
+		if !said[live.Key] && !strings.HasPrefix(live.Key, outbox.OwnPrefix) { // those have checks of their own
 			d.found(warning, live.Key+": "+live.What, live.Fix)
 		}
 	}
@@ -235,19 +236,19 @@ func (d *doctor) alerts(context.Context) string {
 }
 
 func (d *doctor) hearing(ctx context.Context) string {
-	gate, err := hear.LoadGate(ctx, d.App)
-	if errors.Is(err, fs.ErrNotExist) && !d.Feed {
-		return "people only: no bot is heard, since there is no " + d.Hear.OurBots
+	gate, err := d.app.Listener(nil, nil, false).Gate(ctx)
+	if errors.Is(err, fs.ErrNotExist) && !d.app.Feed {
+		return "people only: no bot is heard, since there is no " + d.app.Hear.OurBots
 	} else if errors.Is(err, fs.ErrNotExist) {
-		d.found(warning, "no bot is heard, since there is no "+d.Hear.OurBots, "`ulika init --examples` writes one to edit")
+		d.found(warning, "no bot is heard, since there is no "+d.app.Hear.OurBots, "`ulika init --examples` writes one to edit")
 	} else if err != nil {
-		d.fault("no bot is heard: "+err.Error(), "mend "+d.Hear.OurBots)
+		d.fault("no bot is heard: "+err.Error(), "mend "+d.app.Hear.OurBots)
 	}
 	return fmt.Sprintf("@%s hears people and %d listed bots", gate.Own, len(gate.Ours))
 }
 
 func (d *doctor) git(ctx context.Context) string {
-	repo := d.Git()
+	repo := d.app.Git()
 	if !repo.Exists() {
 		d.found(warning, "this is not a git repository, so nothing is committed or synced", "git init")
 		return ""
@@ -263,11 +264,11 @@ func (d *doctor) git(ctx context.Context) string {
 
 func (d *doctor) space(context.Context) string {
 	const least = 50 << 20
-	if d.Unwritable != nil {
-		d.found(red, "data/ cannot be written: "+d.Unwritable.Error(), "free some disk space, or mend its permissions")
+	if d.app.Unwritable != nil {
+		d.found(red, "data/ cannot be written: "+d.app.Unwritable.Error(), "free some disk space, or mend its permissions")
 	}
 	var stat unix.Statfs_t
-	if unix.Statfs(d.Dir, &stat) != nil {
+	if unix.Statfs(d.app.Dir, &stat) != nil {
 		return "data/ can be written"
 	}
 	free := float64(stat.Bavail) * float64(stat.Bsize)

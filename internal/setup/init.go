@@ -103,7 +103,7 @@ func Init(dir string, env func(string) string, in InitInput) (log Log, err error
 		if err != nil {
 			return log, err
 		}
-		log.say("%s %s", map[bool]string{true: "wrote", false: "kept "}[made], f[0])
+		log.say("%s %s", cmp.Or(text.If(made, "wrote"), "kept "), f[0])
 	}
 	for _, e := range edits {
 		if err := w.Disk.Write(w.Path(e.name), e.data, disk.Public); err != nil {

@@ -11,6 +11,8 @@ import (
 
 	"ulika/internal/app"
 	"ulika/internal/disk"
+	"ulika/internal/outbox"
+	"ulika/internal/wording"
 	"ulika/ledger"
 )
 
@@ -47,7 +49,7 @@ func Install(ctx context.Context, a *app.App, timer Timer, cron bool) (log Log, 
 		return log, err
 	case a.Broken != nil:
 		return log, a.Broken
-	case a.Chat == nil || a.Owner == 0:
+	case a.Sender == nil || a.Owner == 0:
 		return log, ledger.Refuse("the timer needs a bot's token and an owner; run `ulika pair` first")
 	case strings.Contains(timer.Program, "/go-build"):
 		return log, ledger.Refuse("`go run` leaves no program for the timer to start; run `go install ./cmd/ulika`, then `ulika install`")
@@ -55,7 +57,7 @@ func Install(ctx context.Context, a *app.App, timer Timer, cron bool) (log Log, 
 	host, err := os.Hostname()
 	if err != nil {
 		return log, err
-	} else if _, err := a.Chat.Me(ctx); err != nil {
+	} else if _, err := a.Inbox.Me(ctx); err != nil {
 		return log, err
 	} else if err := recordEnvironment(a); err != nil {
 		return log, err
@@ -71,7 +73,8 @@ func Install(ctx context.Context, a *app.App, timer Timer, cron bool) (log Log, 
 		return log, err
 	}
 	log.say("Only %s ticks now; commit ulika.toml, so that other clones know.", host)
-	if err := greet(ctx, a, testMessage(a, host)); err != nil {
+	greeting := wording.TestMessage.Line(a.Write(), wording.TestMessageData{Host: host, Next: a.NextCard(a.Now())})
+	if err := a.Outbox().Send(ctx, outbox.Message{Key: "test", Text: greeting}, nil); err != nil {
 		return log, fmt.Errorf("the timer is installed, but the test message failed: %w", err)
 	}
 	log.say("A test message was sent.")

@@ -12,12 +12,13 @@ import (
 	"time"
 
 	"ulika/internal/app"
+	"ulika/internal/chat"
+	"ulika/internal/chatlog"
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/outbox"
-	"ulika/internal/telegram"
+	"ulika/internal/wording"
 	"ulika/ledger"
-	"ulika/templates"
 )
 
 // Paired is who became the owner.
@@ -37,23 +38,22 @@ func Pair(ctx context.Context, a *app.App, token string, out io.Writer) (Paired,
 	if token = cmp.Or(strings.TrimSpace(token), a.Token()); token == "" {
 		return Paired{}, ledger.Refuse("there is no token; get one for a new bot from @BotFather, and type it here, pipe it in or set ULIKA_TOKEN")
 	}
-	client, err := telegram.New(a.APIURL, token)
-	if err != nil {
+	if err := a.Connect(token); err != nil {
 		return Paired{}, ledger.Refusal(err.Error())
 	}
-	bot, err := client.Me(ctx)
+	bot, err := a.Inbox.Me(ctx)
 	if err != nil {
 		return Paired{}, err
 	}
-	if a.Chat = client; !a.Feed {
-		if _, err := a.Poll(ctx); err != nil { // learn of a competing receiver before anything is stored
+	if !a.Feed {
+		if _, _, err := a.Receiver().Poll(ctx); err != nil { // learn of a competing receiver before anything is stored
 			return Paired{}, err
 		}
 	}
-	if err := errors.Join(storeToken(a, token), a.Disk.Save(a.Data("bot.json"), bot)); err != nil {
+	if err := errors.Join(storeToken(a, token), a.Disk.Save(a.Receiver().BotFile, bot)); err != nil {
 		return Paired{}, err
 	}
-	code := app.PairingPrefix + rand.Text()
+	code := chatlog.PairingPrefix + rand.Text()
 	fmt.Fprintf(out, "Open this link on the owner's phone, and press Start:\n\n  https://t.me/%s?start=%s\n\nWaiting...\n", bot.Username, code)
 	message, err := awaitCode(ctx, a, code)
 	if err != nil {
@@ -65,7 +65,7 @@ func Pair(ctx context.Context, a *app.App, token string, out io.Writer) (Paired,
 	}
 	paired := Paired{a.Owner, config.Load(a.Dir, a.Env, a.Disk).ChatID, bot.Username}
 	a.ChatID = paired.Chat
-	return paired, greet(ctx, a, outbox.Message{Key: "paired", Text: a.Write().Line("paired", nil), Chat: message.Chat})
+	return paired, a.Outbox().Send(ctx, outbox.Message{Key: "paired", Text: wording.Paired.Line(a.Write()), Chat: message.Chat}, nil)
 }
 
 // storeToken puts the token where the timer finds it, and where git will not.
@@ -74,34 +74,25 @@ func storeToken(a *app.App, token string) error {
 }
 
 // awaitCode watches the journal, since a tick or a receiver may be the one to fetch the message.
-func awaitCode(ctx context.Context, a *app.App, code string) (telegram.Message, error) {
+func awaitCode(ctx context.Context, a *app.App, code string) (chat.Message, error) {
 	pace := time.NewTicker(time.Second)
 	defer pace.Stop()
 	for {
 		if !a.Feed {
-			if _, err := a.Poll(ctx); err != nil && ctx.Err() == nil && telegram.ClassOf(err) > telegram.Limited {
-				return telegram.Message{}, err
+			if _, _, err := a.Receiver().Poll(ctx); err != nil && ctx.Err() == nil && chat.ClassOf(err) > chat.Limited {
+				return chat.Message{}, err
 			}
 		}
-		messages, err := disk.Tail[telegram.Message](a.Chatlog.Journal(), 256<<10)
+		messages, err := disk.Tail[chat.Message](a.Chatlog.Journal(), 256<<10)
 		for _, message := range messages {
-			if app.PairingCode(message.Text) == code && !message.From.Bot() && message.Chat == message.From.ID {
+			if chatlog.PairingCode(message.Text) == code && !message.From.Bot() && message.Chat == message.From.ID {
 				return message, nil
 			}
 		}
 		select {
 		case <-ctx.Done():
-			return telegram.Message{}, errors.Join(err, errors.New("nobody opened the link; run `ulika pair` again for a new one"))
+			return chat.Message{}, errors.Join(err, errors.New("nobody opened the link; run `ulika pair` again for a new one"))
 		case <-pace.C:
 		}
 	}
-}
-
-// greet sends at any hour, since someone has just asked for it.
-func greet(ctx context.Context, a *app.App, message outbox.Message) error {
-	return outbox.New(a).Send(ctx, message, func(telegram.Sent) error { return nil })
-}
-
-func testMessage(a *app.App, host string) outbox.Message {
-	return outbox.Message{Key: "test", Text: a.Write().Line("test-message", templates.Data{"Host": host, "Next": a.NextCard(a.Now())})}
 }

@@ -12,7 +12,6 @@ import (
 	"ulika/internal/agent"
 	"ulika/internal/app"
 	"ulika/internal/outbox"
-	"ulika/internal/tick"
 	"ulika/ledger"
 )
 
@@ -104,7 +103,7 @@ func (w *world) rush() {
 	for range 14 {
 		w.serial++
 		made, _ := w.act(0, func(a agent.Agent) (agent.Result, error) {
-			return a.Promise(agent.PromiseInput{To: "555", What: fmt.Sprintf("#%05d", w.serial), Due: "1h"})
+			return a.Promise(context.Background(), agent.PromiseInput{To: "555", What: fmt.Sprintf("#%05d", w.serial), Due: "1h"})
 		})
 		ids = append(ids, made.ID)
 	}
@@ -121,9 +120,9 @@ func (w *world) tick() {
 	w.Ticks++
 	size, outage := w.ledgerSize(), w.now.Before(w.outage)
 	if survived, err := w.process(0, func(a *app.App) error {
-		_, err := tick.Run(context.Background(), a)
+		_, err := a.RunTick(context.Background())
 		return err
-	}); err != nil && (strings.Contains(err.Error(), "a fault in ulika itself") || w.calm && survived && !outage && !strings.Contains(err.Error(), "waits until") && !strings.Contains(err.Error(), "as Telegram asked")) {
+	}); err != nil && (strings.Contains(err.Error(), "a fault in ulika itself") || w.calm && survived && !outage && !strings.Contains(err.Error(), "waits until") && !strings.Contains(err.Error(), "as the chat service asked")) {
 		w.check("the tick", err)
 	}
 	w.judgeTick(size)
@@ -132,7 +131,7 @@ func (w *world) tick() {
 // act runs a verb, and reports whether it was acknowledged.
 func (w *world) act(clone int, verb func(agent.Agent) (agent.Result, error)) (result agent.Result, acknowledged bool) {
 	survived, err := w.process(clone, func(a *app.App) (err error) {
-		result, err = verb(agent.Agent{App: a})
+		result, err = verb(a.Agent())
 		return err
 	})
 	if survived && err != nil && !errors.As(err, new(ledger.Refusal)) && !errors.As(err, new(*agent.Unproved)) {
@@ -162,7 +161,7 @@ func (w *world) agentActs() {
 	switch p := w.random.Float64(); {
 	case p < 0.17:
 		if _, ok := w.act(clone, func(a agent.Agent) (agent.Result, error) {
-			return a.New(agent.NewInput{Title: title, Src: "self", Check: "state=green", Verify: "check " + name, Due: []string{"", "", "2h"}[w.random.IntN(3)]})
+			return a.New(context.Background(), agent.NewInput{Title: title, Src: "self", Check: "state=green", Verify: "check " + name, Due: []string{"", "", "2h"}[w.random.IntN(3)]})
 		}); ok {
 			w.acknowledged = append(w.acknowledged, ack{name, "new"})
 		}
@@ -170,7 +169,7 @@ func (w *world) agentActs() {
 		w.work(clone)
 	case p < 0.55:
 		if _, ok := w.act(clone, func(a agent.Agent) (agent.Result, error) {
-			return a.Promise(agent.PromiseInput{To: "555", What: title, Due: fmt.Sprint(1+w.random.IntN(72), "h")})
+			return a.Promise(context.Background(), agent.PromiseInput{To: "555", What: title, Due: fmt.Sprint(1+w.random.IntN(72), "h")})
 		}); ok {
 			w.acknowledged = append(w.acknowledged, ack{name, "promise"})
 		}
@@ -187,10 +186,12 @@ func (w *world) agentActs() {
 	case p < 0.86:
 		if ask := w.pick(0, ledger.Ask); ask != nil && w.chance(0.5) {
 			w.act(0, func(a agent.Agent) (agent.Result, error) {
-				return a.Decide(agent.DecideInput{ID: ask.Label, Choice: "b", Text: "do b"})
+				return a.Decide(context.Background(), agent.DecideInput{ID: ask.Label, Choice: "b", Text: "do b"})
 			})
 		} else if ask != nil && ask.Default == "" {
-			w.act(0, func(a agent.Agent) (agent.Result, error) { return a.Drop(agent.DropInput{ID: ask.Label, Why: "stale"}) })
+			w.act(0, func(a agent.Agent) (agent.Result, error) {
+				return a.Drop(context.Background(), agent.DropInput{ID: ask.Label, Why: "stale"})
+			})
 		}
 	case p < 0.9: // something that was closed breaks
 		delete(w.holding, w.lastClosed)
@@ -221,7 +222,7 @@ func (w *world) ask(name, title string) {
 		in.RunA, in.RunB, in.RunUndo = "a "+name, "b "+name, "undo "+name
 	}
 	w.asks[name] = &question{allowed: allowed}
-	if result, ok := w.act(0, func(a agent.Agent) (agent.Result, error) { return a.Ask(in) }); ok {
+	if result, ok := w.act(0, func(a agent.Agent) (agent.Result, error) { return a.Ask(context.Background(), in) }); ok {
 		w.asks[name].id, w.acknowledged = result.ID, append(w.acknowledged, ack{name, "ask"})
 		w.recent = append(w.recent[max(0, len(w.recent)-2):], name)
 	}
@@ -233,10 +234,10 @@ func (w *world) scriptActs() {
 	if w.chance(0.2) {
 		delete(w.lastCopy, key)
 		w.resolved[key] = true
-		_, _ = w.process(0, func(a *app.App) error { _, err := outbox.New(a).Resolve(context.Background(), key); return err })
+		_, _ = w.process(0, func(a *app.App) error { _, err := a.Outbox().Resolve(context.Background(), key); return err })
 		return
 	}
-	_, _ = w.process(0, func(a *app.App) error { _, err := outbox.New(a).Alert(context.Background(), alert); return err }) // an outage fails it
+	_, _ = w.process(0, func(a *app.App) error { _, err := a.Outbox().Alert(context.Background(), alert); return err }) // an outage fails it
 }
 
 func (w *world) ownerActs() {

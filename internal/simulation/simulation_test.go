@@ -75,17 +75,17 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 		t.Skip("it builds the project once for each fault; run it with -planted")
 	}
 	for _, fault := range []struct{ name, promise, file, old, new string }{
-		{"a failed poll counts as silence", signedFor, "internal/tick/autodecide.go", "case t.Chat == nil || t.unread != nil ||", "case t.unread != nil:\n\tcase t.Chat == nil ||"},
-		{"Telegram's clock is ignored", signedFor, "internal/tick/autodecide.go", "!ask.Expired(now, t.telegramClock)", "false"},
-		{"a gap in reading is ignored", signedFor, "internal/tick/autodecide.go", "case interrupt != nil:", "case false:"},
-		{"words hide a gap in reading", signedFor, "internal/tick/replies.go", "ReadSince: t.readSince(),", ""},
-		{"a command with no outcome is run again", ranTwice, "internal/tick/commands.go", "more, errs = true, append(errs, t.finish(",
-			"t.Runner.Shell(ctx, step.Command)\n\t\t\t\tmore, errs = true, append(errs, t.finish("},
+		{"a failed poll counts as silence", signedFor, "internal/tick/defaults.go", "case !c.Connected || c.Unread != nil ||", "case c.Unread != nil:\n\tcase !c.Connected ||"},
+		{"Telegram's clock is ignored", signedFor, "internal/tick/defaults.go", "!ask.Expired(now, c.ChatClock)", "false"},
+		{"a gap in reading is ignored", signedFor, "internal/tick/defaults.go", "case ask.Interrupt(c.Since, now) != nil:", "case false:"},
+		{"words hide a gap in reading", signedFor, "internal/tick/replies.go", "ReadSince: heard.wholeSince(now),", ""},
+		{"a command with no outcome is run again", ranTwice, "internal/tick/commands.go", "case reportUnknown:",
+			"case reportUnknown:\n\t\t\tc.Checker.Runner.Shell(context.Background(), ask.NextStep().Command)"},
 		{"a failed append is acknowledged", eventLost, "ledger/file.go", "disk.Public); err != nil {", "disk.Public); err != nil && false {"},
 		{"a line that was cut counts as told", untold, "cards/fit.go", "\tfor _, e := range shown {",
 			"\tfor _, e := range b.entries {\n\t\tcard.told = append(card.told, e.tells...)\n\t}\n\tfor _, e := range shown {"},
 		{"a card has no room for its last line", overLimit, "cards/fit.go", "b.choose(entries, room-1)", "b.choose(entries, room)"},
-		{"every alert counts as red", loudNight, "internal/outbox/letters.go", "!l.Over && l.Alert.urgent(b.app.RedTags) {", "!l.Over {"},
+		{"every alert counts as red", loudNight, "internal/outbox/state.go", "&& !r.urgent(redTags)", "&& r.State != Waiting"},
 		{"the throttle forgets what it sent", flooded, "throttle/throttle.go", "case last.LastSentAt <= 0:", "case true:"},
 	} {
 		t.Run(fault.name, func(t *testing.T) {

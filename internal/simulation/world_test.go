@@ -2,7 +2,6 @@ package simulation
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,10 +14,10 @@ import (
 	"time"
 
 	"ulika/internal/app"
+	"ulika/internal/chat"
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/run"
-	"ulika/internal/telegram"
 	"ulika/templates"
 )
 
@@ -95,7 +94,7 @@ func (w *world) process(clone int, do func(*app.App) error) (survived bool, err 
 	}
 	workspace := *w.config[clone]
 	a := app.New(&workspace, w.machine, io.Discard)
-	a.Words, a.Chat, a.Runner.StandIn, a.Random = w.words, w, w.command, rand.New(rand.NewPCG(w.random.Uint64(), 0))
+	a.Templates, a.Sender, a.Inbox, a.Runner.StandIn, a.Random = w.words, w, w, w.command, rand.New(rand.NewPCG(w.random.Uint64(), 0))
 	before := len(w.phone)
 	if err = do(a); w.dead {
 		w.Crashes++
@@ -137,44 +136,52 @@ func (w *world) command(command string) run.Result {
 
 func (w *world) reach() error {
 	if w.step() != nil || w.now.Before(w.outage) {
-		return &telegram.Error{Class: telegram.Unreachable}
+		return &chat.Error{Class: chat.Unreachable}
 	} else if !w.calm && w.chance(0.005) {
-		return &telegram.Error{Class: telegram.Limited, RetryAfter: 10 * time.Minute}
+		return &chat.Error{Class: chat.Limited, RetryAfter: 10 * time.Minute}
 	}
 	return nil
 }
 
-func (w *world) Send(_ context.Context, out telegram.Outgoing) (telegram.Sent, error) {
+func (w *world) Send(_ context.Context, out chat.Outgoing) (chat.Receipt, error) {
 	if err := w.reach(); err != nil {
-		return telegram.Sent{}, err
+		return chat.Receipt{}, err
 	}
 	w.lastID++
-	message := &received{at: w.now, machine: w.machine(), text: out.Plain, unsure: !w.calm && w.chance(0.03)}
+	message := &received{at: w.now, machine: w.machine(), text: out.Text.Plain(), unsure: !w.calm && w.chance(0.03)}
 	w.phone = append(w.phone, message)
 	if w.judgeMessage(message); message.unsure {
-		return telegram.Sent{}, &telegram.Error{Class: telegram.Unknown}
+		return chat.Receipt{}, &chat.Error{Class: chat.Unknown}
 	}
-	return telegram.Sent{Chat: out.Chat, ID: w.lastID, Date: w.now}, nil
+	return chat.Receipt{Ref: chat.Ref(out.Chat, w.lastID), Date: w.now}, nil
 }
 
-func (w *world) Updates(_ context.Context, offset int64, _ time.Duration) (telegram.Batch, error) {
-	if err := w.reach(); err != nil {
-		return telegram.Batch{}, err
+// Fetch makes two calls for each page, as the Bot API needs, and either may fail.
+func (w *world) Fetch(_ context.Context, keep func([]chat.Message) error) (time.Time, error) {
+	for confirmed := int64(0); ; confirmed = w.lastID {
+		if err := w.reach(); err != nil {
+			return time.Time{}, err
+		}
+		w.queue = slices.DeleteFunc(w.queue, func(m written) bool { return m.id <= confirmed || w.now.Sub(m.at) >= 24*time.Hour })
+		if !w.calm && w.chance(0.02) {
+			return time.Time{}, &chat.Error{Class: chat.Unknown}
+		} else if len(w.queue) == 0 {
+			return w.now, nil
+		}
+		var page []chat.Message
+		for _, m := range w.queue {
+			page = append(page, chat.Message{Chat: owner, ID: m.id, Date: m.at.UTC(), From: chat.User{ID: owner}, Text: m.text})
+		}
+		if err := keep(page); err != nil {
+			return time.Time{}, err
+		}
 	}
-	w.queue = slices.DeleteFunc(w.queue, func(m written) bool { return m.id < offset || w.now.Sub(m.at) >= 24*time.Hour })
-	if !w.calm && w.chance(0.02) {
-		return telegram.Batch{}, &telegram.Error{Class: telegram.Unknown}
-	}
-	batch := telegram.Batch{Next: w.lastID + 1, Clock: w.now}
-	for _, m := range w.queue {
-		batch.Updates = append(batch.Updates, json.RawMessage(fmt.Sprintf(
-			`{"update_id":%d,"message":{"message_id":%[1]d,"date":%d,"chat":{"id":%d},"from":{"id":%[3]d},"text":%q}}`, m.id, m.at.Unix(), owner, m.text)))
-	}
-	return batch, nil
 }
 
-func (w *world) Me(context.Context) (telegram.Bot, error) {
-	return telegram.Bot{ID: 1, Username: "sim_bot", Clock: w.now}, w.reach()
+func (w *world) Wait(context.Context) (bool, error) { return len(w.queue) > 0, nil }
+
+func (w *world) Me(context.Context) (chat.Bot, error) {
+	return chat.Bot{ID: 1, Username: "sim_bot", Clock: w.now}, w.reach()
 }
 
 func (w *world) write(text string) {

@@ -7,79 +7,45 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"log/slog"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
+	"ulika/internal/chat"
+
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
+	"github.com/tidwall/gjson"
 )
 
-// Timeout bounds one call, on top of any wait that it asks for.
-const Timeout = 10 * time.Second
+const (
+	maxReply = 16 << 20
+	maxPages = 50 // of one Fetch, at 100 updates a page
+	longPoll = 50 * time.Second
+)
 
-const maxReply = 16 << 20
-
-// A Chat is where the owner is reached: the Bot API, or the demo's terminal.
-type Chat interface {
-	Send(ctx context.Context, message Outgoing) (Sent, error)
-	// Updates confirms all updates below offset, and returns the next ones.
-	Updates(ctx context.Context, offset int64, wait time.Duration) (Batch, error)
-	Me(ctx context.Context) (Bot, error)
+// A Client is the chat.Sender and the chat.Inbox of one bot.
+type Client struct {
+	BotID           int64
+	endpoint, token string
+	log             *slog.Logger
 }
-
-// Outgoing is a message to send.
-type Outgoing struct {
-	Chat, Thread int64
-	HTML, Plain  string     // Plain is sent if Telegram refuses the HTML
-	Buttons      [][]string // a reply keyboard; nil leaves the one on screen
-}
-
-// Sent is Telegram's confirmation of a message.
-type Sent struct {
-	Chat, ID int64
-	Date     time.Time // by Telegram's clock
-}
-
-// Ref returns the message as the ledger names it.
-func (s Sent) Ref() string { return Ref(s.Chat, s.ID) }
-
-// Ref names a message as "<chat>/<id>".
-func Ref(chat, id int64) string {
-	return strconv.FormatInt(chat, 10) + "/" + strconv.FormatInt(id, 10)
-}
-
-// A Batch is one page of updates, each still undecoded so that a bad one
-// cannot block the others.
-type Batch struct {
-	Updates []json.RawMessage
-	Next    int64     // the offset that confirms them
-	Clock   time.Time // Telegram's
-}
-
-// A Bot is the bot behind the token.
-type Bot struct {
-	ID       int64     `json:"id"`
-	Username string    `json:"username"`
-	Clock    time.Time `json:"-"` // Telegram's
-}
-
-// A Client calls the Bot API.
-type Client struct{ endpoint, token string }
 
 // New returns a client, or an error if the token cannot be one.
-func New(apiURL, token string) (*Client, error) {
+func New(apiURL, token string, log *slog.Logger) (*Client, error) {
 	id, secret, _ := strings.Cut(token, ":")
-	if _, err := strconv.ParseUint(id, 10, 63); err != nil || secret == "" ||
+	number, err := strconv.ParseUint(id, 10, 63)
+	if err != nil || secret == "" ||
 		strings.Trim(secret, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") != "" {
 		return nil, errors.New("the token is not of the form 123456:ABC...; copy it again from @BotFather and run `ulika pair`")
 	}
-	return &Client{strings.ReplaceAll(strings.TrimRight(apiURL, "/"), "%", "%%") + "/bot%s/%s", token}, nil
+	return &Client{int64(number), strings.ReplaceAll(strings.TrimRight(apiURL, "/"), "%", "%%") + "/bot%s/%s", token, log}, nil
 }
 
 // Send sends a message with link previews off, since Telegram would fetch the link.
-func (c *Client) Send(ctx context.Context, message Outgoing) (Sent, error) {
-	params := tgbotapi.Params{"text": message.HTML, "parse_mode": tgbotapi.ModeHTML, "disable_web_page_preview": "true"}
+func (c *Client) Send(ctx context.Context, message chat.Outgoing) (chat.Receipt, error) {
+	params := tgbotapi.Params{"text": message.Text.HTML(), "parse_mode": tgbotapi.ModeHTML, "disable_web_page_preview": "true"}
 	params.AddNonZero64("chat_id", message.Chat)
 	params.AddNonZero64("message_thread_id", message.Thread)
 	if len(message.Buttons) > 0 {
@@ -92,48 +58,69 @@ func (c *Client) Send(ctx context.Context, message Outgoing) (Sent, error) {
 			keyboard.Keyboard = append(keyboard.Keyboard, row)
 		}
 		if err := params.AddInterface("reply_markup", keyboard); err != nil {
-			return Sent{}, err
+			return chat.Receipt{}, err
 		}
 	}
 	var sent tgbotapi.Message
 	_, err := c.call(ctx, "sendMessage", params, 0, &sent)
-	if refused, ok := errors.AsType[*Error](err); ok && strings.Contains(refused.Text, "can't parse entities") {
-		params["text"] = message.Plain
+	if refused, ok := errors.AsType[*chat.Error](err); ok && strings.Contains(refused.Text, "can't parse entities") {
+		params["text"] = message.Text.Plain()
 		delete(params, "parse_mode")
 		_, err = c.call(ctx, "sendMessage", params, 0, &sent)
 	}
 	if err == nil && sent.MessageID == 0 {
-		err = &Error{Class: Unknown, Text: "the reply names no message"}
+		err = &chat.Error{Text: "Telegram: the reply names no message; the next tick tries again"}
 	}
-	return Sent{message.Chat, int64(sent.MessageID), sent.Time()}, err
+	return chat.Receipt{Ref: chat.Ref(message.Chat, int64(sent.MessageID)), Date: sent.Time()}, err
 }
 
-// Updates implements Chat.
-func (c *Client) Updates(ctx context.Context, offset int64, wait time.Duration) (Batch, error) {
-	// The list is remembered per bot, so it is sent every time.
+// Fetch implements chat.Inbox. No offset is ever stored: asking from zero gives
+// what is unconfirmed, even after update ids have started again. Only the next
+// request confirms a page, and by then keep has it.
+func (c *Client) Fetch(ctx context.Context, keep func([]chat.Message) error) (time.Time, error) {
+	var offset int64
+	for range maxPages {
+		updates, clock, err := c.updates(ctx, offset, 0)
+		if err != nil || len(updates) == 0 {
+			return clock, err
+		}
+		var messages []chat.Message
+		for _, raw := range updates {
+			if id := gjson.GetBytes(raw, "update_id"); id.Type == gjson.Number {
+				offset = id.Int() + 1 // the last id counts, not the largest: ids can start again lower
+			}
+			if message, err := ParseUpdate(raw); err == nil {
+				messages = append(messages, message)
+			} else if !errors.Is(err, chat.ErrNoMessage) {
+				c.log.Warn("skipped an update", "error", err)
+			}
+		}
+		if err := keep(messages); err != nil {
+			return time.Time{}, err
+		}
+	}
+	return time.Time{}, errors.New("more updates wait than one tick reads; the next tick goes on")
+}
+
+// Wait implements chat.Inbox. It confirms nothing, so it can be cut off at any moment.
+func (c *Client) Wait(ctx context.Context) (bool, error) {
+	updates, _, err := c.updates(ctx, 0, longPoll)
+	return len(updates) > 0, err
+}
+
+// updates leaves each update undecoded, so that a bad one cannot block the others.
+func (c *Client) updates(ctx context.Context, offset int64, wait time.Duration) (updates []json.RawMessage, clock time.Time, err error) {
+	// Telegram remembers the list for each bot, so it is sent every time.
 	params := tgbotapi.Params{"allowed_updates": `["message","edited_message"]`, "limit": "100"}
 	params.AddNonZero64("offset", offset)
 	params.AddNonZero("timeout", int(wait.Seconds()))
-	batch := Batch{Next: offset}
-	var err error
-	if batch.Clock, err = c.call(ctx, "getUpdates", params, wait, &batch.Updates); err != nil {
-		return Batch{}, err
-	}
-	for _, raw := range batch.Updates {
-		var update struct {
-			ID *int64 `json:"update_id"`
-		}
-		// The last id counts, not the largest: ids can start again lower.
-		if json.Unmarshal(raw, &update) == nil && update.ID != nil {
-			batch.Next = *update.ID + 1
-		}
-	}
-	return batch, nil
+	clock, err = c.call(ctx, "getUpdates", params, wait, &updates)
+	return updates, clock, err
 }
 
-// Me implements Chat.
-func (c *Client) Me(ctx context.Context) (Bot, error) {
-	var bot Bot
+// Me implements chat.Inbox.
+func (c *Client) Me(ctx context.Context) (chat.Bot, error) {
+	var bot chat.Bot
 	clock, err := c.call(ctx, "getMe", nil, 0, &bot)
 	bot.Clock = clock
 	return bot, err
@@ -148,7 +135,7 @@ func (c *Client) HasWebhook(ctx context.Context) (bool, error) {
 
 // call makes one request and returns the Date of its reply.
 func (c *Client) call(ctx context.Context, method string, params tgbotapi.Params, wait time.Duration, result any) (time.Time, error) {
-	ctx, cancel := context.WithTimeout(ctx, Timeout+wait)
+	ctx, cancel := context.WithTimeout(ctx, chat.SendTime+wait)
 	defer cancel()
 	exchange := &exchange{ctx: ctx}
 	bot := &tgbotapi.BotAPI{Token: c.token, Client: exchange} // the constructors would call getMe

@@ -11,62 +11,19 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/chat"
+
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
 )
 
-// A Class says what may be assumed after a failed call.
-type Class int
-
-// The classes. Only after Unknown may the message have arrived.
-const (
-	Unknown     Class = iota // a timeout, a 5xx or a reply that is not Telegram's
-	Unreachable              // no connection was made
-	Limited                  // 429: wait for RetryAfter
-	Migrated                 // the group is now MigrateTo
-	NoChat                   // blocked, kicked or never started
-	Conflict                 // another program receives the updates
-	BadToken
-	Refused // this one message
-)
-
-// An Error is a failed call.
-type Error struct {
-	Class      Class
-	Text       string
-	RetryAfter time.Duration
-	MigrateTo  int64
-}
-
-func (e *Error) Error() string {
-	next := "the next tick tries again"
-	switch e.Class {
-	case NoChat:
-		next = "open the bot in Telegram and press Start or unblock it, and check [telegram] owner and chat"
-	case Conflict:
-		next = `another program receives this bot's updates: give ulika a bot of its own, or set updates = "feed"`
-	case BadToken:
-		next = "check the token with @BotFather, then run `ulika pair`"
-	default:
-	}
-	return fmt.Sprintf("Telegram: %s; %s", e.Text, next)
-}
-
-// ClassOf returns the class of any error from a Chat.
-func ClassOf(err error) Class {
-	if failed, ok := errors.AsType[*Error](err); ok {
-		return failed.Class
-	}
-	return Unknown
-}
-
-func (c *Client) classify(err error, exchange *exchange) *Error {
+func (c *Client) classify(err error, exchange *exchange) *chat.Error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // the address holds the token
 	}
 	_, secret, _ := strings.Cut(c.token, ":")
-	failed := &Error{Text: strings.ReplaceAll(err.Error(), secret, "[token]")}
+	failed, fix := &chat.Error{Text: strings.ReplaceAll(err.Error(), secret, "[token]")}, "the next tick tries again"
 	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
-		failed.Class = Unreachable
+		failed.Class = chat.Unreachable
 	}
 	api, ok := errors.AsType[*tgbotapi.Error](err)
 	if !ok || api.Code == 0 {
@@ -78,17 +35,18 @@ func (c *Client) classify(err error, exchange *exchange) *Error {
 	switch {
 	case api.Code == http.StatusTooManyRequests || exchange.status == http.StatusTooManyRequests:
 		header, _ := strconv.Atoi(exchange.header.Get("Retry-After"))
-		failed.Class, failed.RetryAfter = Limited, time.Duration(cmp.Or(api.RetryAfter, header, 60))*time.Second
+		failed.Class, failed.RetryAfter = chat.Limited, time.Duration(cmp.Or(api.RetryAfter, header, 60))*time.Second
 	case api.MigrateToChatID != 0:
-		failed.Class, failed.MigrateTo = Migrated, api.MigrateToChatID
+		failed.Class, failed.MovedTo = chat.Moved, api.MigrateToChatID
 	case api.Code == http.StatusForbidden || strings.Contains(api.Message, "chat not found"):
-		failed.Class = NoChat
+		failed.Class, fix = chat.NoChat, "open the bot in Telegram and press Start or unblock it, and check [telegram] owner and chat"
 	case api.Code == http.StatusConflict:
-		failed.Class = Conflict
+		failed.Class, fix = chat.Conflict, `another program receives this bot's updates: give ulika a bot of its own, or set updates = "feed"`
 	case api.Code == http.StatusUnauthorized || api.Code == http.StatusNotFound || api.Code == http.StatusMisdirectedRequest:
-		failed.Class = BadToken
+		failed.Class, fix = chat.BadToken, "check the token with @BotFather, then run `ulika pair`"
 	case api.Code == http.StatusBadRequest:
-		failed.Class = Refused
+		failed.Class = chat.Refused
 	}
+	failed.Text = fmt.Sprintf("Telegram: %s; %s", failed.Text, fix)
 	return failed
 }

@@ -90,3 +90,16 @@ func Shell(s string) string {
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
+
+// If returns s if a condition holds, and else "".
+func If(holds bool, s string) string {
+	if holds {
+		return s
+	}
+	return ""
+}
+
+// Tags reads words that are parted by commas or spaces, in lower case.
+func Tags(typed []string) []string {
+	return append([]string(nil), strings.Fields(strings.ToLower(strings.ReplaceAll(strings.Join(typed, " "), ",", " ")))...)
+}

@@ -9,87 +9,132 @@ import (
 	"time"
 
 	"ulika/cards"
+	"ulika/internal/chat"
+	"ulika/internal/chatlog"
+	"ulika/internal/config"
+	"ulika/internal/jobs"
 	"ulika/internal/outbox"
-	"ulika/internal/telegram"
+	"ulika/internal/run"
+	"ulika/internal/store"
 	"ulika/ledger"
 	"ulika/schedule"
+	"ulika/templates"
 )
 
-// cards sends the daily card that is due, and then whatever cannot wait for one.
-func (t *tick) cards(ctx context.Context) error {
-	choices := t.Choices()
-	kinds := slices.DeleteFunc(cards.Daily(), func(kind cards.Kind) bool { return !choices.On(string(kind)) })
-	var rivals []schedule.Slot
-	for _, kind := range kinds {
-		rivals = append(rivals, t.CardSlot(kind))
-	}
-	var errs []error
-	for _, kind := range cards.Daily() {
-		job := string(kind)
-		if !slices.Contains(kinds, kind) {
-			t.passOver(job, t.CardSlot(kind))
-		} else if occurrence, due := t.due(t.slots(), job, t.CardSlot(kind), rivals...); due && !t.Quiet.Holds(t.Now()) {
-			err := t.daily(ctx, kind, occurrence)
-			t.slots()[job], errs = t.slots()[job].Ended(t.Now(), err), append(errs, err)
-		}
-	}
-	if err := errors.Join(errs...); err != nil {
-		return err // the card would have carried the rest
-	}
-	return t.alone(ctx)
+// Cards makes and sends the owner's cards.
+type Cards struct {
+	Box       *outbox.Box
+	Store     store.Store
+	Workspace *config.Workspace
+	Receiver  chatlog.Receiver
+	Memory    *jobs.Memory
+	Runner    run.Runner
+	Words     func() *templates.Set
 }
 
-func (t *tick) daily(ctx context.Context, kind cards.Kind, occurrence time.Time) error {
-	in, err := t.input(ctx, kind)
-	if err != nil {
-		return err
-	}
-	served := func() error { return t.served(t.slots(), string(kind), occurrence) }
-	card := cards.Build(kind, in)
-	sentBefore := slices.ContainsFunc(in.State.Loose("told"), func(e *ledger.Event) bool { // and data/ has forgotten it
-		return e.Own() && e.Card == string(kind) && e.What == "" && !e.TS.Before(occurrence) && !e.TS.After(in.Now)
-	})
-	if len(card.Lines) == 0 || sentBefore {
-		if t.will("send no %s card: there is nothing new", kind) {
-			return served()
+// daily sends the daily card that is due, and then whatever cannot wait for one.
+func (c Cards) daily(ctx context.Context, m moment) (actions []action, _ error) {
+	w := c.Workspace
+	var slots []schedule.Slot
+	for _, kind := range cards.Daily() {
+		if w.Choices.On(string(kind)) {
+			slots = append(slots, w.CardSlot(kind))
 		}
-		return nil
 	}
-	if !t.will("send the %s card: the slot of %s is due", kind, occurrence.Format("15:04")) {
-		return nil
+	sending := false
+	for _, kind := range cards.Daily() {
+		j := &job{name: string(kind), records: c.Memory.Sends(), memory: c.Memory}
+		isDue, skip := j.turn(w.CardSlot(kind), w.Quiet, m.now, slots...)
+		if !w.Choices.On(j.name) {
+			actions = append(actions, j.passOver(w.CardSlot(kind), m.now))
+		} else if actions = append(actions, skip...); isDue && !w.Quiet.Holds(m.now) {
+			in, err := c.Gather(ctx)
+			if err != nil {
+				return actions, err
+			}
+			actions, sending = append(actions, c.sendDaily(j, cards.Build(kind, in), in)), true
+		}
 	}
-	return t.sendCard(ctx, outbox.Message{Key: "card:" + string(kind)}, card, func() error {
-		t.remember(card, nil)
-		return served()
+	if sending {
+		return actions, nil
+	}
+	rest, err := c.alone(ctx, m)
+	return append(actions, rest...), err
+}
+
+// sendDaily also sends what the card had no room for and cannot wait. If the card fails, that waits with it.
+func (c Cards) sendDaily(j *job, card cards.Card, in cards.Input) action {
+	served := func() error { return j.served(c.Store.Now(), nil) }
+	if len(card.Lines) == 0 || sentSince(in.State, card.Kind, j.occurrence, in.Now) {
+		return act(func(ctx context.Context) error { return errors.Join(served(), c.sendAlone(ctx)) }, "send no %s card: there is nothing new", card.Kind)
+	}
+	return action{why: j.because("send the " + j.name + " card"), do: func(ctx context.Context) error {
+		err := c.send(ctx, outbox.Message{Key: "card:" + j.name}, c.complete(ctx, card, in), nil, served)
+		if j.records[j.name] = j.records[j.name].Ended(c.Store.Now(), err); err != nil {
+			return err
+		}
+		return c.sendAlone(ctx)
+	}}
+}
+
+// sentSince reports whether the ledger has the receipt of a card that data/ may have forgotten.
+func sentSince(state *ledger.State, kind cards.Kind, from, now time.Time) bool {
+	return slices.ContainsFunc(state.Standalone(ledger.EvTold), func(e *ledger.Event) bool {
+		return e.Own() && e.Card == string(kind) && e.What == "" && !e.TS.Before(from) && !e.TS.After(now)
 	})
+}
+
+// echo tells the owner what the agent says they chose, before it is carried out.
+func (c Cards) echo(ctx context.Context, m moment) ([]action, error) {
+	if m.state == nil || !slices.ContainsFunc(m.state.News(m.now), func(n ledger.News) bool { return n.Topic == ledger.Relayed && n.Urgent() }) {
+		return nil, nil
+	}
+	return c.alone(ctx, m)
 }
 
 // alone sends what cannot wait for a card: a question asked with --now or asked
 // again, the echo of a relayed answer, and with the cards off a question or a default.
-func (t *tick) alone(ctx context.Context) error {
+func (c Cards) alone(ctx context.Context, m moment) ([]action, error) {
+	if m.state == nil {
+		return nil, m.unreadable
+	}
+	card, _, err := c.nextAlone(ctx, m.state)
+	if len(card.Lines) == 0 {
+		return nil, err
+	}
+	return []action{act(c.sendAlone, "send what cannot wait for a card")}, nil
+}
+
+const alonePrefix = "alone:"
+
+// nextAlone returns the next message that cannot wait, or a card with no lines.
+func (c Cards) nextAlone(ctx context.Context, state *ledger.State) (card cards.Card, in cards.Input, err error) {
+	now, noCards := c.Store.Now(), len(c.Workspace.SureCards()) == 0
+	if c.Workspace.Quiet.Holds(now) || !cards.Urgent(state, now, noCards) && (!noCards || len(c.Box.Missed()) == 0) {
+		return card, in, nil
+	} else if in, err = c.Gather(ctx); err != nil {
+		return card, in, err
+	}
+	card = cards.Build(cards.Alone, in)
+	if _, printed := c.Memory.Sends()[alonePrefix+strings.Join(card.Shown, ",")]; printed { // which left no receipt
+		return cards.Card{}, in, nil
+	}
+	return card, in, nil
+}
+
+func (c Cards) sendAlone(ctx context.Context) error {
 	for range 2 * ledger.MaxQuestions {
-		state, err := t.state()
-		if err != nil || t.Quiet.Holds(t.Now()) {
-			return err
-		}
-		noCards, lapsed := len(t.SureCards()) == 0, func(l outbox.Live) bool { return !l.End.IsZero() }
-		if !cards.Urgent(state, t.Now(), noCards) && (!noCards || !slices.ContainsFunc(t.box.Live(), lapsed)) {
-			return nil
-		}
-		in, err := t.input(ctx, cards.Alone)
+		state, err := c.Store.Read(ctx, ledger.Scope{})
 		if err != nil {
 			return err
 		}
-		card := cards.Build(cards.Alone, in)
-		printed := "alone:" + strings.Join(card.Shown, ",")
-		if _, again := t.runs.Printed[printed]; len(card.Lines) == 0 || again && t.box.Rehearsal || !t.will("send what cannot wait for a card") {
-			return nil
+		card, in, err := c.nextAlone(ctx, state)
+		if len(card.Lines) == 0 {
+			return err
 		}
-		if err := t.sendCard(ctx, outbox.Message{Key: "card:alone"}, card, func() error {
-			maps.DeleteFunc(t.runs.Printed, func(job string, _ schedule.Run) bool { return strings.HasPrefix(job, "alone:") })
-			if t.remember(card, nil); t.box.Rehearsal {
-				t.runs.Printed[printed] = schedule.Run{At: t.Now()}
-			}
+		if err := c.send(ctx, outbox.Message{Key: "card:alone"}, c.complete(ctx, card, in), nil, func() error {
+			maps.DeleteFunc(c.Memory.Printed, func(name string, _ schedule.Job) bool { return strings.HasPrefix(name, alonePrefix) })
+			c.Memory.Printed[alonePrefix+strings.Join(card.Shown, ",")] = schedule.Job{At: in.Now}
 			return nil
 		}); err != nil {
 			return err
@@ -100,39 +145,37 @@ func (t *tick) alone(ctx context.Context) error {
 
 // remember keeps what the reply "more" continues. A status or a lone question
 // that hides nothing leaves the last card's rest within reach.
-func (t *tick) remember(card cards.Card, before []string) {
+func (c Cards) remember(card cards.Card, before []string) {
 	if card.Hidden > 0 || before != nil || slices.Contains(cards.Daily(), card.Kind) {
-		last := &t.runs.LastCard
-		last.Kind, last.Shown, last.Hidden = card.Kind, slices.Concat(before, card.Shown), card.Hidden > 0
+		c.Memory.LastCard = jobs.LastCard{Kind: card.Kind, Shown: slices.Concat(before, card.Shown), Hidden: card.Hidden > 0}
 	}
 }
 
-func (t *tick) sendCard(ctx context.Context, envelope outbox.Message, card cards.Card, sent func() error) error {
+// send sends a card that follows the lines shown before, and calls sent once it is confirmed.
+func (c Cards) send(ctx context.Context, envelope outbox.Message, card cards.Card, before []string, sent func() error) error {
 	envelope.Text, envelope.Buttons = card.Text(), card.Buttons
-	if err := t.deliver(ctx, envelope, sent, func(state *ledger.State, sent telegram.Sent) []ledger.Event {
-		return card.Receipts(state, sent.Ref(), sent.Date)
-	}); err != nil {
+	receipts := func(state *ledger.State, receipt chat.Receipt) []ledger.Event {
+		return card.Receipts(state, receipt.Ref, receipt.Date)
+	}
+	if err := c.deliver(ctx, envelope, func() error { c.remember(card, before); return sent() }, receipts); err != nil {
 		return err
 	}
-	return t.box.Told(card.Lapsed)
+	return c.Box.Post(ctx, outbox.Changes{Mentioned: card.Lapsed})
 }
 
-// deliver sends a message and, once Telegram has confirmed it, calls sent and
-// writes its receipts. Printing is no delivery, so it has none.
-func (t *tick) deliver(ctx context.Context, message outbox.Message, sent func() error, receipts func(*ledger.State, telegram.Sent) []ledger.Event) error {
-	var unrecorded error
-	err := t.box.Send(ctx, message, func(confirmed telegram.Sent) (err error) {
+// deliver sends a message and, once it is confirmed, calls sent and writes its
+// receipts. Printing is no delivery, so it has none.
+func (c Cards) deliver(ctx context.Context, message outbox.Message, sent func() error, receipts func(*ledger.State, chat.Receipt) []ledger.Event) error {
+	return c.Box.Send(ctx, message, func(receipt chat.Receipt) (err error) {
 		if sent != nil {
 			err = sent()
 		}
-		if !t.box.Rehearsal {
-			t.live = nil // not t.update: its alert would need the outbox, which is locked
-			_, unrecorded = t.Update(ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) { return receipts(state, confirmed), nil })
+		if receipt.Ref == "" {
+			return err
 		}
+		_, unrecorded := c.Store.Update(context.WithoutCancel(ctx), ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) {
+			return receipts(state, receipt), nil
+		})
 		return errors.Join(err, unrecorded)
 	})
-	if unrecorded != nil || err == nil {
-		err = errors.Join(err, t.noteWrite(unrecorded))
-	}
-	return err
 }

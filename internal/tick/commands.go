@@ -4,149 +4,129 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
-	"ulika/cards"
+	"ulika/internal/chatlog"
 	"ulika/internal/outbox"
+	"ulika/internal/store"
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 )
 
-// runCommands runs the commands that decisions and undos call for, each at most
-// once. An undo may free the other branch, so it goes round until none is left.
-func (t *tick) runCommands(ctx context.Context) error {
-	const rounds = 4
-	state, err := t.state()
-	if err != nil {
-		return err
-	}
-	var errs []error
-	if slices.ContainsFunc(state.News(t.Now()), func(n ledger.News) bool { return n.Topic == ledger.Relayed && n.Rides() }) {
-		errs = append(errs, t.alone(ctx)) // the owner hears what the agent says they chose, before it is carried out
-	}
-	for range rounds {
-		more, err := t.commandRound(ctx)
-		if errs = append(errs, err); !more || err != nil {
-			break
-		}
-	}
-	return errors.Join(append(errs, t.recordDecisions())...)
+// Commands runs the commands that decisions and undos call for, each at most once.
+type Commands struct {
+	Alerts
+	Store     store.Store
+	Checker   proof.Checker
+	Chatlog   chatlog.Log
+	MayRun    bool
+	Decisions func(context.Context) error // brings DECISIONS.md up to date
 }
 
-func (t *tick) recordDecisions() error {
-	if !t.decided {
-		return nil
+// A move is what an ask's commands need next.
+type move int
+
+const (
+	nothing move = iota
+	takeChosen
+	reportUnknown
+	runCommand
+)
+
+func nextMove(state *ledger.State, ask *ledger.Item, mayRun bool) (_ move, why string) {
+	switch step := ask.NextStep(); {
+	case step == nil && ask.Chosen != nil:
+		return takeChosen, "take " + ask.Chosen.Choice + ", now that the undo has worked"
+	case step == nil:
+	case step.Running != nil: // only a tick runs commands, and this one holds the lock
+		return reportUnknown, "report that the outcome of command " + step.What + " is unknown"
+	case mayRun && !state.Blocked(ask):
+		return runCommand, "run command " + step.What
 	}
-	t.decided = false
-	return t.RecordDecisions()
+	return nothing, ""
 }
 
-func (t *tick) commandRound(ctx context.Context) (more bool, err error) {
-	state, err := t.state()
-	if err != nil {
-		return false, err
+func (c Commands) run(_ context.Context, m moment) (actions []action, _ error) {
+	if m.state == nil {
+		return nil, m.unreadable
 	}
-	var errs []error
 	var ready []*ledger.Item
-	for _, ask := range state.All(ledger.Ask) {
-		switch step := ask.NextStep(); {
-		case step == nil && ask.Chosen != nil:
-			if t.will("%s: take %s, now that the undo has worked", ask.Label, ask.Chosen.Choice) {
-				more, errs = true, append(errs, t.takeChosen(ask))
+	for _, ask := range m.state.All(ledger.Ask) {
+		var do func(context.Context) error
+		next, why := nextMove(m.state, ask, c.MayRun)
+		switch next {
+		case nothing:
+			continue
+		case takeChosen:
+			do = func(ctx context.Context) error { return c.takeChosen(ctx, ask) }
+		case reportUnknown:
+			do = func(ctx context.Context) error {
+				return c.finish(ctx, ask, proof.Verdict{Finding: proof.Finding{Outcome: proof.Unknown}})
 			}
-		case step == nil:
-		case step.Running != nil: // only a tick runs commands, and this one holds the lock
-			if t.will("%s: report that the outcome of command %s is unknown", ask.Label, step.What) {
-				more, errs = true, append(errs, t.finish(ask, proof.Verdict{Finding: proof.Finding{Outcome: proof.Unknown}}))
-			}
-		case !state.Blocked(ask) && t.MayRun() && t.will("%s: run command %s", ask.Label, step.What):
+		case runCommand:
 			ready = append(ready, ask)
 		}
+		actions = append(actions, act(do, "%s: %s", ask.Label, why))
 	}
 	if len(ready) > 0 {
-		t.decided = true
-		errs = append(errs, t.recordDecisions(), t.runSideBySide(ctx, ready))
+		actions = append(actions, action{do: c.Decisions}, action{slow: true, do: func(ctx context.Context) error { return c.runAll(ctx, ready) }})
 	}
-	return more || len(ready) > 0, errors.Join(errs...)
+	return actions, nil
 }
 
-func (t *tick) takeChosen(ask *ledger.Item) error {
-	t.decided = true
-	_, err := t.update(ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) {
-		ask := state.Same(ask)
-		if ask == nil || ask.Chosen == nil {
-			return nil, nil
+func (c Commands) takeChosen(ctx context.Context, ask *ledger.Item) error {
+	_, err := c.Store.Revisit(ctx, ask, func(state *ledger.State, ask *ledger.Item) []ledger.Event {
+		if chosen := ask.Chosen; chosen != nil {
+			return state.Decide(ask, ledger.NewDecide(chosen.Choice, chosen.By, chosen.Msg, chosen.Text))
 		}
-		return state.Decide(ask, ledger.Event{Choice: ask.Chosen.Choice, By: ask.Chosen.By, Msg: ask.Chosen.Msg, Text: ask.Chosen.Text}), nil
+		return nil
 	})
-	return err
+	return errors.Join(err, c.Decisions(ctx))
 }
 
-func (t *tick) runSideBySide(ctx context.Context, asks []*ledger.Item) error {
-	ctx, cancel := t.slow(ctx)
-	defer cancel()
-	var group sync.WaitGroup
-	var mu sync.Mutex
-	inTurn := func(use func() error) error { // the tick is not safe for concurrent use
-		mu.Lock()
-		defer mu.Unlock()
-		return use()
-	}
-	errs := make([]error, len(asks))
-	for i, ask := range asks {
-		group.Go(func() {
-			errs[i] = guarded(ctx, func(ctx context.Context) error {
-				started := false
-				if err := inTurn(func() (err error) { started, err = t.start(ctx, ask); return err }); !started {
-					return err
-				}
-				verdict, err := t.Checker().Run(ctx, ask, ask.NextStep().Command, t.Now())
-				return errors.Join(err, inTurn(func() error { return t.finish(ask, verdict) }))
-			})
-		})
-	}
-	group.Wait()
-	return errors.Join(errs...)
+func (c Commands) runAll(ctx context.Context, asks []*ledger.Item) error {
+	var recording sync.Mutex // the outbox is not safe for concurrent use
+	return sideBySide(ctx, asks, func(ctx context.Context, ask *ledger.Item) error {
+		if started, err := c.start(ctx, ask); !started {
+			return err
+		}
+		verdict, err := c.Checker.Run(ctx, ask, ask.NextStep().Command, c.Store.Now())
+		recording.Lock()
+		defer recording.Unlock()
+		return errors.Join(err, c.finish(context.WithoutCancel(ctx), ask, verdict))
+	})
 }
 
 // start writes running, and then takes the claim that git cannot erase. It
 // reports whether the command may run; if not, the next round calls it unknown.
-func (t *tick) start(ctx context.Context, ask *ledger.Item) (bool, error) {
+func (c Commands) start(ctx context.Context, ask *ledger.Item) (bool, error) {
 	step := ask.NextStep()
-	written, err := t.update(ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) {
-		ask := state.Same(ask)
-		if ask == nil || ctx.Err() != nil {
-			return nil, nil
-		} else if next := ask.NextStep(); next == nil || next.Running != nil || next.Cause.Key() != step.Cause.Key() {
-			return nil, nil
+	written, err := c.Store.Revisit(ctx, ask, func(_ *ledger.State, ask *ledger.Item) []ledger.Event {
+		if next := ask.NextStep(); ctx.Err() != nil || next == nil || next.Running != nil || next.Cause.Key() != step.Cause.Key() {
+			return nil
 		}
-		return []ledger.Event{ask.Event(ledger.Event{Ev: "running", What: step.What})}, nil
+		return []ledger.Event{ask.Event(ledger.NewRunning(step.What))}
 	})
 	if len(written) == 0 {
 		return false, err
 	}
-	return t.Chatlog.Claim(fmt.Sprintf("run-%s-%s-%d", ask.Key(), step.What, step.Round))
+	return c.Chatlog.Claim(fmt.Sprintf("run-%s-%s-%d", ask.Key(), step.What, step.Round))
 }
 
 // finish records how an ask's next command ended, and alerts unless it worked.
-func (t *tick) finish(ask *ledger.Item, verdict proof.Verdict) error {
+func (c Commands) finish(ctx context.Context, ask *ledger.Item, verdict proof.Verdict) error {
 	step := ask.NextStep()
-	ran := ledger.Event{Ev: "ran", What: step.What, Result: verdict.Outcome, ProofFile: verdict.File, Detail: verdict.Detail}
+	ran := ledger.NewRan(step.What, verdict.Outcome, verdict.File, verdict.Detail)
 	var unposted error
 	if verdict.Outcome != proof.OK {
-		alert := outbox.Compose(t.Write(), "command:"+ask.Label+":"+step.What, "alert-command", cards.DescribeCommand(ask, &ran))
-		alert.Essence, alert.Tags, alert.Once = step.Cause.Key(), ask.Made.Tags, true
-		if step.Cause.By == ledger.ByOwner || step.What == "undo" {
-			alert.Loud = t.box.AwakeUntil(step.Cause.TS) // it completes the answer to what the owner just wrote
+		alert := outbox.Compose(c.Write(), "command:"+ask.Label+":"+step.What, wording.AlertCommand, wording.Command(ask, &ran))
+		alert.Essence, alert.Tags, alert.Once = step.Cause.Key(), ask.Origin().Tags, true
+		if step.Cause.By == ledger.ByOwner || step.What == ledger.BranchUndo {
+			alert.Loud = outbox.AwakeUntil(step.Cause.TS) // it completes the answer to what the owner just wrote
 		}
-		unposted = t.post(alert)
+		unposted = c.Box.Raise(ctx, alert)
 	}
-	_, err := t.update(ledger.Scope{IDs: []string{ask.ID}}, func(state *ledger.State) ([]ledger.Event, error) {
-		if ask := state.Same(ask); ask != nil {
-			return []ledger.Event{ask.Event(ran)}, nil
-		}
-		return nil, nil
-	})
+	_, err := c.Store.Revisit(ctx, ask, func(_ *ledger.State, ask *ledger.Item) []ledger.Event { return []ledger.Event{ask.Event(ran)} })
 	return errors.Join(unposted, err)
 }

@@ -2,60 +2,61 @@ package tick
 
 import (
 	"context"
-	"errors"
-	"strconv"
 	"strings"
 
-	"ulika/cards"
 	"ulika/internal/outbox"
+	"ulika/internal/store"
+	"ulika/internal/wording"
 	"ulika/ledger"
+	"ulika/templates"
 )
 
 const promisePrefix = "promise:"
 
-// lapses notes what time has done: promises that broke and tasks that stalled.
-func (t *tick) lapses(ctx context.Context) error {
-	state, err := t.state()
-	if err != nil {
-		return errors.Join(err, t.urgentAlerts(ctx))
+// Lapses notes what time has done: promises that broke and tasks that stalled.
+type Lapses struct {
+	Alerts
+	Store      store.Store
+	OwnerChats []int64
+}
+
+func (l Lapses) note(_ context.Context, m moment) ([]action, error) {
+	if m.state == nil {
+		return nil, m.unreadable
 	}
 	// The alert is filed first. After a crash here, the throttle stops a second.
-	errs := []error{t.promiseAlerts(state)}
-	lapses := state.Lapses(t.Now())
+	actions := l.post(promiseAlerts(m, l.Box.Standing(), l.OwnerChats, l.Write()))
+	lapses := m.state.Lapses(m.now)
 	for _, e := range lapses {
-		t.will("note %s as %s", e.ID, e.Ev)
+		actions = append(actions, act(nil, "note %s as %s", e.ID, e.Type()))
 	}
-	if len(lapses) > 0 && !t.Dry {
-		_, err := t.update(ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) { return state.Lapses(t.Now()), nil })
-		errs = append(errs, err)
+	if len(lapses) > 0 {
+		actions = append(actions, action{do: func(ctx context.Context) error {
+			_, err := l.Store.Update(ctx, ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) { return state.Lapses(l.Store.Now()), nil })
+			return err
+		}})
 	}
-	return errors.Join(append(errs, t.urgentAlerts(ctx))...)
+	return actions, nil
 }
 
 // promiseAlerts wakes the owner for each broken promise to a client that no card
 // has told, and takes the alert back once the promise has ended.
-func (t *tick) promiseAlerts(state *ledger.State) error {
-	now := t.Now()
+func promiseAlerts(m moment, standing []outbox.Record, ownerChats []int64, write templates.Writer) (c outbox.Changes) {
 	open := map[string]bool{}
-	var alerts []outbox.Alert
-	for _, promise := range state.Open(ledger.Promise) {
-		key, brokenAt := promisePrefix+promise.ID+":"+promise.Key(), promise.BrokenAt(now)
+	for _, promise := range m.state.Open(ledger.Promise) {
+		key, brokenAt := promisePrefix+promise.ID+":"+promise.Key(), promise.BrokenAt(m.now)
 		open[key] = true
-		toClient := promise.Src == "client" && (promise.Made.Src != "" || promise.Made.ChatID != strconv.FormatInt(t.Owner, 10))
-		if brokenAt.IsZero() || !toClient || promise.Last("broken") != nil && !promise.ToldAt(promise.Made).IsZero() {
-			continue
-		}
-		data := cards.Describe(promise)
-		data["BrokenAt"] = brokenAt
-		alert := outbox.Compose(t.Write(), key, "alert-promise", data)
-		alert.Tags, alert.Once = append([]string{"client-promise"}, promise.Made.Tags...), true
-		alerts = append(alerts, alert)
-	}
-	errs := []error{t.post(alerts...)}
-	for _, live := range t.box.Live() {
-		if strings.HasPrefix(live.Key, promisePrefix) && live.Essence == "alert-promise" && !open[live.Key] && !t.Dry {
-			errs = append(errs, t.box.Forget(live.Key))
+		told := promise.Latest(ledger.EvBroken) != nil && !promise.ToldAt(promise.Origin()).IsZero()
+		if !brokenAt.IsZero() && promise.ToClient(ownerChats...) && !told {
+			alert := outbox.Compose(write, key, wording.AlertPromise, wording.AlertPromiseData{Item: wording.Of(promise), BrokenAt: brokenAt})
+			alert.Tags, alert.Once = append([]string{"client-promise"}, promise.Origin().Tags...), true
+			c.Raise = append(c.Raise, alert)
 		}
 	}
-	return errors.Join(errs...)
+	for _, record := range standing {
+		if strings.HasPrefix(record.Key, promisePrefix) && record.Essence == string(wording.AlertPromise) && !open[record.Key] {
+			c.Withdraw = append(c.Withdraw, record.Key)
+		}
+	}
+	return c
 }

@@ -6,18 +6,14 @@ import (
 	"sync"
 	"time"
 
+	"ulika/internal/jobs"
+
 	"github.com/robfig/cron/v3"
-
-	"ulika/internal/app"
-	"ulika/ledger"
 )
 
-const (
-	longPoll = 50 * time.Second
-	// stopGrace is how long a tick may go on after it was told to stop, so that a
-	// send under way is recorded.
-	stopGrace = 5 * time.Second
-)
+// stopGrace is how long a tick may go on after it was told to stop, so that a
+// send under way is recorded.
+const stopGrace = 5 * time.Second
 
 // Graceful returns a context that ends a little after its parent.
 func Graceful(parent context.Context) (context.Context, context.CancelFunc) {
@@ -28,7 +24,7 @@ func Graceful(parent context.Context) (context.Context, context.CancelFunc) {
 
 // Loop ticks every minute, and at once when the owner writes, until ctx ends. It
 // opens the workspace afresh each time, so a change of settings needs no restart.
-func Loop(ctx context.Context, open func() *app.App, report func(error)) error {
+func Loop(ctx context.Context, open func() Tick, report func(error)) error {
 	minute := make(chan struct{}, 1)
 	timer := cron.New(cron.WithLocation(time.UTC)) // where no hour is skipped or repeated
 	if _, err := timer.AddFunc("* * * * *", func() {
@@ -42,29 +38,29 @@ func Loop(ctx context.Context, open func() *app.App, report func(error)) error {
 	timer.Start()
 	defer timer.Stop()
 	for ctx.Err() == nil {
-		a := open()
+		t := open()
 		graceful, cancel := Graceful(ctx)
-		_, err := Run(graceful, a)
+		_, err := t.Run(graceful)
 		cancel()
-		if _, refused := errors.AsType[ledger.Refusal](err); refused {
+		if errors.Is(err, ErrElsewhere) {
 			return err
 		} else if err != nil {
 			report(err)
 		}
-		wait(ctx, a, minute, a.LastRuns().Jobs["replies"].Error == "")
+		t.Replies.wait(ctx, minute)
 	}
 	return nil
 }
 
-// wait returns at the next minute, or sooner if it listens and a message has come.
-func wait(ctx context.Context, a *app.App, minute <-chan struct{}, listen bool) {
+// wait returns at the next minute, or sooner if replies can be read and one has come.
+func (r Replies) wait(ctx context.Context, minute <-chan struct{}) {
 	ctx, cancel := context.WithCancel(ctx)
 	var listener sync.WaitGroup
 	defer listener.Wait()
 	defer cancel()
-	if listen && a.Chat != nil {
+	if r.Receiver.Inbox != nil && r.Memory.Jobs[jobs.Replies].Error == "" {
 		listener.Go(func() {
-			if written(ctx, a) {
+			if r.written(ctx) {
 				cancel()
 			}
 		})
@@ -76,7 +72,7 @@ func wait(ctx context.Context, a *app.App, minute <-chan struct{}, listen bool) 
 }
 
 // written waits for a message. It confirms none, so it can be cut off at any moment.
-func written(ctx context.Context, a *app.App) bool {
+func (r Replies) written(ctx context.Context) bool {
 	pace := time.NewTicker(time.Second) // for a feed, and for a server that does not wait
 	defer pace.Stop()
 	for {
@@ -85,12 +81,12 @@ func written(ctx context.Context, a *app.App) bool {
 			return false
 		case <-pace.C:
 		}
-		if a.Chatlog.Unread(reader) {
+		if r.Receiver.Unread(reader) {
 			return true
-		} else if a.Feed {
+		} else if r.Workspace.Feed {
 			continue
 		}
-		if batch, err := a.Chat.Updates(ctx, 0, longPoll); err != nil || len(batch.Updates) > 0 {
+		if waiting, err := r.Receiver.Inbox.Wait(ctx); err != nil || waiting {
 			return err == nil // the next tick reports a fault
 		}
 	}

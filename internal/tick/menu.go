@@ -1,79 +1,92 @@
 package tick
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"ulika/cards"
+	"ulika/internal/config"
 	"ulika/internal/disk"
+	"ulika/internal/replies"
 	"ulika/internal/text"
+	"ulika/internal/wording"
 	"ulika/templates"
 )
 
 // A menu button is one of these marks and a name.
-const (
-	markOn       = "🔔 "
-	markOff      = "🔕 "
-	markLanguage = "🌐 "
-)
+const markOn, markOff, markLanguage = "🔔 ", "🔕 ", "🌐 "
 
 // A tap is a press of a menu button: it flips a report, or sets the language.
 type tap struct{ report, language string }
 
-func labelOf(write templates.Writer, report string) string {
-	return write.Line("report-name", templates.Data{"Name": report}).Plain()
+func reportLabel(write templates.Writer, report string) string {
+	return wording.ReportName.Line(write, wording.NameData{Name: report}).Plain()
 }
 
-func (t *tick) reportLabel(report string) string { return labelOf(t.Write(), report) }
+// switches returns the names of all that the menu switches.
+func switches(w *config.Workspace) (names []string) {
+	for _, kind := range cards.Daily() {
+		names = append(names, string(kind))
+	}
+	for _, report := range allReports(w) {
+		if !report.At.Off() {
+			names = append(names, report.Name)
+		}
+	}
+	return names
+}
+
+func (r Replies) writeIn(language string) templates.Writer {
+	return templates.Load(language, r.Workspace.Path(config.TemplatesPath)).At(r.Store.Now())
+}
 
 // tapOf reads a button's label in either language, since an old keyboard may be on screen.
-func (t *tick) tapOf(label string) (tap, bool) {
+func (r Replies) tapOf(label string) tap {
 	mark, name, _ := strings.Cut(text.OneLine(label), " ")
 	if mark += " "; mark != markOn && mark != markOff && mark != markLanguage {
-		return tap{}, false
+		return tap{}
 	}
 	for _, language := range templates.Languages() {
-		write := templates.Load(language, t.Path("templates")).At(t.Now())
-		if mark == markLanguage && name == write.Word("language") {
-			return tap{language: language}, true
+		write := r.writeIn(language)
+		if mark == markLanguage && name == wording.Language.Plain(write) {
+			return tap{language: language}
 		}
-		for _, report := range t.switches() {
-			if mark != markLanguage && name == labelOf(write, report) {
-				return tap{report: report}, true
+		for _, report := range switches(r.Workspace) {
+			if mark != markLanguage && name == reportLabel(write, report) {
+				return tap{report: report}
 			}
 		}
 	}
-	return tap{}, false
+	return tap{}
 }
 
 // menu applies a tap, if there is one, and answers with the menu as it then stands.
-func (t *tick) menu(h heard) error {
-	choices := t.Choices()
-	if h.tap != (tap{}) && choices.LastTap != h.Key() {
-		choices.LastTap, choices.Reports = h.Key(), disk.OrEmpty(choices.Reports)
-		if h.tap.language != "" {
-			choices.Language = h.tap.language
-		} else {
-			choices.Reports[h.tap.report] = !choices.On(h.tap.report)
+func (r Replies) menu(q request) error {
+	w := r.Workspace
+	if choices := w.Choices; q.tap != (tap{}) && choices.LastTap != q.Key() {
+		choices.LastTap, choices.Language = q.Key(), cmp.Or(q.tap.language, choices.Language)
+		if choices.Reports = disk.OrEmpty(maps.Clone(choices.Reports)); q.tap.report != "" {
+			choices.Reports[q.tap.report] = !choices.On(q.tap.report)
 		}
-		if err := t.SaveChoices(choices); err != nil {
+		if err := w.Choose(choices); err != nil {
 			return err
 		}
 	}
-	if h.tap.language != "" {
-		t.Language, t.Words = h.tap.language, templates.Load(h.tap.language, t.Path("templates"))
-	}
+	write := r.Write()
 	var labels, languages []string
-	for _, report := range t.switches() {
-		labels = append(labels, map[bool]string{true: markOn, false: markOff}[choices.On(report)]+t.reportLabel(report))
+	for _, report := range switches(w) {
+		labels = append(labels, cmp.Or(text.If(w.Choices.On(report), markOn), markOff)+reportLabel(write, report))
 	}
 	for _, language := range templates.Languages() {
-		languages = append(languages, markLanguage+templates.Load(language, t.Path("templates")).At(t.Now()).Word("language"))
+		languages = append(languages, markLanguage+wording.Language.Plain(r.writeIn(language)))
 	}
-	data := templates.Data{"Flipped": "", "On": choices.On(h.tap.report), "Language": h.tap.language != ""}
-	if h.tap.report != "" {
-		data["Flipped"] = t.reportLabel(h.tap.report)
+	data := wording.MenuData{On: w.Choices.On(q.tap.report), Language: q.tap.language != ""}
+	if q.tap.report != "" {
+		data.Flipped = reportLabel(write, q.tap.report)
 	}
-	t.answer(h, t.Write().Block("menu", data), append(slices.Collect(slices.Chunk(labels, 2)), languages, []string{cards.Button(t.Write(), "status", t.KnownBot().Username, t.Shared())}))
+	status := []string{cards.Button(write, string(replies.Status), r.Receiver.KnownBot(), w.Shared())}
+	r.answer(q, wording.Menu.Block(write, data), append(slices.Collect(slices.Chunk(labels, 2)), languages, status))
 	return nil
 }

@@ -10,209 +10,240 @@ import (
 	"time"
 
 	"ulika/cards"
-	"ulika/internal/app"
+	"ulika/internal/chat"
 	"ulika/internal/chatlog"
+	"ulika/internal/config"
+	"ulika/internal/jobs"
 	"ulika/internal/outbox"
 	"ulika/internal/replies"
-	"ulika/internal/telegram"
+	"ulika/internal/store"
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/templates"
 )
 
-// reader is the tick's cursor in the journal.
-const reader = "tick"
-
-// replies reads what the owner wrote and acts on it, in order.
-func (t *tick) replies(ctx context.Context) error {
-	t.unread = errors.New("the replies step did not finish")
-	t.unpolled = t.intake(ctx)
-	t.reading = t.Chatlog.Reading() // before applying, so that all it vouches for is applied
-	var sends []error
-	applied := t.Chatlog.Read(reader, func(message telegram.Message) (bool, error) {
-		heard, ours := t.understand(message)
-		if !ours || !t.will("act on the owner's message %s", message.Ref()) {
-			return false, nil
-		}
-		send, err := t.act(ctx, heard)
-		if err != nil {
-			return false, fmt.Errorf("message %s: %w", message.Ref(), err)
-		}
-		if send != nil {
-			sends = append(sends, t.atOnce(ctx, heard, send))
-		}
-		return true, nil
-	})
-	if t.Dry {
-		t.unread = nil
-		return nil
-	}
-	if t.unread = errors.Join(t.unpolled, applied); t.unread == nil {
-		sends = append(sends, t.heardAgain())
-	} else if applied != nil {
-		sends = append(sends, t.newestUnheard())
-	}
-	return errors.Join(t.unread, errors.Join(sends...), t.box.Flush(ctx, false))
+// Replies reads what the owner wrote and acts on it, in order.
+type Replies struct {
+	Alerts
+	Store     store.Store
+	Workspace *config.Workspace
+	Receiver  chatlog.Receiver
+	Memory    *jobs.Memory
+	Cards     Cards
+	Decisions func(context.Context) error // brings DECISIONS.md up to date
 }
 
-// heard is a message that is meant for ulika.
-type heard struct {
-	telegram.Message
-	replies.Command
+// A request is a message that is meant for ulika.
+type request struct {
+	chat.Message
+	command replies.Command
 	replied []string // the ids in the message of ulika's that it answers
 	tap     tap
 	chat    int64 // where to answer, if not in the owner's usual chat
 }
 
+func (q request) answer(text templates.Text, buttons [][]string) outbox.Message {
+	return outbox.Message{Key: "answer:" + q.Key(), Text: text, Buttons: buttons, Chat: q.chat}
+}
+
 // understand picks out what the owner meant for ulika.
-func (t *tick) understand(message telegram.Message) (h heard, ours bool) {
-	h.Message = message
-	private := message.Chat == t.Owner
-	fromOwner := t.Owner != 0 && (message.From.ID == t.Owner || private && message.From.ID == 0)
-	if !fromOwner || app.PairingCode(message.Text) != "" || !message.Garbled && t.Now().Sub(message.Date) > ledger.Memory {
-		return h, false
+func (r Replies) understand(message chat.Message) (q request, ours bool) {
+	w := r.Workspace
+	q.Message = message
+	private := message.Chat == w.Owner
+	fromOwner := w.Owner != 0 && (message.From.ID == w.Owner || private && message.From.ID == 0)
+	if !fromOwner || chatlog.PairingCode(message.Text) != "" || !message.Garbled && r.Store.Now().Sub(message.Date) > ledger.Memory {
+		return q, false
 	}
 	if !message.Edited && !message.Forward && !message.Garbled && message.Attached == "" {
-		h.Command = replies.Parse(message.Text, t.KnownBot().Username)
-		if tap, ok := t.tapOf(message.Text); ok {
-			h.Command, h.tap = replies.Command{Verb: replies.Menu, Direct: true}, tap
+		q.command = replies.Parse(message.Text, r.Receiver.KnownBot())
+		if q.tap = r.tapOf(message.Text); q.tap != (tap{}) {
+			q.command = replies.Command{Verb: replies.Menu, Direct: true}
 		}
 	}
-	if message.Chat != t.ChatID && message.Chat != t.box.ChatID() {
-		h.chat = message.Chat
-		return h, private && h.Direct // a link to a proof opens the private chat
+	if message.Chat != w.ChatID && message.Chat != r.Receiver.Follow(w.ChatID) {
+		q.chat = message.Chat
+		return q, private && q.command.Direct // a link to a proof opens the private chat
 	}
 	toUlika := false
-	if message.Reply != nil {
-		sent := t.Chatlog.Ours()
-		ref := telegram.Ref(message.Chat, message.Reply.ID)
-		if i := slices.IndexFunc(sent, func(o chatlog.Ours) bool { return o.Msg == ref }); i >= 0 {
-			h.replied, toUlika = sent[i].IDs, true
-		} else if !t.Feed && strings.HasPrefix(t.Token(), fmt.Sprint(message.Reply.From.ID, ":")) { // one whose confirmation was lost
-			h.replied, toUlika = ledger.FindIDs(message.Reply.Text), true
+	if to := message.Reply; to != nil {
+		sent := r.Receiver.Deliveries()
+		if i := slices.IndexFunc(sent, func(d chatlog.Delivery) bool { return d.Msg == chat.Ref(message.Chat, to.ID) }); i >= 0 {
+			q.replied, toUlika = sent[i].IDs, true
+		} else if !w.Feed && to.From.ID != 0 && to.From.ID == r.Receiver.BotID { // one whose receipt was lost
+			q.replied, toUlika = ledger.FindIDs(to.Text), true
 		}
 	}
-	namesAsk := slices.ContainsFunc(ledger.FindIDs(message.Text), func(id string) bool { return strings.HasPrefix(id, "A-") })
-	return h, !t.Shared() || toUlika || namesAsk || h.Direct || h.Verb == replies.Undo && h.Command.ID == ""
+	namesAsk := slices.ContainsFunc(ledger.FindIDs(message.Text), isAsk)
+	return q, !w.Shared() || toUlika || namesAsk || q.command.Direct || q.command.Verb == replies.Undo && q.command.ID == ""
 }
 
-// answer queues the answer to a message. A second one takes the place of the first.
-func (t *tick) answer(h heard, text templates.Text, buttons [][]string) {
-	t.box.Answer(h.answer(text, buttons), h.Date, h.Message.ID)
-}
+func isAsk(id string) bool { return strings.HasPrefix(id, "A-") }
 
-func (h heard) answer(text templates.Text, buttons [][]string) outbox.Message {
-	return outbox.Message{Key: "answer:" + h.Key(), Text: text, Buttons: buttons, Chat: h.chat}
-}
-
-// A prompt answer has receipts, so it is sent now or never. The answer that was
-// queued stands in for it if that fails.
-type prompt func(context.Context) error
-
-func (t *tick) atOnce(ctx context.Context, h heard, send prompt) error {
-	if !t.box.MayAnswer(h.Date) {
-		return nil
+func (r Replies) understood(messages []chat.Message) (requests []request) {
+	for _, message := range messages {
+		if q, ours := r.understand(message); ours {
+			requests = append(requests, q)
+		}
 	}
-	key := h.answer("", nil).Key
-	if err := t.box.FlushBefore(ctx, key); err != nil {
-		return err
-	}
-	if err := send(ctx); err != nil {
-		return err
-	}
-	return t.box.Withdraw(key)
+	return requests
 }
+
+// unapplied returns the owner's messages that the tick has not acted on.
+func (r Replies) unapplied() (requests []request, err error) {
+	err = r.Receiver.Peek(reader, func(message chat.Message) { requests = append(requests, r.understood([]chat.Message{message})...) })
+	return requests, err
+}
+
+func (r Replies) apply(heard *Hearing) plan {
+	return func(context.Context, moment) (actions []action, _ error) {
+		requests, err := r.unapplied()
+		for _, q := range requests {
+			actions = append(actions, act(nil, "act on the owner's message %s", q.Ref()))
+		}
+		return append(actions, action{do: func(ctx context.Context) error { return r.applyAll(ctx, heard) }}), err
+	}
+}
+
+func (r Replies) applyAll(ctx context.Context, heard *Hearing) error {
+	var errs []error
+	failed := r.Receiver.Read(ctx, reader, func(message chat.Message) (bool, error) {
+		q, ours := r.understand(message)
+		if !ours {
+			return false, nil
+		}
+		then, err := r.act(ctx, q, *heard)
+		if err != nil {
+			return false, fmt.Errorf("message %s: %w", message.Ref(), err)
+		} else if then != nil {
+			errs = append(errs, then(ctx))
+		}
+		return true, nil
+	})
+	if heard.Unread = errors.Join(heard.Unpolled, failed); heard.Unread == nil {
+		errs = append(errs, r.heardAgain(ctx))
+	} else if failed != nil {
+		requests, err := r.unapplied()
+		errs = append(errs, failed, err, r.unheard(ctx, requests))
+	}
+	return errors.Join(append(errs, r.Box.FlushQueue(ctx, ""))...)
+}
+
+// A followUp is what is left to do once a message has had its effect. Its failure does not repeat that effect.
+type followUp func(context.Context) error
 
 // act carries out one message and queues its answer. An error means that it has
 // had no effect, and must be tried again.
-func (t *tick) act(ctx context.Context, h heard) (prompt, error) {
-	switch h.Verb {
+func (r Replies) act(ctx context.Context, q request, heard Hearing) (followUp, error) {
+	switch q.command.Verb {
 	case replies.Help:
-		t.answer(h, t.Write().Block("help", nil), nil)
+		r.answer(q, wording.Help.Block(r.Write()), nil)
 		return nil, nil
 	case replies.Status:
-		in, err := Input(ctx, t.App, cards.Status)
+		card, err := r.Cards.Build(ctx, cards.Status)
 		if err == nil {
-			card := cards.Build(cards.Status, in)
-			t.answer(h, card.Text(), card.Buttons)
-			t.remember(card, nil)
+			r.answer(q, card.Text(), card.Buttons)
+			r.Cards.remember(card, nil)
 		}
 		return nil, err
 	case replies.Menu:
-		return nil, t.menu(h)
+		return nil, r.menu(q)
 	case replies.More:
-		return t.more(ctx, h)
+		return r.more(ctx, q)
 	default:
-		return t.record(h)
+		return r.record(ctx, q, heard)
 	}
 }
 
-func (t *tick) more(ctx context.Context, h heard) (prompt, error) {
-	last := t.runs.LastCard
-	in, err := Input(ctx, t.App, last.Kind)
+// answer queues the answer to a message. A second one takes the place of the first.
+func (r Replies) answer(q request, text templates.Text, buttons [][]string) {
+	r.Box.Answer(q.answer(text, buttons), q.Message)
+}
+
+// answerNow sends an answer that has receipts, and so cannot wait in the queue.
+// The answer that was queued stands in for it if that fails.
+func (r Replies) answerNow(ctx context.Context, q request, send followUp) error {
+	key := q.answer("", nil).Key
+	if !r.Box.MayAnswer(q.Message) {
+		return nil
+	} else if err := r.Box.FlushQueue(ctx, key); err != nil {
+		return err
+	} else if err := send(ctx); err != nil {
+		return err
+	}
+	return r.Box.Unqueue(key)
+}
+
+func (r Replies) more(ctx context.Context, q request) (followUp, error) {
+	last := r.Memory.LastCard
+	in, err := r.Cards.Gather(ctx)
 	if err != nil {
 		return nil, err
 	}
+	r.Cards.Measure(ctx, &in, last.Kind)
 	card := cards.More(last.Kind, in, last.Shown)
 	if len(card.Lines) == 0 || !last.Hidden {
-		t.answer(h, t.Write().Line("nothing-more", nil), nil)
+		r.answer(q, wording.NothingMore.Line(r.Write()), nil)
 		return nil, nil
 	}
-	t.answer(h, t.Write().Line("more-failed", nil), nil)
+	r.answer(q, wording.MoreFailed.Line(r.Write()), nil)
 	return func(ctx context.Context) error {
-		return t.sendCard(ctx, h.answer("", nil), card, func() error {
-			t.remember(card, last.Shown)
-			return t.SaveLastRuns(t.runs)
+		return r.answerNow(ctx, q, func(ctx context.Context) error {
+			return r.Cards.send(ctx, q.answer("", nil), card, last.Shown, r.Memory.Save)
 		})
 	}, nil
 }
 
 // record writes what a message does to the ledger.
-func (t *tick) record(h heard) (prompt, error) {
-	now := t.Now()
+func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp, error) {
+	now := r.Store.Now()
 	scope := ledger.Recent(now)
-	scope.IDs = slices.Concat(h.replied, ledger.FindIDs(h.Text), []string{h.Command.ID})
+	scope.IDs = slices.Concat(q.replied, ledger.FindIDs(q.Text), []string{q.command.ID})
 	var out replies.Outcome
-	written, err := t.update(scope, func(state *ledger.State) ([]ledger.Event, error) {
+	written, err := r.Store.Update(ctx, scope, func(state *ledger.State) ([]ledger.Event, error) {
 		out = replies.Reply{
-			Command: h.Command, Msg: h.Key(), Date: h.Date, Text: cmp.Or(h.Text, "["+cmp.Or(h.Attached, "?")+"]"), Replied: h.replied,
-			Unconfirmed: t.Chatlog.Unsure(h.Date), ReadSince: t.readSince(), State: state, Now: now, Write: t.Write(), Quiet: t.Quiet, Proofs: t.Proofs,
+			Command: q.command, Msg: q.Key(), Date: q.Date, Text: cmp.Or(q.Text, "["+cmp.Or(q.Attached, "?")+"]"), Replied: q.replied,
+			Unconfirmed: r.Receiver.Unsure(q.Date), ReadSince: heard.wholeSince(now),
+			State: state, Now: now, Write: r.Write(), Quiet: r.Workspace.Quiet, Proofs: r.Store.Proofs,
 		}.Act()
 		for _, e := range out.Events {
-			if strings.HasPrefix(e.ID, "A-") && e.Item != "" && e.Ev != "paused" {
-				if _, err := t.Chatlog.Claim(answered(e.Item)); err != nil {
+			if isAsk(e.ID) && e.Item != "" && !e.Is(ledger.EvPaused) {
+				if _, err := r.Receiver.Claim(spokenClaim(e.Item)); err != nil {
 					return nil, err
 				}
 			}
 		}
 		return out.Events, nil
 	})
-	if len(written) < len(out.Events) || err != nil && len(written) == 0 {
+	if len(written) == 0 && err != nil {
 		return nil, err
-	}
-	t.decided = t.decided || slices.ContainsFunc(written, func(e ledger.Event) bool { return e.Ev == "decide" || e.Ev == "undone" })
-	if h.Garbled {
-		return nil, t.unheard(h.Message) // the paused questions are shown again
-	}
-	if out.Unsure {
-		t.runs.Unsure = t.Quiet.AfterAwake(now, time.Hour)
-		if err := t.SaveLastRuns(t.runs); err != nil {
+	} else if q.Garbled {
+		return nil, r.unheard(ctx, []request{q}) // the paused questions are shown again
+	} else if out.Unsure {
+		r.Memory.Unsure = r.Workspace.Quiet.AfterAwake(now, time.Hour)
+		if err := r.Memory.Save(); err != nil {
 			return nil, err
 		}
 	}
-	t.answer(h, out.Answer, out.Buttons)
-	if len(out.Restarts) == 0 {
+	r.answer(q, out.Answer, out.Buttons)
+	if slices.ContainsFunc(written, func(e ledger.Event) bool { return e.Is(ledger.EvDecide, ledger.EvUndone) }) {
+		return r.Decisions, nil
+	} else if len(out.Restarts) == 0 {
 		return nil, nil
 	}
+	restart := func(state *ledger.State, receipt chat.Receipt) (events []ledger.Event) {
+		for _, clock := range out.Restarts {
+			events = append(events, state.Deliver(clock.Ask, receipt.Ref, receipt.Date, clock.Deadline)...)
+		}
+		return events
+	}
 	return func(ctx context.Context) error {
-		return t.deliver(ctx, h.answer(out.RestartAnswer, nil), nil, func(state *ledger.State, sent telegram.Sent) (events []ledger.Event) {
-			for _, restart := range out.Restarts {
-				events = append(events, state.Deliver(restart.Ask, sent.Ref(), sent.Date, restart.Deadline)...)
-			}
-			return events
+		return r.answerNow(ctx, q, func(ctx context.Context) error {
+			return r.Cards.deliver(ctx, q.answer(out.RestartAnswer, nil), nil, restart)
 		})
 	}, nil
 }
 
-// answered is the claim that the owner has spoken on an ask. It outlives a git
+// spokenClaim is the claim that the owner has spoken on an ask. It outlives a git
 // command that takes the ledger's lines away, so no default can follow.
-func answered(askKey string) string { return "answered-" + askKey }
+func spokenClaim(askKey string) string { return "answered-" + askKey }

@@ -3,15 +3,15 @@ package tick
 import (
 	"context"
 	"errors"
-	"slices"
-	"sync"
-	"time"
+	"fmt"
 
-	"ulika/cards"
 	"ulika/internal/config"
+	"ulika/internal/jobs"
 	"ulika/internal/outbox"
 	"ulika/internal/run"
+	"ulika/internal/stats"
 	"ulika/internal/text"
+	"ulika/internal/wording"
 	"ulika/schedule"
 	"ulika/templates"
 )
@@ -19,107 +19,96 @@ import (
 // maxReportLines is how much of a report's output is sent.
 const maxReportLines = 40
 
+// Reports makes the reports that are due and that the owner has switched on.
+type Reports struct {
+	Alerts
+	Workspace *config.Workspace
+	Memory    *jobs.Memory
+	Runner    run.Runner
+	Stats     stats.Counter
+}
+
 // allReports returns every report but the daily cards. The weekly one has no command.
-func (t *tick) allReports() []config.Report {
-	return append([]config.Report{{Name: config.WeeklyReport, At: t.Weekly}}, t.Reports...)
+func allReports(w *config.Workspace) []config.Report {
+	return append([]config.Report{{Name: config.WeeklyReport, At: w.Weekly}}, w.Reports...)
 }
 
-// reports makes the reports that are due and that the owner has switched on. They
-// are queued, so that a failed send does not run a command again.
-func (t *tick) reports(ctx context.Context) error {
-	type made struct {
-		config.Report
-		occurrence time.Time
-		text       templates.Text
-		err        error
-	}
-	var due []*made
-	var errs []error
-	choices := t.Choices()
-	for _, report := range t.allReports() {
-		job := "report:" + report.Name
-		if !choices.On(report.Name) {
-			t.passOver(job, report.At)
-			errs = append(errs, t.wentSilent(ctx, report.Name, choices))
-		} else if occurrence, ok := t.due(t.slots(), job, report.At); ok && t.MayRun() && t.will("send the report %s: its slot is due", report.Name) {
-			due = append(due, &made{Report: report, occurrence: occurrence})
-		}
-	}
-	if len(due) == 0 {
-		return errors.Join(errs...)
-	}
-	slow, cancel := t.slow(ctx)
-	defer cancel()
-	var group sync.WaitGroup
-	for _, report := range due {
-		group.Go(func() { report.text, report.err = t.compose(slow, report.Report) })
-	}
-	group.Wait()
-	for _, report := range due {
-		if report.text != "" {
-			t.box.Queue(outbox.Message{Key: "report:" + report.Name, Text: report.text})
-		}
-		errs = append(errs, t.once(t.slots(), "report:"+report.Name, report.occurrence, report.err))
-	}
-	return errors.Join(append(errs, t.box.Flush(ctx, false))...)
+type dueReport struct {
+	config.Report
+	job  *job
+	text templates.Text
+	err  error
 }
 
-func (t *tick) compose(ctx context.Context, report config.Report) (templates.Text, error) {
+func (r Reports) send(_ context.Context, m moment) (actions []action, _ error) {
+	w := r.Workspace
+	var reports []*dueReport
+	for _, report := range allReports(w) {
+		j := &job{name: "report:" + report.Name, records: r.Memory.Sends(), memory: r.Memory}
+		if !w.Choices.On(report.Name) {
+			actions = append(append(actions, j.passOver(report.At, m.now)), r.wentSilent(report.Name, r.Memory.Jobs[j.name])...)
+		} else if isDue, skip := j.turn(report.At, w.Quiet, m.now); isDue && w.MayRun() {
+			reports = append(reports, &dueReport{Report: report, job: j})
+			actions = append(actions, act(nil, "send the report %s: its slot is due", report.Name))
+		} else {
+			actions = append(actions, skip...)
+		}
+	}
+	if len(reports) == 0 {
+		return actions, nil
+	}
+	compose := func(ctx context.Context) error { return sideBySide(ctx, reports, r.compose) }
+	return append(actions, action{slow: true, do: compose}, action{do: func(ctx context.Context) (err error) {
+		for _, report := range reports { // they are queued, so that a failed send does not run a command again
+			if report.text != "" {
+				r.Box.Queue(outbox.Message{Key: report.job.name, Text: report.text})
+			}
+			err = errors.Join(err, report.err, report.job.served(m.now, report.err))
+		}
+		return errors.Join(err, r.Box.FlushQueue(ctx, ""))
+	}}), nil
+}
+
+func (r Reports) compose(ctx context.Context, report *dueReport) error {
 	if report.Cmd == "" {
-		return t.weekly()
+		report.text, report.err = r.weekly(ctx)
+		return nil
 	}
-	runner := t.Runner
-	runner.Wrap, runner.Limit = nil, 64<<10
-	result := runner.Shell(ctx, report.Cmd)
-	if result.Outcome != run.OK {
-		failed := t.Write().Line("report-failed", templates.Data{"Name": report.Name, "Detail": text.FirstLine(result.Output)})
-		return failed, errors.New("report " + report.Name + ": " + result.Reason + "; mend its cmd in ulika.toml")
-	}
+	r.Runner.Wrap, r.Runner.Limit = nil, 64<<10
+	result := r.Runner.Shell(ctx, report.Cmd)
 	lines := text.Lines(result.Stdout)
 	shown := lines[:min(len(lines), maxReportLines)]
-	return t.Write().Block("report", templates.Data{"Name": report.Name, "Lines": shown, "Hidden": len(lines) - len(shown)}), nil
+	report.text = wording.Report.Block(r.Write(), wording.ReportData{Name: report.Name, Lines: shown, Hidden: len(lines) - len(shown)})
+	if result.Outcome != run.OK {
+		report.text = wording.ReportFailed.Line(r.Write(), wording.ReportFailedData{Name: report.Name, Detail: text.FirstLine(result.Output)})
+		report.err = fmt.Errorf("report %s: %s; mend its cmd in ulika.toml", report.Name, result.Reason)
+	}
+	return nil
 }
 
 // weekly tells the last whole week.
-func (t *tick) weekly() (templates.Text, error) {
-	weeks, err := t.Weeks(2)
+func (r Reports) weekly(ctx context.Context) (templates.Text, error) {
+	figures, err := r.Stats.Weeks(ctx, 2)
 	if err != nil {
 		return "", err
 	}
-	w := weeks[0]
-	return t.Write().Block("weekly", templates.Data{
-		"Start": w.Start, "Closed": w.Closed, "Proved": w.Proved, "Settled": w.Settled, "Defaults": w.Defaults, "Undone": w.Undone,
-		"Kept": w.PromisesKept, "Broken": w.PromisesBroken, "Messages": w.Messages,
+	w := figures.Weeks[0]
+	return wording.Weekly.Block(r.Write(), wording.WeeklyData{
+		Start: w.Start, Closed: w.Closed, Proved: w.Proved, Settled: w.Settled, Defaults: w.Defaults, Undone: w.Undone,
+		Kept: w.PromisesKept, Broken: w.PromisesBroken, Messages: w.Messages,
 	}), nil
 }
 
 // wentSilent tells the owner, once, that a report which used to arrive is off
 // although the owner did not switch it off.
-func (t *tick) wentSilent(ctx context.Context, name string, choices config.Choices) error {
+func (r Reports) wentSilent(name string, last schedule.Job) []action {
 	key := "silent:" + name
-	if _, chosen := choices.Reports[name]; chosen || t.runs.Jobs["report:"+name].At.IsZero() || t.box.Noticed(key) || t.box.Ready() != nil {
+	if _, chosen := r.Workspace.Choices.Reports[name]; chosen || last.At.IsZero() || r.Box.Noticed(key) || r.Box.Unready != nil {
 		return nil
 	}
-	if !t.will("say that the report %s has gone silent", name) {
-		return nil
-	}
-	_, err := t.box.Notice(ctx, key, t.Write().Fit("went-silent", templates.Data{"Name": t.reportLabel(name)}, 2*templates.LineWidth))
-	return err
-}
-
-// switches returns the names of all that the menu switches.
-func (t *tick) switches() (names []string) {
-	for _, kind := range cards.Daily() {
-		names = append(names, string(kind))
-	}
-	for _, report := range slices.DeleteFunc(t.allReports(), func(r config.Report) bool { return r.At.Off() }) {
-		names = append(names, report.Name)
-	}
-	return names
-}
-
-// passOver lets the slot of a report that is off go by, so that switching it on
-// brings the next one, not a late one.
-func (t *tick) passOver(job string, slot schedule.Slot) {
-	t.slots()[job] = schedule.Run{Slot: slot.Latest(t.Now()), At: t.slots()[job].At}
+	return []action{act(func(ctx context.Context) error {
+		data := wording.NameData{Name: reportLabel(r.Write(), name)}
+		_, err := r.Box.Notice(ctx, key, wording.WentSilent.Fit(r.Write(), data, 2*templates.LineWidth))
+		return err
+	}, "say that the report %s has gone silent", name)}
 }

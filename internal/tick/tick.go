@@ -1,203 +1,97 @@
 // Package tick is what the timer runs: it does whatever is due, in order, and
 // returns. It is right when run every minute, three times a day, twice at once
 // or after a week asleep.
+//
+// Each step reads, decides what to do and why, and returns that as actions. Run
+// carries the actions out, and Preview only lists them.
 package tick
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
-	"strings"
 	"time"
 
-	"ulika/internal/app"
-	"ulika/internal/chatlog"
 	"ulika/internal/disk"
-	"ulika/internal/outbox"
+	"ulika/internal/jobs"
+	"ulika/internal/store"
 	"ulika/ledger"
-	"ulika/schedule"
 )
 
 // Limit is how long a tick may take. Commands get all of it but the last minute,
 // which is kept for the card.
 const Limit = 5 * time.Minute
 
-// A Report is what a tick did, or in a dry run would do.
-type Report struct {
-	Dry bool     `json:"dry_run"`
-	Did []string `json:"did"`
+// A Tick is the steps of one workspace, and what they share.
+type Tick struct {
+	Store  store.Store
+	Memory *jobs.Memory
+	Alerts Alerts
+	Log    *slog.Logger
+
+	Health   Health
+	Replies  Replies
+	Lapses   Lapses
+	Defaults Defaults
+	Commands Commands
+	Watches  Watches
+	Cards    Cards
+	Reports  Reports
+	Chores   Chores
 }
 
-func (r Report) String() string {
-	if len(r.Did) == 0 {
-		return "Nothing is due."
-	}
-	return "Would:\n- " + strings.Join(r.Did, "\n- ")
+// play is the order of the steps. Their names are stored, as the names of their jobs.
+func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hearing) (Report, error) {
+	r.step(ctx, "health", t.Health.check)
+	r.step(ctx, jobs.Replies, t.Replies.fetch(&heard), t.Replies.apply(&heard))
+	r.step(ctx, "lapses", t.Lapses.note, t.Alerts.sendUrgent)
+	r.step(ctx, "autodecide", t.Replies.askClock(&heard), t.Defaults.take(&heard))
+	r.step(ctx, "commands", t.Cards.echo, t.Commands.run, t.Commands.run, t.Commands.run, t.Commands.run) // an undo may free the other branch
+	r.step(ctx, "reverification", t.Chores.reverify)
+	r.step(ctx, "watches", t.Watches.plans(lastTick)...)
+	r.step(ctx, "alerts", t.Alerts.send)
+	r.step(ctx, "housekeeping", t.Chores.upkeep)
+	r.step(ctx, "cards", t.Cards.daily)
+	r.step(ctx, "reports", t.Reports.send)
+	r.step(ctx, "git", t.Chores.sync) // last, so that no fault of the network stops the record
+	return r.Report, errors.Join(r.errs...)
 }
 
-type tick struct {
-	*app.App
-	Report
-	box      *outbox.Box
-	runs     app.LastRuns
-	lastTick time.Time
-	commands time.Time // when slow commands must have ended, by the machine's clock
-	live     *ledger.State
-	decided  bool // DECISIONS.md may lack a line
-
-	// What the first step learnt about the owner's replies.
-	reading       chatlog.Reading
-	unpolled      error // why some may not be in the journal
-	unread        error // that, or why some have not been applied
-	telegramClock time.Time
-}
-
-type step struct {
-	name string
-	run  func(context.Context) error
-}
-
-func (t *tick) steps() []step {
-	return []step{
-		{"health", t.health},
-		{"replies", t.replies},
-		{"lapses", t.lapses},
-		{"autodecide", t.autodecide},
-		{"commands", t.runCommands},
-		{"reverification", t.reverify},
-		{"watches", t.watches},
-		{"alerts", t.alerts},
-		{"housekeeping", t.housekeeping},
-		{"cards", t.cards},
-		{"reports", t.reports},
-		{"git", t.sync},
-	}
-}
+// ErrElsewhere marks the refusal of a machine that is not the one that ticks.
+const ErrElsewhere = ledger.Refusal("run `ulika install` to move the timer here")
 
 // Run does one tick. A step that fails does not stop the others.
-func Run(ctx context.Context, a *app.App) (Report, error) {
-	if host, _ := os.Hostname(); a.TickHost != "" && !strings.EqualFold(a.TickHost, host) {
-		return Report{}, ledger.Refuse("only %s ticks in this workspace (tick_host), and this is %s; run `ulika install` to move the timer here", a.TickHost, host)
+func (t Tick) Run(ctx context.Context) (Report, error) {
+	w := t.Health.Workspace
+	if host, _ := os.Hostname(); !w.TicksHere() {
+		return Report{}, fmt.Errorf("only %s ticks in this workspace (tick_host), and this is %s; %w", w.TickHost, host, ErrElsewhere)
 	}
 	ctx, cancel := context.WithTimeout(ctx, Limit)
 	defer cancel()
-	unlock, err := disk.Lock(ctx, a.Dir, 0)
+	unlock, err := disk.Lock(ctx, w.Dir, 0)
 	if errors.Is(err, disk.ErrBusy) {
-		return Report{Did: []string{}}, overtaken(ctx, a)
+		return Report{Did: []string{}}, t.Health.lockHeld(ctx)
 	} else if err != nil {
 		return Report{}, err
 	}
 	defer unlock()
-	if !a.CheckState() {
-		return Report{}, withoutMemory(ctx, a)
+	if w.Stateless {
+		return Report{}, t.Health.withoutMemory(ctx)
 	}
-	defer markRunning(a)()
-
-	t := newTick(a, false)
-	t.runs.Pulse = t.runs.Pulse.Beat(a.Now())
-	err = errors.Join(t.play(ctx), t.box.Unkept())
-	t.ping(ctx, err == nil)
-	return t.Report, errors.Join(err, a.SaveLastRuns(t.runs))
+	defer t.Health.markRunning()()
+	t.Memory.Reload() // another tick may have ended since it was read
+	lastTick := t.Memory.Pulse.Last
+	t.Memory.Pulse = t.Memory.Pulse.Beat(t.Store.Now())
+	report, err := t.play(ctx, t.round(false), lastTick, Hearing{Unread: errors.New("the replies step did not finish")})
+	err = errors.Join(err, t.Alerts.Box.Unkept())
+	t.Health.ping(ctx, err == nil)
+	return report, errors.Join(err, t.Memory.Save())
 }
 
-// Preview says what a tick would do and why. It sends nothing, runs nothing and
-// asks Telegram nothing; give it an App whose Disk refuses writes.
-func Preview(ctx context.Context, a *app.App) (Report, error) {
-	t := newTick(a, true)
-	err := t.play(ctx)
-	return t.Report, err
-}
-
-func newTick(a *app.App, dry bool) *tick {
-	runs := a.LastRuns()
-	return &tick{App: a, Report: Report{dry, []string{}}, box: outbox.New(a), runs: runs, lastTick: runs.Pulse.Last, commands: time.Now().Add(Limit - time.Minute)}
-}
-
-func (t *tick) play(ctx context.Context) error {
-	var errs []error
-	said := map[string]bool{}
-	for _, step := range t.steps() {
-		err := guarded(ctx, step.run)
-		t.runs.Jobs[step.name] = t.runs.Jobs[step.name].Ended(t.Now(), err)
-		if err != nil && !said[err.Error()] { // one cause fails several steps
-			said[err.Error()] = true
-			errs = append(errs, fmt.Errorf("%s: %w", step.name, err))
-			t.Logf("%s failed: %v", step.name, err)
-		}
-	}
-	return errors.Join(errs...)
-}
-
-func guarded(ctx context.Context, step func(context.Context) error) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("a fault in ulika itself: %v; please report it", fault)
-		}
-	}()
-	return step(ctx)
-}
-
-// will notes what is about to be done, and reports whether to do it.
-func (t *tick) will(format string, args ...any) bool {
-	t.Did = append(t.Did, fmt.Sprintf(format, args...))
-	t.Logf(format, args...)
-	return !t.Dry
-}
-
-// slow bounds the commands of a step, so that they cannot hold up the card.
-func (t *tick) slow(ctx context.Context) (context.Context, context.CancelFunc) {
-	t.live = nil // agents go on writing meanwhile
-	return context.WithDeadline(ctx, t.commands)
-}
-
-// state returns the live items, read once until something changes them.
-func (t *tick) state() (_ *ledger.State, err error) {
-	if t.live == nil {
-		t.live, err = t.Ledger.Read(ledger.Scope{})
-	}
-	return t.live, err
-}
-
-func (t *tick) update(scope ledger.Scope, rule func(*ledger.State) ([]ledger.Event, error)) ([]ledger.Event, error) {
-	t.live = nil
-	written, err := t.Update(scope, rule)
-	if err != nil || len(written) > 0 {
-		err = errors.Join(err, t.noteWrite(err))
-	}
-	return written, err
-}
-
-// slots returns the records of the jobs that send. What was only printed is
-// remembered apart, so that it silences no real message.
-func (t *tick) slots() map[string]schedule.Run {
-	if t.box.Rehearsal {
-		return t.runs.Printed
-	}
-	return t.runs.Jobs
-}
-
-// due returns the occurrence of a job's slot that is to be served now, if there
-// is one. It is too late once quiet hours or a rival slot have begun.
-func (t *tick) due(records map[string]schedule.Run, job string, slot schedule.Slot, rivals ...schedule.Slot) (time.Time, bool) {
-	now, last := t.Now(), records[job]
-	occurrence, due := slot.Due(last.Slot, now)
-	if !due {
-		return occurrence, false
-	}
-	expiry := schedule.Expiry(occurrence, t.Quiet, rivals...)
-	if expiry.IsZero() || now.Before(expiry) {
-		return occurrence, true
-	}
-	if !last.Slot.IsZero() && t.will("skip %s of %s: it is too late", job, occurrence.Format("02.01 15:04")) {
-		last.Slot = occurrence
-		records[job] = last.Ended(occurrence, app.ErrMissed)
-	}
-	return occurrence, false
-}
-
-// served records at once that an occurrence was served.
-func (t *tick) served(records map[string]schedule.Run, job string, occurrence time.Time) error {
-	records[job] = schedule.Run{Slot: occurrence, At: t.Now()}
-	return t.SaveLastRuns(t.runs)
+// Preview says what a tick would do and why, if its poll found nothing new. It
+// sends nothing, runs nothing and asks the chat nothing.
+func (t Tick) Preview(ctx context.Context) (Report, error) {
+	return t.play(ctx, t.round(true), t.Memory.Pulse.Last, t.Replies.assume(t.Store.Now()))
 }

@@ -2,15 +2,15 @@ package tick
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
+	"ulika/internal/config"
 	"ulika/internal/outbox"
+	"ulika/internal/run"
 	"ulika/internal/watch"
+	"ulika/internal/wording"
 	"ulika/templates"
 )
 
@@ -20,76 +20,81 @@ const (
 	certWarning = 14 * 24 * time.Hour
 )
 
-// watches runs the probes that are due, listens for heartbeats, and raises or
+// Watches runs the probes that are due, listens for heartbeats, and raises or
 // resolves an alert for each watch.
-func (t *tick) watches(ctx context.Context) error {
-	if !t.MayRun() {
+type Watches struct {
+	Alerts
+	Workspace *config.Workspace
+	Files     watch.Files
+	Runner    run.Runner
+}
+
+// plans returns two: the second judges the states that the first has brought up to date.
+func (s Watches) plans(lastTick time.Time) []plan {
+	all, states := s.Workspace.Watches, watch.States{}
+	probe := func(_ context.Context, m moment) (actions []action, _ error) {
+		before := s.Files.States()
+		for _, w := range all {
+			if state, known := before[w.Name]; known {
+				states[w.Name] = state
+			}
+			if w.Heartbeat() {
+				states.Listen(w, s.Files.Beat(w.Name), lastTick, m.now)
+			}
+		}
+		probes := states.Due(all, m.now)
+		for i, w := range probes {
+			if actions = append(actions, routine("probe %s", w.Name)); w.File != "" {
+				probes[i].File = s.Workspace.Path(w.File)
+			}
+		}
+		return append(actions, action{slow: true, do: func(ctx context.Context) error {
+			if len(probes) > 0 {
+				states.Record(all, watch.Probe(ctx, s.Runner, probes, m.now), m.now)
+			}
+			if reflect.DeepEqual(states, before) {
+				return nil
+			}
+			return s.Files.Save(states)
+		}}), nil
+	}
+	if !s.Workspace.MayRun() {
 		return nil
 	}
-	now, states := t.Now(), t.WatchStates()
-	before := maps.Clone(states)
-	maps.DeleteFunc(states, func(name string, _ watch.State) bool { return t.Watch(name) == nil })
-	for _, w := range t.Watches {
-		if w.Heartbeat() {
-			states.Listen(w, t.Beats().Get(w.Name), t.lastTick, now)
-		}
-	}
-	due := states.Due(t.Watches, now)
-	for i, w := range due {
-		if w.File != "" {
-			due[i].File = t.Path(w.File)
-		}
-		if t.Dry {
-			t.will("probe %s", w.Name)
-		}
-	}
-	if len(due) > 0 && !t.Dry {
-		ctx, cancel := t.slow(ctx)
-		defer cancel()
-		states.Record(t.Watches, watch.Probe(ctx, t.Runner, due, now), now)
-	}
-	var unsaved error
-	if !t.Dry && !reflect.DeepEqual(states, before) {
-		unsaved = t.SaveWatchStates(states)
-	}
-	return errors.Join(unsaved, t.watchAlerts(states))
+	return []plan{probe, func(_ context.Context, m moment) ([]action, error) {
+		return s.post(watchAlerts(all, states, s.Box.Standing(), m.now, s.Write())), nil
+	}}
 }
 
-func (t *tick) watchAlerts(states watch.States) error {
-	var raise []outbox.Alert
-	var resolve []string
-	for _, w := range t.Watches {
+func watchAlerts(all []watch.Watch, states watch.States, standing []outbox.Record, now time.Time, write templates.Writer) (c outbox.Changes) {
+	watched := map[string]bool{}
+	for _, w := range all {
 		state := states[w.Name]
-		switch {
-		case state.Status.Bad() && !states.Silenced(w, t.Watches):
-			alert := t.watchAlert(w, watchPrefix, "watch", t.DescribeWatch(w, state))
+		watched[w.Name] = true
+		base := outbox.Alert{Of: w.Name, Risk: w.Risk, Fix: w.Fix, Class: w.Class, Tags: w.Tags}
+		switch alert, data := base, w.Describe(state); {
+		case state.Status.Bad() && !states.Silenced(w, all):
+			alert.Key, alert.What, alert.Over = watchPrefix+w.Name, wording.Watch.Line(write, data).Plain(), wording.WatchOver.Line(write, data).Plain()
 			alert.Essence, alert.Since, alert.Detail = string(state.Status), state.Since, state.Sample.Output
-			raise = append(raise, alert)
+			c.Raise = append(c.Raise, alert)
 		case state.Status == watch.OK:
-			resolve = append(resolve, watchPrefix+w.Name)
+			c.Resolve = append(c.Resolve, watchPrefix+w.Name)
 		}
 		// A certificate that has ended takes the probe down, which is then the one alert.
-		if left := state.CertEnd.Sub(t.Now()); left > certWarning {
-			resolve = append(resolve, certPrefix+w.Name)
-		} else if state.Status == watch.OK && !state.CertEnd.IsZero() {
-			alert := t.watchAlert(w, certPrefix, "certificate", templates.Data{"Name": w.Name, "End": state.CertEnd})
-			alert.Essence, alert.Fix = state.CertEnd.UTC().Format(time.DateOnly), t.Write().Word("certificate-fix")
-			raise = append(raise, alert)
+		switch alert, data := base, (wording.CertificateData{Name: w.Name, End: state.CertEnd}); {
+		case state.CertEnd.Sub(now) > certWarning:
+			c.Resolve = append(c.Resolve, certPrefix+w.Name)
+		case state.Status == watch.OK && !state.CertEnd.IsZero():
+			alert.What, alert.Over = wording.Certificate.Line(write, data).Plain(), wording.CertificateOver.Line(write, data).Plain()
+			alert.Key, alert.Essence, alert.Fix = certPrefix+w.Name, state.CertEnd.UTC().Format(time.DateOnly), wording.CertificateFix.Plain(write)
+			c.Raise = append(c.Raise, alert)
 		}
 	}
-	errs := []error{t.post(raise...), t.clear(resolve...)}
-	for _, live := range t.box.Live() {
-		ours := strings.HasPrefix(live.Key, watchPrefix) || strings.HasPrefix(live.Key, certPrefix)
-		if ours && live.Of != "" && live.End.IsZero() && t.Watch(live.Of) == nil && !t.Dry {
-			errs = append(errs, t.box.Forget(live.Key)) // the watch was removed, which is no recovery
+	for _, record := range standing {
+		ours := strings.HasPrefix(record.Key, watchPrefix) || strings.HasPrefix(record.Key, certPrefix)
+		if ours && record.Of != "" && !watched[record.Of] {
+			c.Withdraw = append(c.Withdraw, record.Key) // the watch was removed, which is no recovery
 		}
 	}
-	return errors.Join(errs...)
-}
-
-func (t *tick) watchAlert(w watch.Watch, prefix, template string, data templates.Data) outbox.Alert {
-	return outbox.Alert{
-		Key: prefix + w.Name, Of: w.Name, What: t.Write().Line(template, data).Plain(), Over: t.Write().Line(template+"-over", data).Plain(),
-		Risk: w.Risk, Fix: w.Fix, Class: w.Class, Tags: slices.Clone(w.Tags),
-	}
+	return c
 }

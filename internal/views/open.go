@@ -46,7 +46,7 @@ func (v Views) Open() error {
 			}
 		}
 	}
-	return v.rewrite("tasks/OPEN.md", func([]byte) ([]byte, error) { return []byte(strings.Join(lines, "\n") + "\n"), nil })
+	return v.rewrite(openFile, func([]byte) ([]byte, error) { return []byte(strings.Join(lines, "\n") + "\n"), nil })
 }
 
 // NowBlock rewrites the block between the markers in NOW.md, and nothing else in it.
@@ -63,7 +63,7 @@ func (v Views) NowBlock() error {
 	if hidden := len(agenda) - shown; hidden > 0 || shown == 0 {
 		lines = append(lines, "- "+markdown(wording.NowRest.Line(v.Write, wording.CountData{Count: hidden})))
 	}
-	return v.rewrite("NOW.md", func(old []byte) ([]byte, error) {
+	return v.rewrite(NowFile, func(old []byte) ([]byte, error) {
 		newline := "\n"
 		if bytes.Contains(old, []byte("\r\n")) {
 			newline = "\r\n"
@@ -73,7 +73,7 @@ func (v Views) NowBlock() error {
 		inside, below, ended := bytes.Cut(rest, []byte(blockEnd))
 		switch {
 		case bytes.Contains(old, []byte{0}):
-			return nil, notUTF8("NOW.md")
+			return nil, notUTF8(NowFile)
 		case begun != ended || !begun && bytes.Contains(old, []byte(blockEnd)) || bytes.Contains(inside, []byte(blockBegin)):
 			return nil, errors.New("NOW.md was left as it is; it needs " + blockBegin + " and, below that, " + blockEnd)
 		case begun:

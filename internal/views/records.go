@@ -20,6 +20,12 @@ import (
 	"ulika/templates"
 )
 
+// The files, from the workspace's folder.
+const NowFile, openFile, decisionsFile, changelogFile = "NOW.md", "tasks/OPEN.md", "DECISIONS.md", "CHANGELOG.md"
+
+// Files returns them all.
+func Files() []string { return []string{NowFile, openFile, decisionsFile, changelogFile} }
+
 // Views writes the views of one workspace, in the owner's language.
 type Views struct {
 	Dir    string
@@ -46,7 +52,7 @@ func (v Views) Decisions(ctx context.Context) error {
 			}
 		}
 	}
-	_, err := v.add(ctx, "DECISIONS.md", wording.DecisionsTitle, records)
+	_, err := v.add(ctx, decisionsFile, wording.DecisionsTitle, records)
 	return err
 }
 
@@ -61,7 +67,7 @@ func (v Views) Changelog(ctx context.Context) (int, error) {
 			}})
 		}
 	}
-	return v.add(ctx, "CHANGELOG.md", wording.ChangelogTitle, records)
+	return v.add(ctx, changelogFile, wording.ChangelogTitle, records)
 }
 
 func (v Views) decision(ask *ledger.Item, e *ledger.Event) templates.Text {

@@ -10,6 +10,7 @@ import (
 )
 
 const (
+	statesFile = "watches.json"
 	// sleep is the gap between two ticks past which the machine was asleep.
 	sleep = time.Hour
 	// ahead is how much before its slot a job may end and still count for it.
@@ -25,34 +26,44 @@ type Beat struct {
 	Tail    []string  `json:"tail,omitzero"`
 }
 
-// Beats is the folder of the jobs' beats.
-type Beats struct {
-	Dir  string
-	Disk disk.Disk
+// Files is where jobs leave their beats, and the tick how the watches stand.
+type Files struct {
+	BeatDir, StateDir string
+	Disk              disk.Disk
 }
 
-func (b Beats) path(name string) string { return filepath.Join(b.Dir, disk.Name(name)+".json") }
+func (f Files) path(name string) string { return filepath.Join(f.BeatDir, disk.Name(name)+".json") }
 
-// Get returns a job's beat.
-func (b Beats) Get(name string) Beat { return disk.Load[Beat](b.path(name)) }
+// States reads how the watches stood at the last tick.
+func (f Files) States() States {
+	return disk.OrEmpty(disk.Load[States](filepath.Join(f.StateDir, statesFile)))
+}
+
+// Save writes them. Only the tick may.
+func (f Files) Save(states States) error {
+	return f.Disk.Save(filepath.Join(f.StateDir, statesFile), states)
+}
+
+// Beat returns a job's beat.
+func (f Files) Beat(name string) Beat { return disk.Load[Beat](f.path(name)) }
 
 // Start records that a job has begun.
-func (b Beats) Start(name string, now time.Time) error {
-	beat := b.Get(name)
+func (f Files) Start(name string, now time.Time) error {
+	beat := f.Beat(name)
 	if beat.Started.IsZero() || beat.Started.After(now) {
 		beat.Started = now
 	}
-	return b.Disk.Save(b.path(name), beat)
+	return f.Disk.Save(f.path(name), beat)
 }
 
 // Pass records that a job has ended well.
-func (b Beats) Pass(name string, now time.Time) error {
-	return b.Disk.Save(b.path(name), Beat{OK: now})
+func (f Files) Pass(name string, now time.Time) error {
+	return f.Disk.Save(f.path(name), Beat{OK: now})
 }
 
 // Fail records that a job has failed, with its exit code if known and its last lines.
-func (b Beats) Fail(name string, now time.Time, code int, tail []string) error {
-	return b.Disk.Save(b.path(name), Beat{OK: b.Get(name).OK, Failed: now, Code: code, Tail: tail})
+func (f Files) Fail(name string, now time.Time, code int, tail []string) error {
+	return f.Disk.Save(f.path(name), Beat{OK: f.Beat(name).OK, Failed: now, Code: code, Tail: tail})
 }
 
 // Listen judges a heartbeat, given when the tick before this one ran.

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"ulika/internal/wording"
 	"ulika/schedule"
+	"ulika/templates"
 	"ulika/throttle"
 )
 
@@ -102,4 +104,13 @@ func Needs(w Watch, all []Watch) []string {
 		}
 	}
 	return names
+}
+
+// Describe returns the template data of a watch.
+func (w Watch) Describe(state State) wording.WatchData {
+	sample := state.Sample
+	return wording.WatchData{
+		Name: w.Name, Status: templates.Text(state.Status), Since: state.Since, Job: w.Heartbeat(), HTTP: w.URL != "",
+		Code: sample.Code, Cause: templates.Text(sample.Cause), Age: sample.Age, MaxAge: w.MaxAge, Expect: w.Expect, Grace: w.Grace,
+	}
 }

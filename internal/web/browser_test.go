@@ -18,7 +18,6 @@ import (
 	"ulika/internal/agent"
 	"ulika/internal/runs"
 	"ulika/internal/runs/runstest"
-	"ulika/internal/tick"
 )
 
 type browser struct {
@@ -127,8 +126,8 @@ func TestThePagesEmptyStatesFiltersAndPaging(t *testing.T) {
 func TestResumingARealRunFromThePage(t *testing.T) {
 	server := runstest.Start(t)
 	b := newSite(t, fmt.Sprintf("language = \"en\"\n[runs]\nserver = %q\n", server.URL), map[string]string{"OPENCODE_SERVER_PASSWORD": runstest.Password}).browse()
-	a := agent.Agent{App: b.open()}
-	_, err := a.New(agent.NewInput{Title: "Upload the launch video", Src: "self", Check: "x"})
+	a := b.open().Agent()
+	_, err := a.New(t.Context(), agent.NewInput{Title: "Upload the launch video", Src: "self", Check: "x"})
 	b.must(err)
 	server.Spawn("Task prices: draft the price list", "Draft it.", "general")
 	server.Spawn("Task M-0001: upload the launch video", "FAIL", "general")
@@ -156,7 +155,7 @@ func TestResumingARealRunFromThePage(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
 	b.shows("#toast", "Resumed: "+key)
 	b.shows(".run", "attempt\u00a02")
-	page, _ := a.Registry().List(runs.Query{Key: key})
+	page, _ := a.Registry.List(runs.Query{Key: key})
 	if history := string(server.Call(http.MethodGet, "/session/"+page.Runs[0].Session+"/message", nil)); !strings.Contains(history, "Continue task "+key+". Report against the criteria.") {
 		t.Error(history)
 	}
@@ -169,20 +168,20 @@ func TestTheTodayPage(t *testing.T) {
 	b.look("today-empty")
 
 	b.configure("language = \"en\"\n[[watch]]\nname = \"shop\"\ncmd = \"true\"\nrisk = \"r\"\nfix = \"f\"\n[[watch]]\nname = \"disk\"\ncmd = \"exit 2\"\nafter = 1\nrisk = \"r\"\nfix = \"f\"\n")
-	a := agent.Agent{App: b.open()}
+	a := b.open().Agent()
 	must := func(_ any, err error) { b.must(err) }
 	b.skip(-7 * 24 * time.Hour)
 	for n, title := range []string{"Second server", "Send the invoice", "Rotate the logs", "Price list", "Fix <b>the</b> pay button", "Upload the video"} {
 		if n == 3 {
 			b.skip(7 * 24 * time.Hour)
 		}
-		made, err := a.New(agent.NewInput{Title: title, Src: "director", Check: "state=green", Verify: "echo state=green", Bleed: map[int]string{4: "60/day"}[n]})
+		made, err := a.New(t.Context(), agent.NewInput{Title: title, Src: "director", Check: "state=green", Verify: "echo state=green", Bleed: map[int]string{4: "60/day"}[n]})
 		if b.must(err); n < 4 {
 			must(a.Done(t.Context(), agent.DoneInput{ID: made.ID, Proof: []string{"verify"}, Force: n == 1, Why: "seen"}))
 		}
 	}
-	must(a.Ask(agent.AskInput{Title: "Write to the warm leads?", A: "send the short text", B: "wait", Default: "a", Undo: "recall", Deadline: "48h"}))
-	must(tick.Run(t.Context(), a.App))
+	must(a.Ask(t.Context(), agent.AskInput{Title: "Write to the warm leads?", A: "send the short text", B: "wait", Default: "a", Undo: "recall", Deadline: "48h"}))
+	must(b.open().RunTick(t.Context()))
 	b.click("#refresh")
 	b.shows(".cards", "Fix <b>the</b> pay button")
 	b.shows("summary", "losing 60/day")

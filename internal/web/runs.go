@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"ulika/internal/agent"
 	"ulika/internal/app"
 	"ulika/internal/runs"
 )
@@ -22,7 +23,7 @@ func (s *Server) listRuns(a *app.App, r *http.Request) (any, error) {
 	if err != nil || limit == 0 {
 		limit = -1 // which List refuses, with the range
 	}
-	registry := a.Registry()
+	registry := a.Agent().Registry
 	registry.Cache = &s.cache
 	return registry.List(runs.Query{Key: values.Get("key"), Status: values.Get("status"), Cursor: values.Get("cursor"), Limit: limit})
 }
@@ -30,7 +31,7 @@ func (s *Server) listRuns(a *app.App, r *http.Request) (any, error) {
 func (s *Server) rescan(a *app.App, r *http.Request) (any, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()
-	scanned, err := a.Registry().Rescan(ctx)
+	scanned, err := a.Agent().Registry.Rescan(ctx)
 	return map[string]bool{"scanned": scanned}, err
 }
 
@@ -48,5 +49,5 @@ func (s *Server) resume(a *app.App, r *http.Request) (any, error) {
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()
-	return a.ResumeRun(ctx, cmp.Or(in.Key, r.PathValue("key")), in.Text)
+	return a.Agent().Continue(ctx, agent.ResumeInput{Key: cmp.Or(in.Key, r.PathValue("key")), Text: in.Text})
 }

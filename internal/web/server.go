@@ -16,6 +16,7 @@ import (
 	"ulika/internal/disk"
 	"ulika/internal/runs"
 	"ulika/internal/text"
+	"ulika/internal/wording"
 	"ulika/ledger"
 )
 
@@ -39,7 +40,7 @@ func (s *Server) Handler() http.Handler {
 	page := func(w http.ResponseWriter, _ *http.Request) {
 		a := s.Open()
 		words := map[string]string{}
-		for _, line := range text.Lines(a.Write().Block("page", nil).Plain()) {
+		for _, line := range text.Lines(wording.Page.Block(a.Write()).Plain()) {
 			name, value, _ := strings.Cut(line, " = ")
 			words[name] = value
 		}
@@ -67,7 +68,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	for {
-		_, _ = s.Open().Registry().Rescan(ctx) // the page shows how it went
+		_, _ = s.Open().Agent().Registry.Rescan(ctx) // the page shows how it went
 		select {
 		case err := <-failed:
 			return err

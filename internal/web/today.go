@@ -7,7 +7,8 @@ import (
 	"ulika/cards"
 	"ulika/internal/app"
 	"ulika/internal/replies"
-	"ulika/internal/tick"
+	"ulika/internal/stats"
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/templates"
 )
@@ -20,13 +21,13 @@ const (
 )
 
 type todayPage struct {
-	Cards   []pageCard  `json:"cards"`
-	Queue   []pageItem  `json:"queue"`
-	Hidden  int         `json:"hidden"`
-	Ended   []pageItem  `json:"ended"`
-	Watches []pageWatch `json:"watches"`
-	Weeks   []app.Week  `json:"weeks"`
-	Overdue bool        `json:"tick_overdue"`
+	Cards   []pageCard   `json:"cards"`
+	Queue   []pageItem   `json:"queue"`
+	Hidden  int          `json:"hidden"`
+	Ended   []pageItem   `json:"ended"`
+	Watches []pageWatch  `json:"watches"`
+	Weeks   []stats.Week `json:"weeks"`
+	Overdue bool         `json:"tick_overdue"`
 }
 
 type pageCard struct {
@@ -46,12 +47,14 @@ type pageWatch struct {
 }
 
 func today(a *app.App, r *http.Request) (any, error) {
-	in, err := tick.Input(r.Context(), a, cards.Morning)
+	maker := a.Cards()
+	in, err := maker.Gather(r.Context())
 	if err != nil {
 		return nil, err
 	}
+	maker.Measure(r.Context(), &in, cards.Morning)
 	write, state := a.Write(), in.State
-	page := todayPage{Queue: []pageItem{}, Ended: []pageItem{}, Watches: []pageWatch{}, Overdue: a.TickOverdue() != ""}
+	page := todayPage{Queue: []pageItem{}, Ended: []pageItem{}, Watches: []pageWatch{}, Overdue: maker.Memory.Pulse.Overdue(in.Now)}
 	for _, kind := range cards.Daily() {
 		card := pageCard{kind, []string{}}
 		for _, line := range cards.Build(kind, in).Lines {
@@ -61,35 +64,33 @@ func today(a *app.App, r *http.Request) (any, error) {
 	}
 	agenda := state.Agenda(in.Now)
 	for _, entry := range agenda[:min(len(agenda), mostOpen)] {
-		data := cards.Describe(entry.Item)
-		data["Reason"], data["Bleed"], data["Ask"] = templates.Text(entry.Reason), entry.Made.Bleed, entry.Type == ledger.Ask
-		data["InWork"], data["Stalled"], data["Guess"] = state.InWork(entry.Item, in.Now), state.Stalled(entry.Item, in.Now), entry.Made.Auto
-		page.Queue = append(page.Queue, pageItem{entry.Label, write.Line("subject", data).Plain(), write.Line("reason", data).Plain()})
+		data := wording.QueueData{
+			Item: wording.Of(entry.Item), Reason: templates.Text(entry.Reason), Bleed: entry.Origin().Bleed, Ask: entry.Type == ledger.Ask,
+			InWork: state.InWork(entry.Item, in.Now), Stalled: state.Stalled(entry.Item, in.Now), Guess: entry.Origin().Auto,
+		}
+		page.Queue = append(page.Queue, pageItem{entry.Label, wording.QueueSubject.Line(write, data).Plain(), wording.QueueReason.Line(write, data).Plain()})
 	}
 	page.Hidden = len(agenda) - len(page.Queue)
 	ended := slices.DeleteFunc(state.All(""), func(it *ledger.Item) bool { return it.Open() || it.Type == ledger.Suspect })
 	slices.SortFunc(ended, func(x, y *ledger.Item) int { return y.End.TS.Compare(x.End.TS) })
 	for _, it := range ended[:min(len(ended), mostEnded)] {
-		data := replies.Standing(it, a.Proofs)
-		page.Ended = append(page.Ended, pageItem{it.Label, write.Line("subject", data).Plain(), write.Line("standing", data).Plain()})
+		data := wording.Standing(it, in.Proofs)
+		page.Ended = append(page.Ended, pageItem{it.Label, wording.EndedSubject.Line(write, data).Plain(), wording.EndedStanding.Line(write, data).Plain()})
 	}
-	states := a.WatchStates()
+	states := a.WatchFiles().States()
 	for _, w := range a.Watches {
-		page.Watches = append(page.Watches, pageWatch{string(states[w.Name].Status), write.Line("watch", a.DescribeWatch(w, states[w.Name])).Plain()})
+		page.Watches = append(page.Watches, pageWatch{string(states[w.Name].Status), wording.Watch.Line(write, w.Describe(states[w.Name])).Plain()})
 	}
-	page.Weeks, err = a.Weeks(weeks)
+	figures, err := a.Stats().Weeks(r.Context(), weeks)
+	page.Weeks = figures.Weeks
 	return page, err
 }
 
 // item says what the bot answers to an id.
 func item(a *app.App, r *http.Request) (any, error) {
-	state, err := a.Ledger.Read(ledger.Scope{IDs: []string{r.PathValue("id")}})
+	_, it, err := a.Store.Find(r.Context(), r.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	it, err := state.Find(r.PathValue("id"))
-	if err != nil {
-		return nil, err
-	}
-	return map[string]string{"html": replies.About(it, a.Proofs, a.Write()).HTML()}, nil
+	return map[string]string{"html": replies.About(it, a.Store.Proofs, a.Write()).HTML()}, nil
 }

@@ -2,11 +2,13 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"ulika/internal/store"
 	"ulika/internal/text"
 	"ulika/ledger"
 )
@@ -33,7 +35,7 @@ func (r Row) Line(width int) string {
 	if r.Status != "open" && r.Reason != ledger.PromiseBroken {
 		facts = append(facts, r.Status)
 	}
-	if r.Kind == "build" && r.Reason != ledger.TodaysBuild {
+	if r.Kind == ledger.KindBuild && r.Reason != ledger.TodaysBuild {
 		facts = append(facts, "build")
 	}
 	if !r.Due.IsZero() {
@@ -77,51 +79,63 @@ func (l Listing) String() string {
 	return cmp.Or(strings.TrimSpace(strings.Join(append(lines, l.Instead), "\n")), l.none)
 }
 
+// Queue has the verbs that only look.
+type Queue struct {
+	store.Store
+	Runs Runs
+}
+
 // ListInput chooses items.
 type ListInput struct {
-	N   int  `json:"n,omitempty"`
-	All bool `json:"all,omitempty"`
+	N   int  `json:"n,omitempty" flag:"n,n" help:"how many (default: all)"`
+	All bool `json:"all,omitempty" help:"also what has ended, newest first"`
+}
+
+// NextInput says how much of the queue is wanted.
+type NextInput struct {
+	N   int  `json:"n,omitempty" flag:"n,n" default:"1" help:"how many"`
+	All bool `json:"all,omitempty"` // has no effect, but the tool has always taken it
 }
 
 // Next returns the first N of the queue, each with its reason.
-func (a Agent) Next(in ListInput) (Listing, error) {
-	state, err := a.Ledger.Read(ledger.Scope{})
+func (q Queue) Next(ctx context.Context, in NextInput) (Listing, error) {
+	state, err := q.Read(ctx, ledger.Scope{})
 	if err != nil {
 		return Listing{}, err
 	}
-	queue := state.Queue(a.Now())
-	listing := a.head(state, queue, max(1, in.N))
+	queue := state.Queue(q.Now())
+	listing := head(q.Store, state, queue, max(1, in.N))
 	barred := func(e ledger.Entry) bool {
-		return e.Type == ledger.Task && !state.InWork(e.Item, a.Now()) && state.MayTake(e.Item, a.Now()) != nil
+		return e.Type == ledger.Task && !state.InWork(e.Item, q.Now()) && state.MayTake(e.Item, q.Now()) != nil
 	}
 	if len(queue) > 0 && barred(queue[0]) {
-		listing.Instead = fmt.Sprintf("It cannot be taken now: %v.", state.MayTake(queue[0].Item, a.Now()))
+		listing.Instead = fmt.Sprintf("It cannot be taken now: %v.", state.MayTake(queue[0].Item, q.Now()))
 		if i := slices.IndexFunc(queue[:min(len(queue), 100)], func(e ledger.Entry) bool { return !barred(e) }); i >= 0 {
-			listing.Instead += " Meanwhile: " + a.row(state, queue[i].Item, queue[i].Reason).Line(100)
+			listing.Instead += " Meanwhile: " + row(q.Store, state, queue[i].Item, queue[i].Reason).Line(100)
 		}
 	}
 	return listing, nil
 }
 
-func (a Agent) head(state *ledger.State, queue []ledger.Entry, n int) Listing {
+func head(records store.Store, state *ledger.State, queue []ledger.Entry, n int) Listing {
 	listing := Listing{Items: []Row{}, Total: len(queue), none: "Nothing is in the queue.", checks: true}
 	for _, entry := range queue[:min(n, len(queue))] {
-		listing.Items = append(listing.Items, a.row(state, entry.Item, entry.Reason))
+		listing.Items = append(listing.Items, row(records, state, entry.Item, entry.Reason))
 	}
 	return listing
 }
 
 // List returns the open items, the queue first, and with All the ended ones after them.
-func (a Agent) List(in ListInput) (Listing, error) {
+func (q Queue) List(ctx context.Context, in ListInput) (Listing, error) {
 	scope := ledger.Scope{}
 	if in.All {
 		scope = ledger.Everything()
 	}
-	state, err := a.Ledger.Read(scope)
+	state, err := q.Read(ctx, scope)
 	if err != nil {
 		return Listing{}, err
 	}
-	entries := state.Agenda(a.Now())
+	entries := state.Agenda(q.Now())
 	for _, it := range slices.Backward(state.All("")) {
 		if in.All && !it.Open() && it.Type != ledger.Suspect {
 			entries = append(entries, ledger.Entry{Item: it})
@@ -132,13 +146,13 @@ func (a Agent) List(in ListInput) (Listing, error) {
 		entries = entries[:min(in.N, len(entries))]
 	}
 	for _, entry := range entries {
-		listing.Items = append(listing.Items, a.row(state, entry.Item, entry.Reason))
+		listing.Items = append(listing.Items, row(q.Store, state, entry.Item, entry.Reason))
 	}
 	return listing, nil
 }
 
-func (a Agent) row(state *ledger.State, it *ledger.Item, reason ledger.Reason) Row {
-	row := Row{ID: it.Label, Type: it.Type, Src: it.Src, Title: it.Title, Who: it.Made.Who, Status: a.status(state, it), Reason: reason, Why: why(it, reason), Due: it.Due}
+func row(records store.Store, state *ledger.State, it *ledger.Item, reason ledger.Reason) Row {
+	row := Row{ID: it.Label, Type: it.Type, Src: it.Src, Title: it.Title, Who: it.Origin().Who, Status: status(records, state, it), Reason: reason, Why: why(it, reason), Due: it.Due}
 	if it.Type == ledger.Task {
 		row.Kind, row.Check = it.Kind(), it.Check
 	}
@@ -148,22 +162,22 @@ func (a Agent) row(state *ledger.State, it *ledger.Item, reason ledger.Reason) R
 	return row
 }
 
-func (a Agent) status(state *ledger.State, it *ledger.Item) string {
-	now := a.Now()
+func status(records store.Store, state *ledger.State, it *ledger.Item) string {
+	now := records.Now()
 	switch {
 	case it.Closed():
-		return "closed, " + strings.Join(labels(a.Proofs.Grade(it)), ", ")
-	case !it.Open() && it.End.Ev == "drop":
+		return "closed, " + strings.Join(labels(records.Proofs.Grade(it)), ", ")
+	case !it.Open() && it.End.Is(ledger.EvDrop):
 		return "dropped"
-	case !it.Open() && it.End.Ev == "decide":
+	case !it.Open() && it.End.Is(ledger.EvDecide):
 		return "decided " + it.End.Choice + " by " + cmp.Or(it.End.By, "hand")
 	case !it.Open() && !it.BrokenAt(now).IsZero():
 		return "kept late"
 	case !it.Open():
-		return map[bool]string{true: "kept", false: "ended"}[it.Type == ledger.Promise]
+		return cmp.Or(text.If(it.Type == ledger.Promise, "kept"), "ended")
 	case !it.BrokenAt(now).IsZero():
 		return "broken"
-	case it.Made.Auto:
+	case it.Origin().Auto:
 		return "a scanner's guess"
 	case it.Ticking():
 		return "takes " + it.Default + " at " + it.Shown.Deadline.Format("Mon 02.01 15:04")
@@ -186,15 +200,15 @@ func why(it *ledger.Item, reason ledger.Reason) string {
 	case ledger.PromiseBroken:
 		return "a broken promise"
 	case ledger.PromiseBurning:
-		return map[bool]string{true: "a promise with no due", false: "a promise due within the hour"}[it.Due.IsZero()]
+		return cmp.Or(text.If(it.Due.IsZero(), "a promise with no due"), "a promise due within the hour")
 	case ledger.Reopened:
-		return map[bool]string{true: "its closure fell", false: "the owner rejected its closure"}[it.Reopened.Ev == "checked"]
+		return cmp.Or(text.If(it.Reopened.Is(ledger.EvChecked), "its closure fell"), "the owner rejected its closure")
 	case ledger.RollsBack:
-		return "rolls back " + it.Made.Ask
+		return "rolls back " + it.Origin().Ask
 	case ledger.CarriesOut:
-		return "carries out " + it.Made.Ask
+		return "carries out " + it.Origin().Ask
 	case ledger.Bleeding:
-		return "losing " + text.Short(it.Made.Bleed, 30)
+		return "losing " + text.Short(it.Origin().Bleed, 30)
 	case ledger.Paid:
 		return "paid for"
 	case ledger.TodaysBuild:
@@ -204,7 +218,7 @@ func why(it *ledger.Item, reason ledger.Reason) string {
 	case ledger.Forgotten:
 		return "untouched since " + it.Touched.Format("02.01")
 	case ledger.Oldest:
-		return "open since " + it.Made.TS.Format("02.01")
+		return "open since " + it.Origin().TS.Format("02.01")
 	default:
 		return strings.ReplaceAll(string(reason), "-", " ")
 	}

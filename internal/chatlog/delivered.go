@@ -8,25 +8,27 @@ import (
 	"ulika/internal/disk"
 )
 
-// Ours is a message that ulika itself sent to the owner.
-type Ours struct {
+// A Delivery is a message that ulika itself sent to the owner.
+type Delivery struct {
 	At  time.Time `json:"ts"`
 	Msg string    `json:"msg"`
 	IDs []string  `json:"ids,omitzero"` // the ledger ids in its text
 }
 
-// NoteOurs records a message of ulika's, so that a reply to it can be understood.
+// NoteDelivery records a message of ulika's, so that a reply to it can be understood.
 // It is not filed as sent, where it could pass for an agent's proof.
-func (l Log) NoteOurs(message Ours) error { return l.Disk.AppendJSON(l.path("ours.jsonl"), message) }
+func (l Log) NoteDelivery(message Delivery) error {
+	return l.Disk.AppendJSON(l.path("ours.jsonl"), message)
+}
 
-// Ours returns ulika's latest messages: some thousands, oldest first.
-func (l Log) Ours() []Ours {
-	messages, _ := disk.Tail[Ours](l.path("ours.jsonl"), 512<<10) // unread, they are unknown
+// Deliveries returns ulika's latest messages: some thousands, oldest first.
+func (l Log) Deliveries() []Delivery {
+	messages, _ := disk.Tail[Delivery](l.path("ours.jsonl"), 512<<10) // unread, they are unknown
 	return messages
 }
 
-// HasOurs reports whether ulika has ever delivered a message from this clone.
-func (l Log) HasOurs() bool { return disk.Exists(l.path("ours.jsonl")) }
+// HasDelivered reports whether ulika has ever delivered a message from this clone.
+func (l Log) HasDelivered() bool { return disk.Exists(l.path("ours.jsonl")) }
 
 // NoteMoved records that a group has become a supergroup, with a new id.
 func (l Log) NoteMoved(from, to int64) error {
@@ -41,14 +43,14 @@ func (l Log) Follow(chat int64) int64 {
 	return cmp.Or(disk.Load[int64](l.path(fmt.Sprint("moved/", chat))), chat)
 }
 
-// NoteUnsure records the ids in a message that may have arrived, although Telegram never said so.
+// NoteUnsure records the ids in a message that may have arrived, although no receipt came.
 func (l Log) NoteUnsure(at time.Time, ids []string) error {
-	return l.Disk.AppendJSON(l.path("unsure.jsonl"), Ours{At: at, IDs: ids})
+	return l.Disk.AppendJSON(l.path("unsure.jsonl"), Delivery{At: at, IDs: ids})
 }
 
 // Unsure returns the ids that were noted so in the two days before a time.
 func (l Log) Unsure(before time.Time) (ids []string) {
-	messages, _ := disk.Tail[Ours](l.path("unsure.jsonl"), 64<<10) // unread, they are unknown
+	messages, _ := disk.Tail[Delivery](l.path("unsure.jsonl"), 64<<10) // unread, they are unknown
 	for _, message := range messages {
 		if age := before.Sub(message.At); age >= 0 && age < 48*time.Hour {
 			ids = append(ids, message.IDs...)

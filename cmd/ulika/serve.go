@@ -7,31 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ulika/internal/agent"
-	"ulika/internal/runs"
 	"ulika/internal/web"
 )
-
-func (c *cli) runs() *cobra.Command {
-	var q runs.Query
-	command := c.verb("runs", "List sub-agent runs, or resume one", "ulika runs --status error\nulika runs resume M-0142 \"Try the other endpoint.\"", cobra.NoArgs,
-		func(ctx context.Context, a agent.Agent, _ []string) (fmt.Stringer, error) { return a.Runs(ctx, q) })
-	f := command.Flags()
-	f.StringVar(&q.Status, "status", "", "running, completed, error or aborted")
-	f.StringVar(&q.Key, "key", "", "only the runs with this key")
-	f.StringVar(&q.Cursor, "cursor", "", "where the page before ended")
-	f.IntVar(&q.Limit, "limit", runs.DefaultLimit, fmt.Sprint("the size of a page, at most ", runs.MaxLimit))
-	choices(command, "status", "running", "completed", "error", "aborted")
-	command.AddCommand(
-		c.verb("resume KEY [TEXT]", "Continue the sub-agent session behind a key", `ulika runs resume M-0142 "Try the other endpoint."`, cobra.MinimumNArgs(1),
-			func(ctx context.Context, a agent.Agent, args []string) (fmt.Stringer, error) {
-				return a.Resume(ctx, args[0], words("", args[1:]))
-			}),
-		c.verb("rescan", "Read the OpenCode server again", "ulika runs rescan", cobra.NoArgs,
-			func(ctx context.Context, a agent.Agent, _ []string) (fmt.Stringer, error) { return a.Rescan(ctx) }),
-	)
-	return command
-}
 
 // A link is where the page is.
 type link struct {

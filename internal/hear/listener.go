@@ -5,13 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"path/filepath"
 	"sync"
 	"time"
 
-	"ulika/internal/app"
+	"ulika/internal/chat"
+	"ulika/internal/chatlog"
+	"ulika/internal/config"
 	"ulika/internal/disk"
-	"ulika/internal/telegram"
+	"ulika/internal/outbox"
 )
 
 const (
@@ -20,58 +23,64 @@ const (
 	lull = 200 * time.Millisecond
 )
 
-// An Ear hands an agent the messages that it has not had.
-type Ear struct {
-	*app.App
+// A Listener hands an agent the messages that it has not had.
+type Listener struct {
+	Receiver    chatlog.Receiver
+	Settings    config.Hear // with whole paths
+	IsFeed      bool        // the tick reads only what is fed to it
+	ParseUpdate func([]byte) (chat.Message, error)
+	Box         *outbox.Box
+	Log         *slog.Logger
+
 	Out, Warnings io.Writer
 	JSON          bool
 }
 
-func (h *Ear) warn(format string, args ...any) {
-	h.Logf(format, args...)
-	fmt.Fprintf(h.Warnings, "ulika: "+format+"\n", args...)
+func (l *Listener) warn(format string, args ...any) {
+	l.Log.Warn(fmt.Sprintf(format, args...))
+	fmt.Fprintf(l.Warnings, "ulika: "+format+"\n", args...)
 }
 
 // Print prints each unheard message that passes the gate.
-func (h *Ear) Print(ctx context.Context) error {
-	if !h.Chatlog.Unread(reader) {
+func (l *Listener) Print(ctx context.Context) error {
+	if !l.Receiver.Unread(reader) {
 		return nil
 	}
-	unlock, err := h.Disk.Lock(ctx, filepath.Join(h.Chatlog.Dir, "hear"), 30*time.Second)
+	unlock, err := l.Receiver.Disk.Lock(ctx, filepath.Join(l.Receiver.Dir, "hear"), 30*time.Second)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	gate := sync.OnceValue(func() Gate {
-		gate, err := LoadGate(ctx, h.App)
+		gate, err := l.Gate(ctx)
 		if err != nil {
-			h.warn("no bot is heard: %v", err)
+			l.warn("no bot is heard: %v", err)
 		}
 		return gate
 	})
-	return h.Chatlog.Read(reader, func(message telegram.Message) (bool, error) {
+	return l.Receiver.Read(ctx, reader, func(message chat.Message) (bool, error) {
 		if message.From.Bot() {
 			if !gate().Admits(message) {
 				return false, nil
-			} else if within, err := h.withinLimit(ctx, plainName(message.From.Username)); err != nil || !within {
+			} else if within, err := l.withinLimit(ctx, plainName(message.From.Username)); err != nil || !within {
 				return false, err
 			}
 		}
 		line := []byte(Envelope(message) + "\n")
-		if h.JSON {
+		if l.JSON {
 			line, _ = disk.Line(message) // it came from such a line
 		}
-		_, err := h.Out.Write(line)
+		_, err := l.Out.Write(line)
 		return true, err
 	})
 }
 
 // Follow keeps printing until ctx ends.
-func (h *Ear) Follow(ctx context.Context) error {
+func (l *Listener) Follow(ctx context.Context) error {
 	pace := time.NewTicker(lull)
 	defer pace.Stop()
 	for {
-		if err := h.Print(ctx); err != nil {
+		if err := l.Print(ctx); err != nil {
 			return err
 		}
 		select {
@@ -83,14 +92,14 @@ func (h *Ear) Follow(ctx context.Context) error {
 }
 
 type inputLine struct {
-	message telegram.Message
+	message chat.Message
 	err     error
 }
 
 // Feed puts a receiver's updates in the journal and prints them as they come,
 // until its input ends. While it lives and has nothing pending, the tick may
 // take the journal for fresh.
-func (h *Ear) Feed(ctx context.Context, in io.Reader) error {
+func (l *Listener) Feed(ctx context.Context, in io.Reader) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	lines := make(chan inputLine, 256)
@@ -98,7 +107,7 @@ func (h *Ear) Feed(ctx context.Context, in io.Reader) error {
 	go func() {
 		defer close(lines)
 		unread = disk.Lines(in, func(raw disk.RawLine) error {
-			message, err := parseLine(raw)
+			message, err := l.parseLine(raw)
 			select {
 			case lines <- inputLine{message, err}:
 			case <-ctx.Done():
@@ -117,50 +126,50 @@ func (h *Ear) Feed(ctx context.Context, in io.Reader) error {
 		case <-ctx.Done():
 			return nil
 		case <-time.After(lull):
-			if stop == nil && h.Settings.Feed {
+			if stop == nil && l.IsFeed {
 				var err error
-				if stop, err = h.Chatlog.Feeding(); err != nil {
+				if stop, err = l.Receiver.Feeding(); err != nil {
 					return err
 				}
 			}
 		case line, open := <-lines:
 			if !open {
-				return h.drained(ctx, unread)
+				return l.drained(ctx, unread)
 			}
 			batch := []inputLine{line}
 			for range len(lines) {
 				batch = append(batch, <-lines)
 			}
-			if err := h.keep(batch, number); err != nil {
+			if err := l.keep(ctx, batch, number); err != nil {
 				return err
 			}
 			number += len(batch)
 		}
-		if err := h.Print(ctx); err != nil {
+		if err := l.Print(ctx); err != nil {
 			return err
 		}
 	}
 }
 
-func (h *Ear) keep(batch []inputLine, before int) error {
-	var messages []telegram.Message
+func (l *Listener) keep(ctx context.Context, batch []inputLine, before int) error {
+	var messages []chat.Message
 	for i, line := range batch {
 		if line.err == nil {
 			messages = append(messages, line.message)
-		} else if !errors.Is(line.err, telegram.ErrNoMessage) {
-			h.warn("line %d is skipped: %v", before+i+1, line.err)
+		} else if !errors.Is(line.err, chat.ErrNoMessage) {
+			l.warn("line %d is skipped: %v", before+i+1, line.err)
 		}
 	}
-	if err := h.Chatlog.Add(messages); err != nil {
+	if err := l.Receiver.Add(ctx, messages); err != nil {
 		return fmt.Errorf("cannot keep what came in: %w; check the disk and channels/, then feed it again", err)
 	}
 	return nil
 }
 
 // drained notes that the receiver had nothing more, as of now.
-func (h *Ear) drained(ctx context.Context, unread error) error {
-	if unread == nil && h.Settings.Feed {
-		unread = h.Chatlog.NoteRead(h.Now(), time.Time{})
+func (l *Listener) drained(ctx context.Context, unread error) error {
+	if unread == nil && l.IsFeed {
+		unread = l.Receiver.NoteRead(ctx, l.Receiver.Clock(), time.Time{})
 	}
-	return errors.Join(unread, h.Print(ctx))
+	return errors.Join(unread, l.Print(ctx))
 }

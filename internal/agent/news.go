@@ -5,13 +5,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"ulika/internal/disk"
-	"ulika/internal/outbox"
 	"ulika/internal/text"
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 )
@@ -30,7 +31,7 @@ const (
 // warnBefore is how long before its due a running session hears of a promise.
 const warnBefore = 15 * time.Minute
 
-// An update is something that happened behind the agent's back.
+// An update is something that happened without the agent's doing.
 type update struct {
 	key  string
 	kind kind
@@ -39,8 +40,8 @@ type update struct {
 }
 
 // updates returns all that happened within ledger.Memory, oldest first.
-func (a Agent) updates(state *ledger.State) []update {
-	now := a.Now()
+func (s Session) updates(state *ledger.State) []update {
+	now := s.Now()
 	var all []update
 	for _, it := range state.All("") {
 		for _, e := range it.History {
@@ -48,11 +49,11 @@ func (a Agent) updates(state *ledger.State) []update {
 				all = append(all, update{e.Key(), kind, e.TS, func(width int) string { return it.Label + " " + text.Short(it.Title, width) + ": " + what }})
 			}
 		}
-		if it.Type == ledger.Promise && it.Open() && !it.Made.Auto && !it.Due.IsZero() && !now.Before(it.Due.Add(-warnBefore)) {
-			all = append(all, update{fmt.Sprint(it.Key(), it.Due.Unix(), it.BrokenAt(now).IsZero()), promiseDue, it.Due, a.row(state, it, "").promised})
+		if it.Type == ledger.Promise && it.Open() && !it.Origin().Auto && !it.Due.IsZero() && !now.Before(it.Due.Add(-warnBefore)) {
+			all = append(all, update{fmt.Sprint(it.Key(), it.Due.Unix(), it.BrokenAt(now).IsZero()), promiseDue, it.Due, row(s.Store, state, it, "").promised})
 		}
 	}
-	for _, e := range state.Loose("said") {
+	for _, e := range state.Standalone(ledger.EvSaid) {
 		all = append(all, update{e.Key(), ownersWords, e.TS, func(width int) string {
 			words := text.Short(e.Text, 4*width)
 			if words != text.OneLine(e.Text) {
@@ -61,8 +62,8 @@ func (a Agent) updates(state *ledger.State) []update {
 			return "The owner wrote (msg:" + e.Msg + "): " + words
 		}})
 	}
-	for _, live := range outbox.New(a.App).Live() {
-		if live.End.IsZero() && live.Essence != "alert-promise" { // the promise itself is news
+	for _, live := range s.Alerts() {
+		if live.Essence != string(wording.AlertPromise) { // the promise itself is news
 			all = append(all, update{disk.Name(fmt.Sprint(live.Key, live.Essence, live.Since.Unix())), alert, live.Since, func(width int) string {
 				return "Alert " + text.Short(live.Key, 40) + ": " + text.Short(live.What, width) + " · fix: " + text.Short(live.Fix, 2*width)
 			}})
@@ -88,21 +89,21 @@ func happened(state *ledger.State, it *ledger.Item, e *ledger.Event) (string, ki
 		todo = "; your task: " + strings.Join(work, ", ")
 	}
 	switch {
-	case e.Ev == "checked" && e.Result == proof.Fail:
+	case e.Is(ledger.EvChecked) && e.Result == proof.Fail:
 		return "its closure fell, so it was opened again; see " + e.ProofFile, fallen
-	case e.Ev == "decide" && !it.Decision():
+	case e.Is(ledger.EvDecide) && !it.Decision():
 		return "the owner has done it", decision
-	case e.Ev == "decide":
+	case e.Is(ledger.EvDecide):
 		by := map[string]string{ledger.ByOwner: "by the owner", ledger.ByDefault: "by default", ledger.ByRelay: "as relayed"}[e.By]
 		if it.Command(e.Choice) != "" {
 			todo = "; ulika runs its command"
 		}
 		return fmt.Sprintf("decided %s: %s, %s%s", cmp.Or(by, "by hand"), e.Choice, text.Short(it.Branch(e.Choice), 80), todo), decision
-	case e.Ev == "undone" && it.Type == ledger.Task:
+	case e.Is(ledger.EvUndone) && it.Type == ledger.Task:
 		return "the owner rejected its end, so it was opened again", decision
-	case e.Ev == "undone":
+	case e.Is(ledger.EvUndone):
 		return "undone by the owner" + todo, decision
-	case e.Ev == "drop" && e.By == ledger.ByOwner:
+	case e.Is(ledger.EvDrop) && e.By == ledger.ByOwner:
 		return "cancelled by the owner", decision
 	}
 	return "", decision
@@ -115,26 +116,28 @@ type seen map[string]time.Time
 // starts from there.
 const everyone = ""
 
-func (a Agent) seenPath(session string) string { return a.Data("seen/" + disk.Name(session) + ".json") }
+func (s Session) seenPath(session string) string {
+	return filepath.Join(s.SeenDir, disk.Name(session)+".json")
+}
 
-func (a Agent) seenBy(session string) seen {
-	if !disk.Exists(a.seenPath(session)) {
+func (s Session) seenBy(session string) seen {
+	if !disk.Exists(s.seenPath(session)) {
 		session = everyone
 	}
-	return disk.OrEmpty(disk.Load[seen](a.seenPath(session)))
+	return disk.OrEmpty(disk.Load[seen](s.seenPath(session)))
 }
 
 // markSeen cannot fail: what it does not store is handed over again.
-func (a Agent) markSeen(session string, keys []string) {
-	now := a.Now()
+func (s Session) markSeen(session string, keys []string) {
+	now := s.Now()
 	for _, reader := range slices.Compact([]string{session, everyone}) {
-		known := a.seenBy(reader)
+		known := s.seenBy(reader)
 		for _, key := range keys {
 			known[key] = now
 		}
 		maps.DeleteFunc(known, func(_ string, at time.Time) bool { return now.Sub(at) > 2*ledger.Memory })
-		if len(keys) > 0 || !disk.Exists(a.seenPath(reader)) {
-			_ = a.Disk.Save(a.seenPath(reader), known)
+		if len(keys) > 0 || !disk.Exists(s.seenPath(reader)) {
+			_ = s.Disk.Save(s.seenPath(reader), known)
 		}
 	}
 }
@@ -142,40 +145,40 @@ func (a Agent) markSeen(session string, keys []string) {
 // News is what a running session has not been handed yet.
 type News struct {
 	Lines []string
-	// Calm is until when nothing can be new, unless the ledger or the alerts change.
-	Calm time.Time
+	// Until is until when nothing can be new, unless the ledger or the alerts change.
+	Until time.Time
 }
 
-// News hands a session, once each, what happened behind its back.
-func (a Agent) News(session string) (News, error) {
+// News hands a session, once each, what happened without its doing.
+func (s Session) News(ctx context.Context, session string) (News, error) {
 	const most = 15
-	now := a.Now()
-	state, err := a.Ledger.Read(ledger.Recent(now))
+	now := s.Now()
+	state, err := s.Recent(ctx)
 	if err != nil {
 		return News{}, err
 	}
-	unlock, err := a.Disk.Lock(context.TODO(), a.Data("seen"), time.Second) // tools run side by side
+	unlock, err := s.Disk.Lock(ctx, s.SeenDir, time.Second) // tools run side by side
 	if err != nil {
 		return News{}, err
 	}
 	defer unlock()
-	news := News{Calm: now.Add(24 * time.Hour)}
-	known := a.seenBy(session)
+	news := News{Until: now.Add(24 * time.Hour)}
+	known := s.seenBy(session)
 	var keys []string
-	for _, u := range a.updates(state) {
+	for _, u := range s.updates(state) {
 		if _, old := known[u.key]; !old && len(keys) == most {
-			news.Calm = now
+			news.Until = now
 		} else if !old {
 			news.Lines, keys = append(news.Lines, u.line(100)), append(keys, u.key)
 		}
 	}
 	for _, promise := range state.Open(ledger.Promise) {
 		for _, at := range []time.Time{promise.Due.Add(-warnBefore), promise.Due} {
-			if at.After(now) && at.Before(news.Calm) {
-				news.Calm = at
+			if at.After(now) && at.Before(news.Until) {
+				news.Until = at
 			}
 		}
 	}
-	a.markSeen(session, keys)
+	s.markSeen(session, keys)
 	return news, nil
 }

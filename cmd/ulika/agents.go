@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"ulika/internal/config"
-	"ulika/internal/hear"
 	"ulika/internal/hook"
 	"ulika/internal/mcp"
 )
@@ -17,18 +16,18 @@ func (c *cli) hear() *cobra.Command {
 	command := c.command("hear", "Print the received messages that the agent has not had", "ulika hear --follow\nmy-receiver | ulika hear --stdin", cobra.NoArgs,
 		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
 			c.aside, c.lasting = true, follow
-			a, err := c.agent()
+			a, err := c.usable()
 			if err != nil {
 				return nil, err
 			}
-			ear := &hear.Ear{App: a.App, Out: c.stdout, Warnings: c.stderr, JSON: c.json}
+			listener := a.Listener(c.stdout, c.stderr, c.json)
 			if stdin {
-				err = ear.Feed(ctx, c.stdin)
+				err = listener.Feed(ctx, c.stdin)
 			} else {
-				err = ear.Print(ctx)
+				err = listener.Print(ctx)
 			}
 			if err == nil && follow {
-				err = ear.Follow(ctx)
+				err = listener.Follow(ctx)
 			}
 			return nil, err
 		})
@@ -41,7 +40,7 @@ func (c *cli) mcp() *cobra.Command {
 	return c.command("mcp", "Serve the agent's verbs over MCP, on standard input and output", "claude mcp add ulika -- ulika mcp", cobra.NoArgs,
 		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
 			c.aside = true
-			return nil, mcp.Serve(ctx, c.agent, version(), c.stdin, c.stdout)
+			return nil, mcp.Serve(ctx, c.usable, version(), c.stdin, c.stdout)
 		})
 }
 

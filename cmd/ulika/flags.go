@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"ulika/internal/agent"
+	"ulika/internal/text"
+)
+
+// verb makes a command of one of the agent's verbs. The tags of its input say what it takes:
+//
+//	help     a flag, named as in JSON; {word} names its value
+//	flag     another name for it, perhaps with ",x" for a short one; with no help it is hidden
+//	default  its default
+//	arg      "first" takes the first argument, and "rest" adds the others as text
+func verb[In any, Out fmt.Stringer](c *cli, do func(agent.Agent, context.Context, In) (Out, error), use, short string, examples ...string) *cobra.Command {
+	var in In
+	var first, rest *string
+	command := c.command(use, short, strings.Join(examples, "\n"), cobra.NoArgs, func(ctx context.Context, args []string) (fmt.Stringer, error) {
+		if first != nil {
+			*first, args = args[0], args[1:]
+		}
+		if rest != nil {
+			*rest = strings.TrimSpace(*rest + " " + strings.Join(args, " "))
+		}
+		a, err := c.usable()
+		if err != nil {
+			return nil, err
+		}
+		return do(a.Agent(), ctx, in)
+	})
+	for field, value := range reflect.ValueOf(&in).Elem().Fields() {
+		switch addFlag(command.Flags(), field.Tag, value.Addr().Interface()); field.Tag.Get("arg") {
+		case "first":
+			first, _ = value.Addr().Interface().(*string)
+			command.Args = cobra.ExactArgs(1)
+		case "rest":
+			if rest, _ = value.Addr().Interface().(*string); first != nil {
+				command.Args = cobra.MinimumNArgs(1)
+			} else {
+				command.Args = cobra.ArbitraryArgs
+			}
+		}
+	}
+	return command
+}
+
+func addFlag(flags *pflag.FlagSet, tag reflect.StructTag, target any) {
+	if tag.Get("help")+tag.Get("flag") == "" {
+		return
+	}
+	inJSON, _, _ := strings.Cut(tag.Get("json"), ",")
+	name, short, _ := strings.Cut(cmp.Or(tag.Get("flag"), strings.ReplaceAll(inJSON, "_", "-")), ",")
+	help := strings.ReplaceAll(strings.ReplaceAll(tag.Get("help"), "{", "`"), "}", "`")
+	switch target := target.(type) {
+	case *string:
+		flags.StringVarP(target, name, short, tag.Get("default"), help)
+	case *bool:
+		flags.BoolVarP(target, name, short, false, help)
+	case *int:
+		usual, _ := strconv.Atoi(tag.Get("default")) // with none it is zero
+		flags.IntVarP(target, name, short, usual, help)
+	case *[]string:
+		flags.StringArrayVarP(target, name, short, nil, help)
+	}
+	flags.Lookup(name).Hidden = help == ""
+}
+
+// completeIDs offers the open items whose ids begin with one of some letters.
+func (c *cli) completeIDs(letters string, command *cobra.Command) *cobra.Command {
+	command.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+		if a, err := c.open(); err == nil && len(args) == 0 {
+			listing, _ := a.Agent().List(command.Context(), agent.ListInput{N: 200}) // an unreadable ledger offers nothing
+			for _, row := range listing.Items {
+				if strings.Contains(letters, row.ID[:1]) {
+					ids = append(ids, cobra.CompletionWithDesc(row.ID, text.Short(row.Title, 60)))
+				}
+			}
+		}
+		return ids, cobra.ShellCompDirectiveNoFileComp
+	}
+	return command
+}
+
+// completeFlags offers the values of the flags that take one of a few.
+func completeFlags(command *cobra.Command) {
+	for _, choices := range []string{
+		"src owner client director group self", "kind move build", "default a b", "choice a b", "need decision access hands",
+		"class weekly daily 10m", "status running completed error aborted", "lang en ru", "agent claude",
+	} {
+		if name, values, _ := strings.Cut(choices, " "); command.Flags().Lookup(name) != nil {
+			_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(strings.Fields(values), cobra.ShellCompDirectiveNoFileComp))
+		}
+	}
+}

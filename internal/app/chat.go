@@ -1,0 +1,68 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"io"
+
+	"ulika/internal/chat"
+	"ulika/internal/chatlog"
+	"ulika/internal/hear"
+	"ulika/internal/outbox"
+	"ulika/internal/telegram"
+)
+
+const (
+	channels = "channels"
+	// printed is the folder in data/ of the outbox that prints. It is apart, so that printing silences no real message.
+	printed = "rehearsal"
+)
+
+// Connect makes the bot behind a token the way to the owner.
+func (a *App) Connect(token string) error {
+	client, err := telegram.New(a.APIURL, token, a.Log)
+	if err == nil {
+		a.Sender, a.Inbox, a.BotID, a.BadToken = client, client, client.BotID, nil
+	}
+	return err
+}
+
+// Printing reports whether messages go to the terminal: there is no token, and never was one.
+func (a *App) Printing() bool {
+	return a.Sender == nil && a.BadToken == nil && !a.Chatlog.HasDelivered()
+}
+
+var errNoToken = errors.New("there is no token, although this workspace has sent to Telegram before; run `ulika pair` or set ULIKA_TOKEN")
+
+// Outbox builds the workspace's outbox.
+func (a *App) Outbox() *outbox.Box {
+	box := &outbox.Box{
+		Sender: a.Sender, Chat: a.ChatID, Thread: a.Thread, Quiet: a.Quiet, RedTags: a.RedTags,
+		Dir: a.Chatlog.Dir, StateDir: a.State(""), Unwritable: a.Unwritable != nil, NoticePrefix: "notice:",
+		Disk: a.Disk, Chatlog: a.Chatlog, Write: a.Write, Now: a.Now, Log: a.Log,
+	}
+	switch {
+	case a.Printing():
+		box.Sender, box.Dir, box.StateDir, box.NoticePrefix = chat.Terminal{Out: a.Terminal}, a.State(printed), a.State(printed), "printed-notice:"
+	case a.Sender == nil:
+		box.Unready = cmp.Or(a.BadToken, errNoToken)
+	case a.ChatID == 0:
+		box.Unready = errors.New("the bot has no owner; run `ulika pair`, or set [telegram] owner")
+	}
+	return box
+}
+
+// Receiver builds what fills the journal.
+func (a *App) Receiver() chatlog.Receiver {
+	return chatlog.Receiver{Log: a.Chatlog, Inbox: a.Inbox, BotID: a.BotID, BotFile: a.Data("bot.json"), Clock: a.Now}
+}
+
+// Listener builds what hands an agent the received messages.
+func (a *App) Listener(out, warnings io.Writer, asJSON bool) *hear.Listener {
+	settings := a.Hear
+	settings.OurBots, settings.State = a.Path(settings.OurBots), a.Path(settings.State)
+	return &hear.Listener{
+		Receiver: a.Receiver(), Settings: settings, IsFeed: a.Feed, ParseUpdate: telegram.ParseUpdate,
+		Box: a.Outbox(), Log: a.Log, Out: out, Warnings: warnings, JSON: asJSON,
+	}
+}

@@ -1,0 +1,93 @@
+// Package chat is what ulika needs of the place where it reaches the owner: a
+// sender, an inbox, and the messages that pass through them.
+package chat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"ulika/templates"
+)
+
+// SendTime is the longest that one Send takes.
+const SendTime = 10 * time.Second
+
+// A Sender delivers messages to the owner.
+type Sender interface {
+	Send(ctx context.Context, message Outgoing) (Receipt, error)
+}
+
+// An Inbox holds what people have written to ulika.
+type Inbox interface {
+	// Fetch hands keep all that waits, a page at a time, and lets a page go only
+	// once keep has taken it. It returns the service's clock.
+	Fetch(ctx context.Context, keep func([]Message) error) (time.Time, error)
+	// Wait waits a while, and reports whether there is something to fetch.
+	Wait(ctx context.Context) (bool, error)
+	Me(ctx context.Context) (Bot, error)
+}
+
+// Outgoing is a message to send.
+type Outgoing struct {
+	Chat, Thread int64
+	Text         templates.Text
+	Buttons      [][]string // nil leaves those that are on screen
+}
+
+// A Receipt confirms a delivery. The zero Receipt says that the message was only printed.
+type Receipt struct {
+	Ref  string    // as the ledger names the message
+	Date time.Time // by the service's clock
+}
+
+// A Bot is the account that ulika writes from.
+type Bot struct {
+	ID       int64     `json:"id"`
+	Username string    `json:"username"`
+	Clock    time.Time `json:"-"` // the service's
+}
+
+// A Terminal is the Sender of a workspace with no bot. Printing is no delivery.
+type Terminal struct{ Out io.Writer }
+
+// Send implements Sender.
+func (t Terminal) Send(_ context.Context, message Outgoing) (Receipt, error) {
+	_, err := fmt.Fprintf(t.Out, "%s\n\n", message.Text.Plain())
+	return Receipt{}, err
+}
+
+// A Class says what may be assumed after a failed call.
+type Class int
+
+// The classes. Only after Unknown may the message have arrived.
+const (
+	Unknown     Class = iota // a timeout, a 5xx or a reply that is not the service's
+	Unreachable              // no connection was made
+	Limited                  // wait for RetryAfter
+	Moved                    // the group is now MovedTo
+	NoChat                   // blocked, kicked or never started
+	Conflict                 // another program reads the inbox
+	BadToken
+	Refused // this one message
+)
+
+// An Error is a failed call. Its text ends with the fix.
+type Error struct {
+	Class      Class
+	Text       string
+	RetryAfter time.Duration
+	MovedTo    int64
+}
+
+func (e *Error) Error() string { return e.Text }
+
+// ClassOf returns the class of any error from a Sender or an Inbox.
+func ClassOf(err error) Class {
+	if failed, ok := errors.AsType[*Error](err); ok {
+		return failed.Class
+	}
+	return Unknown
+}

@@ -1,0 +1,130 @@
+package outbox
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"ulika/cards"
+	"ulika/schedule"
+	"ulika/throttle"
+)
+
+// maxPerHour is how many messages one key gets before it counts as unstable.
+const maxPerHour = 6
+
+// A State is where an alert stands.
+type State string
+
+// The states. An alert goes round them in this order, and may skip any.
+const (
+	Waiting State = "waiting" // it stands, and its message has not gone out
+	Told    State = "told"    // it stands, and the owner has had it
+	Ending  State = "ending"  // it is over, and the message that says so has not gone out
+	Over    State = "over"
+)
+
+// A Record is all that is known of one alert.
+type Record struct {
+	Alert
+	State State `json:"state"`
+	// Believed says that the owner's last message about it called it standing.
+	Believed bool        `json:"told,omitzero"`
+	Queued   time.Time   `json:"queued,omitzero"`   // since when its message waits
+	Raised   time.Time   `json:"raised,omitzero"`   // last, to within an hour
+	Changed  time.Time   `json:"changed,omitzero"`  // when it last began, ended or changed its essence
+	Unstable time.Time   `json:"unstable,omitzero"` // when the owner was told that it keeps changing
+	Spoke    []time.Time `json:"spoke,omitzero"`    // its messages of the last hour
+	// Missed says that it came and went before the owner could be told. A card tells that.
+	Missed *cards.Alert `json:"missed,omitzero"`
+}
+
+func (r Record) stands() bool { return r.State == Waiting || r.State == Told }
+func (r Record) unsent() bool { return r.State == Waiting || r.State == Ending }
+
+// An event is something that happens to an alert.
+type event int
+
+const (
+	raised    event = iota
+	resolved        // the trouble is over
+	withdrawn       // it ends without a word
+	delivered       // its message has arrived
+	mentioned       // a card has told that it was Missed
+)
+
+// after is the one transition. It returns the record and the throttle's record after
+// an event, in which alert is how the alert is worded now.
+func (r Record) after(e event, alert Alert, said throttle.Record, now time.Time) (Record, throttle.Record) {
+	was := r
+	switch r.Alert = alert; {
+	case e == raised:
+		if r.Since = cmp.Or(alert.Since, now); was.stands() {
+			r.Since = cmp.Or(was.Since, r.Since)
+		}
+		if r.State = Told; alert.judge(said, now).Send {
+			r.State = Waiting
+		}
+		if schedule.Elapsed(r.Raised, time.Hour, now) { // so that raising it every minute writes nothing
+			r.Raised = now
+		}
+	case e == resolved && (said.LastSentAt > 0 || r.Believed):
+		r.State, r.Queued, r.Raised, said = Ending, now, now, throttle.Record{}
+	case e == resolved && r.State == Waiting:
+		earlier := cmp.Or(r.Missed, &cards.Alert{Since: r.Since})
+		r.Missed = &cards.Alert{Key: r.Key, What: r.What, Since: earlier.Since, End: now, Times: earlier.Times + 1}
+		r.State, r.Raised, said = Over, now, throttle.Record{}
+	case e == resolved:
+		r.State, said = Over, throttle.Record{}
+	case e == withdrawn:
+		r, said = Record{Alert: alert, State: Over, Missed: r.Missed, Raised: now}, throttle.Record{}
+	case e == mentioned:
+		r.Missed = nil
+	case r.flapping(now): // delivered as "unstable"; its own message still waits, to say how it ended
+		r.Believed, r.Unstable, r.Changed, said = true, now, now, throttle.Record{Essence: "unstable", LastSentAt: now.UnixMilli()}
+	case r.State == Waiting:
+		r.State, r.Believed, r.Unstable, said = Told, true, time.Time{}, throttle.Record{Essence: r.Essence, LastSentAt: now.UnixMilli()}
+	default:
+		r.State, r.Believed, r.Unstable, said = Over, false, time.Time{}, throttle.Record{}
+	}
+	if e == delivered {
+		r.Spoke = append(r.lastHour(now), now)
+	}
+	if r.stands() != was.stands() || r.stands() && r.Essence != was.Essence {
+		r.Changed = now
+	}
+	if r.unsent() && !was.unsent() {
+		r.Queued = now
+	}
+	return r, said
+}
+
+func (r Record) lastHour(now time.Time) []time.Time {
+	return slices.DeleteFunc(slices.Clone(r.Spoke), func(at time.Time) bool { return schedule.Elapsed(at, time.Hour, now) })
+}
+
+// flapping reports whether another message would be one too many on its key this hour.
+func (r Record) flapping(now time.Time) bool { return len(r.lastHour(now)) >= maxPerHour }
+
+// settling reports whether it was called unstable and has not been steady for an
+// hour since. Its message waits until then, or for its class's period.
+func (r Record) settling(now time.Time) bool {
+	return !schedule.Elapsed(r.Changed, time.Hour, now) && !schedule.Elapsed(r.Unstable, max(time.Hour, r.Class.For(r.Key).Period()), now)
+}
+
+// urgent reports whether its message passes quiet hours at any time.
+func (r Record) urgent(redTags []string) bool {
+	red := func(tag string) bool { return slices.Contains(redTags, strings.ToLower(strings.TrimSpace(tag))) }
+	return r.State == Waiting && (strings.HasPrefix(r.Key, throttle.UnheardPrefix) || slices.ContainsFunc(r.Tags, red))
+}
+
+// held reports whether quiet hours hold its message.
+func (r Record) held(quiet schedule.Quiet, redTags []string, now time.Time) bool {
+	answersOwner := r.State == Waiting && now.Before(r.Loud)
+	return quiet.Holds(now) && !r.urgent(redTags) && !answersOwner
+}
+
+const retryPrefix = "alert:"
+
+func (r Record) retryKey() string { return retryPrefix + r.Key }

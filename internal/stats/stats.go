@@ -1,0 +1,115 @@
+// Package stats counts closures, decisions, promises and messages by week.
+package stats
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"ulika/internal/chatlog"
+	"ulika/internal/store"
+	"ulika/ledger"
+	"ulika/schedule"
+)
+
+// A Week is the figures of one week, from Monday.
+type Week struct {
+	Start          time.Time `json:"start"`
+	Closed         int       `json:"closed"`
+	Proved         int       `json:"proved"` // of them, with a check fixed before the work or a message on file
+	Settled        int       `json:"asks_settled"`
+	Defaults       int       `json:"asks_by_default"`
+	Undone         int       `json:"defaults_undone"`
+	PromisesKept   int       `json:"promises_kept"`
+	PromisesBroken int       `json:"promises_broken"`
+	Messages       int       `json:"messages"`
+}
+
+// Figures is some weeks, oldest first.
+type Figures struct {
+	Weeks []Week `json:"weeks"`
+}
+
+func (f Figures) String() string {
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "week of\tclosures proved\tasks by default\tdefaults undone\tpromises kept\tbroken\tmessages")
+	for _, w := range f.Weeks {
+		fmt.Fprintf(table, "%s\t%d of %d\t%d of %d\t%d\t%d\t%d\t%d\n",
+			w.Start.Format(time.DateOnly), w.Proved, w.Closed, w.Defaults, w.Settled, w.Undone, w.PromisesKept, w.PromisesBroken, w.Messages)
+	}
+	_ = table.Flush() // a Builder takes all
+	return strings.TrimSpace(out.String())
+}
+
+// A Counter makes the figures of one workspace.
+type Counter struct {
+	store.Store
+	Chatlog chatlog.Log
+}
+
+// Weeks counts the last n weeks, this one last.
+func (c Counter) Weeks(ctx context.Context, n int) (Figures, error) {
+	const most = 520
+	if n < 1 || n > most {
+		return Figures{}, ledger.Refuse("--weeks is from 1 to %d", most)
+	}
+	now := c.Now()
+	noon := schedule.Midnight(now).Add(12*time.Hour).AddDate(0, 0, -(int(now.Weekday())+6)%7)
+	weeks := make([]Week, n)
+	for i := range weeks {
+		weeks[i].Start = schedule.Midnight(noon.AddDate(0, 0, -7*(n-1-i)))
+	}
+	of := func(t time.Time) *Week {
+		for i := n - 1; i >= 0 && !t.After(now); i-- {
+			if !t.Before(weeks[i].Start) {
+				return &weeks[i]
+			}
+		}
+		return &Week{}
+	}
+	state, err := c.Read(ctx, ledger.Scope{Since: weeks[0].Start})
+	if err != nil {
+		return Figures{}, err
+	}
+	for _, it := range state.All("") {
+		c.count(it, now, of)
+	}
+	messages := map[string]time.Time{}
+	for _, told := range state.Standalone(ledger.EvTold) { // all that another clone knows
+		messages[told.Msg] = told.TS
+	}
+	for _, sent := range c.Chatlog.Deliveries() {
+		messages[sent.Msg] = sent.At
+	}
+	for _, at := range messages {
+		of(at).Messages++
+	}
+	return Figures{weeks}, nil
+}
+
+func (c Counter) count(it *ledger.Item, now time.Time, of func(time.Time) *Week) {
+	switch broke := it.BrokenAt(now); {
+	case it.Closed():
+		if of(it.End.TS).Closed++; c.Proofs.Grade(it).Proved() {
+			of(it.End.TS).Proved++
+		}
+	case !broke.IsZero():
+		of(broke).PromisesBroken++
+	case it.Type == ledger.Promise && !it.Open() && !it.End.Is(ledger.EvDrop):
+		of(it.End.TS).PromisesKept++
+	}
+	byDefault := false
+	for _, e := range it.History {
+		if e.Is(ledger.EvDecide) {
+			byDefault = e.By == ledger.ByDefault
+			if of(e.TS).Settled++; byDefault {
+				of(e.TS).Defaults++
+			}
+		} else if e.Is(ledger.EvUndone) && byDefault {
+			of(e.TS).Undone++
+		}
+	}
+}
