@@ -16,7 +16,7 @@ const (
 	ByOwner   = "owner"
 	ByDefault = "default"
 	ByRelay   = "relayed"
-	// ByUlika marks what follows by rule from something else, and is nobody's decision.
+	// ByUlika marks an automatic consequence of another event.
 	ByUlika = "ulika"
 )
 
@@ -30,6 +30,7 @@ const (
 // BranchUndo names an ask's rollback, as "a" and "b" name its branches.
 const BranchUndo = "undo"
 
+// whyGap is why an ask is paused after a gap in the reading of replies.
 const whyGap = "gap"
 
 // A Step is a command that a decision or an undo calls for.
@@ -69,7 +70,7 @@ func (it *Item) applyToAsk(e *Event) {
 	case EvNoDefault:
 		it.Default = ""
 	case EvDecide:
-		// After a merge, another clone's relayed answer gives way to what the ticking host did.
+		// After a merge, another clone's relayed answer gives way to the decision of the host that runs the tick.
 		if it.Open() || it.End.By == ByRelay && e.By != ByRelay && it.cancelStep() {
 			it.end(e)
 			it.addStep(e.Choice, e)
@@ -88,31 +89,33 @@ func (it *Item) applyToAsk(e *Event) {
 			it.Chosen = e
 		}
 	case EvRunning:
-		it.step(e, func(s *Step) bool { return s.Running == nil }).Running = e
+		it.stepFor(e, func(s *Step) bool { return s.Running == nil }).Running = e
 	case EvRan:
-		it.step(e, func(s *Step) bool { return s.Ran == nil }).Ran = e
+		it.stepFor(e, func(s *Step) bool { return s.Ran == nil }).Ran = e
 		if e.What == BranchUndo && e.Result != "ok" {
 			it.Chosen = nil
 		}
 	}
 }
 
-// addStep queues a command. A foreign decision is history, and runs nothing.
+// addStep queues a command. A decision that ulika did not write runs nothing.
 func (it *Item) addStep(what string, cause *Event) {
 	if command := it.Command(what); command != "" && cause.Own() {
 		it.Steps = append(it.Steps, &Step{What: what, Command: command, Round: it.Round, Cause: cause})
 	}
 }
 
-func (it *Item) step(e *Event, wanted func(*Step) bool) *Step {
-	i := slices.IndexFunc(it.Steps, func(s *Step) bool { return s.What == e.What && wanted(s) })
-	if i < 0 {
-		i, it.Steps = len(it.Steps), append(it.Steps, &Step{What: e.What, Command: it.Command(e.What), Round: it.Round, Cause: e, Running: e})
+// stepFor returns the step that a running or ran event is about, and adds one if no decision called for it.
+func (it *Item) stepFor(e *Event, wanted func(*Step) bool) *Step {
+	step := first(it.Steps, func(s *Step) bool { return s.What == e.What && wanted(s) })
+	if step == nil {
+		step = &Step{What: e.What, Command: it.Command(e.What), Round: it.Round, Cause: e, Running: e}
+		it.Steps = append(it.Steps, step)
 	}
-	return it.Steps[i]
+	return step
 }
 
-// Unstarted reports whether the standing decision has a command that has not
+// Unstarted reports whether the current decision has a command that has not
 // begun, so that there is nothing to roll back.
 func (it *Item) Unstarted() bool {
 	last := len(it.Steps) - 1
@@ -128,25 +131,18 @@ func (it *Item) cancelStep() bool {
 }
 
 // NextStep returns the first command that has no outcome yet, or nil.
-func (it *Item) NextStep() *Step {
-	for _, step := range it.Steps {
-		if step.Ran == nil {
-			return step
-		}
-	}
-	return nil
-}
+func (it *Item) NextStep() *Step { return first(it.Steps, func(s *Step) bool { return s.Ran == nil }) }
 
-// Undoable reports whether the ask stands decided by default or by relay.
+// Undoable reports whether the ask is now decided by default or by a relayed answer.
 func (it *Item) Undoable() bool {
-	return it.Type == Ask && !it.Open() && it.End.Is(EvDecide) && (it.End.By == ByDefault || it.End.By == ByRelay)
+	return it.Type == Ask && it.End.Is(EvDecide) && (it.End.By == ByDefault || it.End.By == ByRelay)
 }
 
 // Ticking reports whether the ask will take its default if nobody answers.
 func (it *Item) Ticking() bool { return it.Open() && it.Default != "" && it.Shown != nil }
 
 // Interrupt returns the event that stops a Ticking ask's clock until it is shown
-// again, if an answer to it may have been lost. Replies are known whole from readSince.
+// again, if an answer to it may have been lost. No reply since readSince was missed.
 func (it *Item) Interrupt(readSince, now time.Time) []Event {
 	if it.Ticking() && (it.Shown.TS.Before(readSince) || !schedule.Believable(it.Shown.TS, now)) {
 		return []Event{it.Event(NewPaused(whyGap, ""))}
@@ -160,11 +156,7 @@ func (it *Item) Interrupted() bool { return it.Paused != nil && it.Paused.Why ==
 // DeadlineFrom returns when the ask would expire if its clock started at shown:
 // after the time it was given, and never before one hour outside quiet hours.
 func (it *Item) DeadlineFrom(shown time.Time, quiet schedule.Quiet) time.Time {
-	deadline, least := shown.Add(it.Origin().Deadline.Sub(it.Origin().TS)), quiet.AfterAwake(shown, time.Hour)
-	if deadline.Before(least) {
-		return least
-	}
-	return deadline
+	return later(shown.Add(it.Origin().Deadline.Sub(it.Origin().TS)), quiet.AfterAwake(shown, time.Hour))
 }
 
 // Expired reports whether a Ticking ask's time is up by both clocks. The time
@@ -173,14 +165,13 @@ func (it *Item) Expired(now, chatNow time.Time) bool {
 	if !it.Ticking() || it.Shown.Deadline.IsZero() {
 		return false
 	}
-	deadline := it.Shown.Deadline
 	behind := max(0, cmp.Or(it.Shown.Date, it.Shown.TS).Sub(it.Shown.TS)).Truncate(time.Minute)
-	return !now.Before(deadline) && !chatNow.Before(deadline.Add(behind))
+	return !now.Before(it.Shown.Deadline) && !chatNow.Before(it.Shown.Deadline.Add(behind))
 }
 
 // Questions returns the open decisions that count toward MaxQuestions.
 func (s *State) Questions() []*Item {
-	return slices.DeleteFunc(s.Open(Ask), func(ask *Item) bool { return !ask.Decision() || ask.Origin().Drops })
+	return filter(s.Open(Ask), func(ask *Item) bool { return ask.Decision() && !ask.Origin().Drops })
 }
 
 // Blocked reports whether an ask's next command must wait: for the owner to be

@@ -7,13 +7,7 @@ import (
 
 // Followups returns the open tasks that carry out or roll back an ask's decision.
 func (s *State) Followups(ask *Item) []*Item {
-	var tasks []*Item
-	for _, task := range s.Open(Task) {
-		if task.Origin().Ask != "" && task.Origin().Of == ask.Key() {
-			tasks = append(tasks, task)
-		}
-	}
-	return tasks
+	return filter(s.Open(Task), func(task *Item) bool { return task.Origin().Ask != "" && task.Origin().Of == ask.Key() })
 }
 
 // Decide returns the events that settle an open ask with the given Choice, By,
@@ -27,7 +21,7 @@ func (s *State) Decide(ask *Item, decision Event) []Event {
 	decision.Ev = string(EvDecide)
 	events := []Event{ask.Event(decision)}
 	if task := s.Subject(ask); task != nil && ask.Origin().Drops && decision.Choice == "a" {
-		return append(events, task.Event(Event{Ev: "drop", Why: ask.Origin().Why, By: decision.By, Ask: ask.ID}))
+		return append(events, task.dropFor(ask, decision.By, ask.Origin().Why))
 	}
 	events = append(events, s.resume(ask)...)
 	if Letter(decision.Choice) != "" && ask.Command(decision.Choice) == "" && !ask.Origin().Drops {
@@ -36,13 +30,18 @@ func (s *State) Decide(ask *Item, decision Event) []Event {
 	return events
 }
 
-// Undo returns the events that reverse an Undoable ask on the owner's word in
+// Undo returns the events that reverse an Undoable ask at the owner's request in
 // msg. If then is a letter, that branch is taken once the undo has worked.
 func (s *State) Undo(ask *Item, msg, then string) []Event {
-	events := []Event{ask.Event(Event{Ev: "undone", Msg: msg, Choice: ask.End.Choice})}
+	if ask.Open() {
+		return nil
+	}
+	undone := NewUndone(msg)
+	undone.Choice = ask.End.Choice
+	events := []Event{ask.Event(undone)}
 	for _, task := range s.Followups(ask) {
 		if task.Origin().What != BranchUndo {
-			events = append(events, task.Event(Event{Ev: "drop", By: ByUlika, Why: ask.Label + " was undone", Ask: ask.ID}))
+			events = append(events, task.dropFor(ask, ByUlika, ask.Label+" was undone"))
 		}
 	}
 	choice := newChosen(then, msg)
@@ -71,10 +70,9 @@ func (s *State) Drop(it *Item, drop Event) []Event {
 }
 
 // WithdrawDropRequests returns the events that withdraw a request to drop a task that is ending anyway.
-func (s *State) WithdrawDropRequests(task *Item) []Event {
-	var events []Event
+func (s *State) WithdrawDropRequests(task *Item) (events []Event) {
 	for _, ask := range s.Open(Ask) {
-		if ask.Origin().Drops && ask.names(task) {
+		if ask.Origin().Drops && ask.isAbout(task) {
 			events = append(events, ask.Event(NewDrop(ByUlika, task.Label+" has ended")))
 		}
 	}
@@ -82,14 +80,7 @@ func (s *State) WithdrawDropRequests(task *Item) []Event {
 }
 
 // Subject returns the task that an ask was made about, if the State has it.
-func (s *State) Subject(ask *Item) *Item {
-	for _, task := range s.Matches(ask.Origin().Task) {
-		if ask.names(task) {
-			return task
-		}
-	}
-	return nil
-}
+func (s *State) Subject(ask *Item) *Item { return first(s.Matches(ask.Origin().Task), ask.isAbout) }
 
 // resume gives a task that waited on the ask a fresh day before it stalls. If other
 // work has taken its place meanwhile, it goes back to the queue.
@@ -99,17 +90,24 @@ func (s *State) resume(ask *Item) []Event {
 		return nil
 	}
 	resumed := newResumed(ask.ID)
-	working := slices.DeleteFunc(s.Open(Task), func(other *Item) bool { return other.Taken.IsZero() || s.WaitsOn(other) != nil })
+	working := filter(s.Open(Task), func(other *Item) bool { return !other.Taken.IsZero() && s.WaitsOn(other) == nil })
 	if len(working) >= MaxInWork || task.Build && slices.ContainsFunc(working, func(other *Item) bool { return other.Build }) {
 		resumed.What = "queue"
 	}
 	return []Event{task.Event(resumed)}
 }
 
+// followup returns the task for a branch or an undo that has no command.
 func (s *State) followup(ask *Item, what string) Event {
 	branch := cmp.Or(ask.Branch(what), "↩")
-	return s.Create(Event{
-		Ev: "new", Title: branch + " (" + ask.Title + ")", Check: ask.Label + ": " + branch, Src: "owner", Kind: "move",
-		Anchor: "ask:" + ask.Label, Ask: ask.ID, Of: ask.Key(), What: what,
-	})
+	task := NewTask(branch+" ("+ask.Title+")", ask.Label+": "+branch, SrcOwner)
+	task.Kind, task.Anchor, task.Ask, task.Of, task.What = KindMove, "ask:"+ask.Label, ask.ID, ask.Key(), what
+	return s.Create(task)
+}
+
+// dropFor returns the event that drops a task as a result of an ask.
+func (it *Item) dropFor(ask *Item, by, why string) Event {
+	drop := NewDrop(by, why)
+	drop.Ask = ask.ID
+	return it.Event(drop)
 }

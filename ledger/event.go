@@ -6,8 +6,6 @@
 package ledger
 
 import (
-	"crypto/rand"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strconv"
@@ -55,7 +53,7 @@ type Event struct {
 	Text        string    `json:"text,omitzero"`
 	Why         string    `json:"why,omitzero"`
 	Msg         string    `json:"msg,omitzero"`
-	Date        time.Time `json:"date,omitzero"` // of Msg, by Telegram's clock
+	Date        time.Time `json:"date,omitzero"` // of Msg, by the chat service's clock
 	Proof       string    `json:"proof,omitzero"`
 	Proofs      []string  `json:"proofs,omitzero"` // those after the first
 	ProofResult string    `json:"proof_result,omitzero"`
@@ -78,7 +76,7 @@ type Event struct {
 
 	// Of is the Key of the event that this one follows from.
 	Of string `json:"of,omitzero"`
-	// Item is the Key of the event that made the item, which keeps two items
+	// Item is the Key of the event that created the item, which keeps two items
 	// with one ID apart after a merge.
 	Item string `json:"item,omitzero"`
 	// Seq and After keep an item's events in order whatever the clock says.
@@ -86,6 +84,7 @@ type Event struct {
 	After time.Time `json:"after,omitzero"`
 	UID   string    `json:"uid,omitzero"`
 
+	role   role
 	ref    ref
 	hash   uint64 // equal for two copies of one event
 	offset int64
@@ -98,10 +97,8 @@ func (e *Event) Type() EventType { return EventType(e.Ev) }
 // Is reports whether the event is of one of the kinds. A nil event is of none.
 func (e *Event) Is(types ...EventType) bool { return e != nil && slices.Contains(types, e.Type()) }
 
-// Own reports whether ulika wrote the event.
-func (e *Event) Own() bool {
-	return len(e.UID) == 16 && !strings.ContainsFunc(e.UID, func(r rune) bool { return (r < '0' || r > '9') && (r < 'a' || r > 'f') })
-}
+// Own reports whether ulika wrote the event. Any other line is called foreign.
+func (e *Event) Own() bool { return len(e.UID) == 16 && !strings.ContainsFunc(e.UID, notHex) }
 
 // Key identifies the event in any clone: its uid, or the hash of a foreign line.
 func (e *Event) Key() string {
@@ -111,13 +108,8 @@ func (e *Event) Key() string {
 	return "h" + strconv.FormatUint(e.hash, 16)
 }
 
-// order is the event's place in its item's history.
-func (e *Event) order() time.Time {
-	if e.After.After(e.TS) {
-		return e.After
-	}
-	return e.TS
-}
+// order is the time by which the event is sorted in its item's history.
+func (e *Event) order() time.Time { return later(e.TS, e.After) }
 
 // refs returns the ids whose history the event belongs to; zero is no id.
 func (e *Event) refs() []ref {
@@ -129,35 +121,6 @@ func (e *Event) refs() []ref {
 		}
 	}
 	return refs
-}
-
-// A role is what an event does to the state.
-type role int
-
-const (
-	skipped role = iota // not one of ours
-	makes
-	changes
-	stands // belongs to no item
-)
-
-func roleOf(ev string) role {
-	switch EventType(ev) {
-	case EvNew, EvPromise, EvAsk, EvSuspect:
-		return makes
-	case EvTake, EvStalled, EvResumed, EvNote, EvAmend, EvDone, EvDrop, EvChecked, EvKeep, EvBroken, EvMark,
-		EvDelivered, EvPaused, EvNoDefault, EvDecide, EvConfirmed, EvUndone, EvChosen, EvRunning, EvRan:
-		return changes
-	case EvAskRefused, EvTold, EvOpinion, EvSaid, EvSent, EvSessionClosed:
-		return stands
-	}
-	return skipped
-}
-
-func newUID() string {
-	var random [8]byte
-	_, _ = rand.Read(random[:]) // it never fails
-	return hex.EncodeToString(random[:])
 }
 
 // A Refusal is a rule saying no. Its text ends with what to do instead.

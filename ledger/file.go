@@ -1,17 +1,24 @@
 package ledger
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"ulika/internal/disk"
+	"ulika/internal/text"
 )
 
 const (
@@ -26,7 +33,7 @@ var ErrUnwritten = errors.New("cannot write the ledger")
 // A File is a ledger on disk. A missing file is an empty ledger.
 type File struct {
 	Path  string
-	Zone  *time.Location // of the times that name none; required
+	Zone  *time.Location // of the times that name none; UTC if nil
 	Cache string         // a folder for the disposable snapshot; optional
 
 	// Progress, if set, is told how far a read has come.
@@ -46,14 +53,15 @@ func (f *File) WithContext(ctx context.Context) *File {
 	return &bound
 }
 
-func (f *File) disk() disk.Disk { return disk.Disk{BeforeWrite: f.BeforeWrite} }
+func (f *File) disk() disk.Disk      { return disk.Disk{BeforeWrite: f.BeforeWrite} }
+func (f *File) zone() *time.Location { return cmp.Or(f.Zone, time.UTC) }
 
 // Read returns the state of the ledger.
 func (f *File) Read(scope Scope) (state *State, err error) {
 	if !disk.Exists(filepath.Dir(f.Path)) {
-		return f.newBook(nil, disk.Stamp{}).state(), nil
+		return f.newReader(nil, disk.Stamp{}).state(), nil
 	}
-	err = f.locked(scope, func(b *book) error {
+	err = f.locked(scope, func(b *reader) error {
 		state = b.state()
 		return nil
 	})
@@ -62,22 +70,22 @@ func (f *File) Read(scope Scope) (state *State, err error) {
 
 // Update is the one write path. Under the lock it reads the state, calls rule,
 // and appends the events that rule returns, even beside an error. They are on
-// disk when Update returns them. rule must not run a command or a request.
+// disk when Update returns them. If one could not be read back or lacks a required
+// field, Update writes none and returns a Refusal. rule must not run a command or a request.
 func (f *File) Update(now time.Time, scope Scope, rule func(*State) ([]Event, error)) (written []Event, err error) {
 	if folder := filepath.Dir(f.Path); !disk.Exists(folder) {
 		if err := f.disk().Allow(folder); err != nil {
 			return nil, err
-		}
-		if err := os.MkdirAll(folder, 0o755); err != nil {
+		} else if err := os.MkdirAll(folder, 0o755); err != nil {
 			return nil, err
 		}
 	}
-	err = f.locked(scope, func(b *book) error {
+	err = f.locked(scope, func(b *reader) error {
 		events, refusal := rule(b.state())
 		if len(events) == 0 {
 			return refusal
 		}
-		lines, err := encode(events, now.In(f.Zone).Truncate(time.Second))
+		lines, err := encode(events, b.decoder, now.In(f.zone()).Truncate(time.Second))
 		if err != nil {
 			return err
 		}
@@ -97,27 +105,27 @@ func (f *File) Append(now time.Time, events ...Event) error {
 	return err
 }
 
-// Create appends events that each make an item, under the next free ids. It reads
+// Create appends events that each create an item, under the next free ids. It reads
 // no item, so it costs the same however many are open.
 func (f *File) Create(now time.Time, events ...Event) ([]Event, error) {
-	return f.Update(now, Scope{headOnly: true}, func(state *State) (made []Event, _ error) {
+	return f.Update(now, Scope{summaryOnly: true}, func(state *State) (created []Event, _ error) {
 		for _, e := range events {
-			if roleOf(e.Ev) != makes {
+			if role, _ := e.Type().spec(); role != createsItem {
 				return nil, Refuse("the event %q makes no item; use Append", e.Ev)
 			}
-			made = append(made, state.Create(e))
+			created = append(created, state.Create(e))
 		}
-		return made, nil
+		return created, nil
 	})
 }
 
 // encode stamps the events and returns their lines.
-func encode(events []Event, now time.Time) ([]byte, error) {
+func encode(events []Event, d *decoder, now time.Time) ([]byte, error) {
 	var lines []byte
 	seqs := map[string]int{}
 	for i := range events {
 		e := &events[i]
-		e.TS, e.UID = now, newUID()
+		e.TS, e.UID = now, fmt.Sprintf("%016x", rand.Uint64())
 		for _, t := range []*time.Time{&e.Due, &e.Deadline, &e.Date} {
 			if !t.IsZero() {
 				*t = t.In(now.Location()).Truncate(time.Second)
@@ -131,11 +139,10 @@ func encode(events []Event, now time.Time) ([]byte, error) {
 			seqs[e.Item] = e.Seq
 		}
 		line, err := disk.Line(e)
-		if err != nil {
-			return nil, Refuse("the event cannot be written: %v", err)
-		}
 		if len(line) > MaxEvent {
 			return nil, Refuse("the text is over the limit of 64 KiB for one event; put it in a file and name the file")
+		} else if err := cmp.Or(err, d.check(string(line))); err != nil {
+			return nil, Refuse("the event %q cannot be written: %v", text.Short(e.Ev, 40), err)
 		}
 		lines = append(lines, line...)
 	}
@@ -144,7 +151,7 @@ func encode(events []Event, now time.Time) ([]byte, error) {
 
 // locked reads the ledger and calls use, all under the lock. The folder is what
 // is locked, because git replaces the file.
-func (f *File) locked(scope Scope, use func(*book) error) error {
+func (f *File) locked(scope Scope, use func(*reader) error) error {
 	unlock, err := disk.Lock(cmp.Or(f.ctx, context.Background()), filepath.Dir(f.Path), lockWait)
 	if err != nil {
 		return err
@@ -153,7 +160,7 @@ func (f *File) locked(scope Scope, use func(*book) error) error {
 	stamp := disk.StampOf(f.Path)
 	file, err := os.OpenFile(f.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe in its place must not hang
 	if errors.Is(err, fs.ErrNotExist) {
-		return use(f.newBook(nil, stamp))
+		return use(f.newReader(nil, stamp))
 	} else if err != nil {
 		return fmt.Errorf("cannot read the ledger: %w", err)
 	}
@@ -168,21 +175,21 @@ func (f *File) locked(scope Scope, use func(*book) error) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the ledger %s: %w", f.Path, err)
 	}
-	if b.head.ProblemCount > 0 && f.Unreadable != nil {
-		f.Unreadable(b.head.Problems[0], b.head.ProblemCount)
+	if b.summary.ProblemCount > 0 && f.Unreadable != nil {
+		f.Unreadable(b.summary.Problems[0], b.summary.ProblemCount)
 	}
 	return use(b)
 }
 
-func (f *File) load(file *os.File, stamp disk.Stamp, scope Scope, fromSnapshot bool) (b *book, err error) {
-	b = f.newBook(file, stamp)
+func (f *File) load(file *os.File, stamp disk.Stamp, scope Scope, fromSnapshot bool) (b *reader, err error) {
+	b = f.newReader(file, stamp)
 	current := false
 	if fromSnapshot {
-		if current, err = f.resume(b, stamp, scope.headOnly); err != nil {
+		if current, err = f.restoreSnapshot(b, stamp, scope.summaryOnly); err != nil {
 			return nil, err
 		}
 	}
-	if b.head.Size < stamp.Size {
+	if b.summary.Size < stamp.Size {
 		if err := b.readTo(stamp.Size, f.Progress); err != nil {
 			return nil, err
 		}
@@ -195,11 +202,62 @@ func (f *File) load(file *os.File, stamp disk.Stamp, scope Scope, fromSnapshot b
 		r, _ := splitLabel(id)
 		wanted[r] = true
 	}
-	if err := b.thaw(wanted, scope.Since); err != nil {
+	if err := b.reload(wanted, scope.Since); err != nil {
 		return nil, err
 	}
-	if b.torn != nil {
-		err = b.add(b.torn.decode(b.decoder), false)
+	if b.partial != nil {
+		err = b.add(b.partial.decode(b.decoder), false)
 	}
 	return b, err
+}
+
+// Missing counts the events of an earlier copy of the ledger that the file no
+// longer has. Line ends, spacing and the order of keys do not count.
+func (f *File) Missing(earlier io.Reader) (int, error) {
+	decoder := newDecoder(f.zone())
+	byText := func(line []byte) uint64 { return xxhash.Sum64(bytes.TrimSpace(line)) }
+	byEvent := func(line []byte) uint64 {
+		if e, _ := decoder.decode(string(line)); e != nil { // an unreadable line is no loss
+			return e.hash
+		}
+		return 0
+	}
+	present, err := f.hashes(byText) // so that only the lines whose text differs are decoded
+	if err != nil {
+		return 0, err
+	}
+	isAbsent := func(hash uint64) bool {
+		_, found := slices.BinarySearch(present, hash)
+		return !found
+	}
+	var changed []uint64
+	if err := disk.Lines(earlier, func(line disk.RawLine) error {
+		if isAbsent(byText(line.Data)) && byEvent(line.Data) != 0 {
+			changed = append(changed, byEvent(line.Data))
+		}
+		return nil
+	}); err != nil || len(changed) == 0 {
+		return 0, err
+	} else if present, err = f.hashes(byEvent); err != nil {
+		return 0, err
+	}
+	return len(filter(changed, isAbsent)), nil
+}
+
+// hashes returns the sorted hashes of the file's lines.
+func (f *File) hashes(hash func(line []byte) uint64) ([]uint64, error) {
+	file, err := os.Open(f.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var all []uint64
+	err = disk.Lines(file, func(line disk.RawLine) error {
+		all = append(all, hash(line.Data))
+		return nil
+	})
+	slices.Sort(all)
+	return all, err
 }

@@ -19,7 +19,7 @@ type group struct {
 func (g *group) fold() {
 	g.events, g.items, g.orphans = unique(g.events), nil, false
 	for _, e := range g.events {
-		if roleOf(e.Ev) == makes {
+		if e.role == createsItem {
 			g.items = append(g.items, newItem(e))
 			g.items[len(g.items)-1].History = make([]*Event, 0, len(g.events)-1)
 		}
@@ -31,13 +31,13 @@ func (g *group) fold() {
 	history := make([]placed, 0, 8)
 	seq := 0
 	for _, e := range g.events {
-		if seq = max(seq, e.Seq); roleOf(e.Ev) == changes {
+		if seq = max(seq, e.Seq); e.role == changesItem {
 			history = append(history, placed{e, cmp.Or(e.Seq, seq)}) // a foreign line stays behind what it was written after
 		}
 	}
-	slices.SortStableFunc(history, func(a, b placed) int { return cmp.Or(a.order().Compare(b.order()), cmp.Compare(a.seq, b.seq)) })
+	slices.SortStableFunc(history, func(a, b placed) int { return cmp.Or(a.order().Compare(b.order()), a.seq-b.seq) })
 	for _, e := range history {
-		if it := g.owner(e.Event); it != nil {
+		if it := g.itemFor(e.Event); it != nil {
 			it.apply(e.Event)
 		} else {
 			g.orphans = true
@@ -47,18 +47,14 @@ func (g *group) fold() {
 		if len(g.items) > 1 {
 			it.Label += "-" + it.suffix()
 		}
-		for _, e := range g.events {
-			if e.Is(EvTold) {
-				it.noteTold(e)
-			}
-		}
+		it.noteTold(g.events)
 	}
 }
 
-// owner returns the item that an event belongs to. A foreign event names none,
+// itemFor returns the item that an event belongs to. A foreign event names none,
 // and goes to the nearest one above it that existed by then: a union merge
 // keeps each clone's lines together.
-func (g *group) owner(e *Event) *Item {
+func (g *group) itemFor(e *Event) *Item {
 	var best *Item
 	fit := func(it *Item) (score int) {
 		if !it.Origin().TS.After(e.TS) {
@@ -88,11 +84,9 @@ func (it *Item) suffix() string { return fmt.Sprintf("%0*x", suffixLen, uint16(i
 
 // unique keeps the first copy of each event, in file order.
 func unique(events []*Event) []*Event {
-	if len(events) < 2 {
-		return events
-	}
-	slices.SortFunc(events, func(a, b *Event) int { return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.offset, b.offset)) })
+	byOffset := func(a, b *Event) int { return cmp.Compare(a.offset, b.offset) }
+	slices.SortFunc(events, func(a, b *Event) int { return cmp.Or(cmp.Compare(a.hash, b.hash), byOffset(a, b)) })
 	events = slices.CompactFunc(events, func(a, b *Event) bool { return a.hash == b.hash })
-	slices.SortFunc(events, func(a, b *Event) int { return cmp.Compare(a.offset, b.offset) })
+	slices.SortFunc(events, byOffset)
 	return events
 }

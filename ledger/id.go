@@ -1,7 +1,7 @@
 package ledger
 
 import (
-	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -19,25 +19,25 @@ const (
 	Suspect Type = "suspect"
 )
 
-func typeOf(ev string) Type {
-	if ev == "new" {
+// itemType returns the type of item that a creating event starts.
+func (t EventType) itemType() Type {
+	if t == EvNew {
 		return Task
 	}
-	return Type(ev)
+	return Type(t)
 }
 
-// A ref is a short id packed into a number: its letter above, its digits below.
+// A ref is an id such as M-0142 packed into a number: the index of its letter in the high bits, its digits in the low.
 type ref uint32
 
 const (
 	letters    = " MPAS"
 	numberBits = 29
+	dashes     = "-‐‑–—"
+	suffixLen  = 4
 )
 
-func letterOf(t Type) int {
-	return map[Type]int{Task: 1, Promise: 2, Ask: 3, Suspect: 4}[t]
-}
-
+func letterOf(t Type) int                   { return 1 + slices.Index([]Type{Task, Promise, Ask, Suspect}, t) }
 func makeRef(letter int, number uint32) ref { return ref(letter)<<numberBits | ref(number) }
 func (r ref) letter() int                   { return int(r >> numberBits) }
 func (r ref) number() uint32                { return uint32(r) & (1<<numberBits - 1) }
@@ -47,45 +47,26 @@ func (r ref) String() string {
 	return letters[r.letter():r.letter()+1] + "-000"[:max(1, 5-len(number))] + number
 }
 
-// spells reports whether an id that parses to r is already as String writes it.
-func (r ref) spells(id string) bool {
+// isCanonical reports, without allocating, whether an id that parses to r is already as String writes it.
+func (r ref) isCanonical(id string) bool {
 	return len(id) >= 6 && id[0] == letters[r.letter()] && id[1] == '-' && (len(id) == 6 || id[2] != '0') && digits(id[2:])
 }
 
-func digits(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
-}
+func digits(s string) bool { return !strings.ContainsFunc(s, notDigit) }
+func notDigit(r rune) bool { return r < '0' || r > '9' }
+func notHex(r rune) bool   { return notDigit(r) && (r < 'a' || r > 'f') }
 
-// parseRef returns zero for what is not an id.
+// parseRef returns zero for what is not an id. A letter may be its Cyrillic look-alike.
 func parseRef(text string) ref {
-	first, size := utf8.DecodeRuneInString(text)
-	var letter int
-	switch unicode.ToUpper(first) {
-	case 'M', 'М':
-		letter = 1
-	case 'P', 'Р':
-		letter = 2
-	case 'A', 'А':
-		letter = 3
-	case 'S':
-		letter = 4
-	default:
-		return 0
-	}
-	if text = strings.TrimPrefix(text[size:], "-"); !digits(text) {
-		text = strings.TrimLeft(text, dashes)
-	}
-	number, err := strconv.ParseUint(text, 10, numberBits)
-	if err != nil {
+	initial, size := utf8.DecodeRuneInString(text)
+	initial = unicode.ToUpper(initial)
+	letter := 1 + slices.IndexFunc([]string{"MМ", "PР", "AА", "S"}, func(s string) bool { return strings.ContainsRune(s, initial) })
+	number, err := strconv.ParseUint(strings.TrimLeft(text[size:], dashes), 10, numberBits)
+	if letter == 0 || err != nil {
 		return 0
 	}
 	return makeRef(letter, uint32(number))
 }
-
-const (
-	dashes    = "-‐‑–—"
-	suffixLen = 4
-)
 
 // splitLabel reads an id, and the suffix that tells two items with that id apart.
 func splitLabel(text string) (ref, string) {
@@ -105,16 +86,13 @@ func splitLabel(text string) (ref, string) {
 // It keeps a suffix such as the one in M-0142-9f3a.
 func ParseID(text string) (string, bool) {
 	r, suffix := splitLabel(text)
-	switch {
-	case r == 0:
+	if r == 0 {
 		return "", false
-	case suffix != "":
-		return fmt.Sprint(r, "-", suffix), true
 	}
-	return r.String(), true
+	return strings.TrimSuffix(r.String()+"-"+suffix, "-"), true
 }
 
-// FindIDs returns the ids that stand in a text as whole words, each once.
+// FindIDs returns the ids that occur in a text as whole words, each once.
 func FindIDs(text string) []string {
 	var ids []string
 	seen := map[string]bool{}

@@ -25,13 +25,13 @@ type Item struct {
 	Check, Verify, Expect string
 	CheckChanged          bool
 	PassedBefore          bool      // its verify passed at the first take
-	Taken                 time.Time // when the present spell of work began
+	Taken                 time.Time // when the current period of work began
 	Touched               time.Time
 	Reopened              *Event // the failed check or the owner's rejection that opened it again
 
 	// Of an ask.
 	Default    string // "a", "b", or "" when only the owner can settle it
-	Shown      *Event // the delivery that its clock runs from
+	Shown      *Event // the delivery from which its clock runs
 	FirstShown *Event
 	Paused     *Event // why its clock stopped, until it is shown again
 	Confirmed  bool   // the owner agreed with a decision that was not theirs
@@ -41,13 +41,13 @@ type Item struct {
 
 	stalled  bool
 	brokenAt time.Time
-	told     map[string]telling
+	told     map[string]toldTimes
 }
 
 func newItem(e *Event) *Item {
 	it := &Item{
-		ID: e.ID, Label: e.ID, Type: typeOf(e.Ev), Made: e, Title: cmp.Or(e.Title, e.What, e.Text, e.ID), Src: e.Src, Due: e.Due,
-		Build: IsBuild(e.Kind), Check: e.Check, Verify: e.Verify, Expect: e.Expect, Touched: e.TS,
+		ID: e.ID, Label: e.ID, Type: e.Type().itemType(), Made: e, Title: cmp.Or(e.Title, e.What, e.Text, e.ID),
+		Src: e.Src, Due: e.Due, Build: IsBuild(e.Kind), Check: e.Check, Verify: e.Verify, Expect: e.Expect, Touched: e.TS,
 	}
 	switch {
 	case it.Type == Promise:
@@ -58,8 +58,13 @@ func newItem(e *Event) *Item {
 	return it
 }
 
-// Origin returns the event that created the item.
-func (it *Item) Origin() *Event { return it.Made }
+// Origin returns the event that created the item. It is never nil.
+func (it *Item) Origin() *Event {
+	if it.Made == nil {
+		return &Event{}
+	}
+	return it.Made
+}
 
 // Open reports whether the item has not ended.
 func (it *Item) Open() bool { return it.End == nil }
@@ -89,18 +94,13 @@ func (it *Item) Latest(t EventType) *Event {
 
 // RedTag returns the first of the item's tags that is red, or "".
 func (it *Item) RedTag(redTags []string) string {
-	for _, tag := range it.Origin().Tags {
-		if slices.Contains(redTags, tag) {
-			return tag
-		}
-	}
-	return ""
+	return first(it.Origin().Tags, func(tag string) bool { return slices.Contains(redTags, tag) })
 }
 
 func (it *Item) apply(e *Event) {
 	it.History = append(it.History, e)
 	switch {
-	case it.Open() && (e.Is(EvDrop) || e.Is(EvDone) || e.Is(EvMark)):
+	case it.Open() && e.Is(EvDrop, EvDone, EvMark):
 		it.end(e)
 	case it.Type == Task:
 		it.applyToTask(e)
@@ -118,13 +118,32 @@ func (it *Item) end(e *Event) {
 	it.End, it.Chosen, it.Reopened = e, nil, nil
 }
 
-// live reports whether a tick may have to do with the item. The snapshot holds
+// live reports whether a tick may still have to act on the item. The snapshot holds
 // exactly these.
 func (it *Item) live() bool {
 	if it.Open() || it.NextStep() != nil {
 		return true
 	}
-	uneventful := it.Type == Task && it.Latest(EvChecked) == nil // nearly every item, and it saves making its news
-	return !uneventful &&
-		slices.ContainsFunc(it.news(time.Time{}), func(n News) bool { return n.sticks && !n.Told })
+	uneventful := it.Type == Task && it.Latest(EvChecked) == nil // nearly every item, so building its news is skipped
+	return !uneventful && slices.ContainsFunc(it.news(time.Time{}), func(n News) bool { return n.neverExpires && !n.Told })
+}
+
+// first returns the first element that matches, or the zero value.
+func first[T any](list []T, match func(T) bool) (none T) {
+	if i := slices.IndexFunc(list, match); i >= 0 {
+		return list[i]
+	}
+	return none
+}
+
+// filter returns a new slice of the elements that match.
+func filter[T any](list []T, match func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(element T) bool { return !match(element) })
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }

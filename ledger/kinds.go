@@ -39,6 +39,35 @@ const (
 	EvSessionClosed EventType = "session-closed"
 )
 
+// A role is what a kind of event does to the state.
+type role int
+
+const (
+	ignored role = iota // an unknown kind, which is kept in the file and skipped
+	createsItem
+	changesItem
+	standalone // belongs to no item
+)
+
+// spec is the table of kinds: the role of each, and the field without which it means nothing.
+// Every kind also requires a time, and one that creates or changes an item requires an id.
+func (t EventType) spec() (_ role, required string) {
+	switch t {
+	case EvNew, EvPromise, EvAsk, EvSuspect:
+		return createsItem, ""
+	case EvTake, EvNote, EvStalled, EvResumed, EvAmend, EvDone, EvChecked, EvDrop, EvKeep, EvBroken, EvMark,
+		EvDelivered, EvPaused, EvNoDefault, EvDecide, EvConfirmed, EvUndone, EvChosen:
+		return changesItem, ""
+	case EvRunning, EvRan:
+		return changesItem, "what"
+	case EvTold, EvSaid, EvAskRefused, EvOpinion, EvSessionClosed:
+		return standalone, ""
+	case EvSent:
+		return standalone, "msg"
+	}
+	return ignored, ""
+}
+
 // Each constructor takes the essential fields of its kind, and the caller sets the optional
 // ones on the result. State.Create gives a new item its id, Item.Event addresses a change to
 // its item, and the write stamps the time.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"ulika/internal/disk"
 )
 
 // Memory is how far back the evening card, re-verification and undo look.
@@ -19,7 +21,7 @@ const (
 	Broken        Topic = "broken"
 	Defaulted     Topic = "defaulted"
 	Relayed       Topic = "relayed"
-	Fell          Topic = "fell"
+	Fell          Topic = "fell"      // a closed task failed its re-check
 	Rechecked     Topic = "rechecked" // passed, or could not be checked
 	Closure       Topic = "closure"
 	Attempt       Topic = "attempt" // that failed
@@ -40,7 +42,7 @@ type News struct {
 	Ref   string // goes into the Events of a told event
 	Told  bool   // by a message other than an evening card
 
-	sticks bool // it is told however old it gets
+	neverExpires bool // it is told however old it gets
 }
 
 // Urgent reports whether the news goes into the next card of any kind.
@@ -48,29 +50,25 @@ func (n News) Urgent() bool {
 	return !n.Told && (n.Topic == Broken || n.Topic == Defaulted || n.Topic == Relayed || n.Topic == Fell)
 }
 
-type telling struct {
+// toldTimes says when the owner was told of one event, and whether an evening card did it.
+type toldTimes struct {
 	first, last time.Time
 	evening     bool
 }
 
-func (t telling) with(told *Event) telling {
-	if t.first.IsZero() || told.TS.Before(t.first) {
-		t.first = told.TS
-	}
-	if told.TS.After(t.last) {
-		t.last = told.TS
-	}
-	t.evening = t.evening || told.Card == "evening"
-	return t
-}
-
-func (it *Item) noteTold(told *Event) {
-	for _, ref := range told.Events {
-		if strings.HasPrefix(ref, it.ID+":") {
-			if it.told == nil {
-				it.told = map[string]telling{}
+// noteTold collects what the told events of the item's group, in any order, say about it.
+func (it *Item) noteTold(events []*Event) {
+	for _, e := range events {
+		for _, ref := range e.Events {
+			if !e.Is(EvTold) || !strings.HasPrefix(ref, it.ID+":") {
+				continue
 			}
-			it.told[ref] = it.told[ref].with(told)
+			t, seen := it.told[ref]
+			if !seen || e.TS.Before(t.first) {
+				t.first = e.TS
+			}
+			it.told = disk.OrEmpty(it.told)
+			it.told[ref] = toldTimes{t.first, later(t.last, e.TS), t.evening || e.Card == "evening"}
 		}
 	}
 }
@@ -106,11 +104,10 @@ func (it *Item) topicOf(e *Event) Topic {
 	return ""
 }
 
-func (it *Item) news(now time.Time) []News {
-	var all []News
+func (it *Item) news(now time.Time) (all []News) {
 	add := func(topic Topic, e *Event, at time.Time, own bool) {
 		n := News{Topic: topic, Item: it, Event: e, At: at, Ref: it.ID + ":" + e.Key()}
-		n.sticks = own && n.Urgent()
+		n.neverExpires = own && n.Urgent()
 		if told := it.told[n.Ref]; !told.evening {
 			n.Told = !told.first.IsZero()
 			all = append(all, n)
@@ -130,11 +127,11 @@ func (it *Item) news(now time.Time) []News {
 
 // News returns what no delivered evening card has told, oldest first. It begins
 // a day before the first evening card and looks back as far as Memory, but a
-// broken promise, a default or a fallen closure that ulika saw is never too old.
+// broken promise, a default or a failed re-check that ulika saw is never too old.
 func (s *State) News(now time.Time) []News {
-	first := now
-	if s.head.FirstEvening != 0 && s.head.FirstEvening < now.Unix() {
-		first = time.Unix(s.head.FirstEvening, 0)
+	start := now
+	if s.summary.FirstEvening != 0 && s.summary.FirstEvening < now.Unix() {
+		start = time.Unix(s.summary.FirstEvening, 0)
 	}
 	var all []News
 	for _, it := range s.items {
@@ -146,25 +143,25 @@ func (s *State) News(now time.Time) []News {
 			told[ref] = true
 		}
 	}
-	for _, e := range s.loose {
-		if topic := map[string]Topic{"ask-refused": NotAsked, "opinion": Opinion}[e.Ev]; topic != "" && !told[e.Key()] {
+	for _, e := range s.standalone {
+		if topic := map[EventType]Topic{EvAskRefused: NotAsked, EvOpinion: Opinion}[e.Type()]; topic != "" && !told[e.Key()] {
 			all = append(all, News{Topic: topic, Event: e, At: e.TS, Ref: e.Key()})
 		}
 	}
 	all = slices.DeleteFunc(all, func(n News) bool {
 		old := n.At.Before(now.Add(-Memory))
-		if n.sticks {
+		if n.neverExpires {
 			return n.Told && old
 		}
-		return old || n.At.Before(first.Add(-24*time.Hour))
+		return old || n.At.Before(start.Add(-24*time.Hour))
 	})
 	slices.SortStableFunc(all, func(a, b News) int { return cmp.Compare(a.At.Unix(), b.At.Unix()) })
 	return all
 }
 
-// ToldLongAgo reports whether the owner last heard of an ask's standing decision
+// ToldLongAgo reports whether the owner last heard of an ask's current decision
 // over a day ago, so that a bare "undo" would mean a fresher one.
 func (it *Item) ToldLongAgo(now time.Time) bool {
-	last := it.told[it.ID+":"+it.End.Key()].last
-	return !last.IsZero() && now.Sub(last) >= 24*time.Hour
+	last := it.told[it.ID+":"+cmp.Or(it.End, it.Origin()).Key()].last
+	return !it.Open() && !last.IsZero() && now.Sub(last) >= 24*time.Hour
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// burnsWithin is how near its due a promise comes before all else.
+// burnsWithin is how close to its due a promise goes to the top of the queue.
 const burnsWithin = time.Hour
 
 // PromiseSrc returns whom a promise is to: src if it is given, else SrcOwner if the
@@ -32,7 +32,7 @@ func (it *Item) applyToPromise(e *Event) {
 	case e.Is(EvAmend):
 		it.noteLateness(e.TS)
 		it.Due = cmp.Or(e.Due, it.Due)
-	case e.Is(EvBroken) && e.Why != "" && it.brokenAt.IsZero() && !it.Origin().Auto: // someone owned up to it
+	case e.Is(EvBroken) && e.Why != "" && it.brokenAt.IsZero() && !it.Origin().Auto: // the agent admitted it
 		it.noteLateness(e.TS)
 		it.brokenAt = cmp.Or(it.brokenAt, e.TS)
 	}
@@ -46,7 +46,7 @@ func (it *Item) noteLateness(at time.Time) {
 }
 
 // BrokenAt returns when a promise broke, or the zero time. It stays broken when
-// kept late or moved afterwards. A scanner's guess never breaks.
+// kept late or moved afterwards. One that a scanner guessed (Auto) never breaks.
 func (it *Item) BrokenAt(now time.Time) time.Time {
 	if it.brokenAt.IsZero() && it.Type == Promise && it.Open() && !it.Origin().Auto && !now.Before(it.Due) {
 		return it.Due

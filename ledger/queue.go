@@ -35,27 +35,27 @@ const (
 type Entry struct {
 	*Item
 	Reason Reason
-	bucket int
+	rank   int
 }
 
 // Queue returns the open tasks and promises in the order in which to work on
 // them. Tasks that wait on an ask, and a scanner's guesses, are left out.
 func (s *State) Queue(now time.Time) []Entry {
 	const pressing = 2
-	today := schedule.Midnight(now.In(s.zone))
+	today := s.midnight(now)
 	tomorrow := schedule.Midnight(today.Add(36 * time.Hour))
 	var queue []Entry
 	for _, it := range s.items {
 		if it.Open() && s.queued(it) {
-			bucket, reason := it.place(now, today, tomorrow)
-			queue = append(queue, Entry{it, reason, bucket})
+			rank, reason := it.place(now, today, tomorrow)
+			queue = append(queue, Entry{it, reason, rank})
 		}
 	}
-	slices.SortStableFunc(queue, func(a, b Entry) int { return cmp.Compare(a.bucket, b.bucket) })
+	slices.SortStableFunc(queue, func(a, b Entry) int { return cmp.Compare(a.rank, b.rank) })
 	queue = ownerFirst(queue)
-	if i := s.firstBuild(queue, now); i >= 0 && queue[i].bucket > pressing && !s.BuildTaken(now) {
+	if i := s.firstBuild(queue, now); i >= 0 && queue[i].rank > pressing && !s.BuildTaken(now) {
 		build := Entry{queue[i].Item, TodaysBuild, pressing}
-		after := slices.IndexFunc(queue, func(e Entry) bool { return e.bucket > pressing })
+		after := slices.IndexFunc(queue, func(e Entry) bool { return e.rank > pressing })
 		queue = ownerFirst(slices.Insert(slices.Delete(queue, i, i+1), after, build))
 	}
 	return queue
@@ -84,12 +84,8 @@ func (s *State) Plan(now time.Time) (build *Entry, moves []Entry) {
 	if i := s.firstBuild(queue, now); i >= 0 {
 		build = &queue[i]
 	}
-	for _, entry := range queue {
-		if entry.Type == Task && !entry.Build && len(moves) < MaxInWork {
-			moves = append(moves, entry)
-		}
-	}
-	return build, moves
+	moves = filter(queue, func(e Entry) bool { return e.Type == Task && !e.Build })
+	return build, moves[:min(len(moves), MaxInWork)]
 }
 
 // firstBuild prefers the build in work, since no other can be taken beside it.
@@ -100,7 +96,7 @@ func (s *State) firstBuild(queue []Entry, now time.Time) int {
 	return slices.IndexFunc(queue, func(e Entry) bool { return e.Type == Task && e.Build })
 }
 
-func (it *Item) place(now, today, tomorrow time.Time) (bucket int, reason Reason) {
+func (it *Item) place(now, today, tomorrow time.Time) (rank int, reason Reason) {
 	task, dated := it.Type == Task, it.Type == Task && !it.Due.IsZero()
 	switch {
 	case !it.BrokenAt(now).IsZero():
@@ -129,21 +125,13 @@ func (it *Item) place(now, today, tomorrow time.Time) (bucket int, reason Reason
 	return 5, Oldest
 }
 
-// ownerFirst moves self-found work with no bleed behind the owner's last task.
+// ownerFirst moves tasks that the agent found itself, unless they have a measured loss, behind the owner's last task.
 func ownerFirst(queue []Entry) []Entry {
-	end := 0
-	for i, entry := range queue {
-		if entry.Type == Task && entry.Src == SrcOwner {
-			end = i + 1
-		}
+	end := len(queue)
+	for end > 0 && (queue[end-1].Type != Task || queue[end-1].Src != SrcOwner) {
+		end--
 	}
-	var kept, moved []Entry
-	for _, entry := range queue[:end] {
-		if entry.Type == Task && entry.Src == SrcSelf && entry.Origin().Bleed == "" {
-			moved = append(moved, entry)
-		} else {
-			kept = append(kept, entry)
-		}
-	}
-	return slices.Concat(kept, moved, queue[end:])
+	yields := func(e Entry) bool { return e.Type == Task && e.Src == SrcSelf && e.Origin().Bleed == "" }
+	moved := filter(queue[:end], yields)
+	return slices.Concat(slices.DeleteFunc(queue[:end], yields), moved, queue[end:])
 }

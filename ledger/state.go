@@ -19,7 +19,7 @@ type Scope struct {
 	Since time.Time // every item and event touched since then
 	IDs   []string
 
-	headOnly bool
+	summaryOnly bool
 }
 
 // Recent is the Scope that reaches back as far as Memory.
@@ -36,18 +36,18 @@ type Problem struct {
 
 // A State is the ledger as read at one moment.
 type State struct {
-	head    head
-	zone    *time.Location
-	groups  map[ref]*group
-	items   []*Item // oldest first
-	asks    []*Item
-	loose   []*Event
-	orphans []string
+	summary    summary
+	zone       *time.Location
+	groups     map[ref]*group
+	items      []*Item // oldest first
+	asks       []*Item
+	standalone []*Event
+	orphans    []string
 }
 
-func (b *book) state() *State {
+func (b *reader) state() *State {
 	b.shared = true
-	s := &State{head: b.head, zone: b.zone, groups: maps.Clone(b.groups), loose: unique(b.loose)}
+	s := &State{summary: b.summary, zone: b.decoder.zone, groups: maps.Clone(b.groups), standalone: unique(b.standalone)}
 	for r, g := range b.groups {
 		if s.items = append(s.items, g.items...); g.orphans {
 			s.orphans = append(s.orphans, r.String())
@@ -55,9 +55,9 @@ func (b *book) state() *State {
 	}
 	slices.Sort(s.orphans)
 	slices.SortFunc(s.items, func(a, b *Item) int {
-		return cmp.Or(a.Origin().TS.Compare(b.Origin().TS), cmp.Compare(a.Origin().ref, b.Origin().ref), cmp.Compare(a.Origin().hash, b.Origin().hash))
+		return cmp.Or(a.Made.TS.Compare(b.Made.TS), cmp.Compare(a.Made.ref, b.Made.ref), cmp.Compare(a.Made.hash, b.Made.hash))
 	})
-	slices.SortStableFunc(s.loose, func(a, b *Event) int { return a.TS.Compare(b.TS) })
+	slices.SortStableFunc(s.standalone, func(a, b *Event) int { return a.TS.Compare(b.TS) })
 	s.asks = s.All(Ask)
 	return s
 }
@@ -65,18 +65,16 @@ func (b *book) state() *State {
 // All returns the items of a type that are in scope, oldest first. The empty
 // type stands for every type.
 func (s *State) All(t Type) []*Item {
-	return slices.DeleteFunc(slices.Clone(s.items), func(it *Item) bool { return t != "" && it.Type != t })
+	return filter(s.items, func(it *Item) bool { return t == "" || it.Type == t })
 }
 
 // Open returns the open ones of All.
-func (s *State) Open(t Type) []*Item {
-	return slices.DeleteFunc(s.All(t), func(it *Item) bool { return !it.Open() })
-}
+func (s *State) Open(t Type) []*Item { return filter(s.All(t), (*Item).Open) }
 
 // Standalone returns the events of a kind that belong to no item, oldest first. Only
 // those since the Scope's time are there.
 func (s *State) Standalone(t EventType) []*Event {
-	return slices.DeleteFunc(slices.Clone(s.loose), func(e *Event) bool { return !e.Is(t) })
+	return filter(s.standalone, func(e *Event) bool { return e.Is(t) })
 }
 
 // Matches returns every item in scope that an id could mean.
@@ -85,7 +83,7 @@ func (s *State) Matches(id string) []*Item {
 	if s.groups[r] == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(s.groups[r].items), func(it *Item) bool { return suffix != "" && suffix != it.suffix() })
+	return filter(s.groups[r].items, func(it *Item) bool { return suffix == "" || suffix == it.suffix() })
 }
 
 // Find returns the one item that an id means, or a Refusal.
@@ -94,7 +92,8 @@ func (s *State) Find(id string) (*Item, error) {
 	matches := s.Matches(id)
 	switch {
 	case !ok:
-		return nil, Refuse("%q is not an id; ids look like M-0142, P-0007 or A-0003, and `ulika list` shows them", text.Short(id, 40))
+		return nil, Refuse("%q is not an id; ids look like M-0142, P-0007 or A-0003, and `ulika list` shows them",
+			text.Short(id, 40))
 	case len(matches) == 0:
 		return nil, Refuse("there is no %s; `ulika list --all` shows what there is", name)
 	case len(matches) == 1:
@@ -109,51 +108,41 @@ func (s *State) Find(id string) (*Item, error) {
 
 // Same returns this State's view of an item from an earlier one, or nil.
 func (s *State) Same(it *Item) *Item {
-	for _, match := range s.Matches(it.ID) {
-		if match.Key() == it.Key() {
-			return match
-		}
-	}
-	return nil
+	return first(s.Matches(it.ID), func(match *Item) bool { return match.Key() == it.Key() })
 }
 
-// Create gives the next free id to an event that makes an item.
+// Create gives the next free id to an event that creates an item.
 func (s *State) Create(e Event) Event {
-	letter := letterOf(typeOf(e.Ev))
-	s.head.Highest[letter]++
-	e.ID = makeRef(letter, s.head.Highest[letter]).String()
+	letter := letterOf(e.Type().itemType())
+	s.summary.Highest[letter]++
+	e.ID = makeRef(letter, s.summary.Highest[letter]).String()
 	return e
 }
 
 // Problems returns the first unreadable lines, and how many there are in all.
-func (s *State) Problems() ([]Problem, int) { return s.head.Problems, s.head.ProblemCount }
+func (s *State) Problems() ([]Problem, int) { return s.summary.Problems, s.summary.ProblemCount }
 
-// Orphans returns the ids that have events although no readable line makes them.
+// Orphans returns the ids that have events although no readable line creates them.
 func (s *State) Orphans() []string { return s.orphans }
 
 // Doubtful reports whether an unreadable line names an ask.
 func (s *State) Doubtful(ask *Item) bool {
-	return slices.Contains(s.head.Doubtful, ask.Origin().ref) || len(s.head.Doubtful) >= maxDoubtful
+	return slices.Contains(s.summary.Doubtful, ask.Origin().ref) || len(s.summary.Doubtful) >= maxDoubtful
 }
 
 // Began returns the time of the earliest event, or the zero time for an empty ledger.
-func (s *State) Began() time.Time { return s.time(s.head.First) }
+func (s *State) Began() time.Time { return s.time(s.summary.First) }
 
 // Delivered reports whether ulika has ever recorded a message to the owner.
-func (s *State) Delivered() bool { return s.head.Delivered }
+func (s *State) Delivered() bool { return s.summary.Delivered }
 
 // Edition changes whenever the file was changed other than by appending.
-func (s *State) Edition() int64 { return s.head.Edition }
+func (s *State) Edition() int64 { return s.summary.Edition }
 
 // Idle returns how long no done or note has been recorded, if that is a day or more.
 func (s *State) Idle(now time.Time) time.Duration {
-	last := s.Began()
-	for _, m := range s.head.Work {
-		if at := s.time(m.At); schedule.Believable(at, now) {
-			last = at
-			break
-		}
-	}
+	work := first(s.summary.Work, func(m sample) bool { return schedule.Believable(s.time(m.At), now) })
+	last := s.time(cmp.Or(work.At, s.summary.First))
 	if last.IsZero() || now.Sub(last) < 24*time.Hour {
 		return 0
 	}
@@ -163,14 +152,13 @@ func (s *State) Idle(now time.Time) time.Duration {
 // BuildTaken reports whether a build was taken on now's day.
 func (s *State) BuildTaken(now time.Time) bool { return len(s.buildsOn(now)) > 0 }
 
-func (s *State) buildsOn(now time.Time) []uint64 {
-	var items []uint64
-	for _, m := range s.head.Builds {
-		if schedule.Midnight(s.time(m.At)).Equal(schedule.Midnight(now.In(s.zone))) {
-			items = append(items, m.Key)
-		}
-	}
-	return items
+// buildsOn returns the builds that were taken on now's day.
+func (s *State) buildsOn(now time.Time) []sample {
+	return filter(s.summary.Builds, func(m sample) bool { return s.midnight(s.time(m.At)).Equal(s.midnight(now)) })
+}
+
+func (s *State) midnight(t time.Time) time.Time {
+	return schedule.Midnight(t.In(cmp.Or(s.zone, time.UTC)))
 }
 
 // An Estimate is the median cost of a kind's latest closures. Zero is unknown.
@@ -181,21 +169,16 @@ type Estimate struct {
 
 // Estimate returns what a task should take, once its kind has three closures.
 func (s *State) Estimate(task *Item) Estimate {
-	samples := s.head.Closures[task.Kind()]
-	median := func(of func(mark) int) int {
-		var values []int
-		for _, m := range samples {
-			if of(m) > 0 {
-				values = append(values, of(m))
-			}
-		}
-		if len(samples) < 3 || len(values) == 0 || task.Type != Task {
+	samples := s.summary.Closures[task.Kind()]
+	median := func(of func(sample) int) int {
+		known := filter(samples, func(m sample) bool { return of(m) > 0 })
+		if len(samples) < 3 || len(known) == 0 || task.Type != Task {
 			return 0
 		}
-		slices.Sort(values)
-		return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+		slices.SortFunc(known, func(a, b sample) int { return cmp.Compare(of(a), of(b)) })
+		return (of(known[(len(known)-1)/2]) + of(known[len(known)/2])) / 2
 	}
-	return Estimate{median(func(m mark) int { return m.Minutes }), median(func(m mark) int { return m.Tokens })}
+	return Estimate{median(func(m sample) int { return m.Minutes }), median(func(m sample) int { return m.Tokens })}
 }
 
 func (s *State) time(unix int64) time.Time {
@@ -203,12 +186,4 @@ func (s *State) time(unix int64) time.Time {
 		return time.Time{}
 	}
 	return time.Unix(unix, 0).In(s.zone)
-}
-
-func labels(items []*Item) string {
-	var names []string
-	for _, it := range items {
-		names = append(names, it.Label)
-	}
-	return strings.Join(names, ", ")
 }

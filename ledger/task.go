@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"ulika/schedule"
@@ -27,8 +29,8 @@ const (
 
 func (it *Item) applyToTask(e *Event) {
 	if !it.Open() {
-		fell := e.Is(EvChecked) && e.Result == "fail" && it.End.Is(EvDone) && (e.Of == "" || e.Of == it.End.Key())
-		if fell || e.Is(EvUndone) {
+		failed := e.Is(EvChecked) && e.Result == "fail" && it.End.Is(EvDone) && (e.Of == "" || e.Of == it.End.Key())
+		if failed || e.Is(EvUndone) {
 			it.End, it.Reopened, it.Taken, it.Touched, it.stalled = nil, e, time.Time{}, e.TS, false
 		}
 		return
@@ -50,8 +52,8 @@ func (it *Item) applyToTask(e *Event) {
 	}
 }
 
-// Closed reports whether the item is a task that stands closed by done.
-func (it *Item) Closed() bool { return it.Type == Task && !it.Open() && it.End.Is(EvDone) }
+// Closed reports whether the item is a task whose latest ending is a done.
+func (it *Item) Closed() bool { return it.Type == Task && it.End.Is(EvDone) }
 
 // Kind returns KindBuild or KindMove.
 func (it *Item) Kind() string {
@@ -63,16 +65,11 @@ func (it *Item) Kind() string {
 
 // WaitsOn returns the open ask that holds a task up, or nil.
 func (s *State) WaitsOn(task *Item) *Item {
-	for _, ask := range s.asks {
-		if ask.Open() && ask.names(task) {
-			return ask
-		}
-	}
-	return nil
+	return first(s.asks, func(ask *Item) bool { return ask.Open() && ask.isAbout(task) })
 }
 
-// names reports whether an ask was made about this task.
-func (it *Item) names(task *Item) bool {
+// isAbout reports whether an ask was made about this task.
+func (it *Item) isAbout(task *Item) bool {
 	r, _ := splitLabel(it.Origin().Task)
 	return r == task.Origin().ref && (it.Origin().Of == "" || it.Origin().Of == task.Key())
 }
@@ -82,7 +79,7 @@ func (s *State) InWork(task *Item, now time.Time) bool {
 	return task.Open() && !task.Taken.IsZero() && !s.Stalled(task, now) && s.WaitsOn(task) == nil
 }
 
-// Stalled reports whether a task went back to the queue for want of a note.
+// Stalled reports whether a task went back to the queue because it had no note for StallAfter.
 // The times decide; the stalled event only notes that a tick saw it.
 func (s *State) Stalled(task *Item, now time.Time) bool {
 	return task.Open() && (task.stalled ||
@@ -92,28 +89,25 @@ func (s *State) Stalled(task *Item, now time.Time) bool {
 // MayTake refuses a fourth task in work, a second build in work, and a second
 // build started on one day.
 func (s *State) MayTake(task *Item, now time.Time) error {
-	var working []*Item
+	var working []string
 	for _, other := range s.Open(Task) {
 		if other == task || !s.InWork(other, now) {
 			continue
 		}
-		if working = append(working, other); task.Build && other.Build {
-			return Refuse("one build at a time, and %s is in work; close it with `ulika done %s`, or take a move", other.Label, other.Label)
+		if working = append(working, other.Label); task.Build && other.Build {
+			return Refuse("one build at a time, and %s is in work; close it with `ulika done %[1]s`, or take a move", other.Label)
 		}
 	}
 	if len(working) >= MaxInWork {
-		return Refuse("three tasks are in work (%s); close one with `ulika done` first", labels(working))
+		return Refuse("three tasks are in work (%s); close one with `ulika done` first", strings.Join(working, ", "))
 	}
-	for _, started := range s.buildsOn(now) {
-		if task.Build && started != task.Origin().hash {
-			return Refuse("one build a day, and today's was started; take a move now, and %s tomorrow", task.Label)
-		}
+	if task.Build && slices.ContainsFunc(s.buildsOn(now), func(taken sample) bool { return taken.Key != task.Origin().hash }) {
+		return Refuse("one build a day, and today's was started; take a move now, and %s tomorrow", task.Label)
 	}
 	return nil
 }
 
-// Lapses returns the events that note what time has done: promises that broke
-// and tasks that stalled.
+// Lapses returns the events that record which promises have broken and which tasks have stalled by now.
 func (s *State) Lapses(now time.Time) []Event {
 	var events []Event
 	for _, it := range s.items {

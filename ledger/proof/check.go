@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/git"
 	"ulika/internal/run"
 	"ulika/internal/text"
 	"ulika/ledger"
@@ -37,7 +38,7 @@ type Verdict struct {
 	File    string // the proof file, as the ledger names it
 }
 
-// A Checker checks proofs against the world. Only the workspace's wiring makes one.
+// A Checker checks proofs by running or looking them up.
 type Checker struct {
 	Files  Files
 	Runner run.Runner
@@ -45,7 +46,11 @@ type Checker struct {
 }
 
 // Check runs the proofs of an item in order, until one fails, and leaves a proof file.
+// It refuses an empty list.
 func (c Checker) Check(ctx context.Context, it *ledger.Item, proofs []Proof, now time.Time) (Verdict, error) {
+	if len(proofs) == 0 {
+		return Verdict{Finding: Finding{Outcome: Unknown}}, ledger.Refuse("there is no proof to check; give at least one")
+	}
 	var findings []Finding
 	for _, p := range proofs {
 		finding := c.check(ctx, it, p)
@@ -65,6 +70,9 @@ func (c Checker) Run(ctx context.Context, it *ledger.Item, command string, now t
 }
 
 func (c Checker) check(ctx context.Context, it *ledger.Item, p Proof) Finding {
+	if c.Chat == nil && (p.Form == Message || p.Form == Human) {
+		return found(Unknown, "", "there is no record of messages to look in")
+	}
 	var result run.Result
 	switch p.Form {
 	case URL:
@@ -80,8 +88,9 @@ func (c Checker) check(ctx context.Context, it *ledger.Item, p Proof) Finding {
 	}
 	finding := judge(result, fingerprintOf(it, p))
 	if finding.Outcome == OK && it.Expect == "" && p.Extra == "" && contradicts(result.Output, it.Check) {
-		name, value := sought(it.Check)
-		finding.Outcome, finding.Reason = Fail, fmt.Sprintf("%s, but the output does not give %s the value %q", result.Reason, name, value)
+		name, value := expectedBy(it.Check)
+		finding.Outcome = Fail
+		finding.Reason = fmt.Sprintf("%s, but the output does not give %s the value %q", result.Reason, name, value)
 	}
 	return finding
 }
@@ -120,15 +129,70 @@ func judge(result run.Result, fingerprint string) Finding {
 }
 
 func found(outcome, output, format string, args ...any) Finding {
-	return Finding{Outcome: outcome, Reason: fmt.Sprintf(format, args...), Code: -1, Output: output, Detail: text.Short(output, 120)}
+	reason := fmt.Sprintf(format, args...)
+	return Finding{Outcome: outcome, Reason: reason, Code: -1, Output: output, Detail: text.Short(output, 120)}
 }
 
-func decisive(findings []Finding) Finding {
-	pick := findings[0]
-	for _, f := range findings {
-		if f.Outcome == Fail || f.Outcome == Unknown && pick.Outcome == OK {
-			pick = f
-		}
+// A FiledMessage is a message on file.
+type FiledMessage struct {
+	Text   string
+	Date   time.Time
+	Failed bool // the same text is among the failed sends
+	Bot    bool // a bot wrote it
+}
+
+// A Chat finds messages by "<chat>/<id>". It returns nil for one that is not on file.
+type Chat interface {
+	Sent(ref string) (*FiledMessage, error)
+	Received(ref string) (*FiledMessage, error)
+}
+
+func (c Checker) sent(it *ledger.Item, p Proof) Finding {
+	message, err := c.Chat.Sent(p.Target)
+	switch chat, _, _ := SplitMessage(p.Target); {
+	case it.Origin().ChatID != "" && chat != it.Origin().ChatID:
+		return found(Fail, "", "the message is not in chat %s, where %s belongs", it.Origin().ChatID, it.Label)
+	case err != nil:
+		return found(Unknown, "", "the sent messages cannot be read: %v", err)
+	case message == nil:
+		return found(Unknown, "", "message %s is not on file as sent", p.Target)
+	case message.Failed:
+		return found(Fail, message.Text, "the same text is among the failed sends")
+	case it.Type == ledger.Promise && message.Date.Before(it.Origin().TS):
+		return found(Fail, message.Text, "the message is older than the promise")
 	}
-	return pick
+	finding := found(OK, message.Text, "sent at %s", message.Date.Format(time.RFC3339))
+	finding.Date = message.Date
+	return finding
+}
+
+func (c Checker) received(p Proof) Finding {
+	message, err := c.Chat.Received(p.Target)
+	fold := func(s string) string { return strings.ToLower(text.OneLine(s)) }
+	switch {
+	case err != nil:
+		return found(Unknown, "", "the received messages cannot be read: %v", err)
+	case message == nil:
+		finding := found(OK, p.Extra, "message %s is not on file, so the quote is taken on word", p.Target)
+		finding.OnWord = true
+		return finding
+	case message.Bot:
+		return found(Fail, message.Text, "a bot wrote that message, not a person")
+	case !text.Holds(fold(message.Text), fold(p.Extra)):
+		return found(Fail, message.Text, "the quote is not in that message")
+	}
+	finding := found(OK, message.Text, "a person wrote it at %s", message.Date.Format(time.RFC3339))
+	finding.Detail, finding.Date = text.Short(p.Extra, 120), message.Date
+	return finding
+}
+
+func (c Checker) commit(ctx context.Context, p Proof) Finding {
+	pushed, err := git.At(c.Runner, p.Extra).OnOrigin(ctx, p.Target)
+	switch {
+	case err == nil && !pushed:
+		return found(Fail, "", "commit %s is not on origin; push it", p.Target)
+	case err != nil:
+		return found(Unknown, "", "%v", err)
+	}
+	return found(OK, "", "commit %s is on origin", p.Target)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,9 +48,12 @@ func (f Files) Read(name string) string {
 
 // record writes the proof file. The Verdict holds even if that fails.
 func (f Files) record(it *ledger.Item, findings []Finding, now time.Time) (Verdict, error) {
-	verdict := Verdict{Finding: decisive(findings), All: findings}
+	severity := map[string]int{Unknown: 1, Fail: 2}
+	worst := slices.MaxFunc(findings, func(a, b Finding) int { return severity[a.Outcome] - severity[b.Outcome] })
+	verdict := Verdict{Finding: worst, All: findings}
 	var body strings.Builder
-	fmt.Fprintf(&body, "%s: %s\ntime: %s\nresult: %s\n", it.Label, text.Short(it.Title, 200), now.Format(time.RFC3339), verdict.Outcome)
+	fmt.Fprintf(&body, "%s: %s\ntime: %s\nresult: %s\n", it.Label, text.Short(it.Title, 200),
+		now.Format(time.RFC3339), verdict.Outcome)
 	for _, finding := range findings {
 		fmt.Fprintf(&body, "\n$ %s\n%s: %s\n", text.Short(finding.Proof.Text, 4000), finding.Outcome, text.OneLine(finding.Reason))
 		kept := 0
@@ -63,10 +67,10 @@ func (f Files) record(it *ledger.Item, findings []Finding, now time.Time) (Verdi
 	}
 	for n, suffix := 2, ""; ; n, suffix = n+1, fmt.Sprint("-", n) {
 		name := it.ID + now.Format("-20060102-150405") + suffix + ".txt"
-		made, err := disk.Disk{BeforeWrite: f.BeforeWrite}.Create(f.path(name), []byte(body.String()), disk.Public)
+		created, err := disk.Disk{BeforeWrite: f.BeforeWrite}.Create(f.path(name), []byte(body.String()), disk.Public)
 		if err != nil {
 			return verdict, fmt.Errorf("cannot write the proof file: %w", err)
-		} else if made {
+		} else if created {
 			verdict.File = "tasks/proof/" + name
 			return verdict, nil
 		}

@@ -40,10 +40,10 @@ type Proof struct {
 // Parse reads a proof. Anything with no known prefix is a command.
 func Parse(written string) (Proof, error) {
 	written = strings.TrimSpace(written)
-	prefix, rest, _ := strings.Cut(written, ":")
+	prefix, rest, hasPrefix := strings.Cut(written, ":")
 	rest = strings.TrimSpace(rest)
 	p := Proof{Form: Form(strings.ToLower(prefix)), Target: rest, Text: written}
-	if !strings.Contains(written, ":") {
+	if !hasPrefix {
 		p.Form = ""
 	}
 	switch p.Form {
@@ -58,12 +58,14 @@ func Parse(written string) (Proof, error) {
 		p.Target, p.Extra = cut(rest, " ")
 		p.Extra = strings.Trim(p.Extra, `"«»“”`)
 		if _, _, ok := SplitMessage(p.Target); !ok || p.Form == Human && p.Extra == "" {
-			return p, ledger.Refuse("%q does not name a message; write msg:<chat>/<id>, or human:<chat>/<id> followed by a quote from it", text.Short(written, 80))
+			return p, ledger.Refuse("%q does not name a message; write msg:<chat>/<id>, "+
+				"or human:<chat>/<id> followed by a quote from it", text.Short(written, 80))
 		}
 	case Commit:
 		p.Target, p.Extra = cut(rest, "@")
 		if len(p.Target) < 7 || strings.Trim(strings.ToLower(p.Target), "0123456789abcdef") != "" {
-			return p, ledger.Refuse("%q does not name a commit; write git:<sha> with at least 7 digits, or git:<sha>@<folder>", text.Short(written, 80))
+			return p, ledger.Refuse("%q does not name a commit; write git:<sha> with at least 7 digits, or git:<sha>@<folder>",
+				text.Short(written, 80))
 		}
 	case Command, "probe":
 		p.Form = Command
@@ -101,20 +103,21 @@ func Fingerprint(check, expect string) string {
 	} else if expect != "" {
 		return expect
 	}
-	_, value := sought(check)
+	_, value := expectedBy(check)
 	return value
 }
 
 // These are compiled at first use, since most runs of ulika need neither.
 var (
 	quotation = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("\"([^\"]+)\"|«([^»]+)»|“([^”]+)”|„([^“]+)“|`([^`]+)`|(?:^|[\\s=])['‘]([^'’]+)['’](?:$|[\\s.,;:!?)])")
+		return regexp.MustCompile("\"([^\"]+)\"|«([^»]+)»|“([^”]+)”|„([^“]+)“|`([^`]+)`|" +
+			"(?:^|[\\s=])['‘]([^'’]+)['’](?:$|[\\s.,;:!?)])")
 	})
 	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\pL\pN_]+) ?={1,2} ?([^\s=]*[^\s=.,;:!?)])`) })
 )
 
-// sought returns the quoted part of a check, else the two sides of its name=value.
-func sought(check string) (name, value string) {
+// expectedBy returns the quoted part of a check, else the two sides of its name=value.
+func expectedBy(check string) (name, value string) {
 	for i, found := range quotation().FindStringSubmatch(check) {
 		if found = strings.TrimSpace(found); i > 0 && found != "" {
 			return "", found
@@ -127,9 +130,9 @@ func sought(check string) (name, value string) {
 }
 
 // contradicts reports whether an output gives the check's name another value, as
-// pay=down db=ok does for pay=ok, so that the fingerprint in it is someone else's.
+// pay=down db=ok does for pay=ok, where the fingerprint belongs to another name.
 func contradicts(output, check string) bool {
-	name, value := sought(check)
+	name, value := expectedBy(check)
 	if name == "" || strings.TrimSpace(output) == name+"="+value {
 		return false
 	}

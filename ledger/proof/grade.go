@@ -11,7 +11,7 @@ import (
 
 // A Grade says how much a closure's evidence is worth. The zero Grade is the best.
 type Grade struct {
-	OnWord       bool // no machine check stands behind it
+	OnWord       bool // no machine check supports it
 	OwnCheck     bool // the agent first named the command when closing
 	ExitOnly     bool
 	PassedBefore bool
@@ -22,22 +22,22 @@ type Grade struct {
 // the work, or on a message on file.
 func (g Grade) Proved() bool { return !g.OnWord && !g.OwnCheck && !g.CheckChanged }
 
-// Grade grades a closed task.
+// Grade grades a closed task. An open one has no evidence, and so counts as OnWord.
 func (f Files) Grade(task *ledger.Item) Grade {
 	done := task.End
-	grade := Grade{CheckChanged: task.CheckChanged}
-	if done.Force || done.ProofResult != OK || !f.Has(done.ProofFile) {
-		grade.OnWord = true
-		return grade
+	if task.Open() || done.Force || done.ProofResult != OK || !f.Has(done.ProofFile) {
+		return Grade{OnWord: true, CheckChanged: task.CheckChanged}
 	}
 	proofs := Closing(task)
 	onFile := slices.ContainsFunc(proofs, func(p Proof) bool { return p.Form == Message || p.Form == Human })
-	grade.OwnCheck = task.Verify == "" && !onFile
 	// A message that the task came from, or that is older than it, proves no work.
 	old := !done.Date.IsZero() && done.Date.Before(task.Origin().TS.Add(-time.Minute))
-	grade.PassedBefore = task.PassedBefore || old || slices.ContainsFunc(proofs, func(p Proof) bool { return "msg:"+p.Target == task.Origin().Anchor })
-	grade.ExitOnly = !onFile && !slices.ContainsFunc(proofs, func(p Proof) bool { return p.Repeatable() && fingerprintOf(task, p) != "" })
-	return grade
+	isAnchor := slices.ContainsFunc(proofs, func(p Proof) bool { return "msg:"+p.Target == task.Origin().Anchor })
+	readsOutput := slices.ContainsFunc(proofs, func(p Proof) bool { return p.Repeatable() && fingerprintOf(task, p) != "" })
+	return Grade{
+		OwnCheck: task.Verify == "" && !onFile, ExitOnly: !onFile && !readsOutput,
+		PassedBefore: task.PassedBefore || old || isAnchor, CheckChanged: task.CheckChanged,
+	}
 }
 
 // For returns what must pass to close a task: its own verify, then the given
@@ -52,7 +52,7 @@ func For(task *ledger.Item, given ...string) ([]Proof, error) {
 		if err != nil {
 			return proofs, err
 		}
-		if !slices.ContainsFunc(proofs, func(q Proof) bool { return q.Form == p.Form && q.Target == p.Target && q.Extra == p.Extra }) {
+		if !slices.ContainsFunc(proofs, func(q Proof) bool { return q == Proof{p.Form, p.Target, p.Extra, q.Text} }) {
 			proofs = append(proofs, p)
 		}
 	}
@@ -62,7 +62,7 @@ func For(task *ledger.Item, given ...string) ([]Proof, error) {
 // Closing returns the proofs behind a closed task. One closed on word has only its verify.
 func Closing(task *ledger.Item) []Proof {
 	var given []string
-	if done := task.End; !done.Force && done.Proof != "" {
+	if done := task.End; done != nil && !done.Force && done.Proof != "" {
 		given = append([]string{done.Proof}, done.Proofs...)
 	}
 	proofs, _ := For(task, given...) // a hand-written proof that cannot be read proves nothing
@@ -84,7 +84,7 @@ func Pool(state *ledger.State, now time.Time) []*ledger.Item {
 // Sample picks n of a Pool at random among those that were re-checked least.
 func Sample(pool []*ledger.Item, n int, random *rand.Rand) []*ledger.Item {
 	checks := func(task *ledger.Item) (count int) {
-		for _, e := range task.History[slices.Index(task.History, task.End):] {
+		for _, e := range task.History[slices.Index(task.History, task.End)+1:] {
 			if e.Is(ledger.EvChecked) {
 				count++
 			}
@@ -92,7 +92,10 @@ func Sample(pool []*ledger.Item, n int, random *rand.Rand) []*ledger.Item {
 		return count
 	}
 	pool = slices.Clone(pool)
+	if random == nil {
+		random = rand.New(rand.NewPCG(rand.Uint64(), 0))
+	}
 	random.Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
 	slices.SortStableFunc(pool, func(a, b *ledger.Item) int { return checks(a) - checks(b) })
-	return pool[:min(n, len(pool))]
+	return pool[:max(0, min(n, len(pool)))]
 }

@@ -12,17 +12,17 @@ import (
 const (
 	maxProblems = 100
 	maxDoubtful = 10_000 // past this many, every ask is doubtful
-	maxMarks    = 16
+	maxRecent   = 16
 	maxSamples  = 99
 )
 
-// The head is all that is known of the ledger besides its live events. Every
+// The summary is all that is known of the ledger besides its live events. Every
 // figure in it is the same in whatever order the lines come, and however often.
-type head struct {
+type summary struct {
 	Format  int
 	Zone    string
 	Stamp   disk.Stamp
-	Sealed  bool // Stamp was made unique; see File.seal
+	Sealed  bool // Stamp was made unique; see File.extend
 	Edition int64
 
 	Size     int64 // of the whole lines read so far
@@ -35,42 +35,44 @@ type head struct {
 	First        int64 // times are Unix seconds
 	FirstEvening int64
 	Delivered    bool
-	Work         []mark // the last done or note of each day
-	Builds       []mark // the last take of each build
-	Closures     map[string][]mark
+	Work         []sample // the last done or note of each day
+	Builds       []sample // the last take of each build
+	Closures     map[string][]sample
 	Problems     []Problem
 	ProblemCount int
 	Doubtful     []ref
 }
 
-type mark struct {
+// A sample is a time, a key that tells it from others, and for a closure its cost.
+type sample struct {
 	At      int64  `json:"t"`
 	Key     uint64 `json:"k"`
 	Minutes int    `json:"m,omitzero"`
 	Tokens  int    `json:"n,omitzero"`
 }
 
-// newest adds m to a list that has the latest mark of each key, newest first.
-func newest(marks []mark, m mark, limit int) []mark {
-	if i := slices.IndexFunc(marks, func(old mark) bool { return old.Key == m.Key }); i >= 0 {
-		if marks[i].At > m.At {
-			return marks
+// addLatest adds m to a list that has the latest sample of each key, newest first.
+func addLatest(samples []sample, m sample, limit int) []sample {
+	if i := slices.IndexFunc(samples, func(old sample) bool { return old.Key == m.Key }); i >= 0 {
+		if samples[i].At > m.At {
+			return samples
 		}
-		marks = slices.Delete(marks, i, i+1)
+		samples = slices.Delete(samples, i, i+1)
 	}
-	i, _ := slices.BinarySearchFunc(marks, m, func(a, b mark) int { return cmp.Or(cmp.Compare(b.At, a.At), cmp.Compare(a.Key, b.Key)) })
-	marks = slices.Insert(marks, i, m)
-	return marks[:min(len(marks), limit)]
+	newestFirst := func(a, b sample) int { return cmp.Or(cmp.Compare(b.At, a.At), cmp.Compare(a.Key, b.Key)) }
+	i, _ := slices.BinarySearchFunc(samples, m, newestFirst)
+	samples = slices.Insert(samples, i, m)
+	return samples[:min(len(samples), limit)]
 }
 
-func (h *head) noteID(r ref) { h.Highest[r.letter()] = max(h.Highest[r.letter()], r.number()) }
+func (h *summary) noteID(r ref) { h.Highest[r.letter()] = max(h.Highest[r.letter()], r.number()) }
 
-func (h *head) noteEvent(e *Event) {
+func (h *summary) noteEvent(e *Event) {
 	at := e.TS.Unix()
 	h.First = min(cmp.Or(h.First, at), at)
 	switch e.Type() {
 	case EvDone, EvNote:
-		h.Work = newest(h.Work, mark{At: at, Key: uint64(at / 86400)}, maxMarks)
+		h.Work = addLatest(h.Work, sample{At: at, Key: uint64(at / 86400)}, maxRecent)
 	case EvTold:
 		h.Delivered = h.Delivered || e.Own()
 		if e.Card == "evening" {
@@ -79,7 +81,7 @@ func (h *head) noteEvent(e *Event) {
 	}
 }
 
-func (h *head) noteItem(it *Item) {
+func (h *summary) noteItem(it *Item) {
 	if it.Type != Task {
 		return
 	}
@@ -88,21 +90,21 @@ func (h *head) noteItem(it *Item) {
 		switch e.Type() {
 		case EvTake:
 			if taken = e; it.Build {
-				h.Builds = newest(h.Builds, mark{At: e.TS.Unix(), Key: it.Origin().hash}, maxMarks)
+				h.Builds = addLatest(h.Builds, sample{At: e.TS.Unix(), Key: it.Origin().hash}, maxRecent)
 			}
 		case EvDone:
-			sample := mark{e.TS.Unix(), e.hash, e.Minutes, e.Tokens}
-			if sample.Minutes == 0 && taken != nil {
-				sample.Minutes = int(e.TS.Sub(taken.TS).Minutes())
+			closure := sample{e.TS.Unix(), e.hash, e.Minutes, e.Tokens}
+			if closure.Minutes == 0 && taken != nil {
+				closure.Minutes = int(e.TS.Sub(taken.TS).Minutes())
 			}
-			h.Closures[it.Kind()] = newest(h.Closures[it.Kind()], sample, maxSamples)
+			h.Closures[it.Kind()] = addLatest(h.Closures[it.Kind()], closure, maxSamples)
 		}
 	}
 }
 
 // noteProblem records a bad line. Its own id is never given out again, so that
-// mending the line cannot make a collision.
-func (h *head) noteProblem(line string, reason error) {
+// repairing the line cannot make a collision.
+func (h *summary) noteProblem(line string, reason error) {
 	if h.ProblemCount++; len(h.Problems) < maxProblems {
 		h.Problems = append(h.Problems, Problem{h.Lines, text.Short(reason.Error(), 200)})
 	}
