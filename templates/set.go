@@ -109,11 +109,7 @@ func (s *Set) override(name string) error {
 	if err != nil {
 		return err
 	}
-	from := s.base
-	if s.user != nil {
-		from = s.user
-	}
-	next := template.Must(from.Clone())
+	next := template.Must(cmp.Or(s.user, s.base).Clone())
 	parsed, err := next.New(name).Parse(string(source))
 	if err != nil {
 		return err

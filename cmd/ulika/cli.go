@@ -29,13 +29,13 @@ type cli struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
-	dir     string
-	json    bool
-	disk    disk.Disk
-	lasting bool // the command goes on, so its clock must too
-	aside   bool // standard output is taken, so printed messages go to standard error
-	started bool // the command line was understood
-	code    int  // the exit code of a command that ends with no error
+	dir         string
+	json        bool
+	disk        disk.Disk
+	longRunning bool // so a clock set by ULIKA_NOW must advance
+	stdoutTaken bool // by the command itself, so printed messages go to standard error
+	started     bool // the command line was understood
+	code        int  // the exit code of a command that ends with no error
 }
 
 // A handler does a command's work. A result that is not nil or zero is printed, even beside an error.
@@ -159,7 +159,7 @@ func (c *cli) opener() (func() *app.App, error) {
 	}
 	clock, err := c.clock()
 	out := c.stdout
-	if c.json || c.aside {
+	if c.json || c.stdoutTaken {
 		out = c.stderr
 	}
 	return func() *app.App { return app.New(config.Load(dir, c.env, c.disk), clock, out) }, err
@@ -173,7 +173,7 @@ func (c *cli) clock() (func() time.Time, error) {
 	if err != nil {
 		return nil, ledger.Refuse("ULIKA_NOW is not an RFC 3339 time such as 2026-08-04T08:30:00+05:00; mend it or unset it")
 	}
-	if began := time.Now(); c.lasting {
+	if began := time.Now(); c.longRunning {
 		return func() time.Time { return set.Add(time.Since(began)) }, nil
 	}
 	return func() time.Time { return set }, nil

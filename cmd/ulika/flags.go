@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"ulika/internal/agent"
+	"ulika/internal/app"
 	"ulika/internal/text"
 )
 
@@ -21,22 +22,20 @@ import (
 //	flag     another name for it, perhaps with ",x" for a short one; with no help it is hidden
 //	default  its default
 //	arg      "first" takes the first argument, and "rest" adds the others as text
-func verb[In any, Out fmt.Stringer](c *cli, do func(agent.Agent, context.Context, In) (Out, error), use, short string, examples ...string) *cobra.Command {
+func verb[In any, Out fmt.Stringer](c *cli, do func(agent.Agent, context.Context, In) (Out, error),
+	use, short string, examples ...string) *cobra.Command {
 	var in In
 	var first, rest *string
-	command := c.command(use, short, strings.Join(examples, "\n"), cobra.NoArgs, func(ctx context.Context, args []string) (fmt.Stringer, error) {
+	run := func(ctx context.Context, a *app.App, args []string) (fmt.Stringer, error) {
 		if first != nil {
 			*first, args = args[0], args[1:]
 		}
 		if rest != nil {
 			*rest = strings.TrimSpace(*rest + " " + strings.Join(args, " "))
 		}
-		a, err := c.usable()
-		if err != nil {
-			return nil, err
-		}
 		return do(a.Agent(), ctx, in)
-	})
+	}
+	command := c.inWorkspace(c.usable, use, short, strings.Join(examples, "\n"), cobra.NoArgs, run)
 	for field, value := range reflect.ValueOf(&in).Elem().Fields() {
 		switch addFlag(command.Flags(), field.Tag, value.Addr().Interface()); field.Tag.Get("arg") {
 		case "first":

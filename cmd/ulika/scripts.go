@@ -27,18 +27,19 @@ type status struct {
 func (s status) String() string { return string(s.Status) }
 
 // script makes a command that works whatever is broken in the workspace. Its first argument is a key.
-func (c *cli) script(use, short, example string, args cobra.PositionalArgs, do func(context.Context, *app.App, []string) (outbox.Status, error)) *cobra.Command {
+func (c *cli) script(use, short, example string, args cobra.PositionalArgs,
+	do func(context.Context, *app.App, []string) (outbox.Status, error)) *cobra.Command {
 	return c.inWorkspace(c.open, use, short, example, args, func(ctx context.Context, a *app.App, args []string) (fmt.Stringer, error) {
 		a.CheckState()
 		c.warn(a)
-		became, err := do(ctx, a, args)
-		if became == "" && err != nil {
+		outcome, err := do(ctx, a, args)
+		if outcome == "" && err != nil {
 			return nil, err
 		}
-		if became == outbox.Sent && a.Sender == nil {
+		if outcome == outbox.Sent && a.Sender == nil {
 			fmt.Fprintln(c.stderr, "ulika: warning: there is no token, so it was only printed; `ulika pair` connects the owner")
 		}
-		return status{args[0], cmp.Or(became, "recorded")}, err
+		return status{args[0], cmp.Or(outcome, "recorded")}, err
 	})
 }
 
@@ -73,7 +74,8 @@ func (c *cli) resolve() *cobra.Command {
 
 func (c *cli) fact() *cobra.Command {
 	var told bool
-	command := c.script("fact model-auth:PROVIDER fail|ok", "Record whether the agent can log in to its model", "ulika fact model-auth:anthropic fail", cobra.ExactArgs(2),
+	command := c.script("fact model-auth:PROVIDER fail|ok", "Record whether the agent can log in to its model",
+		"ulika fact model-auth:anthropic fail", cobra.ExactArgs(2),
 		func(ctx context.Context, a *app.App, args []string) (outbox.Status, error) {
 			if args[1] != "fail" && args[1] != "ok" {
 				return "", ledger.Refuse("a fact is fail or ok")
@@ -85,7 +87,8 @@ func (c *cli) fact() *cobra.Command {
 }
 
 func (c *cli) notice() *cobra.Command {
-	return c.script("notice KEY TEXT", "Tell the owner something once for ever", `ulika notice moved "The cards come from a new server now"`, cobra.MinimumNArgs(2),
+	return c.script("notice KEY TEXT", "Tell the owner something once for ever",
+		`ulika notice moved "The cards come from a new server now"`, cobra.MinimumNArgs(2),
 		func(ctx context.Context, a *app.App, args []string) (outbox.Status, error) {
 			lines := text.Lines(strings.Join(args[1:], " "))
 			if len(lines) == 0 || text.OneLine(args[0]) == "" {
@@ -97,7 +100,8 @@ func (c *cli) notice() *cobra.Command {
 
 func (c *cli) beat() *cobra.Command {
 	var start, fail bool
-	command := c.script("beat NAME", "Say that a watched job has run", "backup.sh && ulika beat backup || ulika beat backup --fail", cobra.ExactArgs(1),
+	command := c.script("beat NAME", "Say that a watched job has run",
+		"backup.sh && ulika beat backup || ulika beat backup --fail", cobra.ExactArgs(1),
 		func(_ context.Context, a *app.App, args []string) (outbox.Status, error) {
 			switch err := a.Listens(args[0]); {
 			case err != nil:
@@ -117,12 +121,13 @@ func (c *cli) beat() *cobra.Command {
 
 func (c *cli) wrap() *cobra.Command {
 	command := &cobra.Command{
-		Use: "wrap NAME -- CMD...", Short: "Run a watched job, with a beat before and after", Example: "  ulika wrap backup -- restic backup /srv", Args: cobra.MinimumNArgs(2),
+		Use: "wrap NAME -- CMD...", Short: "Run a watched job, with a beat before and after",
+		Example: "  ulika wrap backup -- restic backup /srv", Args: cobra.MinimumNArgs(2),
 		Run: func(_ *cobra.Command, args []string) { // the job runs whatever is wrong with ulika
 			if args[1] == "--" && len(args) > 2 {
 				args = slices.Delete(args, 1, 2)
 			}
-			unheard := func(err error) {
+			warnUnrecorded := func(err error) {
 				if err != nil {
 					fmt.Fprintln(c.stderr, "ulika: warning: the job runs, but this is not recorded:", err)
 				}
@@ -132,16 +137,16 @@ func (c *cli) wrap() *cobra.Command {
 				c.warn(a)
 				err = a.Listens(args[0])
 			}
-			if unheard(err); err != nil {
+			if warnUnrecorded(err); err != nil {
 				c.code, _ = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, "")
 				return
 			}
-			unheard(a.WatchFiles().Start(args[0], a.Now()))
+			warnUnrecorded(a.WatchFiles().Start(args[0], a.Now()))
 			var last []string
 			if c.code, last = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, a.Runner.Secret); c.code == 0 {
-				unheard(a.WatchFiles().Pass(args[0], a.Now()))
+				warnUnrecorded(a.WatchFiles().Pass(args[0], a.Now()))
 			} else {
-				unheard(a.WatchFiles().Fail(args[0], a.Now(), c.code, last))
+				warnUnrecorded(a.WatchFiles().Fail(args[0], a.Now(), c.code, last))
 			}
 		},
 	}

@@ -38,7 +38,8 @@ func (c *cli) demo() *cobra.Command {
 
 func (c *cli) init() *cobra.Command {
 	var in setup.InitInput
-	command := c.command("init", "Make this folder a workspace; it overwrites nothing", "ulika init --timezone Asia/Tashkent --lang en\nulika init --agent claude", cobra.NoArgs,
+	command := c.command("init", "Make this folder a workspace; it overwrites nothing",
+		"ulika init --timezone Asia/Tashkent --lang en\nulika init --agent claude", cobra.NoArgs,
 		func(context.Context, []string) (fmt.Stringer, error) {
 			dir, err := filepath.Abs(cmp.Or(c.dir, c.env("ULIKA_HOME"), "."))
 			if err != nil {
@@ -48,7 +49,8 @@ func (c *cli) init() *cobra.Command {
 				in.Zone = c.prompt("The owner's time zone", in.Zone, setup.MachineZone(c.env))
 				in.Language = c.prompt("The owner's language, en or ru", in.Language, setup.MachineLanguage(c.env))
 			}
-			if in.Program = "ulika"; !onPath(in.Program) {
+			in.Program = "ulika"
+			if _, err := exec.LookPath(in.Program); err != nil {
 				in.Program = program()
 			}
 			return setup.Init(dir, c.env, in)
@@ -75,11 +77,6 @@ func (c *cli) readLine() string {
 	return strings.Trim(line, " \t\r\n\ufeff")
 }
 
-func onPath(name string) bool {
-	_, err := exec.LookPath(name)
-	return err == nil
-}
-
 // program returns the path by which a timer can start this program.
 func program() string {
 	path, _ := os.Executable() // it is known on Linux and macOS
@@ -88,7 +85,8 @@ func program() string {
 
 func (c *cli) pair() *cobra.Command {
 	var wait time.Duration
-	command := c.inWorkspace(c.open, "pair", "Connect a Telegram bot, and make whoever opens its link the owner", "ulika pair\nulika pair < token.txt", cobra.NoArgs,
+	command := c.inWorkspace(c.open, "pair", "Connect a Telegram bot, and make whoever opens its link the owner",
+		"ulika pair\nulika pair < token.txt", cobra.NoArgs,
 		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
 			if a.Broken != nil {
 				return nil, a.Broken
@@ -112,7 +110,8 @@ func (c *cli) pair() *cobra.Command {
 
 func (c *cli) install() *cobra.Command {
 	var cron, show bool
-	command := c.inWorkspace(c.open, "install", "Start a systemd timer, or a crontab line, that ticks every minute", "ulika install\nulika install --cron --print", cobra.NoArgs,
+	command := c.inWorkspace(c.open, "install", "Start a systemd timer, or a crontab line, that ticks every minute",
+		"ulika install\nulika install --cron --print", cobra.NoArgs,
 		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
 			timer := setup.NewTimer(a, program())
 			if show {

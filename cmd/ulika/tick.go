@@ -41,7 +41,7 @@ func (c *cli) tick() *cobra.Command {
 func (c *cli) loop() *cobra.Command {
 	return c.command("run", "Tick in the foreground, for a container; replies are answered within seconds", "ulika run", cobra.NoArgs,
 		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
-			c.lasting = true
+			c.longRunning = true
 			open, err := c.opener()
 			if err != nil {
 				return nil, err

@@ -68,7 +68,7 @@ func (r *Result) say(format string, args ...any) {
 	r.Text = strings.TrimPrefix(r.Text+"\n"+fmt.Sprintf(format, args...), "\n")
 }
 
-func said(it *ledger.Item, format string, args ...any) Result {
+func resultFor(it *ledger.Item, format string, args ...any) Result {
 	return Result{ID: it.Label, Text: it.Label + " " + fmt.Sprintf(format, args...)}
 }
 
@@ -128,6 +128,6 @@ func clock(t time.Time) string { return t.Format("Mon 2006-01-02 15:04") }
 
 func blank(s string) bool { return text.OneLine(s) == "" }
 
-func word(s, fallback string) string { return cmp.Or(strings.ToLower(strings.TrimSpace(s)), fallback) }
-
-func title(it *ledger.Item) string { return text.Short(it.Title, 100) }
+func keyword(s, fallback string) string {
+	return cmp.Or(strings.ToLower(strings.TrimSpace(s)), fallback)
+}

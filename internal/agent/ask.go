@@ -54,20 +54,21 @@ func (a Asks) Ask(ctx context.Context, in AskInput) (result Result, err error) {
 	ahead := 0
 	written, err := a.Update(ctx, ledger.Scope{IDs: []string{in.Task}}, func(state *ledger.State) ([]ledger.Event, error) {
 		ahead = len(slices.DeleteFunc(state.Open(ledger.Ask), func(it *ledger.Item) bool { return !it.Decision() || it.Shown != nil }))
-		return put(state, ask)
+		return createAsk(state, ask)
 	})
 	if err != nil {
 		return result, err
 	}
 	ask = written[0]
-	result = Result{ID: ask.ID, Shown: a.showing(ask, ahead)}
+	result = Result{ID: ask.ID, Shown: a.whenShown(ask, ahead)}
 	midday := a.Workspace.Midday.Next(a.Now())
 	sooner := ask.Need == ledger.NeedDecision && !midday.IsZero() && midday.Before(result.Shown)
-	result.say("%s should be shown %s%s.", ask.ID, clock(result.Shown), text.If(sooner, "; if a midday card goes out, it is shown and expires sooner"))
+	result.say("%s should be shown %s%s.", ask.ID, clock(result.Shown),
+		text.If(sooner, "; if a midday card goes out, it is shown and expires sooner"))
 	if ask.Default == "" {
 		result.say("It has no default, and waits for the owner.")
-	} else if _, made, err := a.Find(ctx, ask.ID); err == nil { // it is on record either way
-		result.Expires = made.DeadlineFrom(result.Shown, a.Workspace.Quiet)
+	} else if _, created, err := a.Find(ctx, ask.ID); err == nil { // it is on record either way
+		result.Expires = created.DeadlineFrom(result.Shown, a.Workspace.Quiet)
 		result.say("With no answer by %s it takes %s. Go on with other work; you will be told.", clock(result.Expires), ask.Default)
 	}
 	if !a.Paired {
@@ -76,8 +77,8 @@ func (a Asks) Ask(ctx context.Context, in AskInput) (result Result, err error) {
 	return result, nil
 }
 
-// showing estimates when an ask is shown: each card carries one new question.
-func (a Asks) showing(ask ledger.Event, ahead int) time.Time {
+// whenShown estimates when an ask is shown: each card carries one new question.
+func (a Asks) whenShown(ask ledger.Event, ahead int) time.Time {
 	at := a.Now()
 	switch {
 	case ask.Now || len(a.Workspace.SureCards()) == 0:
@@ -94,8 +95,8 @@ func (a Asks) showing(ask ledger.Event, ahead int) time.Time {
 	return a.Workspace.Quiet.Awake(at)
 }
 
-// put makes an ask, or over the cap records that it was turned away.
-func put(state *ledger.State, ask ledger.Event) ([]ledger.Event, error) {
+// createAsk makes an ask, or over the cap records that it was turned away.
+func createAsk(state *ledger.State, ask ledger.Event) ([]ledger.Event, error) {
 	if ask.Task != "" {
 		task, err := state.Find(ask.Task)
 		if err == nil {
@@ -115,7 +116,7 @@ func put(state *ledger.State, ask ledger.Event) ([]ledger.Event, error) {
 }
 
 func (a Asks) question(in AskInput, pulled bool) (e ledger.Event, err error) {
-	e = ledger.NewAsk(strings.TrimSpace(in.Title), word(in.Need, ledger.NeedDecision))
+	e = ledger.NewAsk(strings.TrimSpace(in.Title), keyword(in.Need, ledger.NeedDecision))
 	e.Task, e.Tags, e.Cost, e.CostCmd, e.Now = strings.TrimSpace(in.Task), text.Tags(in.Tags), in.Cost, in.CostCmd, in.Now
 	costless := blank(in.Cost) && blank(in.CostCmd) && !pulled
 	const needsCost = "add --cost-cmd CMD, which prints what waiting has cost so far, or --cost TEXT"
@@ -142,7 +143,8 @@ func (a Asks) question(in AskInput, pulled bool) (e ledger.Event, err error) {
 	}
 	switch {
 	case len(missing) > 0:
-		return e, ledger.Refuse("a question with no default is homework; add %s (only money, publishing and legal matters may use --irreversible)", strings.Join(missing, ", "))
+		return e, ledger.Refuse("a question with no default is homework; add %s "+
+			"(only money, publishing and legal matters may use --irreversible)", strings.Join(missing, ", "))
 	case in.Irreversible && in.Default+in.Deadline+in.RunUndo != "":
 		return e, ledger.Refuse("an irreversible question has no default and never expires; leave out --default, --deadline and --run-undo")
 	case in.Irreversible && costless:
@@ -164,7 +166,7 @@ type DecideInput struct {
 	ID     string `json:"id" arg:"first"`
 	Choice string `json:"choice" jsonschema:"a|b" help:"a or b"`
 	Text   string `json:"text" jsonschema:"the owner's words" help:"the owner's own words"`
-	By     string `json:"-" flag:"by" default:"relayed"` // only there to tell a user of task.py why not
+	By     string `json:"-" flag:"by" default:"relayed"` // task.py had this flag; any other value is refused with the reason
 }
 
 // Decide records a relayed answer. It is never the owner's own: the next tick
@@ -179,22 +181,26 @@ func (a Asks) Decide(ctx context.Context, in DecideInput) (Result, error) {
 	ask, written, err := a.Change(ctx, in.ID, func(state *ledger.State, ask *ledger.Item) ([]ledger.Event, error) {
 		switch err := mustBeOpen(ask, ledger.Ask); {
 		case ask.Undoable():
-			return nil, ledger.Refuse(`%s stands decided (%s); only the owner can reverse it, by replying "undo %s"`, ask.Label, ask.End.Choice, ask.Label)
+			return nil, ledger.Refuse(`%s stands decided (%s); only the owner can reverse it, by replying "undo %s"`,
+				ask.Label, ask.End.Choice, ask.Label)
 		case err != nil:
 			return nil, err
 		case !ask.Decision():
 			return nil, ledger.Refuse(`%s needs the owner's hands, and ends when the owner replies "done %s"`, ask.Label, ask.Label)
 		case ask.Origin().Irreversible:
-			return nil, ledger.Refuse(`%s is irreversible, so nobody can relay its answer; ask the owner to reply "%s %s" to ulika`, ask.Label, choice, ask.Label)
+			return nil, ledger.Refuse(`%s is irreversible, so nobody can relay its answer; ask the owner to reply "%s %s" to ulika`,
+				ask.Label, choice, ask.Label)
 		case ask.Chosen != nil:
-			return nil, ledger.Refuse("%s already has an answer, %s, which holds once its undo has run; wait for the next tick", ask.Label, ask.Chosen.Choice)
+			return nil, ledger.Refuse("%s already has an answer, %s, which holds once its undo has run; wait for the next tick",
+				ask.Label, ask.Chosen.Choice)
 		}
 		return state.Decide(ask, ledger.NewDecide(choice, ledger.ByRelay, "", in.Text)), nil
 	})
 	if err != nil {
 		return Result{}, err
 	}
-	result := said(ask, "is relayed as %s: %s. The next tick echoes it to the owner, who can undo it.", choice, text.Short(ask.Branch(choice), 100))
+	result := resultFor(ask, "is relayed as %s: %s. The next tick echoes it to the owner, who can undo it.",
+		choice, text.Short(ask.Branch(choice), 100))
 	if last := written[len(written)-1]; last.Is(ledger.EvNew) {
 		result.say("Carry it out as %s.", last.ID)
 	} else if ask.Command(choice) != "" {

@@ -3,10 +3,12 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"ulika/internal/text"
@@ -35,7 +37,8 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 	case err != nil:
 		return Result{}, err
 	case !in.Force && len(in.Proof) == 0:
-		return Result{}, ledger.Refuse("a task closes with a proof that ulika runs: add --proof verify, or --proof with a command, url:, msg:, git: or human:. With none, --force --why TEXT closes on word, and the owner sees that")
+		return Result{}, ledger.Refuse("a task closes with a proof that ulika runs: add --proof verify, " +
+			"or --proof with a command, url:, msg:, git: or human:. With none, --force --why TEXT closes on word, and the owner sees that")
 	case in.Force && blank(in.Why):
 		return Result{}, ledger.Refuse("closing on word needs its reason; add --why TEXT")
 	case in.Tokens < 0 || in.Minutes < 0:
@@ -91,7 +94,7 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 	}
 	closed := *task
 	closed.End = &written[0]
-	result := said(task, "is closed: %s.", strings.Join(labels(t.Proofs.Grade(&closed)), ", "))
+	result := resultFor(task, "is closed: %s.", strings.Join(labels(t.Proofs.Grade(&closed)), ", "))
 	if result.Outcome, result.ProofFile = done.ProofResult, done.ProofFile; done.ProofFile != "" && done.Force {
 		result.say("The %s.", done.Why)
 	} else if done.ProofFile != "" {
@@ -113,13 +116,14 @@ func (t Tasks) proofsOf(task *ledger.Item, in DoneInput) ([]proof.Proof, error) 
 		}
 	}
 	has := func(is func(proof.Proof) bool) bool { return slices.ContainsFunc(proofs, is) }
-	othersHand := func(p proof.Proof) bool {
+	fromSomeoneElse := func(p proof.Proof) bool {
 		toOwner := task.Origin().ChatID == "" && strings.HasPrefix(p.Target, strconv.FormatInt(t.OwnerChat, 10)+"/")
 		return p.Form == proof.Human || p.Form == proof.Message && !toOwner
 	}
 	switch {
-	case task.Src == ledger.SrcClient && !has(othersHand):
-		return nil, ledger.Refuse("%s is a client's, so it closes only by someone else's hand: --proof msg:<chat>/<id> for what you sent them, or --proof 'human:<chat>/<id> <quote>' for their answer", task.Label)
+	case task.Src == ledger.SrcClient && !has(fromSomeoneElse):
+		return nil, ledger.Refuse("%s is a client's, so it closes only by someone else's hand: "+
+			"--proof msg:<chat>/<id> for what you sent them, or --proof 'human:<chat>/<id> <quote>' for their answer", task.Label)
 	case len(proofs) == 0 && !in.Force:
 		return nil, ledger.Refuse("%s has no verify; give --proof a command, url:, msg: or human:", task.Label)
 	case has(func(p proof.Proof) bool { return p.Form == proof.Commit }) && !has(proof.Proof.Repeatable):
@@ -128,7 +132,7 @@ func (t Tasks) proofsOf(task *ledger.Item, in DoneInput) ([]proof.Proof, error) 
 	return proofs, nil
 }
 
-// labels words a closure's grade as the card does.
+// labels describes a closure's grade in the words of the card.
 func labels(g proof.Grade) (words []string) {
 	for _, label := range []struct {
 		holds bool
@@ -154,4 +158,43 @@ func parseTimeout(typed string) (time.Duration, error) {
 		return 0, ledger.Refuse("--timeout: %v", err)
 	}
 	return timeout, nil
+}
+
+// recheckCount is how many closures one re-verification takes.
+const recheckCount = 3
+
+// Recheck runs the repeatable proofs of three closures again, side by side, and
+// returns the checked events that it wrote.
+func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
+	now := t.Now()
+	state, err := t.Recent(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pool := proof.Pool(state, now)
+	tasks := proof.Sample(pool, recheckCount, t.Random)
+	if len(tasks) == 0 {
+		return nil, nil
+	}
+	verdicts, errs := make([]proof.Verdict, len(tasks)), make([]error, len(tasks))
+	var scope ledger.Scope
+	var group sync.WaitGroup
+	for i, task := range tasks {
+		scope.IDs = append(scope.IDs, task.ID)
+		group.Go(func() { verdicts[i], errs[i] = t.Checker.Check(ctx, task, proof.Repeatable(task), now) })
+	}
+	if group.Wait(); errors.Is(ctx.Err(), context.Canceled) {
+		return nil, ctx.Err() // ulika was stopped, which says nothing about the closures
+	}
+	written, err := t.Update(context.WithoutCancel(ctx), scope, func(state *ledger.State) (events []ledger.Event, _ error) {
+		for i, was := range tasks {
+			if task, v := state.Same(was), verdicts[i]; task != nil && task.Closed() && task.End.Key() == was.End.Key() {
+				checked := task.Event(ledger.NewChecked(v.Outcome, v.File, v.Detail))
+				checked.Of, checked.Pool = was.End.Key(), len(pool)
+				events = append(events, checked)
+			}
+		}
+		return events, nil
+	})
+	return written, errors.Join(append(errs, err)...)
 }

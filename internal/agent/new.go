@@ -3,12 +3,18 @@ package agent
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
+	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/store"
 	"ulika/internal/text"
@@ -29,7 +35,7 @@ type Tasks struct {
 	Random    *rand.Rand // picks the closures to re-verify
 }
 
-// NewInput is a task to take in.
+// NewInput is a task to record.
 type NewInput struct {
 	Title  string   `json:"title" arg:"rest" help:"the title, if not given as an argument"`
 	Src    string   `json:"src" jsonschema:"owner|client|director|group|self" help:"whose it is: owner, client, director, group or self"`
@@ -53,10 +59,10 @@ func (t Tasks) New(ctx context.Context, in NewInput) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return t.takeIn(ctx, event)
+	return t.createTasks(ctx, event)
 }
 
-func (t Tasks) takeIn(ctx context.Context, tasks ...ledger.Event) (Result, error) {
+func (t Tasks) createTasks(ctx context.Context, tasks ...ledger.Event) (Result, error) {
 	written, err := t.Create(ctx, tasks...)
 	if err != nil {
 		return Result{}, err
@@ -78,7 +84,7 @@ func (t Tasks) takeIn(ctx context.Context, tasks ...ledger.Event) (Result, error
 
 func (t Tasks) task(in NewInput) (ledger.Event, error) {
 	trim := strings.TrimSpace
-	e := ledger.NewTask(trim(in.Title), trim(in.Check), word(in.Src, ""))
+	e := ledger.NewTask(trim(in.Title), trim(in.Check), keyword(in.Src, ""))
 	e.Verify, e.Expect, e.Anchor, e.ChatID, e.Bleed = trim(in.Verify), trim(in.Expect), trim(in.Anchor), trim(in.Chat), trim(in.Bleed)
 	e.Kind, e.Who, e.Paid, e.Once, e.Tags = ledger.KindMove, in.Who, in.Paid, in.Once, text.Tags(in.Tags)
 	if ledger.IsBuild(in.Kind) {
@@ -138,7 +144,8 @@ func checkVerify(check, verify, expect string) error {
 	case !p.Repeatable():
 		return ledger.Refuse("--verify takes a command or url:; give %s: to `ulika done --proof` when the work is finished", p.Form)
 	case p.Extra == "" && proof.Fingerprint(check, expect) == "" && !strings.EqualFold(expect, proof.ExitOnly):
-		return ledger.Refuse(`nothing ties --verify to the check: put a "quoted text" or a name=value in --check, or add --expect TEXT (or --expect exit:0 if the exit code is the check)`)
+		return ledger.Refuse(`nothing ties --verify to the check: put a "quoted text" or a name=value in --check, ` +
+			`or add --expect TEXT (or --expect exit:0 if the exit code is the check)`)
 	}
 	return nil
 }
@@ -165,51 +172,64 @@ func howChecked(src, check, verify, expect string) string {
 	return "closes when `" + text.Short(verify, 80) + "` " + sought
 }
 
-// AmendInput changes a task's check, or a due.
-type AmendInput struct {
-	ID     string `json:"id" arg:"first"`
-	Why    string `json:"why" help:"the reason"`
-	Check  string `json:"check,omitempty" help:"the new check"`
-	Verify string `json:"verify,omitempty" help:"the new verify"`
-	Expect string `json:"expect,omitempty" help:"the new expect"`
-	Due    string `json:"due,omitempty" help:"the new {time}"`
+// VoiceInput is the transcript of a voice note, and the tasks in it.
+type VoiceInput struct {
+	Transcript string      `json:"transcript"`
+	Items      []VoiceItem `json:"items"`
 }
 
-// Amend is the only way to change what done means, and it leaves a mark.
-func (t Tasks) Amend(ctx context.Context, in AmendInput) (result Result, err error) {
-	e := ledger.NewAmend(in.Why)
-	e.Check, e.Verify, e.Expect = strings.TrimSpace(in.Check), strings.TrimSpace(in.Verify), strings.TrimSpace(in.Expect)
-	if e.Due, err = parseTime("due", in.Due, t.Now()); err != nil {
+// A VoiceItem is one point of a voice note.
+type VoiceItem struct {
+	Quote  string `json:"quote"`
+	Check  string `json:"check"`
+	Verify string `json:"verify,omitempty"`
+}
+
+// Voice stores a whole transcript and makes one task for each item, or none.
+func (t Tasks) Voice(ctx context.Context, in VoiceInput) (Result, error) {
+	switch {
+	case len(in.Transcript) > disk.MaxLine:
+		return Result{}, ledger.Refuse("the transcript is over the limit of 1 MiB; split it")
+	case !utf8.ValidString(in.Transcript) || strings.Contains(in.Transcript, "\x00"):
+		return Result{}, ledger.Refuse("the transcript is not UTF-8 text; save it as UTF-8")
+	case len(in.Items) == 0:
+		return Result{}, ledger.Refuse("give each point of the note as --item QUOTE --check TEXT")
+	}
+	fold := func(s string) string { return strings.ToLower(norm.NFC.String(text.OneLine(s))) }
+	spoken := fold(in.Transcript)
+	var tasks []ledger.Event
+	for i, item := range in.Items {
+		if blank(item.Quote) || !text.Holds(spoken, fold(item.Quote)) {
+			return Result{}, ledger.Refuse("item %d, %q, is not in the transcript; quote it word for word", i+1, text.Short(item.Quote, 80))
+		}
+		title := text.OneLine(item.Quote)
+		task, err := t.task(NewInput{Title: title, Src: ledger.SrcOwner, Anchor: "voice:file#1", Check: item.Check, Verify: item.Verify})
+		if err != nil {
+			return Result{}, fmt.Errorf("item %d: %w", i+1, err)
+		}
+		tasks = append(tasks, task)
+	}
+	file, err := t.archive(in.Transcript)
+	if err != nil {
+		return Result{}, fmt.Errorf("cannot store the transcript: %w", err)
+	}
+	for i := range tasks {
+		tasks[i].Anchor = fmt.Sprintf("voice:%s#%d", file, i+1)
+	}
+	result, err := t.createTasks(ctx, tasks...)
+	if err != nil {
+		_ = t.Disk.Remove(filepath.Join(t.Dir, file)) // a refusal writes nothing
 		return result, err
 	}
-	checks := e.Check+e.Verify+e.Expect != ""
-	switch {
-	case blank(in.Why):
-		return result, ledger.Refuse("a change stays in the record with its reason; add --why TEXT")
-	case !checks && e.Due.IsZero():
-		return result, ledger.Refuse("say what changes: --check, --verify, --expect or --due")
-	}
-	_, _, err = t.Change(ctx, in.ID, func(_ *ledger.State, it *ledger.Item) ([]ledger.Event, error) {
-		if err := mustBeOpen(it, ledger.Task, ledger.Promise); err != nil {
-			return nil, err
-		}
-		if it.Type == ledger.Promise && (checks || e.Due.Before(t.Now())) {
-			return nil, ledger.Refuse("a promise has no check; only --due moves it, to a time ahead")
-		}
-		result = Result{ID: it.Label, Due: e.Due}
-		if check, verify, expect := cmp.Or(e.Check, it.Check), cmp.Or(e.Verify, it.Verify), cmp.Or(e.Expect, it.Expect); checks {
-			if err := checkVerify(check, verify, expect); err != nil {
-				return nil, err
-			}
-			result.say(`%s %s. Its closure will say "check changed".`, it.Label, howChecked(it.Src, check, verify, expect))
-		}
-		if !e.Due.IsZero() {
-			result.say("%s is due %s.%s", it.Label, clock(e.Due), text.If(it.Type == ledger.Promise, " Tell whoever waits; the evening card tells the owner."))
-		}
-		return []ledger.Event{it.Event(e)}, nil
-	})
-	if err != nil {
-		return Result{}, err
-	}
+	result.Text = "The transcript is in " + file + ".\n" + result.Text
 	return result, nil
+}
+
+func (t Tasks) archive(transcript string) (string, error) {
+	for n, suffix := 2, ""; ; n, suffix = n+1, fmt.Sprint("-", n) {
+		file := config.VoicePath + "/" + t.Now().Format("2006-01-02-1504") + suffix + ".md"
+		if made, err := t.Disk.Create(filepath.Join(t.Dir, file), []byte(transcript), disk.Public); made || err != nil {
+			return file, err
+		}
+	}
 }

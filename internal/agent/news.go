@@ -46,11 +46,15 @@ func (s Session) updates(state *ledger.State) []update {
 	for _, it := range state.All("") {
 		for _, e := range it.History {
 			if what, kind := happened(state, it, e); what != "" && now.Sub(e.TS) < ledger.Memory {
-				all = append(all, update{e.Key(), kind, e.TS, func(width int) string { return it.Label + " " + text.Short(it.Title, width) + ": " + what }})
+				all = append(all, update{e.Key(), kind, e.TS, func(width int) string {
+					return it.Label + " " + text.Short(it.Title, width) + ": " + what
+				}})
 			}
 		}
 		if it.Type == ledger.Promise && it.Open() && !it.Origin().Auto && !it.Due.IsZero() && !now.Before(it.Due.Add(-warnBefore)) {
-			all = append(all, update{fmt.Sprint(it.Key(), it.Due.Unix(), it.BrokenAt(now).IsZero()), promiseDue, it.Due, row(s.Store, state, it, "").promised})
+			promise := row(s.Store, state, it, "")
+			promise.Why = "a promise"
+			all = append(all, update{fmt.Sprint(it.Key(), it.Due.Unix(), it.BrokenAt(now).IsZero()), promiseDue, it.Due, promise.Line})
 		}
 	}
 	for _, e := range state.Standalone(ledger.EvSaid) {
@@ -73,12 +77,7 @@ func (s Session) updates(state *ledger.State) []update {
 	return all
 }
 
-func (r Row) promised(width int) string {
-	r.Why = "a promise"
-	return r.Line(width)
-}
-
-// happened words an event that the agent did not write itself, or returns "".
+// happened describes an event that the agent did not write itself, or returns "".
 func happened(state *ledger.State, it *ledger.Item, e *ledger.Event) (string, kind) {
 	var work []string
 	for _, task := range state.Followups(it) {

@@ -143,7 +143,7 @@ func (s Session) parts(ctx context.Context, state *ledger.State, faults []string
 		return entries
 	}
 	var next, suspects []update
-	for _, row := range head(s.Store, state, state.Queue(now), 5).Items {
+	for _, row := range firstRows(s.Store, state, state.Queue(now), 5) {
 		next = append(next, update{line: row.Line})
 	}
 	if len(next) == 0 {

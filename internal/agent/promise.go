@@ -35,7 +35,7 @@ type PromiseInput struct {
 // Promise records a promise. One to anyone but the owner is to a client.
 func (p Promises) Promise(ctx context.Context, in PromiseInput) (Result, error) {
 	e := ledger.NewPromise(strings.TrimSpace(in.To), in.What)
-	e.Who, e.Src, e.Tags = in.Who, ledger.PromiseSrc(word(in.Src, ""), e.ChatID, p.OwnerChats...), text.Tags(in.Tags)
+	e.Who, e.Src, e.Tags = in.Who, ledger.PromiseSrc(keyword(in.Src, ""), e.ChatID, p.OwnerChats...), text.Tags(in.Tags)
 	var err error
 	switch e.Due, err = parseTime("due", in.Due, p.Now()); {
 	case !isChat(e.ChatID):
@@ -78,7 +78,8 @@ func (p Promises) Keep(ctx context.Context, in KeepInput) (Result, error) {
 	keep := ledger.NewKeep(messageRef(in.Msg))
 	keep.Force, keep.Why = in.Force, in.Why
 	if _, _, ok := proof.SplitMessage(keep.Msg); !ok && !in.Force || in.Force && blank(in.Why) {
-		return Result{}, ledger.Refuse("a promise ends with the message that delivered it: add --msg <chat>/<id>. With none, --force --why TEXT keeps it on word, and the owner sees that")
+		return Result{}, ledger.Refuse("a promise ends with the message that delivered it: add --msg <chat>/<id>. " +
+			"With none, --force --why TEXT keeps it on word, and the owner sees that")
 	}
 	promise, err := p.keepable(ctx, in.ID, keep.Msg)
 	if err != nil {
@@ -101,7 +102,7 @@ func (p Promises) Keep(ctx context.Context, in KeepInput) (Result, error) {
 	}); err != nil {
 		return Result{}, err
 	}
-	result := said(promise, "is kept%s.", text.If(in.Force, " on word, no machine check"))
+	result := resultFor(promise, "is kept%s.", text.If(in.Force, " on word, no machine check"))
 	if broke := promise.BrokenAt(cmp.Or(keep.Date, p.Now())); !broke.IsZero() {
 		result.say("It was due %s, so it stays in the record as broken.", clock(broke))
 	}

@@ -43,13 +43,13 @@ func (a Asks) Pull(ctx context.Context, _ NoInput) (result Result, err error) {
 			result.say("%s waits in the inbox: three questions are open.", shown)
 		case refused:
 			result.say("%s is set aside in %s/rejected/: %s.", shown, escalations, refusal)
-			errs = append(errs, a.shelve(name, "rejected", string(refusal)))
+			errs = append(errs, a.moveTo(name, "rejected", string(refusal)))
 		case err != nil:
 			errs = append(errs, err)
 		default:
 			result.ID, result.IDs = cmp.Or(result.ID, id), append(result.IDs, id)
 			result.say("%s is %s.", shown, id)
-			errs = append(errs, a.shelve(name, "taken", ""))
+			errs = append(errs, a.moveTo(name, "taken", ""))
 		}
 	}
 	result.Text = cmp.Or(result.Text, "Nothing to pull.")
@@ -84,7 +84,7 @@ func (a Asks) pullOne(ctx context.Context, name string) (id string, err error) {
 		if task, err := state.Find(ask.Task); err != nil || !task.Open() {
 			ask.Task = "" // it is another agent's word, and the question stands without it
 		}
-		events, err := put(state, ask)
+		events, err := createAsk(state, ask)
 		if err == nil {
 			id = events[0].ID
 		} else if slices.ContainsFunc(state.Standalone(ledger.EvAskRefused), same) {
@@ -102,25 +102,26 @@ func escalation(data []byte) (AskInput, error) {
 	}
 	values := map[string]string{}
 	for name, value := range gjson.ParseBytes(data).Map() {
-		values[word(name, "")] = value.String()
+		values[keyword(name, "")] = value.String()
 	}
-	if !isNeed(word(values["need"], "")) {
+	if !isNeed(keyword(values["need"], "")) {
 		return AskInput{}, ledger.Refuse(`its "need" must be decision, access or hands`)
 	}
 	return AskInput{
 		Title: values["title"], Need: values["need"], A: values["a"], B: values["b"], Default: values["default"], Undo: values["undo"],
-		Deadline: values["deadline"], Irreversible: word(values["irreversible"], "false") != "false", Task: values["task"], Cost: values["cost"],
+		Deadline: values["deadline"], Irreversible: keyword(values["irreversible"], "false") != "false", Task: values["task"], Cost: values["cost"],
 		Tags: strings.FieldsFunc(values["tags"], func(r rune) bool { return strings.ContainsRune(`[]",`, r) }),
 	}, nil
 }
 
-// shelve moves a file out of the inbox, over no other.
-func (a Asks) shelve(name, shelf, why string) error {
-	to := filepath.Join(a.Workspace.Path(escalations), shelf, name)
+// moveTo moves a file out of the inbox, over no other.
+func (a Asks) moveTo(name, folder, why string) error {
+	inbox := a.Workspace.Path(escalations)
+	to := filepath.Join(inbox, folder, name)
 	for n := 2; disk.Exists(to); n++ {
-		to = filepath.Join(a.Workspace.Path(escalations), shelf, fmt.Sprint(n, "-", name))
+		to = filepath.Join(inbox, folder, fmt.Sprint(n, "-", name))
 	}
-	if err := a.Workspace.Disk.Move(filepath.Join(a.Workspace.Path(escalations), name), to); errors.Is(err, fs.ErrNotExist) {
+	if err := a.Workspace.Disk.Move(filepath.Join(inbox, name), to); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil || why == "" {
 		return err

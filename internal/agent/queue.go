@@ -104,7 +104,7 @@ func (q Queue) Next(ctx context.Context, in NextInput) (Listing, error) {
 		return Listing{}, err
 	}
 	queue := state.Queue(q.Now())
-	listing := head(q.Store, state, queue, max(1, in.N))
+	listing := Listing{Items: firstRows(q.Store, state, queue, max(1, in.N)), Total: len(queue), none: "Nothing is in the queue.", checks: true}
 	barred := func(e ledger.Entry) bool {
 		return e.Type == ledger.Task && !state.InWork(e.Item, q.Now()) && state.MayTake(e.Item, q.Now()) != nil
 	}
@@ -115,14 +115,6 @@ func (q Queue) Next(ctx context.Context, in NextInput) (Listing, error) {
 		}
 	}
 	return listing, nil
-}
-
-func head(records store.Store, state *ledger.State, queue []ledger.Entry, n int) Listing {
-	listing := Listing{Items: []Row{}, Total: len(queue), none: "Nothing is in the queue.", checks: true}
-	for _, entry := range queue[:min(n, len(queue))] {
-		listing.Items = append(listing.Items, row(records, state, entry.Item, entry.Reason))
-	}
-	return listing
 }
 
 // List returns the open items, the queue first, and with All the ended ones after them.
@@ -141,18 +133,26 @@ func (q Queue) List(ctx context.Context, in ListInput) (Listing, error) {
 			entries = append(entries, ledger.Entry{Item: it})
 		}
 	}
-	listing := Listing{Items: []Row{}, Total: len(entries), none: "Nothing is open."}
+	n := len(entries)
 	if in.N > 0 {
-		entries = entries[:min(in.N, len(entries))]
+		n = in.N
 	}
-	for _, entry := range entries {
-		listing.Items = append(listing.Items, row(q.Store, state, entry.Item, entry.Reason))
+	return Listing{Items: firstRows(q.Store, state, entries, n), Total: len(entries), none: "Nothing is open."}, nil
+}
+
+func firstRows(records store.Store, state *ledger.State, entries []ledger.Entry, n int) []Row {
+	rows := []Row{}
+	for _, entry := range entries[:min(n, len(entries))] {
+		rows = append(rows, row(records, state, entry.Item, entry.Reason))
 	}
-	return listing, nil
+	return rows
 }
 
 func row(records store.Store, state *ledger.State, it *ledger.Item, reason ledger.Reason) Row {
-	row := Row{ID: it.Label, Type: it.Type, Src: it.Src, Title: it.Title, Who: it.Origin().Who, Status: status(records, state, it), Reason: reason, Why: why(it, reason), Due: it.Due}
+	row := Row{
+		ID: it.Label, Type: it.Type, Src: it.Src, Title: it.Title, Who: it.Origin().Who,
+		Status: status(records, state, it), Reason: reason, Why: why(it, reason), Due: it.Due,
+	}
 	if it.Type == ledger.Task {
 		row.Kind, row.Check = it.Kind(), it.Check
 	}

@@ -32,7 +32,7 @@ type ResumeInput struct {
 // ListRuns rescans and returns a page of runs. With the server down, the page says that it is stale.
 func (r Runs) ListRuns(ctx context.Context, q runs.Query) (runs.Page, error) {
 	if _, err := r.Registry.List(q); err != nil {
-		return runs.Page{}, refusable(err)
+		return runs.Page{}, asRefusal(err)
 	}
 	if _, err := r.Registry.Rescan(ctx); err != nil && !errors.Is(err, runs.ErrDown) && !errors.Is(err, runs.ErrNoServer) {
 		return runs.Page{}, err
@@ -44,11 +44,12 @@ func (r Runs) ListRuns(ctx context.Context, q runs.Query) (runs.Page, error) {
 func (r Runs) Rescan(ctx context.Context, _ NoInput) (Result, error) {
 	scanned, err := r.Registry.Rescan(ctx)
 	if err != nil {
-		return Result{}, refusable(err)
+		return Result{}, asRefusal(err)
 	}
 	page, err := r.Registry.List(runs.Query{Limit: 1})
 	if !scanned {
-		return Result{Text: fmt.Sprintf("Not scanned: the last try was under %s ago. Runs: %d; server %s.", runs.RescanEvery, page.Total, page.Server)}, err
+		text := fmt.Sprintf("Not scanned: the last try was under %s ago. Runs: %d; server %s.", runs.RescanEvery, page.Total, page.Server)
+		return Result{Text: text}, err
 	}
 	return Result{Text: fmt.Sprintf("Scanned. Runs: %d.", page.Total)}, err
 }
@@ -57,9 +58,10 @@ func (r Runs) Rescan(ctx context.Context, _ NoInput) (Result, error) {
 func (r Runs) Resume(ctx context.Context, in ResumeInput) (Result, error) {
 	run, err := r.Continue(ctx, in)
 	if err != nil {
-		return Result{}, refusable(err)
+		return Result{}, asRefusal(err)
 	}
-	return Result{ID: run.Session, Text: fmt.Sprintf("Resumed %s, attempt %d. Its answer does not reach the parent; `ulika runs` shows how it does.", run.Key, run.Attempts)}, nil
+	text := fmt.Sprintf("Resumed %s, attempt %d. Its answer does not reach the parent; `ulika runs` shows how it does.", run.Key, run.Attempts)
+	return Result{ID: run.Session, Text: text}, nil
 }
 
 // AskForReport is Resume with the usual words.
@@ -73,7 +75,7 @@ func (r Runs) Continue(ctx context.Context, in ResumeInput) (runs.Run, error) {
 	return r.Registry.Resume(ctx, in.Key, strings.TrimSpace(opening+" "+strings.TrimSpace(in.Text)))
 }
 
-func refusable(err error) error {
+func asRefusal(err error) error {
 	if errors.As(err, new(runs.BadRequest)) || errors.Is(err, runs.ErrNoRun) || errors.Is(err, runs.ErrNoServer) {
 		return ledger.Refusal(err.Error())
 	}

@@ -15,31 +15,35 @@ import (
 	"ulika/ledger/proof"
 )
 
-// scanned is how far back a scan looks. It is within ledger.Memory, so a message
+// scanWindow is how far back a scan looks. It is within ledger.Memory, so a message
 // that was marked is not found again.
-const scanned = 14 * 24 * time.Hour
+const scanWindow = 14 * 24 * time.Hour
 
-// promiseSound matches what sounds like a promise. It errs towards yes, since
+// promisePattern matches what sounds like a promise. It errs towards yes, since
 // a wrong guess costs one mark and a missed promise costs a client.
-func promiseSound() *regexp.Regexp {
+func promisePattern() *regexp.Regexp {
 	const (
-		english = `(?:i|we)(?:['’]ll| will| shall| promise|(?:['’]m|['’]re| am| are) going to)|will (?:send|do|get back|have|be (?:ready|done|sent))|tomorrow|tonight` +
-			`|(?:by|until|before) (?:\w+day|eod|noon|the end|end of|next week|\d{1,2}(?::\d\d| ?[ap]m))|(?:in|within) (?:an?|half an|\d+) (?:min|minute|hour|day)s?`
-		russian = `(?:пришл|отправл|скин|сдела|подготовл|посмотр|провер|отвеч|напиш|вышл|исправл|поправл|законч|уточн|позвон|сообщ|додела)[юу]` +
-			`|пришл[её]м|отправим|скинем|сделаем|подготовим|проверим|ответим|напишем|вышлем|исправим|вернусь|верн[её]мся|отпишусь|займусь|обещаю|будет готов[аоы]?` +
-			`|(?:после)?завтра|(?:до|к) (?:понедельник|вторник|сред|четверг|пятниц|суббот|воскресень|вечер|утр|обед|конц)[аеуыюя]|(?:до|к) \d{1,2}:\d\d` +
-			`|через (?:час|полчаса|день|неделю|\d+ ?(?:мин|час|дн)\pL*)|в течение (?:часа|дня|недели)`
+		english = `(?:i|we)(?:['’]ll| will| shall| promise|(?:['’]m|['’]re| am| are) going to)` +
+			`|will (?:send|do|get back|have|be (?:ready|done|sent))|tomorrow|tonight` +
+			`|(?:by|until|before) (?:\w+day|eod|noon|the end|end of|next week|\d{1,2}(?::\d\d| ?[ap]m))` +
+			`|(?:in|within) (?:an?|half an|\d+) (?:min|minute|hour|day)s?`
+		russian = `(?:пришл|отправл|скин|сдела|подготовл|посмотр|провер|отвеч|напиш|вышл` +
+			`|исправл|поправл|законч|уточн|позвон|сообщ|додела)[юу]` +
+			`|пришл[её]м|отправим|скинем|сделаем|подготовим|проверим|ответим|напишем|вышлем|исправим` +
+			`|вернусь|верн[её]мся|отпишусь|займусь|обещаю|будет готов[аоы]?` +
+			`|(?:после)?завтра|(?:до|к) (?:понедельник|вторник|сред|четверг|пятниц|суббот|воскресень|вечер|утр|обед|конц)[аеуыюя]` +
+			`|(?:до|к) \d{1,2}:\d\d|через (?:час|полчаса|день|неделю|\d+ ?(?:мин|час|дн)\pL*)|в течение (?:часа|дня|недели)`
 	)
 	return regexp.MustCompile(`(?i)(?:^|[^\pL\pN])(?:` + english + `|` + russian + `)(?:$|[^\pL\pN])`)
 }
 
-// sounding returns the recent messages that sound like a promise, oldest first and
+// likelyPromises returns the recent messages that sound like a promise, oldest first and
 // each from the sentence that does, and how many were read in all.
-func (p Promises) sounding() (found []chatlog.Sent, read int, err error) {
-	sound := sync.OnceValue(promiseSound)
-	err = p.Chatlog.EachSent(p.Now().Add(-scanned), func(sent chatlog.Sent) {
+func (p Promises) likelyPromises() (found []chatlog.Sent, read int, err error) {
+	pattern := sync.OnceValue(promisePattern)
+	err = p.Chatlog.EachSent(p.Now().Add(-scanWindow), func(sent chatlog.Sent) {
 		read++
-		if at := sound().FindStringIndex(sent.Text); at != nil {
+		if at := pattern().FindStringIndex(sent.Text); at != nil {
 			sent.Text = sent.Text[strings.LastIndexAny(sent.Text[:at[0]+1], ".!?\n")+1:]
 			found = append(found, sent)
 		}
@@ -50,7 +54,7 @@ func (p Promises) sounding() (found []chatlog.Sent, read int, err error) {
 
 // scan finds sent messages that sound like a promise. Open lists each until it is marked.
 func (p Promises) scan(ctx context.Context) (Result, error) {
-	found, seen, err := p.sounding()
+	found, seen, err := p.likelyPromises()
 	if err != nil {
 		return Result{}, err
 	}
@@ -102,7 +106,7 @@ func (p Promises) ScanSent(ctx context.Context, in ScanInput) (Result, error) {
 	if in == (ScanInput{}) {
 		return p.scan(ctx)
 	}
-	msg, none := messageRef(in.Msg), slices.Contains([]string{"no", "none", "нет"}, word(in.Promise, ""))
+	msg, none := messageRef(in.Msg), slices.Contains([]string{"no", "none", "нет"}, keyword(in.Promise, ""))
 	if _, _, ok := proof.SplitMessage(msg); !ok || blank(in.Promise) {
 		return Result{}, ledger.Refuse("name the message and its promise: ulika scan-sent --mark <chat>/<id> P-0007, or no in place of the promise")
 	}
@@ -132,7 +136,7 @@ func (p Promises) ScanSent(ctx context.Context, in ScanInput) (Result, error) {
 	}
 	err := settle()
 	if _, refused := errors.AsType[ledger.Refusal](err); refused { // it may be newer than the last scan
-		if found, _, _ := p.sounding(); slices.ContainsFunc(found, func(sent chatlog.Sent) bool { return sent.Ref() == msg }) {
+		if found, _, _ := p.likelyPromises(); slices.ContainsFunc(found, func(sent chatlog.Sent) bool { return sent.Ref() == msg }) {
 			if _, err = p.scan(ctx); err == nil {
 				err = settle()
 			}

@@ -33,8 +33,8 @@ func (q Queue) Show(ctx context.Context, in ItemInput) (Details, error) {
 	if err != nil {
 		return Details{}, err
 	}
-	details := Details{Row: row(q.Store, state, it, ""), Verify: it.Verify, Expect: it.Expect, History: append([]*ledger.Event{it.Origin()}, it.History...)}
-	details.Runs = runsOf(q.Runs.byID(ctx), it)
+	details := Details{Row: row(q.Store, state, it, ""), Verify: it.Verify, Expect: it.Expect, Runs: runsOf(q.Runs.byID(ctx), it)}
+	details.History = append([]*ledger.Event{it.Origin()}, it.History...)
 	for _, e := range slices.Backward(it.History) {
 		if e.ProofFile != "" {
 			details.Proof = q.Proofs.Read(e.ProofFile)
@@ -59,11 +59,12 @@ func (q Queue) showMessage(ctx context.Context, ref string) (Details, error) {
 
 func (d Details) String() string {
 	const mostEvents, mostProof, mostRuns = 15, 15, 10
-	made := d.History[0]
+	origin := d.History[0]
 	lines := []string{d.Line(4096)}
 	for _, field := range [][2]string{
-		{"from", strings.TrimSpace(d.Src + " " + made.Anchor)}, {"chat", made.ChatID}, {"done means", d.Check}, {"verify", d.Verify}, {"expect", d.Expect},
-		{"bleed", made.Bleed}, {"a", made.A}, {"b", made.B}, {"undo", made.Undo}, {"cost", cmp.Or(made.CostCmd, made.Cost)}, {"task", made.Task}, {"tags", strings.Join(made.Tags, ", ")},
+		{"from", strings.TrimSpace(d.Src + " " + origin.Anchor)}, {"chat", origin.ChatID}, {"done means", d.Check},
+		{"verify", d.Verify}, {"expect", d.Expect}, {"bleed", origin.Bleed}, {"a", origin.A}, {"b", origin.B},
+		{"undo", origin.Undo}, {"cost", cmp.Or(origin.CostCmd, origin.Cost)}, {"task", origin.Task}, {"tags", strings.Join(origin.Tags, ", ")},
 	} {
 		if field[1] != "" {
 			lines = append(lines, field[0]+": "+text.Short(field[1], 400))
@@ -77,7 +78,7 @@ func (d Details) String() string {
 		facts := []string{e.TS.Format("2006-01-02 15:04"), e.Ev}
 		if e.Is(ledger.EvTake) && e.ProofResult != "" {
 			facts = append(facts, "(its verify before the work: "+e.ProofResult+")")
-		} else if e != made {
+		} else if e != origin {
 			facts = append(facts, e.What, e.Choice, e.By, cmp.Or(e.Result, e.ProofResult), e.Msg, text.Short(cmp.Or(e.Text, e.Why), 200), e.ProofFile)
 		}
 		lines = append(lines, text.OneLine(strings.Join(facts, " ")))

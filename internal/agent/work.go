@@ -1,9 +1,12 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
+	"ulika/internal/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/ledger/proof"
@@ -25,7 +28,7 @@ func (t Tasks) Take(ctx context.Context, in ItemInput) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	} else if state.InWork(task, t.Now()) {
-		return said(task, "is in work already, since %s.", clock(task.Taken)), nil
+		return resultFor(task, "is in work already, since %s.", clock(task.Taken)), nil
 	} else if err := mayTake(state, task); err != nil {
 		return Result{}, err
 	}
@@ -46,7 +49,7 @@ func (t Tasks) Take(ctx context.Context, in ItemInput) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := said(task, "is in work, and %s.", howChecked(task.Src, task.Check, task.Verify, task.Expect))
+	result := resultFor(task, "is in work, and %s.", howChecked(task.Src, task.Check, task.Verify, task.Expect))
 	switch result.Outcome, result.ProofFile = take.ProofResult, take.ProofFile; take.ProofResult {
 	case proof.OK:
 		result.say(`Its verify passes already, so the closure will say "passed before the work".`)
@@ -73,10 +76,9 @@ func (t Tasks) Note(ctx context.Context, in NoteInput) (Result, error) {
 	case in.Failed == blank(in.Proof):
 		return Result{}, ledger.Refuse("a failed attempt needs evidence; give --failed together with --proof P, where P shows the failure")
 	}
-	mayNote := func(it *ledger.Item) error { return mustBeOpen(it, ledger.Task, ledger.Promise, ledger.Ask) }
 	note := ledger.NewNote(in.Text)
 	if in.Failed {
-		verdict, err := t.evidence(ctx, in, mayNote)
+		verdict, err := t.evidence(ctx, in)
 		if err != nil {
 			return Result{}, err
 		}
@@ -84,7 +86,7 @@ func (t Tasks) Note(ctx context.Context, in NoteInput) (Result, error) {
 	}
 	var stalled bool
 	it, _, err := t.Change(ctx, in.ID, func(state *ledger.State, it *ledger.Item) ([]ledger.Event, error) {
-		if err := mayNote(it); err != nil {
+		if err := mustBeOpen(it, ledger.Task, ledger.Promise, ledger.Ask); err != nil {
 			return nil, err
 		}
 		stalled = state.Stalled(it, t.Now())
@@ -95,9 +97,9 @@ func (t Tasks) Note(ctx context.Context, in NoteInput) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := said(it, "noted.")
+	result := resultFor(it, "noted.")
 	if in.Failed {
-		result = said(it, "has a failed attempt on record, for the evening card. The evidence is in %s.", note.ProofFile)
+		result = resultFor(it, "has a failed attempt on record, for the evening card. The evidence is in %s.", note.ProofFile)
 		result.Outcome, result.ProofFile = note.ProofResult, note.ProofFile
 	}
 	if stalled {
@@ -106,15 +108,15 @@ func (t Tasks) Note(ctx context.Context, in NoteInput) (Result, error) {
 	return result, nil
 }
 
-func (t Tasks) evidence(ctx context.Context, in NoteInput, mayNote func(*ledger.Item) error) (verdict proof.Verdict, err error) {
+func (t Tasks) evidence(ctx context.Context, in NoteInput) (verdict proof.Verdict, err error) {
 	_, it, err := t.Find(ctx, in.ID)
 	if err == nil {
-		err = mayNote(it)
+		err = mustBeOpen(it, ledger.Task, ledger.Promise, ledger.Ask)
 	}
 	if err != nil {
 		return verdict, err
 	}
-	if word(in.Proof, "") == "verify" {
+	if keyword(in.Proof, "") == "verify" {
 		in.Proof = it.Verify
 	}
 	p, err := proof.Parse(in.Proof)
@@ -138,15 +140,16 @@ func (t Tasks) Drop(ctx context.Context, in DropInput) (result Result, err error
 	}
 	_, written, err := t.Change(ctx, in.ID, func(state *ledger.State, it *ledger.Item) ([]ledger.Event, error) {
 		if it.Type == ledger.Promise && it.Open() && !it.Origin().Auto {
-			return nil, ledger.Refuse("%s is a promise, and someone waits; tell them, then `ulika keep %s --msg <chat>/<id>`, or move it with `ulika amend`", it.Label, it.Label)
+			return nil, ledger.Refuse("%s is a promise, and someone waits; "+
+				"tell them, then `ulika keep %s --msg <chat>/<id>`, or move it with `ulika amend`", it.Label, it.Label)
 		} else if err := mustBeOpen(it, ledger.Task, ledger.Promise, ledger.Ask); err != nil {
 			return nil, err
 		}
 		if it.Type == ledger.Task && (it.Src == ledger.SrcOwner || it.Src == ledger.SrcClient) {
 			return t.askToDrop(state, it, in.Why)
 		}
-		if result = said(it, "is dropped."); it.Type == ledger.Ask {
-			result = said(it, "is withdrawn; the evening card will say so.")
+		if result = resultFor(it, "is dropped."); it.Type == ledger.Ask {
+			result = resultFor(it, "is withdrawn; the evening card will say so.")
 		}
 		return state.Drop(it, ledger.NewDrop("", in.Why)), nil
 	})
@@ -168,5 +171,56 @@ func (t Tasks) askToDrop(state *ledger.State, task *ledger.Item, why string) ([]
 	question := wording.DropQuestion.Fit(write, wording.DropQuestionData{Title: task.Title, ID: templates.Verbatim(task.Label), Why: why}, 160)
 	ask := state.Create(ledger.NewAsk(question.Plain(), ledger.NeedDecision))
 	ask.Drops, ask.Task, ask.Of, ask.Why, ask.A, ask.B = true, task.ID, task.Key(), why, wording.DropIt.Plain(write), wording.KeepIt.Plain(write)
-	return []ledger.Event{ask}, ledger.Refuse("%s is the %s's, so it stays open; %s now asks the owner whether to drop it. Go on with `ulika next`", task.Label, task.Src, ask.ID)
+	return []ledger.Event{ask}, ledger.Refuse("%s is the %s's, so it stays open; "+
+		"%s now asks the owner whether to drop it. Go on with `ulika next`", task.Label, task.Src, ask.ID)
+}
+
+// AmendInput changes a task's check, or a due.
+type AmendInput struct {
+	ID     string `json:"id" arg:"first"`
+	Why    string `json:"why" help:"the reason"`
+	Check  string `json:"check,omitempty" help:"the new check"`
+	Verify string `json:"verify,omitempty" help:"the new verify"`
+	Expect string `json:"expect,omitempty" help:"the new expect"`
+	Due    string `json:"due,omitempty" help:"the new {time}"`
+}
+
+// Amend is the only way to change what done means, and it leaves a mark.
+func (t Tasks) Amend(ctx context.Context, in AmendInput) (result Result, err error) {
+	e := ledger.NewAmend(in.Why)
+	e.Check, e.Verify, e.Expect = strings.TrimSpace(in.Check), strings.TrimSpace(in.Verify), strings.TrimSpace(in.Expect)
+	if e.Due, err = parseTime("due", in.Due, t.Now()); err != nil {
+		return result, err
+	}
+	checks := e.Check+e.Verify+e.Expect != ""
+	switch {
+	case blank(in.Why):
+		return result, ledger.Refuse("a change stays in the record with its reason; add --why TEXT")
+	case !checks && e.Due.IsZero():
+		return result, ledger.Refuse("say what changes: --check, --verify, --expect or --due")
+	}
+	_, _, err = t.Change(ctx, in.ID, func(_ *ledger.State, it *ledger.Item) ([]ledger.Event, error) {
+		if err := mustBeOpen(it, ledger.Task, ledger.Promise); err != nil {
+			return nil, err
+		}
+		if it.Type == ledger.Promise && (checks || e.Due.Before(t.Now())) {
+			return nil, ledger.Refuse("a promise has no check; only --due moves it, to a time ahead")
+		}
+		result = Result{ID: it.Label, Due: e.Due}
+		if check, verify, expect := cmp.Or(e.Check, it.Check), cmp.Or(e.Verify, it.Verify), cmp.Or(e.Expect, it.Expect); checks {
+			if err := checkVerify(check, verify, expect); err != nil {
+				return nil, err
+			}
+			result.say(`%s %s. Its closure will say "check changed".`, it.Label, howChecked(it.Src, check, verify, expect))
+		}
+		if !e.Due.IsZero() {
+			advice := text.If(it.Type == ledger.Promise, " Tell whoever waits; the evening card tells the owner.")
+			result.say("%s is due %s.%s", it.Label, clock(e.Due), advice)
+		}
+		return []ledger.Event{it.Event(e)}, nil
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	return result, nil
 }

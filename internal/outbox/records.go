@@ -88,8 +88,8 @@ func (s *session) saveAlerts() error {
 		return err
 	}
 	s.unsavedAlerts = nil
-	for _, record := range s.Records {
-		if s.Version == 1 { // firstFormat has taken it over
+	if s.Version == 1 { // firstFormat has taken these over from the queue
+		for _, record := range s.Records {
 			_ = s.Unqueue(record.retryKey())
 		}
 	}

@@ -138,17 +138,18 @@ func (d Defaults) settle(ctx context.Context, ask *ledger.Item, heard Hearing) e
 
 // repliesAlert speaks when replies cannot be read and that has begun to cost something.
 func repliesAlert(m moment, heard Hearing, quiet schedule.Quiet, failingSince time.Time, write templates.Writer) (c outbox.Changes) {
-	deaf := heard.Unpolled != nil
-	conflict := deaf && chat.ClassOf(heard.Unpolled) == chat.Conflict
+	pollFailed := heard.Unpolled != nil
+	conflict := pollFailed && chat.ClassOf(heard.Unpolled) == chat.Conflict
 	held := slices.ContainsFunc(ticking(m.state), func(ask *ledger.Item) bool {
 		waited := m.now.Sub(quiet.Awake(ask.Shown.Deadline))
-		return (deaf || heard.Feed && !heard.readPast(ask, m.now)) && (waited >= heldPatience || conflict && waited >= 0)
+		return (pollFailed || heard.Feed && !heard.readPast(ask, m.now)) && (waited >= heldPatience || conflict && waited >= 0)
 	})
 	switch {
 	case !heard.Connected:
-	case held || deaf && !failingSince.IsZero() && m.now.Sub(failingSince) >= deafPatience:
-		c.Raise = append(c.Raise, outbox.Compose(write, keyReplies, wording.AlertReplies, wording.AlertRepliesData{Conflict: conflict, Feed: heard.Feed}))
-	case !deaf:
+	case held || pollFailed && !failingSince.IsZero() && m.now.Sub(failingSince) >= deafPatience:
+		data := wording.AlertRepliesData{Conflict: conflict, Feed: heard.Feed}
+		c.Raise = append(c.Raise, outbox.Compose(write, keyReplies, wording.AlertReplies, data))
+	case !pollFailed:
 		c.Resolve = append(c.Resolve, keyReplies)
 	}
 	return c

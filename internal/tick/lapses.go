@@ -32,7 +32,9 @@ func (l Lapses) note(_ context.Context, m moment) ([]action, error) {
 	}
 	if len(lapses) > 0 {
 		actions = append(actions, action{do: func(ctx context.Context) error {
-			_, err := l.Store.Update(ctx, ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) { return state.Lapses(l.Store.Now()), nil })
+			_, err := l.Store.Update(ctx, ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) {
+				return state.Lapses(l.Store.Now()), nil
+			})
 			return err
 		}})
 	}

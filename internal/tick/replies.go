@@ -47,7 +47,7 @@ func (q request) answer(text templates.Text, buttons [][]string) outbox.Message 
 }
 
 // understand picks out what the owner meant for ulika.
-func (r Replies) understand(message chat.Message) (q request, ours bool) {
+func (r Replies) understand(message chat.Message) (q request, forUlika bool) {
 	w := r.Workspace
 	q.Message = message
 	private := message.Chat == w.Owner
@@ -82,7 +82,7 @@ func isAsk(id string) bool { return strings.HasPrefix(id, "A-") }
 
 func (r Replies) understood(messages []chat.Message) (requests []request) {
 	for _, message := range messages {
-		if q, ours := r.understand(message); ours {
+		if q, forUlika := r.understand(message); forUlika {
 			requests = append(requests, q)
 		}
 	}
@@ -108,8 +108,8 @@ func (r Replies) apply(heard *Hearing) plan {
 func (r Replies) applyAll(ctx context.Context, heard *Hearing) error {
 	var errs []error
 	failed := r.Receiver.Read(ctx, reader, func(message chat.Message) (bool, error) {
-		q, ours := r.understand(message)
-		if !ours {
+		q, forUlika := r.understand(message)
+		if !forUlika {
 			return false, nil
 		}
 		then, err := r.act(ctx, q, *heard)
@@ -160,18 +160,20 @@ func (r Replies) answer(q request, text templates.Text, buttons [][]string) {
 	r.Box.Answer(q.answer(text, buttons), q.Message)
 }
 
-// answerNow sends an answer that has receipts, and so cannot wait in the queue.
-// The answer that was queued stands in for it if that fails.
-func (r Replies) answerNow(ctx context.Context, q request, send followUp) error {
-	key := q.answer("", nil).Key
-	if !r.Box.MayAnswer(q.Message) {
-		return nil
-	} else if err := r.Box.FlushQueue(ctx, key); err != nil {
-		return err
-	} else if err := send(ctx); err != nil {
-		return err
+// answerNow returns the follow-up that sends an answer that has receipts, and so cannot
+// wait in the queue. The answer that was queued stands in for it if that fails.
+func (r Replies) answerNow(q request, send followUp) followUp {
+	return func(ctx context.Context) error {
+		key := q.answer("", nil).Key
+		if !r.Box.MayAnswer(q.Message) {
+			return nil
+		} else if err := r.Box.FlushQueue(ctx, key); err != nil {
+			return err
+		} else if err := send(ctx); err != nil {
+			return err
+		}
+		return r.Box.Unqueue(key)
 	}
-	return r.Box.Unqueue(key)
 }
 
 func (r Replies) more(ctx context.Context, q request) (followUp, error) {
@@ -187,11 +189,10 @@ func (r Replies) more(ctx context.Context, q request) (followUp, error) {
 		return nil, nil
 	}
 	r.answer(q, wording.MoreFailed.Line(r.Write()), nil)
-	return func(ctx context.Context) error {
-		return r.answerNow(ctx, q, func(ctx context.Context) error {
-			return r.Cards.send(ctx, q.answer("", nil), card, last.Shown, r.Memory.Save)
-		})
-	}, nil
+	send := func(ctx context.Context) error {
+		return r.Cards.send(ctx, q.answer("", nil), card, last.Shown, r.Memory.Save)
+	}
+	return r.answerNow(q, send), nil
 }
 
 // record writes what a message does to the ledger.
@@ -237,11 +238,10 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 		}
 		return events
 	}
-	return func(ctx context.Context) error {
-		return r.answerNow(ctx, q, func(ctx context.Context) error {
-			return r.Cards.deliver(ctx, q.answer(out.RestartAnswer, nil), nil, restart)
-		})
-	}, nil
+	send := func(ctx context.Context) error {
+		return r.Cards.deliver(ctx, q.answer(out.RestartAnswer, nil), nil, restart)
+	}
+	return r.answerNow(q, send), nil
 }
 
 // spokenClaim is the claim that the owner has spoken on an ask. It outlives a git

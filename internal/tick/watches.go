@@ -74,7 +74,8 @@ func watchAlerts(all []watch.Watch, states watch.States, standing []outbox.Recor
 		base := outbox.Alert{Of: w.Name, Risk: w.Risk, Fix: w.Fix, Class: w.Class, Tags: w.Tags}
 		switch alert, data := base, w.Describe(state); {
 		case state.Status.Bad() && !states.Silenced(w, all):
-			alert.Key, alert.What, alert.Over = watchPrefix+w.Name, wording.Watch.Line(write, data).Plain(), wording.WatchOver.Line(write, data).Plain()
+			alert.Key = watchPrefix + w.Name
+			alert.What, alert.Over = wording.Watch.Line(write, data).Plain(), wording.WatchOver.Line(write, data).Plain()
 			alert.Essence, alert.Since, alert.Detail = string(state.Status), state.Since, state.Sample.Output
 			c.Raise = append(c.Raise, alert)
 		case state.Status == watch.OK:

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+
+	"github.com/spf13/cobra"
+
+	"ulika/internal/config"
+	"ulika/internal/hook"
+	"ulika/internal/mcp"
+	"ulika/internal/web"
+)
+
+func (c *cli) hear() *cobra.Command {
+	var stdin, follow bool
+	command := c.command("hear", "Print the received messages that the agent has not had",
+		"ulika hear --follow\nmy-receiver | ulika hear --stdin", cobra.NoArgs,
+		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
+			c.stdoutTaken, c.longRunning = true, follow
+			a, err := c.usable()
+			if err != nil {
+				return nil, err
+			}
+			listener := a.Listener(c.stdout, c.stderr, c.json)
+			if stdin {
+				err = listener.Feed(ctx, c.stdin)
+			} else {
+				err = listener.Print(ctx)
+			}
+			if err == nil && follow {
+				err = listener.Follow(ctx)
+			}
+			return nil, err
+		})
+	command.Flags().BoolVar(&stdin, "stdin", false, "first take Bot API updates, or a Mila receiver's journal, one JSON object a line")
+	command.Flags().BoolVar(&follow, "follow", false, "keep going")
+	return command
+}
+
+func (c *cli) mcp() *cobra.Command {
+	return c.command("mcp", "Serve the agent's verbs over MCP, on standard input and output", "claude mcp add ulika -- ulika mcp", cobra.NoArgs,
+		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
+			c.stdoutTaken = true
+			return nil, mcp.Serve(ctx, c.usable, version(), c.stdin, c.stdout)
+		})
+}
+
+func (c *cli) hook() *cobra.Command {
+	return &cobra.Command{
+		Use: "hook", Short: "Answer a Claude Code hook from standard input (always exits 0)",
+		Example: `  echo '{"hook_event_name": "SessionStart"}' | ulika hook`,
+		RunE: func(command *cobra.Command, _ []string) error {
+			c.started, c.stdoutTaken = true, true
+			event, err := hook.Read(c.stdin)
+			if err != nil {
+				return fmt.Errorf("the input is not a hook's JSON of at most 8 MiB: %w", err)
+			}
+			dir, err := c.find()
+			if err != nil && event.Cwd != "" {
+				dir, err = config.Find(c.dir, event.Cwd, c.env)
+			}
+			if c.dir = dir; err != nil {
+				return nil // a project with no workspace has no news
+			}
+			open, err := c.opener()
+			if err != nil {
+				return err
+			}
+			clock, _ := c.clock() // opener has checked it
+			return hook.Hook{Dir: dir, Now: clock(), Open: open, Out: c.stdout}.Handle(command.Context(), event)
+		},
+	}
+}
+
+// A link is where the page is.
+type link struct {
+	URL   string `json:"url"`
+	Token string `json:"token"`
+}
+
+func (l link) String() string { return l.URL }
+
+func (c *cli) serve() *cobra.Command {
+	var listen string
+	server := &web.Server{}
+	command := c.command("serve", "Serve the Runs and Today pages; open the link that it prints",
+		"ulika serve\nulika serve --host box.tailnet.example", cobra.NoArgs,
+		func(ctx context.Context, _ []string) (_ fmt.Stringer, err error) {
+			c.longRunning, c.stdoutTaken = true, true
+			if server.Open, err = c.opener(); err != nil {
+				return nil, err
+			}
+			c.warn(server.Open())
+			if server.Secret, err = web.Secret(server.Open()); err != nil {
+				return nil, err
+			}
+			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen)
+			if err != nil {
+				return nil, fmt.Errorf("%w; give another address with --listen 127.0.0.1:PORT", err)
+			}
+			defer listener.Close()
+			if host, _, _ := net.SplitHostPort(listener.Addr().String()); !web.IsLoopback(host) {
+				fmt.Fprintln(c.stderr, "ulika: warning: other machines can reach this address, "+
+					"and the secret travels unencrypted; a tunnel to loopback is safer")
+				server.Hosts = append(server.Hosts, host)
+			}
+			if err := c.print(link{"http://" + listener.Addr().String() + "/?token=" + server.Secret, server.Secret}); err != nil {
+				return nil, err
+			}
+			return nil, server.Serve(ctx, listener)
+		})
+	command.Flags().StringVar(&listen, "listen", "127.0.0.1:8477", "the `address` to listen on")
+	command.Flags().StringArrayVar(&server.Hosts, "host", nil, "a `name` by which a tunnel reaches the page; may be repeated")
+	return command
+}
