@@ -73,12 +73,7 @@ func (l Log) Add(ctx context.Context, messages []chat.Message) error {
 // keysSince reads the journal from its end, back to a day before the oldest of
 // the messages, so the cost does not grow with its age.
 func (l Log) keysSince(messages []chat.Message) (map[string]bool, error) {
-	oldest := messages[0].Date
-	for _, message := range messages {
-		if message.Date.Before(oldest) {
-			oldest = message.Date
-		}
-	}
+	oldest := slices.MinFunc(messages, func(a, b chat.Message) int { return a.Date.Compare(b.Date) }).Date
 	for size := int64(32 << 10); ; size *= 4 {
 		known, err := disk.Tail[chat.Message](l.Journal(), size)
 		if err != nil || size >= disk.Size(l.Journal()) || len(known) > 0 && known[0].Date.Before(oldest.Add(-24*time.Hour)) {

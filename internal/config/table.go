@@ -39,7 +39,7 @@ func (e *Error) Error() string {
 }
 
 // A document is the settings file while it is read. Reading goes on past a
-// fault, so that all are reported at once and the sound keys are still known.
+// fault, so that all are reported at once and the valid keys are still known.
 type document struct {
 	source []byte
 	tables []*table

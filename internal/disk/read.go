@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -157,4 +158,21 @@ func Tail[T any](path string, size int64) ([]T, error) {
 		return nil
 	})
 	return records, err
+}
+
+// A Stamp changes whenever its file does, within the grain of the kernel's clock.
+type Stamp struct {
+	Inode    uint64
+	Size     int64
+	Modified int64 // nanoseconds
+	Changed  int64
+}
+
+// StampOf returns the stamp of a file, or the zero Stamp if there is none.
+func StampOf(path string) Stamp {
+	var stat unix.Stat_t
+	if unix.Stat(path, &stat) != nil {
+		return Stamp{}
+	}
+	return Stamp{stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano()}
 }

@@ -68,10 +68,13 @@ func fromMila(entry gjson.Result) (chat.Message, error) {
 		From: chat.User{ID: field("user_id").Int(), Username: field("user").String()},
 	}
 	m.Image, m.FileID = field("image_path").Str, field("attachment_file_id").Str
-	if m.Attached = cmp.Or(field("attachment_kind").Str, text.If(m.Image != "", "photo")); field("type").Str == "reaction" {
+	m.Attached = cmp.Or(field("attachment_kind").Str, text.If(m.Image != "", "photo"))
+	if field("type").Str == "reaction" {
 		m.Attached, m.Edited = "reaction", true // it has the id of the message that it reacts to
 	}
-	to := chat.Reply{ID: field("reply_to_message_id").Int(), From: chat.User{Username: field("reply_to_user").Str}, Text: field("reply_quote").Str}
+	to := chat.Reply{
+		ID: field("reply_to_message_id").Int(), From: chat.User{Username: field("reply_to_user").Str}, Text: field("reply_quote").Str,
+	}
 	if to != (chat.Reply{}) {
 		m.Reply = &to
 	}

@@ -28,8 +28,8 @@ const window = time.Hour
 
 // A Gate is what is needed to judge a bot's message.
 type Gate struct {
-	Own  string   // our bot's username, in lower case
-	Ours []string // likewise
+	Own    string   // our bot's username, in lower case
+	Listed []string // the bots that may be heard, in lower case
 }
 
 // Gate reads the gate. It fails closed: after an error no bot is heard.
@@ -40,11 +40,12 @@ func (l *Listener) Gate(ctx context.Context) (Gate, error) {
 		return Gate{}, fmt.Errorf("the list of our bots cannot be read: %w", err)
 	}
 	var gate Gate
-	if err := json.Unmarshal(data, &gate.Ours); err != nil || gate.Ours == nil {
-		return Gate{}, fmt.Errorf(`%s is not a JSON array of usernames, such as ["acme_content_bot"] (%w)`, path, cmp.Or(err, errors.New("it is null")))
+	if err := json.Unmarshal(data, &gate.Listed); err != nil || gate.Listed == nil {
+		return Gate{}, fmt.Errorf(`%s is not a JSON array of usernames, such as ["acme_content_bot"] (%w)`,
+			path, cmp.Or(err, errors.New("it is null")))
 	}
-	for i, name := range gate.Ours {
-		gate.Ours[i] = plainName(name)
+	for i, name := range gate.Listed {
+		gate.Listed[i] = plainName(name)
 	}
 	if gate.Own = l.Settings.Username; gate.Own == "" {
 		gate.Own = cmp.Or(l.Receiver.Bot(ctx), pollingAs(filepath.Join(l.Settings.State, "receiver.log")))
@@ -78,7 +79,7 @@ func pollingAs(log string) string {
 // Admits checks the three conditions that need no count.
 func (g Gate) Admits(message chat.Message) bool {
 	sender := plainName(message.From.Username)
-	if sender == "" || sender == g.Own || !slices.Contains(g.Ours, sender) {
+	if sender == "" || sender == g.Own || !slices.Contains(g.Listed, sender) {
 		return false
 	}
 	mention := regexp.MustCompile(`(?i)(?:^|[^\w@/]|(?:^|\s)/\w+)@` + regexp.QuoteMeta(g.Own) + `(?:$|\W)`)
@@ -99,7 +100,8 @@ func (l *Listener) withinLimit(ctx context.Context, name string) (bool, error) {
 	}
 	l.warn("bot-loop-guard @%s: %d passed in the last hour, so this one is dropped", name, len(passed[name]))
 	if l.Settings.PairMax > 0 { // none at all is a setting, not a loop
-		alert := outbox.Compose(l.Box.Write(), "bot-loop:"+name, wording.AlertLoop, wording.AlertLoopData{Name: name, Limit: l.Settings.PairMax})
+		data := wording.AlertLoopData{Name: name, Limit: l.Settings.PairMax}
+		alert := outbox.Compose(l.Box.Write(), "bot-loop:"+name, wording.AlertLoop, data)
 		alert.Once = true
 		if _, err := l.Box.Alert(ctx, alert); err != nil {
 			l.warn("the owner is not told yet: %v", err)

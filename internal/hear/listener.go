@@ -19,8 +19,8 @@ import (
 
 const (
 	reader = "hear"
-	// lull is how long the input must be quiet for the journal to count as fresh.
-	lull = 200 * time.Millisecond
+	// idleTime is how long the input must be quiet for the journal to count as fresh.
+	idleTime = 200 * time.Millisecond
 )
 
 // A Listener hands an agent the messages that it has not had.
@@ -77,8 +77,7 @@ func (l *Listener) Print(ctx context.Context) error {
 
 // Follow keeps printing until ctx ends.
 func (l *Listener) Follow(ctx context.Context) error {
-	pace := time.NewTicker(lull)
-	defer pace.Stop()
+	pace := time.Tick(idleTime)
 	for {
 		if err := l.Print(ctx); err != nil {
 			return err
@@ -86,7 +85,7 @@ func (l *Listener) Follow(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-pace.C:
+		case <-pace:
 		}
 	}
 }
@@ -103,10 +102,10 @@ func (l *Listener) Feed(ctx context.Context, in io.Reader) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	lines := make(chan inputLine, 256)
-	var unread error
+	var readErr error
 	go func() {
 		defer close(lines)
-		unread = disk.Lines(in, func(raw disk.RawLine) error {
+		readErr = disk.Lines(in, func(raw disk.RawLine) error {
 			message, err := l.parseLine(raw)
 			select {
 			case lines <- inputLine{message, err}:
@@ -125,7 +124,7 @@ func (l *Listener) Feed(ctx context.Context, in io.Reader) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(lull):
+		case <-time.After(idleTime):
 			if stop == nil && l.IsFeed {
 				var err error
 				if stop, err = l.Receiver.Feeding(); err != nil {
@@ -134,7 +133,7 @@ func (l *Listener) Feed(ctx context.Context, in io.Reader) error {
 			}
 		case line, open := <-lines:
 			if !open {
-				return l.drained(ctx, unread)
+				return l.drained(ctx, readErr)
 			}
 			batch := []inputLine{line}
 			for range len(lines) {
@@ -167,9 +166,9 @@ func (l *Listener) keep(ctx context.Context, batch []inputLine, before int) erro
 }
 
 // drained notes that the receiver had nothing more, as of now.
-func (l *Listener) drained(ctx context.Context, unread error) error {
-	if unread == nil && l.IsFeed {
-		unread = l.Receiver.NoteRead(ctx, l.Receiver.Clock(), time.Time{})
+func (l *Listener) drained(ctx context.Context, readErr error) error {
+	if readErr == nil && l.IsFeed {
+		readErr = l.Receiver.NoteRead(ctx, l.Receiver.Clock(), time.Time{})
 	}
-	return errors.Join(unread, l.Print(ctx))
+	return errors.Join(readErr, l.Print(ctx))
 }

@@ -3,10 +3,15 @@
 package run
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
+	"net/http"
+	"net/url"
 	"os/exec"
 	"slices"
 	"strings"
@@ -118,12 +123,7 @@ func Redact(s, secret string) string {
 	return strings.ReplaceAll(s, secret, "[token]")
 }
 
-func (r Runner) buffer() *bounded {
-	if r.Limit == 0 {
-		return &bounded{limit: MaxOutput}
-	}
-	return &bounded{limit: r.Limit}
-}
+func (r Runner) buffer() *bounded { return &bounded{limit: cmp.Or(r.Limit, MaxOutput)} }
 
 // bounded keeps the start of what is written to it.
 type bounded struct {
@@ -136,4 +136,64 @@ func (b *bounded) Write(p []byte) (int, error) {
 	keep := min(len(p), b.limit-len(b.data))
 	b.data, b.cut = append(b.data, p[:keep]...), b.cut || keep < len(p)
 	return len(p), nil
+}
+
+// Get requests a page. Only 200 is OK. No answer is Unknown, and so are 401,
+// 403 and 429, which say nothing about the page.
+func (r Runner) Get(ctx context.Context, address string) Result {
+	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return r.unreached(err)
+	}
+	request.Close = true
+	request.Header.Set("User-Agent", "ulika")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return r.unreached(err)
+	}
+	defer response.Body.Close()
+	body := r.buffer()
+	if _, err := io.Copy(body, io.LimitReader(response.Body, int64(body.limit)+1)); err != nil {
+		return r.unreached(err)
+	}
+	result := Result{Outcome: Fail, Code: response.StatusCode, Reason: fmt.Sprint("HTTP ", response.StatusCode)}
+	result.Output, result.Cut = r.clean(body.data), body.cut
+	if response.TLS != nil && len(response.TLS.PeerCertificates) > 0 {
+		result.CertEnd = response.TLS.PeerCertificates[0].NotAfter
+	}
+	switch response.StatusCode {
+	case http.StatusOK:
+		result.Outcome = OK
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests:
+		result.Outcome = Unknown
+	}
+	return result
+}
+
+func (r Runner) unreached(err error) Result {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // without the address, which may hold a secret
+	}
+	result := Result{Outcome: Unknown, Code: -1, Cause: "connection"}
+	if errors.As(err, new(*tls.CertificateVerificationError)) {
+		result.Cause = "certificate"
+	} else if errors.As(err, new(*net.DNSError)) {
+		result.Cause = "name"
+	}
+	result.Reason = "no answer: " + r.clean([]byte(err.Error()))
+	if errors.Is(err, context.DeadlineExceeded) {
+		result.Cause, result.Reason = "timeout", fmt.Sprint("timed out after ", r.Timeout)
+	}
+	return result
+}
+
+// CheckURL refuses anything but a whole http or https address.
+func CheckURL(address string) error {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return errors.New("it must be a whole address that begins with http:// or https://")
+	}
+	return nil
 }

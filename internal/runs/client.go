@@ -28,6 +28,8 @@ var ErrDown = errors.New("the OpenCode server is down")
 // errAbsent means that the server has no such session, or no such route.
 var errAbsent = fmt.Errorf("%w: it does not have that path", ErrDown)
 
+var errPage = fmt.Errorf("%w: it answers with a web page, so check [runs] server and its version", ErrDown)
+
 // A Server is an OpenCode server.
 type Server struct{ URL, User, Password string }
 
@@ -109,8 +111,6 @@ func (s Server) do(ctx context.Context, path string, query url.Values, body, res
 	return response.Header.Get("X-Next-Cursor"), nil
 }
 
-var errPage = fmt.Errorf("%w: it answers with a web page, so check [runs] server and its version", ErrDown)
-
 // sessions returns the sessions of every project. A list is cut with no sign of
 // it, so the limit is raised until the list is shorter.
 func (s Server) sessions(ctx context.Context) ([]session, error) {
@@ -131,14 +131,7 @@ func (s Server) sessions(ctx context.Context) ([]session, error) {
 	}
 }
 
-// busy returns the sessions that the server is working on, in one directory.
-func (s Server) busy(ctx context.Context, directory string) (map[string]struct{ Type string }, error) {
-	var busy map[string]struct{ Type string }
-	_, err := s.do(ctx, "/session/status", in(directory), nil, &busy)
-	return busy, err
-}
-
-func in(directory string) url.Values {
+func inDirectory(directory string) url.Values {
 	if directory == "" {
 		return nil
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/disk"
 	"ulika/internal/text"
 )
 
@@ -19,7 +18,7 @@ const (
 	MaxLimit     = 200
 )
 
-// A BadRequest is a query or a resume that cannot be meant. Its text says what would do.
+// A BadRequest is an invalid query or resume. Its text says how to correct it.
 type BadRequest string
 
 func (b BadRequest) Error() string { return string(b) }
@@ -44,30 +43,30 @@ type Page struct {
 	Now time.Time `json:"now"`
 }
 
-// A place is where a run stands in the order. As a cursor it stays valid while runs are added.
-type place struct {
+// A position is where a run stands in the order. As a cursor it stays valid while runs are added.
+type position struct {
 	created int64
 	id      string
 }
 
-func (r Run) place() place { return place{r.Created.UnixMilli(), r.ID} }
+func (r Run) position() position { return position{r.Created.UnixMilli(), r.ID} }
 
-func (p place) compare(q place) int {
+func (p position) compare(q position) int {
 	return cmp.Or(cmp.Compare(q.created, p.created), strings.Compare(p.id, q.id))
 }
 
-func (p place) cursor() string {
+func (p position) cursor() string {
 	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d:%s", p.created, p.id))
 }
 
-func parseCursor(cursor string) (place, error) {
-	plain, _ := base64.RawURLEncoding.DecodeString(cursor) // what is left of it fails below
+func parseCursor(cursor string) (position, error) {
+	plain, _ := base64.RawURLEncoding.DecodeString(cursor) // a bad one fails the round trip below
 	created, id, _ := strings.Cut(string(plain), ":")
 	n, _ := strconv.ParseInt(created, 10, 64)
-	if p := (place{n, id}); id != "" && p.cursor() == cursor {
+	if p := (position{n, id}); id != "" && p.cursor() == cursor {
 		return p, nil
 	}
-	return place{}, BadRequest("that is not a cursor; pass the next_cursor of the page before, or none for the first page")
+	return position{}, BadRequest("that is not a cursor; pass the next_cursor of the page before, or none for the first page")
 }
 
 // An index has the runs of each filter, so a page costs the same however many there are.
@@ -80,7 +79,9 @@ func newIndex(runs []Run) *index {
 	x := &index{map[Status][]*Run{}, map[string][]*Run{}}
 	for i := range runs {
 		run := &runs[i]
-		x.byStatus[""], x.byStatus[run.Status], x.byKey[run.Key] = append(x.byStatus[""], run), append(x.byStatus[run.Status], run), append(x.byKey[run.Key], run)
+		x.byStatus[""] = append(x.byStatus[""], run)
+		x.byStatus[run.Status] = append(x.byStatus[run.Status], run)
+		x.byKey[run.Key] = append(x.byKey[run.Key], run)
 	}
 	return x
 }
@@ -105,13 +106,13 @@ func (r Registry) List(q Query) (Page, error) {
 	if q.Key != "" {
 		matching = slices.DeleteFunc(slices.Clone(x.byKey[q.Key]), func(run *Run) bool { return status != "" && run.Status != status })
 	}
-	page := Page{Runs: make([]Run, 0, limit), Total: len(matching), Counts: map[Status]int{}, Contact: disk.Load[Contact](r.path("contact.json")), Now: r.Clock()}
+	page := Page{Runs: make([]Run, 0, limit), Total: len(matching), Counts: map[Status]int{}, Contact: r.contact(), Now: r.Clock()}
 	if q.Cursor != "" {
 		after, err := parseCursor(q.Cursor)
 		if err != nil {
 			return Page{}, err
 		}
-		from, found := slices.BinarySearchFunc(matching, after, func(run *Run, p place) int { return run.place().compare(p) })
+		from, found := slices.BinarySearchFunc(matching, after, func(run *Run, p position) int { return run.position().compare(p) })
 		if matching = matching[from:]; found {
 			matching = matching[1:]
 		}
@@ -120,7 +121,7 @@ func (r Registry) List(q Query) (Page, error) {
 		page.Runs = append(page.Runs, *run)
 	}
 	if len(matching) > limit {
-		page.Next = matching[limit-1].place().cursor()
+		page.Next = matching[limit-1].position().cursor()
 	}
 	for _, status := range statuses {
 		page.Counts[status] = len(x.byStatus[status])

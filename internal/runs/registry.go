@@ -1,6 +1,9 @@
+// Package runs is the registry of sub-agent work. It ties each run on an
+// OpenCode server to a key, so that it can be found and continued.
 package runs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,11 +11,76 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"ulika/internal/disk"
 )
+
+// maxKey is the longest key, in bytes.
+const maxKey = 200
+
+// A Status is how a run stands.
+type Status string
+
+// The statuses. All but Running are ends.
+const (
+	Running   Status = "running"
+	Completed Status = "completed"
+	Error     Status = "error"
+	Aborted   Status = "aborted"
+)
+
+// An Attempt is how one try at a run is doing.
+type Attempt struct {
+	Status Status `json:"status"`
+	Error  string `json:"error,omitzero"`
+	// Quiet says that it has not ended, although the server is not working on it.
+	Quiet bool `json:"quiet,omitzero"`
+}
+
+func (a Attempt) ended() bool { return a.Status != Running && a.Status != "" }
+
+// A Run is one sub-agent's session. Its own Attempt never changes once it has ended.
+type Run struct {
+	ID      string `json:"id"`
+	Key     string `json:"key"`
+	Session string `json:"session,omitzero"` // none if the sub-agent never started
+	Parent  string `json:"parent"`
+	Title   string `json:"title"`
+	Agent   string `json:"agent,omitzero"`
+	Attempt
+	Attempts int       `json:"attempts"`
+	Latest   *Attempt  `json:"latest,omitzero"` // of a run that was resumed
+	Created  time.Time `json:"created"`
+	Updated  time.Time `json:"updated"`
+
+	Calls   []string  `json:"calls,omitzero"` // the parent's tool calls that started or continued it
+	Resumed time.Time `json:"resumed,omitzero"`
+}
+
+// Now returns how the run's latest attempt is doing.
+func (r Run) Now() Attempt {
+	if r.Latest != nil {
+		return *r.Latest
+	}
+	return r.Attempt
+}
+
+// ParseKey returns the key of a text that begins "Task <key>: " or "Задача <key>: ".
+func ParseKey(text string) (string, bool) {
+	for _, word := range []string{"Task ", "Задача "} {
+		rest, begins := strings.CutPrefix(text, word)
+		key, after, _ := strings.Cut(rest, ":")
+		key = strings.Trim(key, " ")
+		if begins && key != "" && len(key) <= maxKey && strings.HasPrefix(after, " ") && !strings.ContainsFunc(key, unicode.IsControl) {
+			return key, true
+		}
+	}
+	return "", false
+}
 
 const (
 	// RescanEvery is the least time between two scans.
@@ -58,6 +126,8 @@ type Contact struct {
 
 func (r Registry) path(name string) string { return filepath.Join(r.Dir, name) }
 
+func (r Registry) contact() Contact { return disk.Load[Contact](r.path("contact.json")) }
+
 func (r Registry) load() (*stored, error) {
 	st := &stored{}
 	data, err := os.ReadFile(r.path("runs.json"))
@@ -101,7 +171,7 @@ func (r Registry) Rescan(ctx context.Context) (scanned bool, err error) {
 		return false, err
 	}
 	defer unlock()
-	now, contact := r.Clock(), disk.Load[Contact](r.path("contact.json"))
+	now, contact := r.Clock(), r.contact()
 	if since := now.Sub(contact.Tried); since >= 0 && since < RescanEvery {
 		return false, nil
 	}
@@ -111,22 +181,19 @@ func (r Registry) Rescan(ctx context.Context) (scanned bool, err error) {
 	}
 	bounded, cancel := context.WithTimeout(ctx, scanTime)
 	defer cancel()
-	sights, err := r.Server.look(bounded, old)
+	snapshots, err := r.Server.scan(bounded, old)
 	if contact.Tried = now; ctx.Err() != nil {
 		return false, ctx.Err() // the caller gave up, which says nothing of the server
 	} else if err != nil {
 		contact.Error = err.Error()
-	} else if err = r.change(ctx, func(st *stored) { st.apply(sights, now) }); err == nil {
+	} else if err = r.change(ctx, func(st *stored) { st.apply(snapshots, now) }); err == nil {
 		contact.Scanned, contact.Error = now, ""
 	}
 	return err == nil, errors.Join(err, r.Disk.Save(r.path("contact.json"), contact))
 }
 
 func (r Registry) index() (*index, error) {
-	cache := r.Cache
-	if cache == nil {
-		cache = &Cache{}
-	}
+	cache := cmp.Or(r.Cache, &Cache{})
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if stamp := disk.StampOf(r.path("runs.json")); cache.index == nil || stamp != cache.stamp {

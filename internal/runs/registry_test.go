@@ -114,7 +114,7 @@ func TestPagesMissAndRepeatNothingWhileRunsAreAdded(t *testing.T) {
 	r := newRig(t, "")
 	add := func(n int) {
 		r.must(r.registry.change(context.Background(), func(st *stored) {
-			st.apply([]*sight{{session: session{ID: strconv.Itoa(n), ParentID: "p", Title: "Task k: x", Time: struct{ Created, Updated int64 }{Created: int64(n / 3)}}}}, r.now)
+			st.apply([]*snapshot{{session: session{ID: strconv.Itoa(n), ParentID: "p", Title: "Task k: x", Time: struct{ Created, Updated int64 }{Created: int64(n / 3)}}}}, r.now)
 		}))
 	}
 	for n := range 20 {

@@ -37,7 +37,8 @@ func (r Registry) Resume(ctx context.Context, key, words string) (resumed Run, e
 	}
 	i := slices.IndexFunc(all, func(run *Run) bool { return run.Key == key && run.Session != "" })
 	if i < 0 {
-		return resumed, fmt.Errorf("%w: no sub-agent has started under the key %q; `ulika runs` lists those that have", ErrNoRun, text.Short(key, 60))
+		return resumed, fmt.Errorf("%w: no sub-agent has started under the key %q; `ulika runs` lists those that have",
+			ErrNoRun, text.Short(key, 60))
 	}
 	unlock, err := r.Disk.Lock(ctx, r.path("keys/"+disk.Name(key)), lockWait)
 	if err != nil {
@@ -88,7 +89,7 @@ func (s Server) prompt(ctx context.Context, run Run, words string) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), confirmTime) // once sent, it is counted even if the caller has gone
 	defer cancel()
-	if _, err := s.do(ctx, path+"/prompt_async", in(child.Directory), body, nil); err != nil {
+	if _, err := s.do(ctx, path+"/prompt_async", inDirectory(child.Directory), body, nil); err != nil {
 		return err
 	}
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {

@@ -14,11 +14,11 @@ import (
 	"ulika/internal/text"
 )
 
-// settling is how long a run may be idle with no end before it counts as quiet.
-const settling = 10 * time.Second
+// quietAfter is how long a run may be idle with no end before it counts as quiet.
+const quietAfter = 10 * time.Second
 
-// A sight is what one scan saw of one session.
-type sight struct {
+// A snapshot is what one scan saw of one session.
+type snapshot struct {
 	session
 	busy, read bool
 	calls      []call   // oldest first
@@ -26,8 +26,8 @@ type sight struct {
 	last       *message // without its parts
 }
 
-// look reads what has changed on the server since the stored scan.
-func (s Server) look(ctx context.Context, old *stored) ([]*sight, error) {
+// scan reads what has changed on the server since the stored scan.
+func (s Server) scan(ctx context.Context, old *stored) ([]*snapshot, error) {
 	sessions, err := s.sessions(ctx)
 	if err != nil {
 		return nil, err
@@ -44,35 +44,37 @@ func (s Server) look(ctx context.Context, old *stored) ([]*sight, error) {
 			since[one.ParentID] = min(cmp.Or(since[one.ParentID], one.Time.Created), one.Time.Created)
 		}
 	}
-	var sights []*sight
+	var snapshots []*snapshot
 	busy := map[string]map[string]struct{ Type string }{}
 	for _, one := range sessions {
 		_, working := since[one.ID]
-		seen := &sight{session: one, read: working || old.Read[one.ID] != one.Time.Updated}
-		if sights = append(sights, seen); !seen.read || one.ParentID == "" {
+		seen := &snapshot{session: one, read: working || old.Read[one.ID] != one.Time.Updated}
+		if snapshots = append(snapshots, seen); !seen.read || one.ParentID == "" {
 			continue
 		}
 		if _, asked := busy[one.Directory]; !asked { // before the messages, so that an end in between is not taken for quiet
-			if busy[one.Directory], err = s.busy(ctx, one.Directory); err != nil {
+			var states map[string]struct{ Type string }
+			if _, err := s.do(ctx, "/session/status", inDirectory(one.Directory), nil, &states); err != nil {
 				return nil, err
 			}
+			busy[one.Directory] = states
 		}
 		state, listed := busy[one.Directory][one.ID]
 		seen.busy = listed && state.Type != "idle"
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
-	for _, seen := range sights {
+	for _, seen := range snapshots {
 		if seen.read {
 			group.Go(func() error {
 				return s.read(ctx, seen, min(old.Read[seen.ID], cmp.Or(since[seen.ID], old.Read[seen.ID])))
 			})
 		}
 	}
-	return sights, group.Wait()
+	return snapshots, group.Wait()
 }
 
-func (s Server) read(ctx context.Context, seen *sight, since int64) error {
+func (s Server) read(ctx context.Context, seen *snapshot, since int64) error {
 	err := s.messages(ctx, seen.ID, func(page []message) bool {
 		var calls []call
 		for _, m := range page {
@@ -97,7 +99,7 @@ func (s Server) read(ctx context.Context, seen *sight, since int64) error {
 }
 
 // attempt says how a session's last message stands. The server has no status of its own.
-func (s *sight) attempt(now time.Time) Attempt {
+func (s *snapshot) attempt(now time.Time) Attempt {
 	m := cmp.Or(s.last, &message{}).Info
 	switch {
 	case s.busy:
@@ -109,7 +111,8 @@ func (s *sight) attempt(now time.Time) Attempt {
 	case m.Role == "assistant" && m.Time.Completed != 0 && m.Finish != "tool-calls":
 		return Attempt{Status: Completed}
 	}
-	return Attempt{Status: Running, Quiet: now.Sub(time.UnixMilli(max(s.Time.Updated, m.Time.Created, m.Time.Completed))).Abs() >= settling}
+	lastActive := time.UnixMilli(max(s.Time.Updated, m.Time.Created, m.Time.Completed))
+	return Attempt{Status: Running, Quiet: now.Sub(lastActive).Abs() >= quietAfter}
 }
 
 // attempt says how the parent saw its call end. A call in the background is
@@ -131,23 +134,26 @@ func (c call) attempt() Attempt {
 }
 
 // apply folds a scan that began at a time into the registry.
-func (st *stored) apply(sights []*sight, began time.Time) {
-	byID, seen, calls := map[string]*Run{}, map[string]*sight{}, map[string][]call{}
+func (st *stored) apply(snapshots []*snapshot, began time.Time) {
+	byID, seen, calls := map[string]*Run{}, map[string]*snapshot{}, map[string][]call{}
 	for i := range st.Runs {
 		byID[st.Runs[i].ID] = &st.Runs[i]
 	}
 	st.Read = map[string]int64{}
-	for _, s := range sights {
+	for _, s := range snapshots {
 		seen[s.ID], st.Read[s.ID] = s, s.Time.Updated
 		for _, c := range s.calls {
 			if c.Metadata.SessionID != "" {
 				calls[c.Metadata.SessionID] = append(calls[c.Metadata.SessionID], c)
-			} else if run, keyed := newRun(c.ID, s.ID, c.Time.Start, c.Input.Description, c.Input.Prompt); keyed && c.Status == "error" && byID[c.ID] == nil {
+				continue
+			}
+			run, keyed := newRun(c.ID, s.ID, c.Time.Start, c.Input.Description, c.Input.Prompt)
+			if keyed && c.Status == "error" && byID[c.ID] == nil {
 				run.Agent, run.Attempt, byID[c.ID] = c.Input.Agent, c.attempt(), run // it never got a session
 			}
 		}
 	}
-	for _, s := range sights {
+	for _, s := range snapshots {
 		if byID[s.ID] == nil && s.ParentID != "" {
 			first := append(calls[s.ID], call{})[0]
 			title := strings.TrimSuffix(s.Title, " (@"+cmp.Or(first.Input.Agent, s.Agent)+" subagent)")
@@ -163,7 +169,7 @@ func (st *stored) apply(sights []*sight, began time.Time) {
 		}
 		runs = append(runs, *run)
 	}
-	slices.SortFunc(runs, func(a, b Run) int { return a.place().compare(b.place()) })
+	slices.SortFunc(runs, func(a, b Run) int { return a.position().compare(b.position()) })
 	st.Runs = runs
 }
 
@@ -174,10 +180,13 @@ func newRun(id, parent string, created int64, title, prompt string) (*Run, bool)
 		key, keyed = ParseKey(prompt)
 	}
 	at := time.UnixMilli(created).UTC()
-	return &Run{ID: id, Key: key, Parent: parent, Title: text.Short(title, 300), Attempt: Attempt{Status: Running}, Attempts: 1, Created: at, Updated: at}, keyed
+	return &Run{
+		ID: id, Key: key, Parent: parent, Title: text.Short(title, 300),
+		Attempt: Attempt{Status: Running}, Attempts: 1, Created: at, Updated: at,
+	}, keyed
 }
 
-func (r *Run) update(s *sight, calls []call, now time.Time) {
+func (r *Run) update(s *snapshot, calls []call, now time.Time) {
 	for _, c := range calls {
 		if !slices.Contains(r.Calls, c.ID) {
 			if r.Calls = append(r.Calls, c.ID); len(r.Calls) > 1 {

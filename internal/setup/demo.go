@@ -13,6 +13,7 @@ import (
 
 	"ulika/internal/agent"
 	"ulika/internal/app"
+	"ulika/internal/chat"
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/outbox"
@@ -44,7 +45,8 @@ func Demo(ctx context.Context, language, path string, out io.Writer) error {
 	defer os.RemoveAll(dir)
 	d := &demo{ctx: ctx, russian: language == "ru", now: time.Date(2026, 8, 4, 8, 0, 0, 0, time.UTC)}
 	d.phone = &phone{out: out, clock: func() time.Time { return d.now }}
-	d.err = os.WriteFile(dir+"/"+config.FileName, fmt.Appendf(nil, "timezone = \"UTC\"\nlanguage = %q\n[telegram]\nowner = %d\n", language, demoOwner), disk.Public)
+	settings := fmt.Appendf(nil, "timezone = \"UTC\"\nlanguage = %q\n[telegram]\nowner = %d\n", language, demoOwner)
+	d.err = os.WriteFile(dir+"/"+config.FileName, settings, disk.Public)
 	env := func(name string) string { return map[string]string{"HOME": dir, "PATH": path}[name] }
 	d.app = app.New(config.Load(dir, env, disk.Disk{}), d.phone.clock, out)
 	d.app.Sender, d.app.Inbox = d.phone, d.phone
@@ -56,19 +58,26 @@ func Demo(ctx context.Context, language, path string, out io.Writer) error {
 func (d *demo) play(a agent.Agent) {
 	d.tell("An agent records its work. A timer runs the real tick. The terminal stands in for the owner's phone.")
 	for _, task := range []agent.NewInput{
-		{Title: d.in("Second server for the shop", "Второй сервер для магазина"), Kind: ledger.KindBuild, Check: "servers=2", Verify: "cat servers"},
-		{Title: d.in("Fix the pay button", "Починить кнопку оплаты"), Bleed: d.in("60/day", "60 в день"), Check: "pay=ok", Verify: "cat pay"},
+		{Title: d.in("Second server for the shop", "Второй сервер для магазина"),
+			Kind: ledger.KindBuild, Check: "servers=2", Verify: "cat servers"},
+		{Title: d.in("Fix the pay button", "Починить кнопку оплаты"), Bleed: d.in("60/day", "60 в день"),
+			Check: "pay=ok", Verify: "cat pay"},
 		{Title: d.in("Send the invoice", "Отправить счёт"), Check: d.in("the invoice is sent", "счёт отправлен")},
 	} {
 		task.Src, task.Anchor = ledger.SrcOwner, "msg:1001/7"
 		d.do(a.New(d.ctx, task))
 	}
 	d.do(a.Ask(d.ctx, agent.AskInput{
-		Title: d.in("Write to the 18 warm leads?", "Написать 18 тёплым контактам?"), A: d.in("send the short text", "отправить короткий текст"),
-		B: d.in("wait for the price list", "дождаться прайса"), Default: "a", Undo: d.in("recall the text", "отозвать текст"), Deadline: "6h",
+		Title:   d.in("Write to the 18 warm leads?", "Написать 18 тёплым контактам?"),
+		A:       d.in("send the short text", "отправить короткий текст"),
+		B:       d.in("wait for the price list", "дождаться прайса"),
+		Default: "a", Undo: d.in("recall the text", "отозвать текст"), Deadline: "6h",
 		RunA: "echo sent > leads", RunUndo: "echo recalled > leads",
 	}))
-	d.do(a.Ask(d.ctx, agent.AskInput{Title: d.in("Card for the billing account", "Карта для оплаты хостинга"), Need: ledger.NeedHands, CostCmd: d.in("echo 12 orders a day are lost", "echo теряем 12 заказов в день")}))
+	d.do(a.Ask(d.ctx, agent.AskInput{
+		Title: d.in("Card for the billing account", "Карта для оплаты хостинга"), Need: ledger.NeedHands,
+		CostCmd: d.in("echo 12 orders a day are lost", "echo теряем 12 заказов в день"),
+	}))
 	d.until(10 * time.Hour)
 
 	d.tell("The agent calls the pay button done too early. ulika runs the proof itself:")
@@ -132,4 +141,46 @@ func (d *demo) alert(percent int) {
 	if d.do(nil, err); status != outbox.Sent {
 		d.phone.print("  ", string(status)+"\n")
 	}
+}
+
+// A phone is the demo's stand-in for the owner's: a chat.Sender and a chat.Inbox on the terminal.
+type phone struct {
+	out     io.Writer
+	clock   func() time.Time
+	lastID  int64
+	written []chat.Message
+}
+
+func (p *phone) print(prefix, lines string) {
+	for line := range strings.Lines(lines) {
+		fmt.Fprint(p.out, prefix, line)
+	}
+	fmt.Fprintln(p.out)
+}
+
+func (p *phone) show(who, text string) {
+	p.lastID++
+	fmt.Fprintf(p.out, "  ┌─ %s, %s\n", who, p.clock().Format("Mon 15:04"))
+	p.print("  │ ", text+"\n")
+}
+
+// write is the owner writing.
+func (p *phone) write(text string) {
+	p.show("the owner", text)
+	p.written = append(p.written, chat.Message{Chat: demoOwner, ID: p.lastID, Date: p.clock(), From: chat.User{ID: demoOwner}, Text: text})
+}
+
+func (p *phone) Send(_ context.Context, message chat.Outgoing) (chat.Receipt, error) {
+	p.show("ulika", message.Text.Plain())
+	return chat.Receipt{Ref: chat.Ref(message.Chat, p.lastID), Date: p.clock()}, nil
+}
+
+func (p *phone) Fetch(_ context.Context, keep func([]chat.Message) error) (time.Time, error) {
+	return p.clock(), keep(p.written) // the journal takes each message once
+}
+
+func (p *phone) Wait(context.Context) (bool, error) { return false, nil }
+
+func (p *phone) Me(context.Context) (chat.Bot, error) {
+	return chat.Bot{Username: "demo_bot", Clock: p.clock()}, nil
 }

@@ -106,7 +106,8 @@ func (d *doctor) settings(context.Context) string {
 	}
 	for _, kind := range cards.Daily() {
 		if next := d.app.CardSlot(kind).Next(d.app.Now()); !next.IsZero() && d.app.Quiet.Holds(next) {
-			d.found(warning, fmt.Sprintf("the %s card's slot is in quiet hours, so it comes late or never", kind), "move the slot, or change quiet")
+			d.found(warning, fmt.Sprintf("the %s card's slot is in quiet hours, so it comes late or never", kind),
+				"move the slot, or change quiet")
 		}
 	}
 	return fmt.Sprintf("%s, %s, %d watches", d.app.Zone, d.app.Language, len(d.app.Watches))
@@ -120,7 +121,8 @@ func (d *doctor) templates(ctx context.Context) string {
 	}
 	outbox.Alert{What: "w", Risk: "r", Fix: "f", Detail: []string{"d"}}.Text(d.app.Write())
 	for _, problem := range d.app.Words().Problems() {
-		d.found(red, problem.Err.Error(), fmt.Sprintf("mend or delete templates/%s/%s; the built-in one is used meanwhile", d.app.Language, problem.File))
+		d.found(red, problem.Err.Error(),
+			fmt.Sprintf("mend or delete templates/%s/%s; the built-in one is used meanwhile", d.app.Language, problem.File))
 	}
 	return "all can be used"
 }
@@ -140,7 +142,8 @@ func (d *doctor) ledger(ctx context.Context) string {
 		d.found(red, fmt.Sprintf("%d more lines cannot be read", count-most), "mend those above, and run doctor again")
 	}
 	if orphans := state.Orphans(); len(orphans) > 0 {
-		d.found(warning, "no line makes these, although they have events: "+strings.Join(orphans, ", "), "run `ulika sync`, or restore their first lines from git")
+		d.found(warning, "no line makes these, although they have events: "+strings.Join(orphans, ", "),
+			"run `ulika sync`, or restore their first lines from git")
 	}
 	if lost, err := d.app.Agent().LostLines(ctx); err != nil {
 		d.fault("it cannot be compared with git's copy: "+err.Error(), "run `git status` here, and mend what it says")
@@ -172,11 +175,14 @@ func (d *doctor) telegram(ctx context.Context) string {
 	if d.app.Owner == 0 && d.app.ChatID != 0 {
 		d.found(red, "there is a chat but no owner, so no reply counts", "run `ulika pair`")
 	}
-	if hooked, _ := client.HasWebhook(ctx); !d.app.Feed && (hooked || d.app.Env("TELEGRAM_BOT_TOKEN") == d.app.Token()) { // the tick reports a failed call
-		d.found(red, "another program receives this bot's updates (a webhook, or the same token in TELEGRAM_BOT_TOKEN)", `give ulika a bot of its own, or set updates = "feed"`)
+	hooked, _ := client.HasWebhook(ctx) // the tick reports a failed call
+	if !d.app.Feed && (hooked || d.app.Env("TELEGRAM_BOT_TOKEN") == d.app.Token()) {
+		d.found(red, "another program receives this bot's updates (a webhook, or the same token in TELEGRAM_BOT_TOKEN)",
+			`give ulika a bot of its own, or set updates = "feed"`)
 	}
 	if skew := d.app.Now().Sub(bot.Clock).Abs(); !bot.Clock.IsZero() && skew > 5*time.Minute {
-		d.found(warning, fmt.Sprintf("this machine's clock is %s from Telegram's", skew.Round(time.Minute)), "set the clock, as with `timedatectl set-ntp true`")
+		d.found(warning, fmt.Sprintf("this machine's clock is %s from Telegram's", skew.Round(time.Minute)),
+			"set the clock, as with `timedatectl set-ntp true`")
 	}
 	if info, err := os.Stat(d.app.Data("token")); err == nil && info.Mode().Perm()&0o077 != 0 {
 		d.found(warning, "other users can read data/token", "chmod 600 data/token")
@@ -190,9 +196,10 @@ func (d *doctor) ticking(ctx context.Context) string {
 	}
 	pulse, kind := d.app.Memory().Pulse, d.timer.Installed(ctx)
 	fix := map[string]string{
-		"systemd": "run `ulika install` again; `systemctl status " + d.timer.Name() + ".service` (with --user unless you are root) has its log",
-		"cron":    "check that the cron daemon runs, and try `ulika tick` by hand",
-		"":        "run `ulika install`, or keep `ulika run` going",
+		"systemd": "run `ulika install` again; `systemctl status " + d.timer.Name() + ".service` " +
+			"(with --user unless you are root) has its log",
+		"cron": "check that the cron daemon runs, and try `ulika tick` by hand",
+		"":     "run `ulika install`, or keep `ulika run` going",
 	}[kind]
 	switch {
 	case pulse.Overdue(d.app.Now()):
@@ -219,16 +226,17 @@ func (d *doctor) jobs(context.Context) string {
 
 func (d *doctor) alerts(context.Context) string {
 	if throttle.Read(d.app.Data(outbox.ThrottleFile)).Damaged() || disk.Exists(d.app.Data(outbox.ThrottleFile+".damaged")) {
-		d.found(warning, "data/alert-state.json is or was not one JSON object, so alerts may repeat", "the next alert replaces it; take what you need from alert-state.json.damaged, and delete that")
+		d.found(warning, "data/alert-state.json is or was not one JSON object, so alerts may repeat",
+			"the next alert replaces it; take what you need from alert-state.json.damaged, and delete that")
 	}
-	said := map[string]bool{}
+	reported := map[string]bool{}
 	for _, provider := range d.box.FailedLogins() {
 		alert := outbox.LoginAlert(d.app.Write(), provider)
-		said[alert.Key] = true
+		reported[alert.Key] = true
 		d.found(red, alert.What, alert.Fix)
 	}
 	for _, live := range d.box.Standing() {
-		if !said[live.Key] && !strings.HasPrefix(live.Key, outbox.OwnPrefix) { // those have checks of their own
+		if !reported[live.Key] && !strings.HasPrefix(live.Key, outbox.OwnPrefix) { // those have checks of their own
 			d.found(warning, live.Key+": "+live.What, live.Fix)
 		}
 	}
@@ -244,7 +252,7 @@ func (d *doctor) hearing(ctx context.Context) string {
 	} else if err != nil {
 		d.fault("no bot is heard: "+err.Error(), "mend "+d.app.Hear.OurBots)
 	}
-	return fmt.Sprintf("@%s hears people and %d listed bots", gate.Own, len(gate.Ours))
+	return fmt.Sprintf("@%s hears people and %d listed bots", gate.Own, len(gate.Listed))
 }
 
 func (d *doctor) git(ctx context.Context) string {
@@ -257,7 +265,8 @@ func (d *doctor) git(ctx context.Context) string {
 		d.found(warning, "two clones' ledgers would conflict in a plain `git pull`", "`ulika init` adds merge=union")
 	}
 	if !repo.Ignores(ctx, "data/token") || !repo.Ignores(ctx, "channels/telegram/received.jsonl") {
-		d.found(warning, "git does not ignore data/ and channels/, which hold the token and private messages", "`ulika init` adds them to .gitignore")
+		d.found(warning, "git does not ignore data/ and channels/, which hold the token and private messages",
+			"`ulika init` adds them to .gitignore")
 	}
 	return "the ledger merges, and private files are ignored"
 }

@@ -3,18 +3,26 @@
 package setup
 
 import (
+	"bytes"
 	"cmp"
 	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
 	"ulika/internal/config"
 	"ulika/internal/disk"
+	"ulika/internal/hook"
 	"ulika/internal/text"
 	"ulika/ledger"
 	"ulika/templates"
@@ -81,32 +89,30 @@ func Init(dir string, env func(string) string, in InitInput) (log Log, err error
 		return log, ledger.Refuse("--agent takes claude; any other agent can use the command line, or `ulika mcp`")
 	}
 	w := &config.Workspace{Dir: dir, Env: env}
+	created := []edit{{config.FileName, fmt.Sprintf(file("ulika.toml"), in.Zone, in.Language)}, {config.LedgerPath, ""}}
 	var edits []edit
 	if in.Agent != "" {
 		if edits, err = claudeEdits(w, in.Program); err != nil { // before anything is written
 			return log, err
 		}
-	}
-	created := [][2]string{{config.FileName, fmt.Sprintf(file("ulika.toml"), in.Zone, in.Language)}, {config.LedgerPath, ""}}
-	if in.Agent != "" {
-		created = append(created, [2]string{".claude/skills/ulika/SKILL.md", file("SKILL.md")})
+		created = append(created, edit{".claude/skills/ulika/SKILL.md", file("SKILL.md")})
 	}
 	if in.Examples {
 		settings, _ := config.Parse(nil, env)
 		if disk.Exists(w.Path(config.FileName)) {
 			settings = config.Load(dir, env, w.Disk).Settings
 		}
-		created = append(created, [2]string{settings.Hear.OurBots, file("our-bots.json")}, [2]string{"TEAM-CONTACTS.md", file("TEAM-CONTACTS.md")})
+		created = append(created, edit{settings.Hear.OurBots, file("our-bots.json")}, edit{"TEAM-CONTACTS.md", file("TEAM-CONTACTS.md")})
 	}
 	for _, f := range created {
-		made, err := w.Disk.Create(w.Path(f[0]), []byte(f[1]), disk.Public)
+		made, err := w.Disk.Create(w.Path(f.name), []byte(f.content), disk.Public)
 		if err != nil {
 			return log, err
 		}
-		log.say("%s %s", cmp.Or(text.If(made, "wrote"), "kept "), f[0])
+		log.say("%s %s", cmp.Or(text.If(made, "wrote"), "kept "), f.name)
 	}
 	for _, e := range edits {
-		if err := w.Disk.Write(w.Path(e.name), e.data, disk.Public); err != nil {
+		if err := w.Disk.Write(w.Path(e.name), []byte(e.content), disk.Public); err != nil {
 			return log, err
 		}
 		log.say("added ulika to %s", e.name)
@@ -132,4 +138,59 @@ func addLines(w *config.Workspace, log *Log, name, source string) error {
 	}
 	log.say("added ulika to %s", name)
 	return w.Disk.Append(w.Path(name), []byte(strings.Join(missing, "\n")+"\n"), disk.Public)
+}
+
+// An edit is the new content of a file.
+type edit struct{ name, content string }
+
+// claudeEdits works out how Claude Code's settings must change, and writes nothing.
+func claudeEdits(w *config.Workspace, program string) (edits []edit, err error) {
+	for _, name := range []string{".claude/settings.json", ".mcp.json"} {
+		old, err := readObject(w.Path(name))
+		changed := old
+		if err == nil && name != ".mcp.json" {
+			changed, err = addHooks(old, text.Shell(program)+` -C "$CLAUDE_PROJECT_DIR" hook`)
+		} else if err == nil && !gjson.GetBytes(old, "mcpServers.ulika").Exists() {
+			changed, err = sjson.SetBytes(old, "mcpServers.ulika", map[string]any{"command": program, "args": []string{"mcp"}})
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s cannot be read, so nothing was written: %w; "+
+				"mend it (JSON has no comments or trailing commas) and run this again", name, err)
+		} else if merged := jsontext.Value(changed); !bytes.Equal(changed, old) && merged.Indent(jsontext.WithIndent("  ")) == nil {
+			edits = append(edits, edit{name, string(merged) + "\n"})
+		}
+	}
+	return edits, nil
+}
+
+// readObject reads a file that holds a JSON object. A missing or empty one is an empty object.
+func readObject(path string) ([]byte, error) {
+	data, err := disk.Text(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	} else if data = bytes.TrimSpace(data); len(data) == 0 || string(data) == "null" {
+		return []byte("{}"), nil
+	}
+	var shape struct {
+		Hooks   map[string][]jsontext.Value `json:"hooks"`
+		Servers map[string]jsontext.Value   `json:"mcpServers"`
+	}
+	err = json.Unmarshal(data, &shape)
+	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		err = fmt.Errorf("line %d: %w", 1+bytes.Count(data[:min(int(bad.ByteOffset), len(data))], []byte("\n")), bad.Err)
+	}
+	return data, err
+}
+
+// addHooks adds a command to each event that does not run `ulika hook` yet, however it spells the path.
+func addHooks(settings []byte, command string) (_ []byte, err error) {
+	ours := regexp.MustCompile(`\bulika['"]? (?:.* )?hook\b`)
+	calls := func(old gjson.Result) bool { return old.Str == command || ours.MatchString(old.Str) }
+	group := map[string]any{"hooks": []any{map[string]any{"type": "command", "command": command, "timeout": 30}}}
+	for _, event := range hook.Events() {
+		if err == nil && !slices.ContainsFunc(gjson.GetBytes(settings, "hooks."+event+".#.hooks.#.command|@flatten").Array(), calls) {
+			settings, err = sjson.SetBytes(settings, "hooks."+event+".-1", group)
+		}
+	}
+	return settings, err
 }

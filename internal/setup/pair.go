@@ -36,7 +36,8 @@ func (p Paired) String() string {
 // whoever opens it before ctx ends the owner.
 func Pair(ctx context.Context, a *app.App, token string, out io.Writer) (Paired, error) {
 	if token = cmp.Or(strings.TrimSpace(token), a.Token()); token == "" {
-		return Paired{}, ledger.Refuse("there is no token; get one for a new bot from @BotFather, and type it here, pipe it in or set ULIKA_TOKEN")
+		return Paired{}, ledger.Refuse("there is no token; get one for a new bot from @BotFather, " +
+			"and type it here, pipe it in or set ULIKA_TOKEN")
 	}
 	if err := a.Connect(token); err != nil {
 		return Paired{}, ledger.Refusal(err.Error())
@@ -54,7 +55,8 @@ func Pair(ctx context.Context, a *app.App, token string, out io.Writer) (Paired,
 		return Paired{}, err
 	}
 	code := chatlog.PairingPrefix + rand.Text()
-	fmt.Fprintf(out, "Open this link on the owner's phone, and press Start:\n\n  https://t.me/%s?start=%s\n\nWaiting...\n", bot.Username, code)
+	fmt.Fprintf(out, "Open this link on the owner's phone, and press Start:\n\n  https://t.me/%s?start=%s\n\nWaiting...\n",
+		bot.Username, code)
 	message, err := awaitCode(ctx, a, code)
 	if err != nil {
 		return Paired{}, err
@@ -70,13 +72,13 @@ func Pair(ctx context.Context, a *app.App, token string, out io.Writer) (Paired,
 
 // storeToken puts the token where the timer finds it, and where git will not.
 func storeToken(a *app.App, token string) error {
-	return errors.Join(a.Disk.Write(a.Data(".gitignore"), []byte("*\n"), disk.Private), a.Disk.Write(a.Data("token"), []byte(token+"\n"), disk.Private))
+	return errors.Join(a.Disk.Write(a.Data(".gitignore"), []byte("*\n"), disk.Private),
+		a.Disk.Write(a.Data("token"), []byte(token+"\n"), disk.Private))
 }
 
 // awaitCode watches the journal, since a tick or a receiver may be the one to fetch the message.
 func awaitCode(ctx context.Context, a *app.App, code string) (chat.Message, error) {
-	pace := time.NewTicker(time.Second)
-	defer pace.Stop()
+	pace := time.Tick(time.Second)
 	for {
 		if !a.Feed {
 			if _, _, err := a.Receiver().Poll(ctx); err != nil && ctx.Err() == nil && chat.ClassOf(err) > chat.Limited {
@@ -92,7 +94,7 @@ func awaitCode(ctx context.Context, a *app.App, code string) (chat.Message, erro
 		select {
 		case <-ctx.Done():
 			return chat.Message{}, errors.Join(err, errors.New("nobody opened the link; run `ulika pair` again for a new one"))
-		case <-pace.C:
+		case <-pace:
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,13 +18,13 @@ import (
 )
 
 const (
-	atOnce = 32
+	maxParallel = 32
 	// startWithin bounds a tick's probing. What has not started by then goes first next time.
 	startWithin = 20 * time.Second
 	maxOutput   = 16 << 10
 	maxPage     = 256 << 10
-	// early is how much sooner than its period a probe may run, since timers jitter.
-	early = 5 * time.Second
+	// jitter is how much sooner than its period a probe may run, since timers are not exact.
+	jitter = 5 * time.Second
 
 	// A probe is unstable after this many flips in its last results, until so many agree.
 	window, flips, steady = 30, 5, 10
@@ -40,12 +41,12 @@ type Sample struct {
 }
 
 // Due returns the probes to run now, the longest waiting first. What a failing
-// probe needs is run with it, so that the cause is known before the symptom speaks.
+// probe needs is run with it, so that the alert names the cause and not the symptom.
 func (s States) Due(all []Watch, now time.Time) []Watch {
 	wanted := map[string]bool{}
 	for _, w := range all {
 		state := s[w.Name]
-		if now.Before(state.Probed.Add(w.Every-early)) && !state.Probed.After(now) || s.anyNeed(w, all, State.down) {
+		if now.Before(state.Probed.Add(w.Every-jitter)) && !state.Probed.After(now) || s.anyNeed(w, all, State.down) {
 			continue
 		}
 		if wanted[w.Name] = true; !w.Heartbeat() && (w.After == 1 || !state.Failing.IsZero()) {
@@ -61,28 +62,25 @@ func (s States) Due(all []Watch, now time.Time) []Watch {
 
 // Probe runs probes side by side, bounded in number and time.
 func Probe(ctx context.Context, runner run.Runner, due []Watch, now time.Time) map[string]Sample {
-	samples := make([]Sample, len(due))
+	samples := map[string]Sample{}
+	var mu sync.Mutex
 	var group errgroup.Group
-	group.SetLimit(atOnce)
+	group.SetLimit(maxParallel)
 	last := time.Now().Add(startWithin)
-	for i, w := range due {
+	for _, w := range due {
 		group.Go(func() error {
 			if time.Now().Before(last) {
 				if sample := w.probe(ctx, runner, now); ctx.Err() == nil {
-					samples[i] = sample
+					mu.Lock()
+					defer mu.Unlock()
+					samples[w.Name] = sample
 				}
 			}
 			return nil
 		})
 	}
 	_ = group.Wait() // a probe has no error but its Sample
-	byName := map[string]Sample{}
-	for i, sample := range samples {
-		if sample.Status != "" {
-			byName[due[i].Name] = sample
-		}
-	}
-	return byName
+	return samples
 }
 
 func (w Watch) probe(ctx context.Context, runner run.Runner, now time.Time) Sample {
@@ -172,7 +170,8 @@ func (s State) after(sample Sample, needed int, now time.Time) State {
 		}
 		return n
 	}
-	same, alike := streak(func(past Status) bool { return past == sample.Status }), streak(func(past Status) bool { return past.Bad() == sample.Status.Bad() })
+	same := streak(func(past Status) bool { return past == sample.Status })
+	alike := streak(func(past Status) bool { return past.Bad() == sample.Status.Bad() })
 	flipped := len(slices.Compact(slices.Clone(s.Recent))) - 1
 	next := s.Status
 	switch {

@@ -37,7 +37,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 	right := func(given string) bool { return subtle.ConstantTimeCompare([]byte(given), []byte(s.Secret)) == 1 }
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range map[string]string{
-			"Content-Security-Policy":      "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+			"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
+				"img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
 			"Cross-Origin-Resource-Policy": "same-origin", "Cross-Origin-Opener-Policy": "same-origin",
 			"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin", "Cache-Control": "no-store",
 		} {
@@ -62,7 +63,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		default:
 			if linked {
 				http.SetCookie(w, &http.Cookie{
-					Name: cookie, Value: s.Secret, Path: "/", MaxAge: 90 * 24 * 3600, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.Header.Get("X-Forwarded-Proto") == "https",
+					Name: cookie, Value: s.Secret, Path: "/", MaxAge: 90 * 24 * 3600,
+					HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.Header.Get("X-Forwarded-Proto") == "https",
 				})
 			}
 			next.ServeHTTP(w, r)

@@ -68,18 +68,21 @@ func today(a *app.App, r *http.Request) (any, error) {
 			Item: wording.Of(entry.Item), Reason: templates.Text(entry.Reason), Bleed: entry.Origin().Bleed, Ask: entry.Type == ledger.Ask,
 			InWork: state.InWork(entry.Item, in.Now), Stalled: state.Stalled(entry.Item, in.Now), Guess: entry.Origin().Auto,
 		}
-		page.Queue = append(page.Queue, pageItem{entry.Label, wording.QueueSubject.Line(write, data).Plain(), wording.QueueReason.Line(write, data).Plain()})
+		title, why := wording.QueueSubject.Line(write, data), wording.QueueReason.Line(write, data)
+		page.Queue = append(page.Queue, pageItem{entry.Label, title.Plain(), why.Plain()})
 	}
 	page.Hidden = len(agenda) - len(page.Queue)
 	ended := slices.DeleteFunc(state.All(""), func(it *ledger.Item) bool { return it.Open() || it.Type == ledger.Suspect })
 	slices.SortFunc(ended, func(x, y *ledger.Item) int { return y.End.TS.Compare(x.End.TS) })
 	for _, it := range ended[:min(len(ended), mostEnded)] {
 		data := wording.Standing(it, in.Proofs)
-		page.Ended = append(page.Ended, pageItem{it.Label, wording.EndedSubject.Line(write, data).Plain(), wording.EndedStanding.Line(write, data).Plain()})
+		title, why := wording.EndedSubject.Line(write, data), wording.EndedStanding.Line(write, data)
+		page.Ended = append(page.Ended, pageItem{it.Label, title.Plain(), why.Plain()})
 	}
 	states := a.WatchFiles().States()
 	for _, w := range a.Watches {
-		page.Watches = append(page.Watches, pageWatch{string(states[w.Name].Status), wording.Watch.Line(write, w.Describe(states[w.Name])).Plain()})
+		line := wording.Watch.Line(write, w.Describe(states[w.Name]))
+		page.Watches = append(page.Watches, pageWatch{string(states[w.Name].Status), line.Plain()})
 	}
 	figures, err := a.Stats().Weeks(r.Context(), weeks)
 	page.Weeks = figures.Weeks

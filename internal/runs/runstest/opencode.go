@@ -14,10 +14,14 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/tidwall/gjson"
 )
 
 // Password is the server's.
 const Password = "test-password"
+
+type object = map[string]any
 
 // An OpenCode is a running server.
 type OpenCode struct {
@@ -40,16 +44,20 @@ func Start(t *testing.T) *OpenCode {
 	hanging, home := make(chan struct{}, 16), t.TempDir()
 	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { answer(w, r, hanging) }))
 	t.Cleanup(model.Close)
-	config := fmt.Sprintf(`{"autoupdate":false,"share":"disabled","snapshot":false,"lsp":false,"formatter":false,"enabled_providers":["mock"],"model":"mock/m","small_model":"mock/m",
-		"provider":{"mock":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":%q,"apiKey":"none"},"models":{"m":{"tool_call":true,"limit":{"context":100000,"output":4000}}}}}}`, model.URL+"/v1")
+	config := fmt.Sprintf(`{"autoupdate":false,"share":"disabled","snapshot":false,"lsp":false,"formatter":false,
+		"enabled_providers":["mock"],"model":"mock/m","small_model":"mock/m",
+		"provider":{"mock":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":%q,"apiKey":"none"},
+		"models":{"m":{"tool_call":true,"limit":{"context":100000,"output":4000}}}}}}`, model.URL+"/v1")
 	if err := os.WriteFile(home+"/config.json", []byte(config), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), program, "serve", "--hostname", "127.0.0.1", "--port", "0")
 	cmd.Dir, cmd.SysProcAttr = t.TempDir(), &syscall.SysProcAttr{Setpgid: true}
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home, "OPENCODE_CONFIG=" + home + "/config.json", "OPENCODE_SERVER_PASSWORD=" + Password, "OPENCODE_PURE=1",
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home, "OPENCODE_CONFIG=" + home + "/config.json",
+		"OPENCODE_SERVER_PASSWORD=" + Password, "OPENCODE_PURE=1",
 		"HTTPS_PROXY=" + model.URL, "npm_config_registry=" + model.URL} // so that whatever it would still fetch ends here
-	for _, feature := range strings.Fields("AUTOUPDATE MODELS_FETCH DEFAULT_PLUGINS LSP_DOWNLOAD CLAUDE_CODE EXTERNAL_SKILLS PROJECT_CONFIG") {
+	const disabled = "AUTOUPDATE MODELS_FETCH DEFAULT_PLUGINS LSP_DOWNLOAD CLAUDE_CODE EXTERNAL_SKILLS PROJECT_CONFIG"
+	for feature := range strings.FieldsSeq(disabled) {
 		cmd.Env = append(cmd.Env, "OPENCODE_DISABLE_"+feature+"=1")
 	}
 	output, _ := cmd.StdoutPipe()
@@ -97,9 +105,7 @@ func (o *OpenCode) Call(method, path string, body any) []byte {
 
 // Session makes a session, and returns its id.
 func (o *OpenCode) Session(fields map[string]string) string {
-	var made struct{ ID string }
-	_ = json.Unmarshal(o.Call(http.MethodPost, "/session", fields), &made)
-	return made.ID
+	return gjson.GetBytes(o.Call(http.MethodPost, "/session", fields), "id").Str
 }
 
 // Spawn has a new parent start a sub-agent. It waits for the end, unless the sub-agent is to hang.
@@ -109,27 +115,24 @@ func (o *OpenCode) Spawn(description, prompt, agent string) {
 	if strings.Contains(prompt, "HANG") {
 		route = "/prompt_async"
 	}
-	o.Call(http.MethodPost, "/session/"+o.Session(map[string]string{"title": "parent"})+route, map[string]any{"parts": []any{map[string]string{"type": "text", "text": "SPAWN " + string(call)}}})
+	body := object{"parts": []object{{"type": "text", "text": "SPAWN " + string(call)}}}
+	o.Call(http.MethodPost, "/session/"+o.Session(map[string]string{"title": "parent"})+route, body)
 }
 
 func answer(w http.ResponseWriter, r *http.Request, hanging chan<- struct{}) {
-	var request struct {
-		Messages []struct {
-			Role    string
-			Content any
-		}
-	}
-	if json.NewDecoder(r.Body).Decode(&request) != nil || len(request.Messages) == 0 {
+	request, _ := io.ReadAll(r.Body)
+	last := gjson.GetBytes(request, "messages|@reverse|0")
+	if !gjson.ValidBytes(request) || !last.Exists() {
 		http.NotFound(w, r)
 		return
 	}
-	last := request.Messages[len(request.Messages)-1]
-	said, _ := last.Content.(string)
-	delta, finish := map[string]any{"content": "Done."}, "stop"
+	said := last.Get("content").Str
+	delta, finish := object{"content": "Done."}, "stop"
 	switch call, spawns := strings.CutPrefix(said, "SPAWN "); {
-	case last.Role != "user":
+	case last.Get("role").Str != "user":
 	case spawns:
-		delta, finish = map[string]any{"tool_calls": []any{map[string]any{"index": 0, "id": "call_1", "type": "function", "function": map[string]string{"name": "task", "arguments": call}}}}, "tool_calls"
+		task := object{"index": 0, "id": "call_1", "type": "function", "function": object{"name": "task", "arguments": call}}
+		delta, finish = object{"tool_calls": []object{task}}, "tool_calls"
 	case strings.Contains(said, "FAIL"):
 		http.Error(w, `{"error": {"message": "the model <b>refused</b>"}}`, http.StatusBadRequest)
 		return
@@ -139,8 +142,8 @@ func answer(w http.ResponseWriter, r *http.Request, hanging chan<- struct{}) {
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, choice := range []map[string]any{{"index": 0, "delta": delta}, {"index": 0, "delta": map[string]any{}, "finish_reason": finish}} {
-		chunk, _ := json.Marshal(map[string]any{"id": "1", "object": "chat.completion.chunk", "choices": []any{choice}})
+	for _, choice := range []object{{"index": 0, "delta": delta}, {"index": 0, "delta": object{}, "finish_reason": finish}} {
+		chunk, _ := json.Marshal(object{"id": "1", "object": "chat.completion.chunk", "choices": []any{choice}})
 		fmt.Fprintf(w, "data: %s\n\n", chunk)
 	}
 	fmt.Fprint(w, "data: [DONE]\n\n")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -81,10 +82,9 @@ func (s *Server) Fail(method, fault string) { defer s.lock()(); s.faults[method]
 func (s *Server) Write(kind, text string, fields map[string]any) []byte {
 	defer s.lock()()
 	s.lastMessage, s.lastUpdate = s.lastMessage+1, s.lastUpdate+1
-	message := map[string]any{"message_id": s.lastMessage, "date": s.now.Unix(), "text": text, "chat": map[string]any{"id": Owner}, "from": map[string]any{"id": Owner, "is_bot": false}}
-	for name, value := range fields {
-		message[name] = value
-	}
+	message := Message{ID: s.lastMessage, Chat: Owner, At: s.now, Text: text}.Wire()
+	message["from"] = map[string]any{"id": Owner, "is_bot": false}
+	maps.Copy(message, fields)
 	body := map[string]any{"update_id": s.lastUpdate, kind: message}
 	s.queue = append(s.queue, update{s.lastUpdate, s.now, body})
 	line, _ := json.Marshal(body)
