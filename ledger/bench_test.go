@@ -21,7 +21,8 @@ func BenchmarkFirstRead(b *testing.B) {
 			if seq == 3 && n%100 == 0 {
 				rest = `"note","text":"Not yet"`
 			}
-			fmt.Fprintf(&lines, `{"ts":"2026-08-03T10:00:00+05:00","ev":%s,"id":"M-%04d","seq":%d,"uid":"%016x"}`+"\n", rest, n, seq, 4*n+seq)
+			fmt.Fprintf(&lines, `{"ts":"2026-08-03T10:00:00+05:00","ev":%s,"id":"M-%04d","seq":%d,"uid":"%016x"}`+"\n", rest, n,
+				seq, 4*n+seq)
 		}
 	}
 	f := &File{Path: b.TempDir() + "/ledger.jsonl", Zone: time.UTC}

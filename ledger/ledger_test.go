@@ -46,7 +46,8 @@ func picture(t fataler, f *File, scope Scope) (lines []string) {
 	state, err := f.Read(scope)
 	must(t, err)
 	for _, it := range state.All("") {
-		line := fmt.Sprintf("%s %q %s open=%v build=%v due=%s default=%s chat=%s", it.Label, it.Title, it.Src, it.Open(), it.Build, it.Due, it.Default, it.Made.ChatID)
+		line := fmt.Sprintf("%s %q %s open=%v build=%v due=%s default=%s chat=%s", it.Label, it.Title, it.Src, it.Open(),
+			it.Build, it.Due, it.Default, it.Made.ChatID)
 		for _, e := range it.History {
 			line += fmt.Sprint(" ", e.Ev, it.ToldAt(e).Unix())
 		}
@@ -56,7 +57,8 @@ func picture(t fataler, f *File, scope Scope) (lines []string) {
 		lines = append(lines, fmt.Sprint(n.Topic, n.Ref, n.Told))
 	}
 	problems, count := state.Problems()
-	return append(lines, fmt.Sprint(problems, count, state.Orphans(), state.Create(Event{Ev: "new"}).ID, state.Began(), state.Idle(noon())))
+	return append(lines, fmt.Sprint(problems, count, state.Orphans(), state.Create(Event{Ev: "new"}).ID, state.Began(),
+		state.Idle(noon())))
 }
 
 func TestAFileAsPeopleSaveItReadsAsACleanOne(t *testing.T) {
@@ -66,10 +68,14 @@ func TestAFileAsPeopleSaveItReadsAsACleanOne(t *testing.T) {
 `
 	want := picture(t, fileOf(t, clean), Everything())
 	for _, change := range [][]string{
-		{"\n", "\r\n"}, {"\n", "\n\n \n"}, {`{"ts":"2026-08-03T10`, "\ufeff" + `{"ts":"2026-08-03T10`}, {"12:00:00Z\"}\n", `12:00:00Z"}`},
-		{`"M-0142","title`, `"м142","title`, "A-0001", "А–1"}, {`"new"`, `" New "`, "owner", "Owner ", `"default":"b"`, `"default":"Б"`}, {"build", "Стройка"},
-		{`"-1001234567890"`, "-1001234567890"}, {"2026-08-05T18:00:00Z", "05.08 18:00"}, {"2026-08-03T11:00:00Z", "2026-08-03 11:00"},
-		{`"title"`, `"Title"`}, {`"src"`, `"verify": null, "mood": {"a": [1]}, "src"`}, {"Два", `\u0414\u0432\u0430`}, {`","`, `" , "`},
+		{"\n", "\r\n"}, {"\n", "\n\n \n"}, {`{"ts":"2026-08-03T10`, "\ufeff" + `{"ts":"2026-08-03T10`},
+		{"12:00:00Z\"}\n", `12:00:00Z"}`},
+		{`"M-0142","title`, `"м142","title`, "A-0001", "А–1"},
+		{`"new"`, `" New "`, "owner", "Owner ", `"default":"b"`, `"default":"Б"`}, {"build", "Стройка"},
+		{`"-1001234567890"`, "-1001234567890"}, {"2026-08-05T18:00:00Z", "05.08 18:00"},
+		{"2026-08-03T11:00:00Z", "2026-08-03 11:00"},
+		{`"title"`, `"Title"`}, {`"src"`, `"verify": null, "mood": {"a": [1]}, "src"`}, {"Два", `\u0414\u0432\u0430`},
+		{`","`, `" , "`},
 		{"\n", "\n" + `{"ev":"someone-elses"}` + "\n"},
 	} {
 		if diff := cmp.Diff(want, picture(t, fileOf(t, strings.NewReplacer(change...).Replace(clean)), Everything())); diff != "" {
@@ -81,15 +87,19 @@ func TestAFileAsPeopleSaveItReadsAsACleanOne(t *testing.T) {
 func TestABadLineCostsItselfAlone(t *testing.T) {
 	const good = `{"ts":"2026-08-03T10:00:00Z","ev":"new","id":"M-1","title":"Good"}` + "\n"
 	for bad, reason := range map[string]string{
-		`{"ev":"new","id":"M-7","title":"Tor`: "cut short", "{}\r{}": "carriage returns", "[{}]": "JSON array", "<<<<<<< HEAD": "not a JSON object", `{"ev":"take"}{"ev":"take"}`: "line of its own", "{\"title\":\"\xc4\xe2\xe0\"}": "UTF-8",
-		`{"ev":"take","id":"M-1",}`: "not JSON", `{"ev":"take","id":"M-1"}`: `"ts"`, `{"title":"` + strings.Repeat("x", 3<<20) + `"}`: "1 MiB",
+		`{"ev":"new","id":"M-7","title":"Tor`: "cut short", "{}\r{}": "carriage returns", "[{}]": "JSON array",
+		"<<<<<<< HEAD": "not a JSON object", `{"ev":"take"}{"ev":"take"}`: "line of its own",
+		"{\"title\":\"\xc4\xe2\xe0\"}": "UTF-8",
+		`{"ev":"take","id":"M-1",}`:    "not JSON", `{"ev":"take","id":"M-1"}`: `"ts"`,
+		`{"title":"` + strings.Repeat("x", 3<<20) + `"}`: "1 MiB",
 	} {
 		f := fileOf(t, good+bad)
 		_, err := f.Create(noon(), Event{Ev: "new", Title: "After"})
 		must(t, err)
 		state, err := f.Read(Scope{})
 		must(t, err)
-		if problems, _ := state.Problems(); len(state.Open(Task)) != 2 || len(problems) != 1 || problems[0].Line != 2 || !strings.Contains(problems[0].Reason, reason) {
+		if problems, _ := state.Problems(); len(state.Open(Task)) != 2 || len(problems) != 1 || problems[0].Line != 2 ||
+			!strings.Contains(problems[0].Reason, reason) {
 			t.Errorf("%.40s: %d are open, and the problems are %v", bad, len(state.Open(Task)), problems)
 		}
 	}
@@ -97,7 +107,8 @@ func TestABadLineCostsItselfAlone(t *testing.T) {
 
 func TestAnEventOverTheLimitWritesNothing(t *testing.T) {
 	f := fileOf(t, "")
-	if _, err := f.Create(noon(), Event{Ev: "new"}, Event{Ev: "new", Title: strings.Repeat("x", MaxEvent)}); !errors.As(err, new(Refusal)) || disk.Size(f.Path) != 0 {
+	if _, err := f.Create(noon(), Event{Ev: "new"}, Event{Ev: "new", Title: strings.Repeat("x", MaxEvent)}); !errors.As(err,
+		new(Refusal)) || disk.Size(f.Path) != 0 {
 		t.Errorf("%v, and %d bytes were written", err, disk.Size(f.Path))
 	}
 }
@@ -107,7 +118,9 @@ func TestAClockSetBackKeepsAnItemsOrder(t *testing.T) {
 	_, err := f.Create(noon(), Event{Ev: "new"})
 	must(t, err)
 	for hours, ev := range []string{"done", "undone", "take"} {
-		_, err := f.Update(noon().Add(-time.Duration(hours)*time.Hour), Everything(), func(s *State) ([]Event, error) { return []Event{s.All(Task)[0].Event(Event{Ev: ev})}, nil })
+		_, err := f.Update(noon().Add(-time.Duration(hours)*time.Hour), Everything(), func(s *State) ([]Event, error) {
+			return []Event{s.All(Task)[0].Event(Event{Ev: ev})}, nil
+		})
 		must(t, err)
 	}
 	state, _ := f.Read(Scope{})
@@ -145,13 +158,17 @@ func TestALongLedgerReadsWhole(t *testing.T) {
 }
 
 func TestTheSnapshotAndItsTailEqualAFullRead(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	seeded.Check(t, func(r *rapid.T) {
 		f := fileOf(t, "")
 		content := func() []byte { data, _ := os.ReadFile(f.Path); return data }
 		moment := func() time.Time {
 			return noon().Add(-time.Duration(rapid.IntRange(0, 40*24).Draw(r, "ago")) * time.Hour)
 		}
-		changes := rapid.SampledFrom([]string{"take", "note", "done", "drop", "checked", "keep", "broken", "delivered", "decide", "undone", "running", "ran"})
+		changes := rapid.SampledFrom([]string{"take", "note", "done", "drop", "checked", "keep", "broken", "delivered", "decide",
+			"undone", "running", "ran"})
 		makers := rapid.SampledFrom([]string{"new", "promise", "ask"})
 		r.Repeat(map[string]func(*rapid.T){
 			"create": func(r *rapid.T) {
@@ -167,12 +184,14 @@ func TestTheSnapshotAndItsTailEqualAFullRead(t *testing.T) {
 					if n := len(it.History); n > 0 && rapid.Bool().Draw(r, "tell") {
 						return []Event{{Ev: "told", Card: "evening", Events: []string{it.ID + ":" + it.History[n-1].Key()}}}, nil
 					}
-					return []Event{it.Event(Event{Ev: changes.Draw(r, "ev"), Result: "fail", By: ByDefault, Choice: "a", What: "a"})}, nil
+					return []Event{it.Event(Event{Ev: changes.Draw(r, "ev"), Result: "fail", By: ByDefault, Choice: "a",
+						What: "a"})}, nil
 				})
 				must(r, err)
 			},
 			"another program appends, perhaps half a line": func(r *rapid.T) {
-				line := fmt.Sprintf(`{"ts":%q,"ev":%q,"id":"M-%d","result":"fail"}`+"\n", moment().Format(time.RFC3339), rapid.OneOf(changes, makers).Draw(r, "ev"), rapid.IntRange(1, 4).Draw(r, "id"))
+				line := fmt.Sprintf(`{"ts":%q,"ev":%q,"id":"M-%d","result":"fail"}`+"\n", moment().Format(time.RFC3339),
+					rapid.OneOf(changes, makers).Draw(r, "ev"), rapid.IntRange(1, 4).Draw(r, "id"))
 				file, err := os.OpenFile(f.Path, os.O_APPEND|os.O_WRONLY, 0)
 				must(r, err)
 				_, err = file.WriteString(line[:len(line)-rapid.SampledFrom([]int{0, 0, 0, 1, 20}).Draw(r, "torn")])
@@ -184,7 +203,8 @@ func TestTheSnapshotAndItsTailEqualAFullRead(t *testing.T) {
 			"a merge": func(r *rapid.T) {
 				lines := slices.Collect(bytes.Lines(content()))
 				cut := rapid.IntRange(0, len(lines)).Draw(r, "cut")
-				must(r, disk.Disk{}.Write(f.Path, bytes.Join(slices.Concat(lines[cut:], lines[:min(cut+1, len(lines))]), nil), disk.Public))
+				must(r, disk.Disk{}.Write(f.Path, bytes.Join(slices.Concat(lines[cut:], lines[:min(cut+1, len(lines))]), nil),
+					disk.Public))
 			},
 			"the cache is damaged": func(r *rapid.T) {
 				_ = os.Truncate(f.Cache+"/"+rapid.SampledFrom([]string{"index", "snapshot"}).Draw(r, "file"), 20)
@@ -203,7 +223,8 @@ func TestTheSnapshotAndItsTailEqualAFullRead(t *testing.T) {
 func FuzzLine(f *testing.F) {
 	for _, seed := range []string{
 		`{"ts": "2026-08-03T10:00:00+05:00", "ev": "new", "id": "M-0001", "title": "Два", "paid": false, "due": null, "minutes": 10}`,
-		`{"ts":"2026-08-03 10:00","ev":"told","events":["M-1:h2"],"Tags":"a, b"}`, `{"ev":"ask","id":"а3","ts":"3.8.2026","deadline":"2d","a":"\n"}`, `{"a":01}`, `{"a":"b",}`, `{}`,
+		`{"ts":"2026-08-03 10:00","ev":"told","events":["M-1:h2"],"Tags":"a, b"}`,
+		`{"ev":"ask","id":"а3","ts":"3.8.2026","deadline":"2d","a":"\n"}`, `{"a":01}`, `{"a":"b",}`, `{}`,
 	} {
 		f.Add(seed)
 	}

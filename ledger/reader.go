@@ -88,12 +88,11 @@ func (b *reader) readTo(size int64, progress func(done, total int64)) error {
 			b.partial = &batch{lines: []line{l}}
 			return nil
 		}
-		b.summary.CRC = crc32.Update(b.summary.CRC, castagnoli(), raw.Data)
-		if cut := int64(len(raw.Data)); cut < raw.Size {
-			var err error
-			if b.summary.CRC, err = b.checksum(b.summary.CRC, l.offset+cut, raw.Size-cut); err != nil {
-				return err
-			}
+		var err error
+		if !raw.TooLong() { // else raw.Data may lack the middle of the line
+			b.summary.CRC = crc32.Update(b.summary.CRC, castagnoli(), raw.Data)
+		} else if b.summary.CRC, err = b.checksum(b.summary.CRC, l.offset, raw.Size); err != nil {
+			return err
 		}
 		b.summary.Size += raw.Size
 		current.lines = append(current.lines, l)

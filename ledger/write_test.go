@@ -106,13 +106,15 @@ func TestWhateverAppendAcceptsIsReadWithNoProblem(t *testing.T) {
 	slices.Sort(kinds)
 	words := rapid.OneOf(rapid.SampledFrom([]string{"", " ", "a", "false", "\xff", "\n", `"\`}), rapid.String())
 	ids := rapid.OneOf(rapid.SampledFrom([]string{"M-0001", "а3", " P-7 ", "S-1-9f3a", "M-99999999999"}), words)
-	times := rapid.SampledFrom([]time.Time{{}, {}, noon(), noon(), time.Unix(0, 0), noon().AddDate(-99, 0, 0), noon().AddDate(7950, 0, 0)})
+	times := rapid.SampledFrom([]time.Time{{}, {}, noon(), noon(), time.Unix(0, 0), noon().AddDate(-99, 0, 0),
+		noon().AddDate(7950, 0, 0)})
 	f := uncached(t, "")
 	accepted := 0
 	seeded.Check(t, func(r *rapid.T) {
 		must(r, os.Truncate(f.Path, 0))
 		e := Event{
-			Ev: rapid.SampledFrom(kinds).Draw(r, "ev"), ID: ids.Draw(r, "id"), What: words.Draw(r, "what"), Msg: words.Draw(r, "msg"),
+			Ev: rapid.SampledFrom(kinds).Draw(r, "ev"), ID: ids.Draw(r, "id"), What: words.Draw(r, "what"),
+			Msg: words.Draw(r, "msg"),
 			Due: times.Draw(r, "due"), Tokens: rapid.Int().Draw(r, "tokens"), Events: rapid.SliceOfN(ids, 0, 2).Draw(r, "events"),
 		}
 		if err := f.Append(times.Draw(r, "now"), e); err != nil {
@@ -137,7 +139,8 @@ func TestAWriteStampsAndNumbersItsEvents(t *testing.T) {
 	f := &File{Path: t.TempDir() + "/tasks/ledger.jsonl", Zone: time.FixedZone("", 5*3600)}
 	task := NewTask("t", "c", SrcSelf)
 	task.Due = at(day + time.Millisecond)
-	created, err := f.Create(at(time.Millisecond), task, NewPromise("1", "p"), NewAsk("q", NeedHands), NewSuspect("1/2", "s", noon()), task)
+	created, err := f.Create(at(time.Millisecond), task, NewPromise("1", "p"), NewAsk("q", NeedHands),
+		NewSuspect("1/2", "s", noon()), task)
 	must(t, err)
 	equal(t, "ids", brief(created), "new M-0001; promise P-0001 p; ask A-0001; suspect S-0001 1/2; new M-0002")
 	equal(t, "ts", created[0].TS.Format(time.RFC3339Nano), "2026-08-04T17:00:00+05:00")
@@ -176,7 +179,8 @@ func TestBeforeWriteCanRefuse(t *testing.T) {
 	}
 	must(t, os.Mkdir(filepath.Dir(f.Path), 0o700))
 	must(t, os.WriteFile(f.Path, nil, 0o600))
-	if err := f.Append(noon(), NewSessionClosed()); !errors.Is(err, no) || !errors.Is(err, ErrUnwritten) || disk.Exists(f.snapshotPath()) {
+	if err := f.Append(noon(), NewSessionClosed()); !errors.Is(err, no) || !errors.Is(err, ErrUnwritten) ||
+		disk.Exists(f.snapshotPath()) {
 		t.Errorf("with a folder: %v", err)
 	}
 }

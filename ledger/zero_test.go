@@ -26,9 +26,11 @@ func TestAZeroStateAndItemAreEmpty(t *testing.T) {
 	var s State
 	var it Item
 	build, moves := s.Plan(noon())
-	equal(t, "what they hold", len(s.Agenda(noon()))+len(moves)+len(s.News(noon()))+len(s.Lapses(noon()))+len(s.Undo(&it, "", "a")), 0)
+	equal(t, "what they hold", len(s.Agenda(noon()))+len(moves)+len(s.News(noon()))+len(s.Lapses(noon()))+len(s.Undo(&it, "",
+		"a")), 0)
 	equal(t, "what holds", flags(
-		"open", it.Open(), "build", build != nil, "taken", s.BuildTaken(noon()), "idle", s.Idle(noon()) > 0, "same", s.Same(&it) != nil,
+		"open", it.Open(), "build", build != nil, "taken", s.BuildTaken(noon()), "idle", s.Idle(noon()) > 0, "same",
+		s.Same(&it) != nil,
 		"decision", it.Decision(), "undoable", it.Undoable(), "closed", it.Closed(), "told", it.ToldLongAgo(noon()),
 		"client", it.ToClient(), "red", it.RedTag([]string{"money"}) != "", "blocked", s.Blocked(&it), "doubtful", s.Doubtful(&it),
 	), "open")

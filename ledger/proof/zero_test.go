@@ -21,7 +21,8 @@ func TestCheckRefusesNoProofs(t *testing.T) {
 func TestAZeroCheckerPassesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, p := range []Proof{{}, {Form: Command, Target: "true"}, {Form: Message, Target: "1/2"}, {Form: Human, Target: "1/2"}} {
-		if verdict, err := (Checker{}).Check(t.Context(), &ledger.Item{}, []Proof{p}, noon()); err != nil || verdict.Outcome != Unknown {
+		if verdict, err := (Checker{}).Check(t.Context(), &ledger.Item{}, []Proof{p}, noon()); err != nil ||
+			verdict.Outcome != Unknown {
 			t.Errorf("%+v: got %+v and %v", p, verdict, err)
 		}
 	}
