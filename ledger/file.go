@@ -32,9 +32,10 @@ var ErrUnwritten = errors.New("cannot write the ledger")
 
 // A File is a ledger on disk. A missing file is an empty ledger.
 type File struct {
-	Path  string
-	Zone  *time.Location // of the times that name none; UTC if nil
-	Cache string         // a folder for the disposable snapshot; optional
+	Path   string
+	Zone   *time.Location // of the times that name none; UTC if nil
+	Limits Limits
+	Cache  string // a folder for the disposable snapshot; optional
 
 	// Progress, if set, is told how far a read has come.
 	Progress func(done, total int64)

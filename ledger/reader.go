@@ -30,6 +30,7 @@ type reader struct {
 	groups     map[ref]*group
 	standalone []*Event
 	index      index
+	limits     Limits
 	shared     bool   // a State points to its events, so they must not be reused
 	unparsed   string // the snapshot's records, left undecoded when only new items are added
 	partial    *batch // a last line with no newline, which may yet grow

@@ -19,7 +19,7 @@ import (
 
 // snapshotFormat must change with the summary, the index, or any rule that decides
 // what a line means or which items are live. An old snapshot is then rebuilt.
-const snapshotFormat = 1
+const snapshotFormat = 2
 
 // The snapshot is a CRC of the rest, the summary as a line of JSON, and then each
 // live event as its id, its offset and its line.
@@ -34,7 +34,8 @@ func (f *File) newReader(file *os.File, stamp disk.Stamp) *reader {
 	zone := fmt.Sprint(f.zone(), winter, summer)
 	return &reader{
 		summary: summary{Format: snapshotFormat, Zone: zone, Edition: stamp.Changed, Closures: map[string][]sample{}},
-		file:    file, decoder: newDecoder(f.zone()), groups: map[ref]*group{}, index: index{path: filepath.Join(f.Cache, "index")},
+		file:    file, limits: f.Limits,
+		decoder: newDecoder(f.zone()), groups: map[ref]*group{}, index: index{path: filepath.Join(f.Cache, "index")},
 	}
 }
 

@@ -38,6 +38,7 @@ type Problem struct {
 type State struct {
 	summary    summary
 	zone       *time.Location
+	limits     Limits
 	groups     map[ref]*group
 	items      []*Item // oldest first
 	asks       []*Item
@@ -47,7 +48,7 @@ type State struct {
 
 func (b *reader) state() *State {
 	b.shared = true
-	s := &State{summary: b.summary, zone: b.decoder.zone, groups: maps.Clone(b.groups), standalone: unique(b.standalone)}
+	s := &State{summary: b.summary, zone: b.decoder.zone, limits: b.limits, groups: maps.Clone(b.groups), standalone: unique(b.standalone)}
 	for r, g := range b.groups {
 		if s.items = append(s.items, g.items...); g.orphans {
 			s.orphans = append(s.orphans, r.String())

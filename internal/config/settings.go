@@ -11,6 +11,7 @@ import (
 
 	"ulika/internal/disk"
 	"ulika/internal/watch"
+	"ulika/ledger"
 	"ulika/schedule"
 	"ulika/templates"
 )
@@ -34,6 +35,13 @@ type Settings struct {
 
 	ProofTimeout time.Duration
 	Wrap         []string
+
+	// Home says that items belong to projects, except in the folders to Ignore.
+	Home   bool
+	Ignore []string
+	Limits ledger.Limits
+	// Branch is the one on which ulika commits, in a repository that has others.
+	Branch string
 
 	Watches []watch.Watch
 	Reports []Report
@@ -83,6 +91,10 @@ func Parse(source []byte, env func(string) string) (Settings, error) {
 
 	proof := top.section("proof")
 	s.ProofTimeout, s.Wrap = proof.period("timeout", time.Minute), proof.list("wrap")
+	s.Home, s.Branch, s.Ignore = top.flag("home", false), top.text("branch", ""), top.section("projects").list("ignore")
+	work := top.section("work")
+	s.Limits = ledger.Limits{InHand: work.count("in_hand", ledger.MaxInWork), BuildsPerDay: work.count("builds_per_day", 1)}
+
 	s.readWatches(top)
 	s.readReports(top)
 	s.Hear, s.RunsServer = readHear(top.section("hear"), env), top.section("runs").url("server", "")

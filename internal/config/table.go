@@ -200,6 +200,28 @@ func (t *table) number(key string, fallback int64) int64 {
 	return n
 }
 
+// count reads a number that is at least one.
+func (t *table) count(key string, fallback int) int {
+	n := t.number(key, int64(fallback))
+	if n < 1 || n > 100 {
+		t.fail(key, "must be a whole number from 1 to 100")
+		return fallback
+	}
+	return int(n)
+}
+
+func (t *table) flag(key string, fallback bool) bool {
+	if t.get(key) == nil {
+		return fallback
+	}
+	value, err := strconv.ParseBool(fmt.Sprint(t.values[key]))
+	if err != nil {
+		t.fail(key, "must be true or false")
+		return fallback
+	}
+	return value
+}
+
 // list reads an array of text, or one text as a list of one.
 func (t *table) list(key string, fallback ...string) []string {
 	values, ok := t.get(key).([]any)

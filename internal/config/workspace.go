@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,10 +25,11 @@ const (
 	ProofPath     = "tasks/proof"
 	VoicePath     = "archive/voice"
 	TemplatesPath = "templates"
+	// LocalPath is for what is true of this machine alone and must outlive data/. The folder has git ignore it.
+	LocalPath = "channels/ulika"
+	// WrittenFile, in LocalPath, has the ledger lines that ulika wrote here.
+	WrittenFile = "written.jsonl"
 )
-
-// ErrNoWorkspace means that no workspace was found.
-var ErrNoWorkspace = errors.New("no workspace here or above; run `ulika init`, or name one with -C DIR or ULIKA_HOME")
 
 // A Workspace is one owner's folder and its settings.
 type Workspace struct {
@@ -50,26 +50,6 @@ type Workspace struct {
 	state      string
 }
 
-// Find returns the workspace's folder: dir, else ULIKA_HOME, else the nearest
-// one upward from cwd.
-func Find(dir, cwd string, env func(string) string) (string, error) {
-	if dir = cmp.Or(dir, env("ULIKA_HOME")); dir != "" {
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(cwd, dir)
-		}
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			return "", fmt.Errorf("%s is not a folder; check -C or ULIKA_HOME", dir)
-		}
-		return filepath.Clean(dir), nil
-	}
-	for dir = cwd; !disk.Exists(filepath.Join(dir, FileName)) && !disk.Exists(filepath.Join(dir, LedgerPath)); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return "", ErrNoWorkspace
-		}
-	}
-	return dir, nil
-}
-
 // Load reads a workspace's settings. It cannot fail, because alerts must go out
 // whatever is broken.
 func Load(dir string, env func(string) string, files disk.Disk) *Workspace {
@@ -88,6 +68,9 @@ func Load(dir string, env func(string) string, files disk.Disk) *Workspace {
 	case w.Broken == nil && !bytes.Equal(source, good):
 		_ = files.Write(copyPath, source, disk.Private) // the tick reports an unwritable data/
 	}
+	if ignore := w.Local(".gitignore"); !disk.Exists(ignore) && isWorkspace(dir) {
+		_ = files.Overwrite(ignore, []byte("*\n")) // what is written there next reports the fault
+	}
 	w.apply(disk.Load[Choices](w.Data(choicesFile)))
 	return w
 }
@@ -104,6 +87,9 @@ func (w *Workspace) Path(name string) string {
 
 // Data returns a path in data/.
 func (w *Workspace) Data(name string) string { return filepath.Join(w.Dir, "data", name) }
+
+// Local returns a path in LocalPath.
+func (w *Workspace) Local(name string) string { return filepath.Join(w.Dir, LocalPath, name) }
 
 // Token returns the bot's token, or "". It is never TELEGRAM_BOT_TOKEN, which
 // belongs to an agent's own bot.

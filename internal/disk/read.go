@@ -3,12 +3,14 @@ package disk
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -28,6 +30,16 @@ var ErrTooBig = errors.New("over the limit of 1 MiB")
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// Within reports whether a path is a folder or lies inside it, whatever symlinks lead to either.
+func Within(folder, path string) bool {
+	followed := func(path string) string {
+		target, _ := filepath.EvalSymlinks(path) // what does not exist has no links
+		return cmp.Or(target, path)
+	}
+	rel, err := filepath.Rel(followed(folder), followed(path))
+	return err == nil && filepath.IsLocal(rel)
 }
 
 // Size returns the size of a file, or zero.

@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // OneLine returns s as valid UTF-8 on one line, without control characters or
@@ -129,4 +131,10 @@ func Holds(output, fingerprint string) bool {
 			return true
 		}
 	}
+}
+
+// Quotes reports whether some words stand in a text, whatever their case and spacing.
+func Quotes(whole, words string) bool {
+	fold := func(s string) string { return strings.ToLower(norm.NFC.String(OneLine(s))) }
+	return fold(words) != "" && Holds(fold(whole), fold(words))
 }

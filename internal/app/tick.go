@@ -1,0 +1,51 @@
+package app
+
+import (
+	"context"
+
+	"ulika/internal/agent"
+	"ulika/internal/tick"
+	"ulika/ledger"
+)
+
+// Tick builds the tick. For one that is to run, call CheckState first.
+func (a *App) Tick(ctx context.Context) tick.Tick {
+	if a.Printing() { // channels/ may be gone, but the ledger knows too whether there was a token
+		if state, err := a.Store.Read(ctx, ledger.Scope{}); err == nil && state.Delivered() {
+			a.BadToken = errNoToken
+		}
+	}
+	w, cards, as := a.Workspace, a.Cards(), a.Agent()
+	memory, alerts := cards.Memory, tick.Alerts{Box: cards.Box, Write: a.Write}
+	return tick.Tick{
+		Store: a.Store, Memory: memory, Alerts: alerts, Log: a.Log, Cards: cards,
+		Health: tick.Health{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, LostLines: as.LostLines},
+		Replies: tick.Replies{
+			Alerts: alerts, Store: a.Store, Workspace: w, Receiver: a.Receiver(), Memory: memory, Cards: cards, Decisions: as.RecordDecisions,
+		},
+		Lapses:   tick.Lapses{Alerts: alerts, Store: a.Store, OwnerChats: a.ownerChats()},
+		Defaults: tick.Defaults{Alerts: alerts, Store: a.Store, Workspace: w, Chatlog: a.Chatlog, Memory: memory, Decisions: as.RecordDecisions},
+		Commands: tick.Commands{
+			Alerts: alerts, Store: a.Store, Checker: a.checker(), Chatlog: a.Chatlog, MayRun: w.MayRun(), Decisions: as.RecordDecisions,
+		},
+		Watches: tick.Watches{Alerts: alerts, Workspace: w, Files: a.WatchFiles(), Runner: a.Runner},
+		Reports: tick.Reports{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Stats: a.Stats()},
+		Chores: tick.Chores{
+			Workspace: w, Memory: memory, Recheck: as.Tasks.Recheck, Upkeep: as.Upkeep,
+			Sync: func(ctx context.Context) error { _, err := as.Sync(ctx, agent.NoInput{}); return err },
+		},
+	}
+}
+
+// RunTick does one tick.
+func (a *App) RunTick(ctx context.Context) (tick.Report, error) {
+	a.CheckState()
+	return a.Tick(ctx).Run(ctx)
+}
+
+// Cards builds the maker of cards.
+func (a *App) Cards() tick.Cards {
+	return tick.Cards{
+		Box: a.Outbox(), Store: a.Store, Workspace: a.Workspace, Receiver: a.Receiver(), Memory: a.Memory(), Runner: a.Runner, Words: a.Words,
+	}
+}
