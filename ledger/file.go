@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,11 +10,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"syscall"
 	"time"
-
-	"github.com/cespare/xxhash/v2"
 
 	"ulika/internal/disk"
 	"ulika/internal/text"
@@ -36,6 +32,11 @@ type File struct {
 	Zone   *time.Location // of the times that name none; UTC if nil
 	Limits Limits
 	Cache  string // a folder for the disposable snapshot; optional
+	// Copy, if set, is a file out of git's reach that gets every line written. Its events that the
+	// ledger lacks stay in force, and the next write or PutBack returns them. A read does not.
+	Copy string
+	// Busy, if set, reports whether git needs the ledger left alone. A write then goes to the Copy only.
+	Busy func() bool
 
 	// Progress, if set, is told how far a read has come.
 	Progress func(done, total int64)
@@ -60,7 +61,11 @@ func (f *File) zone() *time.Location { return cmp.Or(f.Zone, time.UTC) }
 // Read returns the state of the ledger.
 func (f *File) Read(scope Scope) (state *State, err error) {
 	if !disk.Exists(filepath.Dir(f.Path)) {
-		return f.newReader(nil, disk.Stamp{}).state(), nil
+		b, err := f.load(nil, disk.Stamp{}, scope, false)
+		if err != nil {
+			return nil, err
+		}
+		return b.state(), nil
 	}
 	err = f.locked(scope, func(b *reader) error {
 		state = b.state()
@@ -74,12 +79,8 @@ func (f *File) Read(scope Scope) (state *State, err error) {
 // disk when Update returns them. If one could not be read back or lacks a required
 // field, Update writes none and returns a Refusal. rule must not run a command or a request.
 func (f *File) Update(now time.Time, scope Scope, rule func(*State) ([]Event, error)) (written []Event, err error) {
-	if folder := filepath.Dir(f.Path); !disk.Exists(folder) {
-		if err := f.disk().Allow(folder); err != nil {
-			return nil, err
-		} else if err := os.MkdirAll(folder, 0o755); err != nil {
-			return nil, err
-		}
+	if err := f.makeFolder(); err != nil {
+		return nil, err
 	}
 	err = f.locked(scope, func(b *reader) error {
 		events, refusal := rule(b.state())
@@ -90,14 +91,42 @@ func (f *File) Update(now time.Time, scope Scope, rule func(*State) ([]Event, er
 		if err != nil {
 			return err
 		}
-		if err := f.disk().Append(f.Path, lines, disk.Public); err != nil {
-			return fmt.Errorf("%w: %w; check the disk and the file's permissions", ErrUnwritten, err)
+		if err := f.write(b, lines); err != nil {
+			return err
 		}
 		written = events
-		f.extend(b, int64(len(lines)))
 		return refusal
 	})
 	return written, err
+}
+
+func (f *File) makeFolder() error {
+	folder := filepath.Dir(f.Path)
+	if disk.Exists(folder) {
+		return nil
+	} else if err := f.disk().Allow(folder); err != nil {
+		return err
+	}
+	return os.MkdirAll(folder, 0o755)
+}
+
+// write appends new lines, after any that git took away.
+func (f *File) write(b *reader, lines []byte) error {
+	if f.Busy != nil && f.Busy() && disk.Exists(f.Copy) {
+		return f.appendTo(f.Copy, lines, disk.Private)
+	} else if err := f.appendTo(f.Path, append(b.takenLines(), lines...), disk.Public); err != nil {
+		return err
+	}
+	f.addToCopy(b, lines)
+	f.extend(b, int64(len(lines)))
+	return nil
+}
+
+func (f *File) appendTo(path string, lines []byte, mode fs.FileMode) error {
+	if err := f.disk().Append(path, lines, mode); err != nil {
+		return fmt.Errorf("%w: %w; check the disk and the file's permissions", ErrUnwritten, err)
+	}
+	return nil
 }
 
 // Append writes events that depend on no rule.
@@ -161,7 +190,11 @@ func (f *File) locked(scope Scope, use func(*reader) error) error {
 	stamp := disk.StampOf(f.Path)
 	file, err := os.OpenFile(f.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe in its place must not hang
 	if errors.Is(err, fs.ErrNotExist) {
-		return use(f.newReader(nil, stamp))
+		b, err := f.load(nil, disk.Stamp{}, scope, false)
+		if err != nil {
+			return err
+		}
+		return use(b)
 	} else if err != nil {
 		return fmt.Errorf("cannot read the ledger: %w", err)
 	}
@@ -182,6 +215,7 @@ func (f *File) locked(scope Scope, use func(*reader) error) error {
 	return use(b)
 }
 
+// load reads the file, which is nil if there is none, and what the Copy adds to it.
 func (f *File) load(file *os.File, stamp disk.Stamp, scope Scope, fromSnapshot bool) (b *reader, err error) {
 	b = f.newReader(file, stamp)
 	current := false
@@ -195,70 +229,56 @@ func (f *File) load(file *os.File, stamp disk.Stamp, scope Scope, fromSnapshot b
 			return nil, err
 		}
 	}
-	if !current {
-		f.save(b, stamp, false)
+	if learnt, err := f.findTaken(b); err != nil {
+		return nil, err
+	} else if file != nil && (!current || learnt) {
+		f.save(b, stamp, current && b.summary.Sealed)
 	}
-	wanted := map[ref]bool{}
-	for _, id := range scope.IDs {
-		r, _ := splitLabel(id)
-		wanted[r] = true
-	}
-	if err := b.reload(wanted, scope.Since); err != nil {
+	if err := b.reload(scope.refs(), scope.Since); err != nil {
 		return nil, err
 	}
 	if b.partial != nil {
-		err = b.add(b.partial.decode(b.decoder), false)
+		if err := b.add(b.partial.decode(b.decoder), false); err != nil {
+			return nil, err
+		}
 	}
-	return b, err
+	return b, b.addTaken(stamp.Size, scope)
 }
 
-// Missing counts the events of an earlier copy of the ledger that the file no
-// longer has. Line ends, spacing and the order of keys do not count.
+func (s Scope) refs() map[ref]bool {
+	refs := map[ref]bool{}
+	for _, id := range s.IDs {
+		r, _ := splitLabel(id)
+		refs[r] = true
+	}
+	return refs
+}
+
+// Missing counts the events of an earlier copy of the ledger that neither the file
+// nor its Copy has. Line ends, spacing and the order of keys do not count.
 func (f *File) Missing(earlier io.Reader) (int, error) {
 	decoder := newDecoder(f.zone())
-	byText := func(line []byte) uint64 { return xxhash.Sum64(bytes.TrimSpace(line)) }
 	byEvent := func(line []byte) uint64 {
 		if e, _ := decoder.decode(string(line)); e != nil { // an unreadable line is no loss
 			return e.hash
 		}
 		return 0
 	}
-	present, err := f.hashes(byText) // so that only the lines whose text differs are decoded
+	present, err := hashes(textHash, f.Path, f.Copy) // so that only the lines whose text differs are decoded
 	if err != nil {
 		return 0, err
 	}
-	isAbsent := func(hash uint64) bool {
-		_, found := slices.BinarySearch(present, hash)
-		return !found
-	}
+	isAbsent := func(hash uint64) bool { return !present.has(hash) }
 	var changed []uint64
 	if err := disk.Lines(earlier, func(line disk.RawLine) error {
-		if isAbsent(byText(line.Data)) && byEvent(line.Data) != 0 {
+		if isAbsent(textHash(line.Data)) && byEvent(line.Data) != 0 {
 			changed = append(changed, byEvent(line.Data))
 		}
 		return nil
 	}); err != nil || len(changed) == 0 {
 		return 0, err
-	} else if present, err = f.hashes(byEvent); err != nil {
+	} else if present, err = hashes(byEvent, f.Path, f.Copy); err != nil {
 		return 0, err
 	}
 	return len(filter(changed, isAbsent)), nil
-}
-
-// hashes returns the sorted hashes of the file's lines.
-func (f *File) hashes(hash func(line []byte) uint64) ([]uint64, error) {
-	file, err := os.Open(f.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	var all []uint64
-	err = disk.Lines(file, func(line disk.RawLine) error {
-		all = append(all, hash(line.Data))
-		return nil
-	})
-	slices.Sort(all)
-	return all, err
 }

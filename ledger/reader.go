@@ -34,6 +34,7 @@ type reader struct {
 	shared     bool   // a State points to its events, so they must not be reused
 	unparsed   string // the snapshot's records, left undecoded when only new items are added
 	partial    *batch // a last line with no newline, which may yet grow
+	taken      []line // the events that only File.Copy has
 }
 
 type batch struct {

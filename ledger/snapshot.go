@@ -108,7 +108,8 @@ func (f *File) save(b *reader, stamp disk.Stamp, sealed bool) {
 // extend folds what ulika has just appended into the snapshot.
 func (f *File) extend(b *reader, appended int64) {
 	stamp := disk.StampOf(f.Path)
-	if b.file == nil || b.partial != nil || stamp.Inode != b.summary.Stamp.Inode || stamp.Size != b.summary.Size+appended {
+	if b.file == nil || b.partial != nil || len(b.taken) > 0 ||
+		stamp.Inode != b.summary.Stamp.Inode || stamp.Size != b.summary.Size+appended {
 		return // someone else wrote too; the next read works it out
 	}
 	// Setting the file's time back by a nanosecond gives it a stamp that no later write can, which is trusted at once.

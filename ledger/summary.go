@@ -24,6 +24,7 @@ type summary struct {
 	Stamp   disk.Stamp
 	Sealed  bool // Stamp was made unique; see File.extend
 	Edition int64
+	Copied  disk.Stamp // of File.Copy, when all its events were last known to be in the file
 
 	Size     int64 // of the whole lines read so far
 	CRC      uint32

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"ulika/internal/agent"
+	"ulika/internal/disk"
 	"ulika/internal/text"
 	"ulika/ledger"
 )
@@ -95,7 +96,12 @@ func (c *cli) execute(ctx context.Context, args []string) (code int) {
 		fmt.Fprintf(c.stderr, "ulika: %s\nSee `%s --help`.\n", strings.TrimSpace(err.Error()), command.CommandPath())
 		return 2
 	}
-	if fmt.Fprintln(c.stderr, "ulika:", err); command.Name() == "close-session" {
+	fmt.Fprintln(c.stderr, "ulika:", err)
+	if folder := disk.Unwritable(err); folder != "" {
+		fmt.Fprintf(c.stderr, "ulika: cannot write to the folder %s. In an agent's sandbox, use ulika's MCP tools instead: "+
+			"`new`, `done`, `promise`, `ask` and the rest.\n", folder)
+	}
+	if command.Name() == "close-session" {
 		return 0 // the end of a session is never blocked
 	} else if unproved, ok := errors.AsType[*agent.Unproved](err); ok && unproved.Unknown {
 		return 3

@@ -52,7 +52,7 @@ func SeenDir(dir string) string { return filepath.Join(dir, "data", "seen") }
 // NewsFiles returns the files of a workspace whose change may be news to an agent.
 func NewsFiles(dir string) []string {
 	return []string{
-		filepath.Join(dir, config.LedgerPath),
+		filepath.Join(dir, config.LedgerPath), filepath.Join(dir, config.LocalPath, config.WrittenFile),
 		filepath.Join(dir, channels, outbox.AlertsFile), filepath.Join(dir, "data", printed, outbox.AlertsFile),
 	}
 }

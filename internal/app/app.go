@@ -57,6 +57,7 @@ func New(w *config.Workspace, clock func() time.Time, terminal io.Writer) *App {
 		Random:    rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
 		Templates: templates.Load(w.Language, w.Path(config.TemplatesPath)),
 	}
+	a.outliveGit()
 	if token != "" {
 		a.BadToken = a.Connect(token)
 	}

@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"ulika/internal/agent"
+	"ulika/internal/config"
 	"ulika/internal/git"
+	"ulika/internal/jobs"
 )
 
 // Git returns the workspace's repository.
@@ -27,5 +29,24 @@ func (a *App) gitAt(dir string) git.Repo {
 
 // History builds what writes the ledger's views and commits them.
 func (a *App) History() agent.History {
-	return agent.History{Store: a.Store, Repo: a.Git(), Dir: a.Dir, Cache: a.Store.File.Cache, Disk: a.Disk, Write: a.Write}
+	return agent.History{
+		Store: a.Store, Repo: a.Git(), Dir: a.Dir, Cache: a.Store.File.Cache, Disk: a.Disk, Write: a.Write,
+		Branch: a.Branch, Commits: jobs.Commits{Path: a.Data("commit-failure.json"), Disk: a.Disk},
+	}
+}
+
+// outliveGit has a workspace in a checkout keep copies of what it writes, where no stash, reset or change of branch reaches.
+func (a *App) outliveGit() {
+	checkout, file := git.Locate(a.Dir), a.Store.File
+	if !checkout.Exists() {
+		return
+	}
+	file.Copy, a.Store.Proofs.Copies = a.Local(config.WrittenFile), a.Local("proof")
+	file.Busy = func() bool { return checkout.Busy() != "" }
+	file.BeforeWrite = func(path string) error {
+		if path == file.Copy { // this write may be what makes the folder a workspace
+			a.HideLocal()
+		}
+		return a.Disk.Allow(path)
+	}
 }

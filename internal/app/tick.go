@@ -19,7 +19,7 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 	memory, alerts := cards.Memory, tick.Alerts{Box: cards.Box, Write: a.Write}
 	return tick.Tick{
 		Store: a.Store, Memory: memory, Alerts: alerts, Log: a.Log, Cards: cards,
-		Health: tick.Health{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, LostLines: as.LostLines},
+		Health: tick.Health{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Commits: as.Commits, LostLines: as.LostLines},
 		Replies: tick.Replies{
 			Alerts: alerts, Store: a.Store, Workspace: w, Receiver: a.Receiver(), Memory: memory, Cards: cards, Decisions: as.RecordDecisions,
 		},

@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"ulika/internal/disk"
+	"ulika/internal/git"
 	"ulika/internal/text"
 	"ulika/ledger"
 )
@@ -57,6 +58,9 @@ func Load(dir string, env func(string) string, files disk.Disk) *Workspace {
 	source, unread := disk.Text(w.Path(FileName))
 	copyPath := w.Data("last-good.toml")
 	good, noCopy := os.ReadFile(copyPath)
+	if errors.Is(unread, fs.ErrNotExist) && git.Locate(dir).Exists() { // a stash or a change of branch may have taken it
+		source = good
+	}
 	if w.Settings, w.Broken = Parse(source, env); unread != nil && !errors.Is(unread, fs.ErrNotExist) {
 		w.Broken = &Error{Text: unread.Error()}
 	}
@@ -68,8 +72,8 @@ func Load(dir string, env func(string) string, files disk.Disk) *Workspace {
 	case w.Broken == nil && !bytes.Equal(source, good):
 		_ = files.Write(copyPath, source, disk.Private) // the tick reports an unwritable data/
 	}
-	if ignore := w.Local(".gitignore"); !disk.Exists(ignore) && isWorkspace(dir) {
-		_ = files.Overwrite(ignore, []byte("*\n")) // what is written there next reports the fault
+	if isWorkspace(dir) {
+		w.HideLocal()
 	}
 	w.apply(disk.Load[Choices](w.Data(choicesFile)))
 	return w
@@ -90,6 +94,13 @@ func (w *Workspace) Data(name string) string { return filepath.Join(w.Dir, "data
 
 // Local returns a path in LocalPath.
 func (w *Workspace) Local(name string) string { return filepath.Join(w.Dir, LocalPath, name) }
+
+// HideLocal has git ignore LocalPath, on whatever branch.
+func (w *Workspace) HideLocal() {
+	if ignore := w.Local(".gitignore"); !disk.Exists(ignore) {
+		_ = w.Disk.Overwrite(ignore, []byte("*\n")) // what is written there next reports the fault
+	}
+}
 
 // Token returns the bot's token, or "". It is never TELEGRAM_BOT_TOKEN, which
 // belongs to an agent's own bot.

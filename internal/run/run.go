@@ -54,6 +54,7 @@ type Runner struct {
 	Wrap    []string // goes before "sh -c" in Shell
 	Secret  string   // is blanked out of all output
 	Limit   int      // of output kept; MaxOutput when zero
+	Gently  bool     // asks a program to stop a moment before killing it, so that it can remove its locks
 
 	// StandIn, if set, takes the place of sh, where a process costs too much.
 	StandIn func(command string) Result
@@ -85,9 +86,19 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 	}
 	// A session of its own is a process group too, and has no terminal to prompt at.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second // a background child may hold the pipes
+	signal, stopped := syscall.SIGKILL, false
+	if r.Gently {
+		signal = syscall.SIGTERM
+	}
+	cmd.Cancel = func() error {
+		stopped = true
+		return syscall.Kill(-cmd.Process.Pid, signal)
+	}
+	cmd.WaitDelay = time.Second // a background child may hold the pipes, and a program may ignore SIGTERM
 	err := cmd.Run()
+	if stopped && r.Gently {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // there may be nothing left of the group
+	}
 
 	result := Result{Outcome: Unknown, Code: -1, Stdout: r.clean(out.data), Cut: out.cut || errs.cut}
 	result.Output = result.Stdout

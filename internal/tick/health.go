@@ -31,6 +31,7 @@ const (
 	keyUnwritten = outbox.OwnPrefix + "ledger-write"
 	keyLines     = outbox.OwnPrefix + "ledger-lines"
 	keyLost      = outbox.OwnPrefix + "ledger-lost"
+	keyCommits   = outbox.OwnPrefix + "commits"
 	keyReplies   = outbox.OwnPrefix + "replies"
 	keyStuck     = outbox.OwnPrefix + "stuck"
 )
@@ -41,12 +42,13 @@ type Health struct {
 	Workspace *config.Workspace
 	Memory    *jobs.Memory
 	Runner    run.Runner
+	Commits   jobs.Commits
 	LostLines func(context.Context) (int, error)
 }
 
 func (h Health) check(_ context.Context, m moment) ([]action, error) {
 	w := h.Workspace
-	actions := h.post(ownFaults(w, m, h.Write()))
+	actions := h.post(commitsAlert(ownFaults(w, m, h.Write()), h.Commits.Failure(), m.now, h.Write()))
 	// Git's copy is compared whenever the ledger was changed other than by appending, and then for as long as lines are missing.
 	if m.state != nil && (h.Memory.Edition == nil || *h.Memory.Edition != m.state.Edition()) {
 		actions = append(actions, action{do: func(ctx context.Context) error { return h.compareWithGit(ctx, m.state.Edition()) }})
@@ -77,6 +79,18 @@ func ownFaults(w *config.Workspace, m moment, write templates.Writer) (c outbox.
 	} else {
 		c.Resolve = append(c.Resolve, keyLines)
 	}
+	return c
+}
+
+// commitsAlert adds the alert for commits that keep failing to some changes, or its end.
+func commitsAlert(c outbox.Changes, failure jobs.CommitFailure, now time.Time, write templates.Writer) outbox.Changes {
+	if !failure.Lasting(now) {
+		c.Resolve = append(c.Resolve, keyCommits)
+		return c
+	}
+	c.Raise = append(c.Raise, outbox.Compose(write, keyCommits, wording.AlertCommits, wording.AlertCommitsData{
+		Since: failure.Since, Cause: text.Short(failure.Error, 160), Locked: strings.Contains(failure.Error, "index.lock"),
+	}))
 	return c
 }
 

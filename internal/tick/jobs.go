@@ -121,7 +121,9 @@ func (c Chores) sync(_ context.Context, m moment) ([]action, error) {
 	}
 	return []action{{why: j.because("sync with origin"), do: once(j, m.now, func(ctx context.Context) error {
 		err := c.Sync(ctx)
-		if errors.Is(err, git.ErrNoRepository) {
+		if errors.As(err, new(git.NotNow)) { // the user is at work in the repository
+			return nil
+		} else if errors.Is(err, git.ErrNoRepository) {
 			err = errors.Join(err, errors.New(`or set [schedule] sync = "off"`))
 		}
 		return err

@@ -46,7 +46,7 @@ func (v Views) Open() error {
 			}
 		}
 	}
-	return v.rewrite(openFile, func([]byte) ([]byte, error) { return []byte(strings.Join(lines, "\n") + "\n"), nil })
+	return v.rewrite(OpenFile, func([]byte) ([]byte, error) { return []byte(strings.Join(lines, "\n") + "\n"), nil })
 }
 
 // NowBlock rewrites the block between the markers in NOW.md, and nothing else in it.
@@ -63,27 +63,31 @@ func (v Views) NowBlock() error {
 	if hidden := len(agenda) - shown; hidden > 0 || shown == 0 {
 		lines = append(lines, "- "+markdown(wording.NowRest.Line(v.Write, wording.CountData{Count: hidden})))
 	}
-	return v.rewrite(NowFile, func(old []byte) ([]byte, error) {
-		newline := "\n"
-		if bytes.Contains(old, []byte("\r\n")) {
-			newline = "\r\n"
-		}
-		block := []byte(strings.Join(append(lines, blockEnd), newline))
-		above, rest, begun := bytes.Cut(old, []byte(blockBegin))
-		inside, below, ended := bytes.Cut(rest, []byte(blockEnd))
-		switch {
-		case bytes.Contains(old, []byte{0}):
-			return nil, notUTF8(NowFile)
-		case begun != ended || !begun && bytes.Contains(old, []byte(blockEnd)) || bytes.Contains(inside, []byte(blockBegin)):
-			return nil, errors.New("NOW.md was left as it is; it needs " + blockBegin + " and, below that, " + blockEnd)
-		case begun:
-			below = bytes.ReplaceAll(below, []byte(blockBegin+blockEnd+newline), nil) // a merge may leave a second, folded block
-			return slices.Concat(above, block, below), nil
-		case len(old) > 0 && !bytes.HasSuffix(old, []byte("\n")):
-			return slices.Concat(old, []byte(newline+newline), block, []byte(newline)), nil
-		}
-		return slices.Concat(old, block, []byte(newline)), nil
-	})
+	block := strings.Join(append(lines, blockEnd), "\n")
+	return v.rewrite(NowFile, func(old []byte) ([]byte, error) { return withBlock(old, block) })
+}
+
+// withBlock returns a text of NOW.md with another block, markers and all, in that text's line ends.
+func withBlock(old []byte, lines string) ([]byte, error) {
+	newline := "\n"
+	if bytes.Contains(old, []byte("\r\n")) {
+		newline = "\r\n"
+	}
+	block := []byte(strings.ReplaceAll(lines, "\n", newline))
+	above, rest, begun := bytes.Cut(old, []byte(blockBegin))
+	inside, below, ended := bytes.Cut(rest, []byte(blockEnd))
+	switch {
+	case bytes.Contains(old, []byte{0}):
+		return nil, notUTF8(NowFile)
+	case begun != ended || !begun && bytes.Contains(old, []byte(blockEnd)) || bytes.Contains(inside, []byte(blockBegin)):
+		return nil, errors.New("NOW.md was left as it is; it needs " + blockBegin + " and, below that, " + blockEnd)
+	case begun:
+		below = bytes.ReplaceAll(below, []byte(blockBegin+blockEnd+newline), nil) // a merge may leave a second, folded block
+		return slices.Concat(above, block, below), nil
+	case len(old) > 0 && !bytes.HasSuffix(old, []byte("\n")):
+		return slices.Concat(old, []byte(newline+newline), block, []byte(newline)), nil
+	}
+	return slices.Concat(old, block, []byte(newline)), nil
 }
 
 // Fold returns NOW.md with its block emptied onto one line, so that a merge cannot split it.

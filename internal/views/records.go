@@ -21,10 +21,7 @@ import (
 )
 
 // The files, from the workspace's folder.
-const NowFile, openFile, decisionsFile, changelogFile = "NOW.md", "tasks/OPEN.md", "DECISIONS.md", "CHANGELOG.md"
-
-// Files returns them all.
-func Files() []string { return []string{NowFile, openFile, decisionsFile, changelogFile} }
+const NowFile, OpenFile, decisionsFile, changelogFile = "NOW.md", "tasks/OPEN.md", "DECISIONS.md", "CHANGELOG.md"
 
 // Views writes the views of one workspace, in the owner's language.
 type Views struct {
@@ -84,6 +81,9 @@ func (v Views) add(ctx context.Context, name string, title wording.Word, records
 	if len(records) == 0 {
 		return 0, nil
 	}
+	if err := os.MkdirAll(v.Dir+"/tasks", 0o755); err != nil { // a change of branch may have taken it
+		return 0, err
+	}
 	// The lock keeps a tick and a session from adding the same line.
 	unlock, err := disk.Lock(ctx, v.Dir+"/tasks", 30*time.Second)
 	if err != nil {
@@ -97,25 +97,35 @@ func (v Views) add(ctx context.Context, name string, title wording.Word, records
 	if bytes.Contains(existing, []byte{0}) {
 		return 0, notUTF8(name)
 	}
-	marked := map[string]bool{}
-	for part := range bytes.SplitSeq(existing, []byte("<!-- ")) {
-		if key, _, ok := bytes.Cut(part, []byte(" -->")); ok {
-			marked[string(key)] = true
-		}
-	}
+	marked := marks(existing)
 	records = slices.DeleteFunc(records, func(r record) bool { return marked[r.event.Key()] })
 	if len(records) == 0 {
 		return 0, nil
 	}
 	var lines []byte
 	if len(existing) == 0 {
-		lines = fmt.Appendf(nil, "# %s\n\n", markdown(title.Line(v.Write)))
+		lines = heading(v.Write, title)
 	}
 	slices.SortStableFunc(records, func(a, b record) int { return a.event.TS.Compare(b.event.TS) })
 	for _, r := range records {
 		lines = fmt.Appendf(lines, "- %s <!-- %s -->\n", markdown(r.render()), r.event.Key())
 	}
 	return len(records), v.Disk.Append(v.Dir+"/"+name, lines, disk.Public)
+}
+
+func heading(write templates.Writer, title wording.Word) []byte {
+	return fmt.Appendf(nil, "# %s\n\n", markdown(title.Line(write)))
+}
+
+// marks returns the keys of the events that a file has lines for.
+func marks(existing []byte) map[string]bool {
+	marked := map[string]bool{}
+	for part := range bytes.SplitSeq(existing, []byte("<!-- ")) {
+		if key, _, ok := bytes.Cut(part, []byte(" -->")); ok {
+			marked[string(key)] = true
+		}
+	}
+	return marked
 }
 
 // read returns a file of the workspace. A missing one is empty.

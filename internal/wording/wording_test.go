@@ -19,6 +19,7 @@ func catalogue() []sampler {
 	return []sampler{
 		Alert, AlertBrief, Over, Recovered, Storm, StormRest, AlertUnstable, AlertPromise, AlertCommand, AlertLedger,
 		AlertLines, AlertSettings, AlertDataFolder, AlertReplies, AlertUnheard, AlertStuck, AlertLost, AlertLogin, AlertLoop,
+		AlertCommits,
 		LoginOver, Watch, WatchOver, Certificate, CertificateOver, CertificateFix, Morning, Midday, Evening, Status, Continued,
 		WordA, WordB, WordUndo, WordDone, WordDrop, WordMore, WordStatus, Task, Moves, Promise, RedItem, NoBuild, NothingOpen,
 		Question, Options, Terms, OpenQuestion, Hands, NotShown, Broken, Fell, KeptOnWord, Withdrawn, Defaulted, Relayed,

@@ -22,13 +22,20 @@ const (
 // Files is the folder of proof files.
 type Files struct {
 	Dir string
+	// Copies, if set, is a folder out of git's reach. A file there stands in for one that git took from Dir.
+	Copies string
 	// BeforeWrite, if set, is called before every write and can refuse it.
 	BeforeWrite func(path string) error
 }
 
-// path looks a proof file up by its base name in the folder, and nowhere else.
+// path looks a proof file up by its base name in the folder and its Copies, and nowhere else.
 func (f Files) path(name string) string {
-	return filepath.Join(f.Dir, name[strings.LastIndexAny(name, `/\`)+1:])
+	name = name[strings.LastIndexAny(name, `/\`)+1:]
+	path := filepath.Join(f.Dir, name)
+	if copied := filepath.Join(f.Copies, name); f.Copies != "" && !disk.Exists(path) && disk.Exists(copied) {
+		return copied
+	}
+	return path
 }
 
 // Has reports whether the proof file that an event names is there.
@@ -71,6 +78,9 @@ func (f Files) record(it *ledger.Item, findings []Finding, now time.Time) (Verdi
 		if err != nil {
 			return verdict, fmt.Errorf("cannot write the proof file: %w", err)
 		} else if created {
+			if f.Copies != "" {
+				_ = f.duplicate(f.path(name), filepath.Join(f.Copies, name), 0o700) // the next commit tries again
+			}
 			verdict.File = "tasks/proof/" + name
 			return verdict, nil
 		}
