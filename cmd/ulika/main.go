@@ -23,6 +23,7 @@ import (
 )
 
 func main() {
+	cobra.EnableCommandSorting = false // each group is listed in the order of use
 	c := &cli{env: os.Getenv, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(c.execute(context.Background(), os.Args[1:]))
 }
@@ -45,7 +46,7 @@ func (c *cli) root() *cobra.Command {
 	root := &cobra.Command{
 		Use: "ulika", Version: version(), SilenceErrors: true, SilenceUsage: true,
 		Short: "Agents write their commitments to a ledger; a timer tells the owner what is true",
-		Long: "Agents write their commitments to a ledger; a timer tells the owner what is true.\nNew here? Run `ulika demo`.\n\n" +
+		Long: "Agents write their commitments to a ledger; a timer tells the owner what is true.\nNew here? Run `ulika demo`, then `ulika setup`.\n\n" +
 			"Exit codes: 0 done, 1 tried and failed, 2 refused or bad usage, 3 could not check.",
 	}
 	root.PersistentFlags().StringVarP(&c.dir, "workspace", "C", "", "the workspace's `folder` (default: ULIKA_HOME, else the nearest one upward)")
@@ -58,7 +59,7 @@ func (c *cli) root() *cobra.Command {
 		{"More for the agent", c.otherVerbs()},
 		{"For scripts", []*cobra.Command{c.alert(), c.resolve(), c.fact(), c.notice(), c.beat(), c.wrap()}},
 		{"Looking", []*cobra.Command{c.card(), c.serve()}},
-		{"Setting up and running", []*cobra.Command{c.demo(), c.init(), c.pair(), c.install(), c.uninstall(), c.doctor(), c.tick(), c.loop()}},
+		{"Setting up and running", []*cobra.Command{c.setup(), c.demo(), c.init(), c.pair(), c.install(), c.uninstall(), c.doctor(), c.tick(), c.loop()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, command := range group.commands {

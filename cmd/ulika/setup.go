@@ -19,7 +19,32 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/setup"
+	"ulika/ledger"
 )
+
+func (c *cli) setup() *cobra.Command {
+	var in setup.HomeInput
+	command := c.command("setup", "Make the home for all your repositories, pair a bot, start the timer and plug in your agents",
+		"ulika setup\nulika setup --timezone Asia/Tashkent --lang en --no-timer", cobra.NoArgs,
+		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
+			clock, err := c.clock()
+			if err != nil {
+				return nil, err
+			} else if c.dir != "" {
+				return nil, ledger.Refuse("the home is always ~/.ulika, so setup takes no -C; `ulika init` makes a workspace elsewhere")
+			}
+			c.askOwner(config.HomeDir(c.env), &in.Zone, &in.Language)
+			if in.Program, in.Cron = setup.Program(c.env), !setup.HasSystemd(); terminal(c.stdin) {
+				in.AskToken = func() string { return c.askToken("keeps a stored one, or leaves this for later") }
+			}
+			return setup.Home(ctx, c.env, func(dir string) *app.App { return app.New(config.Load(dir, c.env, c.disk), clock, c.stderr) }, in)
+		})
+	f := command.Flags()
+	f.StringVar(&in.Zone, "timezone", "", "the owner's time `zone` (default: as it is set, else the machine's)")
+	f.StringVar(&in.Language, "lang", "", "en or ru (default: as it is set, else the machine's)")
+	f.BoolVar(&in.NoTimer, "no-timer", false, "install no timer, as where ulika run does the ticking")
+	return command
+}
 
 func (c *cli) demo() *cobra.Command {
 	var language string
@@ -40,20 +65,17 @@ func (c *cli) init() *cobra.Command {
 	var in setup.InitInput
 	command := c.command("init", "Make this folder a workspace; it overwrites nothing",
 		"ulika init --timezone Asia/Tashkent --lang en\nulika init --agent claude", cobra.NoArgs,
-		func(context.Context, []string) (fmt.Stringer, error) {
+		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
 			dir, err := filepath.Abs(cmp.Or(c.dir, c.env("ULIKA_HOME"), "."))
 			if err != nil {
 				return nil, err
 			}
-			if terminal(c.stdin) && !disk.Exists(filepath.Join(dir, config.FileName)) {
-				in.Zone = c.prompt("The owner's time zone", in.Zone, setup.MachineZone(c.env))
-				in.Language = c.prompt("The owner's language, en or ru", in.Language, setup.MachineLanguage(c.env))
-			}
+			c.askOwner(dir, &in.Zone, &in.Language)
 			in.Program = "ulika"
 			if _, err := exec.LookPath(in.Program); err != nil {
-				in.Program = program()
+				in.Program = setup.Program(c.env)
 			}
-			return setup.Init(dir, c.env, in)
+			return setup.Init(ctx, dir, c.env, in)
 		})
 	f := command.Flags()
 	f.StringVar(&in.Zone, "timezone", "", "the owner's time `zone` (default: the machine's)")
@@ -61,6 +83,14 @@ func (c *cli) init() *cobra.Command {
 	f.StringVar(&in.Agent, "agent", "", "claude: add the hooks, the MCP entry and a skill for Claude Code")
 	f.BoolVar(&in.Examples, "examples", false, "write examples of our-bots.json and TEAM-CONTACTS.md")
 	return command
+}
+
+// askOwner asks at a terminal for what a new workspace must know.
+func (c *cli) askOwner(dir string, zone, language *string) {
+	if terminal(c.stdin) && !disk.Exists(filepath.Join(dir, config.FileName)) {
+		*zone = c.prompt("The owner's time zone", *zone, setup.MachineZone(c.env))
+		*language = c.prompt("The owner's language, en or ru", *language, setup.MachineLanguage(c.env))
+	}
 }
 
 // prompt asks at a terminal, unless a flag has given the answer.
@@ -77,10 +107,12 @@ func (c *cli) readLine() string {
 	return strings.Trim(line, " \t\r\n\ufeff")
 }
 
-// program returns the path by which a timer can start this program.
-func program() string {
-	path, _ := os.Executable() // it is known on Linux and macOS
-	return path
+// askToken reads a token at a terminal without showing it.
+func (c *cli) askToken(onEnter string) string {
+	fmt.Fprintf(c.stderr, "The token of a new bot from @BotFather (Enter %s): ", onEnter)
+	typed, _ := term.ReadPassword(int(os.Stdin.Fd())) // no answer is Enter
+	fmt.Fprintln(c.stderr)
+	return string(typed)
 }
 
 func (c *cli) pair() *cobra.Command {
@@ -93,10 +125,7 @@ func (c *cli) pair() *cobra.Command {
 			}
 			token := c.env("ULIKA_TOKEN")
 			if token == "" && terminal(c.stdin) {
-				fmt.Fprint(c.stderr, "The token of a new bot from @BotFather (Enter keeps a stored one): ")
-				typed, _ := term.ReadPassword(int(os.Stdin.Fd())) // no answer keeps the stored one
-				token = string(typed)
-				fmt.Fprintln(c.stderr)
+				token = c.askToken("keeps a stored one")
 			} else if token == "" {
 				token = c.readLine()
 			}
@@ -104,7 +133,7 @@ func (c *cli) pair() *cobra.Command {
 			defer cancel()
 			return setup.Pair(ctx, a, token, a.Terminal)
 		})
-	command.Flags().DurationVar(&wait, "wait", 10*time.Minute, "how long the link works")
+	command.Flags().DurationVar(&wait, "wait", setup.PairWait, "how long the link works")
 	return command
 }
 
@@ -113,7 +142,7 @@ func (c *cli) install() *cobra.Command {
 	command := c.inWorkspace(c.open, "install", "Start a systemd timer, or a crontab line, that ticks every minute",
 		"ulika install\nulika install --cron --print", cobra.NoArgs,
 		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
-			timer := setup.NewTimer(a, program())
+			timer := setup.NewTimer(a, setup.Program(c.env))
 			if show {
 				return timer.Plan(cron)
 			}
@@ -125,15 +154,15 @@ func (c *cli) install() *cobra.Command {
 }
 
 func (c *cli) uninstall() *cobra.Command {
-	return c.inWorkspace(c.open, "uninstall", "Remove the timer, and no data", "ulika uninstall", cobra.NoArgs,
+	return c.inWorkspace(c.open, "uninstall", "Remove the timer, and for the home the agents' hooks; no data goes", "ulika uninstall", cobra.NoArgs,
 		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
-			return setup.Uninstall(ctx, setup.NewTimer(a, program()))
+			return setup.Uninstall(ctx, a, setup.NewTimer(a, setup.Program(c.env)))
 		})
 }
 
 func (c *cli) doctor() *cobra.Command {
 	return c.inWorkspace(c.open, "doctor", "Check everything, with a fix for each finding", "ulika doctor", cobra.NoArgs,
 		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
-			return setup.Doctor(ctx, a, setup.NewTimer(a, program()))
+			return setup.Doctor(ctx, a, setup.NewTimer(a, setup.Program(c.env)))
 		})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"ulika/internal/botclaim"
 	"ulika/internal/chat"
 	"ulika/internal/chatlog"
 	"ulika/internal/hear"
@@ -22,9 +23,15 @@ const (
 func (a *App) Connect(token string) error {
 	client, err := telegram.New(a.APIURL, token, a.Log)
 	if err == nil {
-		a.Sender, a.Inbox, a.BotID, a.BadToken = client, client, client.BotID, nil
+		a.Sender, a.BotID, a.BadToken = client, client.BotID, nil
+		a.Inbox = a.BotClaim().Guard(client)
 	}
 	return err
+}
+
+// BotClaim builds what keeps the bot's updates for one workspace.
+func (a *App) BotClaim() botclaim.Claim {
+	return botclaim.Claim{Workspace: a.Workspace, BotID: a.BotID}
 }
 
 // Printing reports whether messages go to the terminal: there is no token, and never was one.

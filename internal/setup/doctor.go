@@ -69,13 +69,18 @@ func Doctor(ctx context.Context, a *app.App, timer Timer) (Diagnosis, error) {
 	d := &doctor{app: a, timer: timer}
 	a.CheckState()
 	d.box = a.Outbox()
-	for _, check := range []struct {
+	type check struct {
 		name string
 		run  func(context.Context) (healthy string)
-	}{
+	}
+	checks := []check{
 		{"settings", d.settings}, {"templates", d.templates}, {"ledger", d.ledger}, {"telegram", d.telegram}, {"timer", d.ticking},
 		{"jobs", d.jobs}, {"alerts", d.alerts}, {"hearing", d.hearing}, {"git", d.git}, {"disk", d.space},
-	} {
+	}
+	if isUsersHome(a) {
+		checks = append(checks, check{"agents", d.agents})
+	}
+	for _, check := range checks {
 		before := len(d.Findings)
 		d.check = check.name
 		if healthy := check.run(ctx); len(d.Findings) == before {
@@ -145,7 +150,9 @@ func (d *doctor) ledger(ctx context.Context) string {
 		d.found(warning, "no line makes these, although they have events: "+strings.Join(orphans, ", "),
 			"run `ulika sync`, or restore their first lines from git")
 	}
-	if lost, err := d.app.Agent().LostLines(ctx); err != nil {
+	if lost, err := d.app.Agent().LostLines(ctx); err != nil && d.app.Git().Distrusted(ctx) {
+		d.found(warning, "it cannot be compared with git's copy, since git refuses the repository", "see the finding about git")
+	} else if err != nil {
 		d.fault("it cannot be compared with git's copy: "+err.Error(), "run `git status` here, and mend what it says")
 	} else if lost > 0 {
 		d.found(red, fmt.Sprintf("%d lines that git has are gone", lost), agent.MendLostLines)
@@ -163,7 +170,7 @@ func (d *doctor) telegram(ctx context.Context) string {
 	} else if err := d.box.Unready; err != nil {
 		d.fault(err.Error(), "run `ulika pair`")
 	}
-	client, ok := d.app.Inbox.(*telegram.Client)
+	client, ok := d.app.Sender.(*telegram.Client)
 	if !ok {
 		return "ready"
 	}
@@ -174,6 +181,9 @@ func (d *doctor) telegram(ctx context.Context) string {
 	}
 	if d.app.Owner == 0 && d.app.ChatID != 0 {
 		d.found(red, "there is a chat but no owner, so no reply counts", "run `ulika pair`")
+	}
+	if err := checkClaim(d.app); err != nil {
+		d.fault(err.Error(), "")
 	}
 	hooked, _ := client.HasWebhook(ctx) // the tick reports a failed call
 	if !d.app.Feed && (hooked || d.app.Env("TELEGRAM_BOT_TOKEN") == d.app.Token()) {
@@ -253,22 +263,6 @@ func (d *doctor) hearing(ctx context.Context) string {
 		d.fault("no bot is heard: "+err.Error(), "mend "+d.app.Hear.OurBots)
 	}
 	return fmt.Sprintf("@%s hears people and %d listed bots", gate.Own, len(gate.Listed))
-}
-
-func (d *doctor) git(ctx context.Context) string {
-	repo := d.app.Git()
-	if !repo.Exists() {
-		d.found(warning, "this is not a git repository, so nothing is committed or synced", "git init")
-		return ""
-	}
-	if repo.Attribute(ctx, "merge", config.LedgerPath) != "union" {
-		d.found(warning, "two clones' ledgers would conflict in a plain `git pull`", "`ulika init` adds merge=union")
-	}
-	if !repo.Ignores(ctx, "data/token") || !repo.Ignores(ctx, "channels/telegram/received.jsonl") {
-		d.found(warning, "git does not ignore data/ and channels/, which hold the token and private messages",
-			"`ulika init` adds them to .gitignore")
-	}
-	return "the ledger merges, and private files are ignored"
 }
 
 func (d *doctor) space(context.Context) string {

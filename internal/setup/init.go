@@ -1,28 +1,23 @@
-// Package setup is what is run once, or when something is wrong: init, pair,
-// install, doctor and the demo.
+// Package setup is what is run once, or when something is wrong: setup, init,
+// pair, install, doctor and the demo.
 package setup
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
-
 	"ulika/internal/config"
 	"ulika/internal/disk"
-	"ulika/internal/hook"
+	"ulika/internal/git"
+	"ulika/internal/run"
 	"ulika/internal/text"
 	"ulika/ledger"
 	"ulika/templates"
@@ -78,31 +73,58 @@ func MachineLanguage(env func(string) string) string {
 	return "en"
 }
 
+// zoneAndLanguage checks the owner's, and takes the machine's for those not given.
+func zoneAndLanguage(env func(string) string, zone, language string) (string, string, error) {
+	zone, language = cmp.Or(zone, MachineZone(env)), strings.ToLower(cmp.Or(language, MachineLanguage(env)))
+	if _, err := time.LoadLocation(zone); err != nil {
+		return "", "", ledger.Refuse(`%q is not a time zone; write its full name, such as "Asia/Tashkent"`, text.Short(zone, 40))
+	} else if !slices.Contains(templates.Languages(), language) {
+		return "", "", ledger.Refuse("the language is en or ru")
+	}
+	return zone, language, nil
+}
+
+// newSettings returns a new ulika.toml, with more lines at its top.
+func newSettings(zone, language, more string) string {
+	return fmt.Sprintf(file("ulika.toml"), zone, language, more)
+}
+
+// branchSetting names the branch that a folder, perhaps not made yet, is on.
+func branchSetting(dir string) string {
+	for !disk.Exists(dir) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	checkout := git.Locate(dir)
+	if !checkout.Exists() || checkout.Branch() == "" {
+		return ""
+	}
+	return fmt.Sprintf("branch = %q # ulika commits only on this one\n", checkout.Branch())
+}
+
 // Init makes a folder a workspace. It overwrites nothing, so it can run twice.
-func Init(dir string, env func(string) string, in InitInput) (log Log, err error) {
-	in.Zone, in.Language = cmp.Or(in.Zone, MachineZone(env)), strings.ToLower(cmp.Or(in.Language, MachineLanguage(env)))
-	if _, err := time.LoadLocation(in.Zone); err != nil {
-		return log, ledger.Refuse(`%q is not a time zone; write its full name, such as "Asia/Tashkent"`, text.Short(in.Zone, 40))
-	} else if !slices.Contains(templates.Languages(), in.Language) {
-		return log, ledger.Refuse("the language is en or ru")
+func Init(ctx context.Context, dir string, env func(string) string, in InitInput) (log Log, err error) {
+	if in.Zone, in.Language, err = zoneAndLanguage(env, in.Zone, in.Language); err != nil {
+		return log, err
 	} else if in.Agent != "" && in.Agent != "claude" {
 		return log, ledger.Refuse("--agent takes claude; any other agent can use the command line, or `ulika mcp`")
 	}
 	w := &config.Workspace{Dir: dir, Env: env}
-	created := []edit{{config.FileName, fmt.Sprintf(file("ulika.toml"), in.Zone, in.Language)}, {config.LedgerPath, ""}}
+	source, _ := disk.Text(w.Path(config.FileName)) // a new workspace has the defaults
+	w.Settings, _ = config.Parse(source, env)       // and so has a broken one, where its faults are
+	repo := git.At(run.Runner{Env: w.CommandEnv(), Timeout: time.Minute}, dir)
+	if err := spareUsersFiles(ctx, w, repo, &log); err != nil {
+		return log, err
+	}
+	created := []edit{{config.FileName, newSettings(in.Zone, in.Language, branchSetting(dir))}, {config.LedgerPath, ""}}
 	var edits []edit
 	if in.Agent != "" {
-		if edits, err = claudeEdits(w, in.Program); err != nil { // before anything is written
+		if edits, err = claudeProjectEdits(w, in.Program); err != nil { // before anything is written
 			return log, err
 		}
-		created = append(created, edit{".claude/skills/ulika/SKILL.md", file("SKILL.md")})
+		created = append(created, edit{".claude/" + claudeSkill, file("SKILL.md")})
 	}
 	if in.Examples {
-		settings, _ := config.Parse(nil, env)
-		if disk.Exists(w.Path(config.FileName)) {
-			settings = config.Load(dir, env, w.Disk).Settings
-		}
-		created = append(created, edit{settings.Hear.OurBots, file("our-bots.json")}, edit{"TEAM-CONTACTS.md", file("TEAM-CONTACTS.md")})
+		created = append(created, edit{w.Hear.OurBots, file("our-bots.json")}, edit{"TEAM-CONTACTS.md", file("TEAM-CONTACTS.md")})
 	}
 	for _, f := range created {
 		made, err := w.Disk.Create(w.Path(f.name), []byte(f.content), disk.Public)
@@ -112,85 +134,18 @@ func Init(dir string, env func(string) string, in InitInput) (log Log, err error
 		log.say("%s %s", cmp.Or(text.If(made, "wrote"), "kept "), f.name)
 	}
 	for _, e := range edits {
-		if err := w.Disk.Write(w.Path(e.name), []byte(e.content), disk.Public); err != nil {
+		if err := w.Disk.Write(e.name, []byte(e.content), disk.Public); err != nil {
 			return log, err
 		}
-		log.say("added ulika to %s", e.name)
+		log.say("added ulika to %s", strings.TrimPrefix(e.name, dir+"/"))
 	}
-	if err := errors.Join(addLines(w, &log, ".gitattributes", "gitattributes"), addLines(w, &log, ".gitignore", "gitignore")); err != nil {
+	if err := errors.Join(mergeByUnion(w, &log), ignorePrivate(w, &log)); err != nil {
 		return log, err
 	}
 	log.say("\nNext: commit these files, run `ulika pair` to connect a Telegram bot, then `ulika install` to start the timer.")
 	log.say("Until then, `ulika tick` and `ulika card morning` print to the terminal.")
+	if hasCode(ctx, repo) {
+		log.say("\nThis repository has code in it, so ulika's commits will land among yours. Instead, %s.", useSetup)
+	}
 	return log, nil
-}
-
-// addLines appends to one of git's files the lines that it lacks.
-func addLines(w *config.Workspace, log *Log, name, source string) error {
-	old, err := disk.Text(w.Path(name))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	have := text.Lines(string(old))
-	missing := slices.DeleteFunc(text.Lines(file(source)), func(line string) bool { return slices.Contains(have, line) })
-	if len(missing) == 0 {
-		return nil
-	}
-	log.say("added ulika to %s", name)
-	return w.Disk.Append(w.Path(name), []byte(strings.Join(missing, "\n")+"\n"), disk.Public)
-}
-
-// An edit is the new content of a file.
-type edit struct{ name, content string }
-
-// claudeEdits works out how Claude Code's settings must change, and writes nothing.
-func claudeEdits(w *config.Workspace, program string) (edits []edit, err error) {
-	for _, name := range []string{".claude/settings.json", ".mcp.json"} {
-		old, err := readObject(w.Path(name))
-		changed := old
-		if err == nil && name != ".mcp.json" {
-			changed, err = addHooks(old, text.Shell(program)+` -C "$CLAUDE_PROJECT_DIR" hook`)
-		} else if err == nil && !gjson.GetBytes(old, "mcpServers.ulika").Exists() {
-			changed, err = sjson.SetBytes(old, "mcpServers.ulika", map[string]any{"command": program, "args": []string{"mcp"}})
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s cannot be read, so nothing was written: %w; "+
-				"mend it (JSON has no comments or trailing commas) and run this again", name, err)
-		} else if merged := jsontext.Value(changed); !bytes.Equal(changed, old) && merged.Indent(jsontext.WithIndent("  ")) == nil {
-			edits = append(edits, edit{name, string(merged) + "\n"})
-		}
-	}
-	return edits, nil
-}
-
-// readObject reads a file that holds a JSON object. A missing or empty one is an empty object.
-func readObject(path string) ([]byte, error) {
-	data, err := disk.Text(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	} else if data = bytes.TrimSpace(data); len(data) == 0 || string(data) == "null" {
-		return []byte("{}"), nil
-	}
-	var shape struct {
-		Hooks   map[string][]jsontext.Value `json:"hooks"`
-		Servers map[string]jsontext.Value   `json:"mcpServers"`
-	}
-	err = json.Unmarshal(data, &shape)
-	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		err = fmt.Errorf("line %d: %w", 1+bytes.Count(data[:min(int(bad.ByteOffset), len(data))], []byte("\n")), bad.Err)
-	}
-	return data, err
-}
-
-// addHooks adds a command to each event that does not run `ulika hook` yet, however it spells the path.
-func addHooks(settings []byte, command string) (_ []byte, err error) {
-	ours := regexp.MustCompile(`\bulika['"]? (?:.* )?hook\b`)
-	calls := func(old gjson.Result) bool { return old.Str == command || ours.MatchString(old.Str) }
-	group := map[string]any{"hooks": []any{map[string]any{"type": "command", "command": command, "timeout": 30}}}
-	for _, event := range hook.Events() {
-		if err == nil && !slices.ContainsFunc(gjson.GetBytes(settings, "hooks."+event+".#.hooks.#.command|@flatten").Array(), calls) {
-			settings, err = sjson.SetBytes(settings, "hooks."+event+".-1", group)
-		}
-	}
-	return settings, err
 }

@@ -43,47 +43,65 @@ func (t Timer) Plan(cron bool) (plan Plan, err error) {
 
 // Install starts the timer, makes this machine the one that ticks, and sends a test message.
 func Install(ctx context.Context, a *app.App, timer Timer, cron bool) (log Log, err error) {
-	plan, err := timer.Plan(cron)
-	switch {
-	case err != nil:
-		return log, err
-	case a.Broken != nil:
-		return log, a.Broken
-	case a.Sender == nil || a.Owner == 0:
-		return log, ledger.Refuse("the timer needs a bot's token and an owner; run `ulika pair` first")
-	case strings.Contains(timer.Program, "/go-build"):
-		return log, ledger.Refuse("`go run` leaves no program for the timer to start; run `go install ./cmd/ulika`, then `ulika install`")
-	}
-	host, err := os.Hostname()
+	host, err := startTimer(ctx, a, timer, cron, &log)
 	if err != nil {
-		return log, err
-	} else if _, err := a.Inbox.Me(ctx); err != nil {
-		return log, err
-	} else if err := recordEnvironment(a); err != nil {
-		return log, err
-	}
-	if cron {
-		err = timer.startCron(ctx, plan, &log)
-	} else {
-		err = timer.startUnits(ctx, plan, &log)
-	}
-	if err != nil {
-		return log, err
-	} else if err := a.Set("", "tick_host", strconv.Quote(host)); err != nil {
 		return log, err
 	}
 	log.say("Only %s ticks now; commit ulika.toml, so that other clones know.", host)
+	err = sendTestMessage(ctx, a, host, &log)
+	return log, err
+}
+
+// startTimer returns the name of this machine, which is then the one that ticks.
+func startTimer(ctx context.Context, a *app.App, timer Timer, cron bool, log *Log) (host string, err error) {
+	plan, err := timer.Plan(cron)
+	switch {
+	case err != nil:
+		return "", err
+	case a.Broken != nil:
+		return "", a.Broken
+	case a.Sender == nil || a.Owner == 0:
+		return "", ledger.Refuse("the timer needs a bot's token and an owner; run `ulika pair` first")
+	case builtByGoRun(timer.Program):
+		return "", ledger.Refuse("`go run` leaves no program for the timer to start; run `go install ./cmd/ulika`, then `ulika install`")
+	}
+	if host, err = os.Hostname(); err != nil {
+		return "", err
+	} else if err := checkClaim(a); err != nil { // every tick would fail
+		return "", err
+	} else if _, err := a.Inbox.Me(ctx); err != nil {
+		return "", err
+	} else if err := recordEnvironment(a); err != nil {
+		return "", err
+	}
+	if cron {
+		err = timer.startCron(ctx, plan, log)
+	} else {
+		err = timer.startUnits(ctx, plan, log)
+	}
+	if err != nil {
+		return "", err
+	}
+	return host, a.Set("", "tick_host", strconv.Quote(host))
+}
+
+func sendTestMessage(ctx context.Context, a *app.App, host string, log *Log) error {
 	greeting := wording.TestMessage.Line(a.Write(), wording.TestMessageData{Host: host, Next: a.NextCard(a.Now())})
 	if err := a.Outbox().Send(ctx, outbox.Message{Key: "test", Text: greeting}, nil); err != nil {
-		return log, fmt.Errorf("the timer is installed, but the test message failed: %w", err)
+		return fmt.Errorf("the timer is installed, but the test message failed: %w", err)
 	}
 	log.say("A test message was sent.")
-	return log, nil
+	return nil
 }
 
 // recordEnvironment stores what this shell knows and the timer would not.
 func recordEnvironment(a *app.App) error {
-	errs := []error{storeToken(a, a.Token()), a.Disk.Write(a.Data("path"), []byte(a.Env("PATH")+"\n"), disk.Private)}
+	return errors.Join(storeToken(a.Workspace, a.Token()), a.Disk.Write(a.Data("path"), []byte(a.Env("PATH")+"\n"), disk.Private), recordSettings(a))
+}
+
+// recordSettings writes into ulika.toml the settings that come from variables.
+func recordSettings(a *app.App) error {
+	var errs []error
 	for _, setting := range []struct{ variable, section, key, value string }{
 		{"ULIKA_OWNER", "telegram", "owner", strconv.FormatInt(a.Owner, 10)},
 		{"ULIKA_API_URL", "telegram", "api_url", strconv.Quote(a.APIURL)},
@@ -124,18 +142,6 @@ func (t Timer) startUnits(ctx context.Context, plan Plan, log *Log) error {
 		log.say("WARNING: the timer stops when you log out. Run `loginctl enable-linger`.")
 	}
 	return t.removeCron(ctx, log)
-}
-
-// Uninstall removes the timer, and no data.
-func Uninstall(ctx context.Context, timer Timer) (log Log, err error) {
-	if err := errors.Join(timer.removeUnits(ctx, &log), timer.removeCron(ctx, &log)); err != nil {
-		return log, err
-	} else if len(log.Lines) == 0 {
-		log.say("No timer is installed for this workspace.")
-		return log, nil
-	}
-	log.say("The ledger, the settings and data/ are as they were.")
-	return log, nil
 }
 
 func (t Timer) removeUnits(ctx context.Context, log *Log) error {

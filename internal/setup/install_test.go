@@ -97,7 +97,7 @@ func TestInstallKeepsTheUsersCrontabAndUninstallRestoresIt(t *testing.T) {
 	}
 
 	vars["HOME"], vars["PATH"] = root, os.Getenv("PATH")
-	_, err := Uninstall(t.Context(), timer)
+	_, err := Uninstall(t.Context(), open(), timer)
 	must(t, err)
 	if table, _ := os.ReadFile(root + "/table"); string(table) != theirs || open().Token() == "" {
 		t.Errorf("the table is:\n%s", table)

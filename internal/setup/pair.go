@@ -51,7 +51,7 @@ func Pair(ctx context.Context, a *app.App, token string, out io.Writer) (Paired,
 			return Paired{}, err
 		}
 	}
-	if err := errors.Join(storeToken(a, token), a.Disk.Save(a.Receiver().BotFile, bot)); err != nil {
+	if err := errors.Join(storeToken(a.Workspace, token), a.Disk.Save(a.Receiver().BotFile, bot)); err != nil {
 		return Paired{}, err
 	}
 	code := chatlog.PairingPrefix + rand.Text()
@@ -70,10 +70,12 @@ func Pair(ctx context.Context, a *app.App, token string, out io.Writer) (Paired,
 	return paired, a.Outbox().Send(ctx, outbox.Message{Key: "paired", Text: wording.Paired.Line(a.Write()), Chat: message.Chat}, nil)
 }
 
-// storeToken puts the token where the timer finds it, and where git will not.
-func storeToken(a *app.App, token string) error {
-	return errors.Join(a.Disk.Write(a.Data(".gitignore"), []byte("*\n"), disk.Private),
-		a.Disk.Write(a.Data("token"), []byte(token+"\n"), disk.Private))
+// checkClaim returns an error if another workspace on this machine reads the bot that this one would poll.
+func checkClaim(a *app.App) error {
+	if a.Feed {
+		return nil
+	}
+	return a.BotClaim().Check()
 }
 
 // awaitCode watches the journal, since a tick or a receiver may be the one to fetch the message.

@@ -1,0 +1,55 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"ulika/internal/config"
+	"ulika/internal/git"
+	"ulika/internal/text"
+)
+
+// These checks are of what lies around a workspace: its repository, and the agent programs.
+
+func (d *doctor) git(ctx context.Context) string {
+	repo := d.app.Git()
+	if !repo.Exists() {
+		d.found(warning, "this is not a git repository, so nothing is committed or synced", "git init")
+		return ""
+	} else if repo.Distrusted(ctx) { // every other answer of git's would be this refusal, misread
+		root := cmp.Or(git.Locate(d.app.Dir).Root, d.app.Dir)
+		d.found(red, "git refuses this repository because another user owns it (safe.directory), so nothing is committed or synced",
+			"run ulika as its owner or, if you trust that user, `git config --global --add safe.directory "+text.Shell(root)+"`")
+		return ""
+	}
+	mend := cmp.Or(text.If(isUsersHome(d.app), "`ulika setup`"), "`ulika init`")
+	if repo.Attribute(ctx, "merge", config.LedgerPath) != "union" {
+		d.found(warning, "two clones' ledgers would conflict in a plain `git pull`", mend+" adds merge=union")
+	}
+	if !repo.Ignores(ctx, "data/token") || !repo.Ignores(ctx, "channels/telegram/received.jsonl") {
+		d.found(warning, "git does not ignore the token in data/, or the private messages in channels/", mend+" adds them to .gitignore")
+	}
+	if !d.app.Home && hasCode(ctx, repo) {
+		d.found(warning, "this workspace shares a repository with code, so ulika's commits land among yours", useSetup)
+	}
+	return "the ledger merges, and private files are ignored"
+}
+
+func (d *doctor) agents(context.Context) string {
+	var plugged []string
+	for _, agent := range agentPrograms(d.app.Env) {
+		if !agent.Found() {
+			continue
+		}
+		switch edits, err := agent.PlugIn(d.timer.Program); {
+		case err != nil:
+			d.fault(err.Error(), "")
+		case len(edits) > 0:
+			d.found(warning, agent.Name()+" is not plugged in, or not to this ulika: see "+editedNames(edits), "run `ulika setup`")
+		default:
+			plugged = append(plugged, agent.Name()+" is plugged in")
+		}
+	}
+	return cmp.Or(strings.Join(plugged, ", "), "no agent program was found to plug in")
+}

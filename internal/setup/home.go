@@ -1,0 +1,226 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"ulika/internal/app"
+	"ulika/internal/chat"
+	"ulika/internal/config"
+	"ulika/internal/disk"
+	"ulika/internal/text"
+	"ulika/ledger"
+)
+
+// PairWait is how long the link that pairs a bot works, unless the user says otherwise.
+const PairWait = 10 * time.Minute
+
+// HomeInput says how to set the home up.
+type HomeInput struct {
+	Zone, Language string // "" keeps what is set, and for a new home takes the machine's
+	NoTimer, Cron  bool
+	Program        string
+	// AskToken asks a person for a bot's token. It is nil where there is nobody to ask, or to wait for.
+	AskToken func() string
+}
+
+// A HomeResult is what Home did, and what it left for the user.
+type HomeResult struct {
+	Home string `json:"home"`
+	Log
+	Left []string `json:"left"`
+}
+
+func (r HomeResult) String() string {
+	if len(r.Left) == 0 {
+		return r.Log.String() + "\n\nulika is set up, for every repository. `ulika doctor` checks it."
+	}
+	return r.Log.String() + "\n\nLeft to do:\n- " + strings.Join(r.Left, "\n- ")
+}
+
+type homeSetup struct {
+	HomeInput
+	HomeResult
+	app *app.App
+}
+
+// Home is the whole first run, and can be repeated. Only a home that cannot be made
+// is an error. Any later step that fails is named in Left, and the rest go on.
+func Home(ctx context.Context, env func(string) string, open func(dir string) *app.App, in HomeInput) (HomeResult, error) {
+	s := &homeSetup{HomeInput: in, HomeResult: HomeResult{Home: config.HomeDir(env), Left: []string{}}}
+	if s.Home == "" {
+		return HomeResult{}, ledger.Refuse("HOME does not name your folder, so there is nowhere for ~/.ulika; set it to an absolute path")
+	} else if err := s.makeFolder(env, open); err != nil {
+		return HomeResult{}, err
+	}
+	if builtByGoRun(in.Program) {
+		s.leave("`go run` leaves no program for the timer or an agent to start: run `go install ./cmd/ulika`, then `ulika setup`.")
+	} else {
+		s.plugIn() // before the pairing, which the user may break off
+	}
+	if err := s.connect(ctx); err != nil {
+		s.leave("Pair a bot%s: %v.", text.If(!in.NoTimer, ", which the timer waits for"), err)
+	} else if !in.NoTimer && !builtByGoRun(in.Program) {
+		if err := s.installTimer(ctx); err != nil {
+			s.leave("Finish the timer: %v.", err)
+		}
+	}
+	s.firstCommit(context.WithoutCancel(ctx))
+	if other := env("ULIKA_HOME"); other != "" && !sameFile(other, s.Home) {
+		s.leave("Unset ULIKA_HOME, or commands will go on using %s.", other)
+	}
+	return s.HomeResult, nil
+}
+
+func (s *homeSetup) leave(format string, args ...any) {
+	s.Left = append(s.Left, fmt.Sprintf(format, args...))
+}
+
+// makeFolder writes the home's files, and opens it.
+func (s *homeSetup) makeFolder(env func(string) string, open func(dir string) *app.App) error {
+	zone, language, err := zoneAndLanguage(env, s.Zone, s.Language)
+	if err != nil {
+		return err
+	} else if err := os.MkdirAll(s.Home, 0o700); err != nil { // it will hold the words of every project
+		return err
+	}
+	w := &config.Workspace{Dir: s.Home, Env: env}
+	made, err := w.Disk.Create(w.Path(config.FileName), []byte(newSettings(zone, language, "home = true # items belong to projects\n")), disk.Public)
+	if err != nil {
+		return err
+	}
+	_, err = w.Disk.Create(w.Path(config.LedgerPath), nil, disk.Public)
+	if err = errors.Join(err, mergeByUnion(w, &Log{}), addLines(w, &Log{}, ".gitignore", text.Lines(file("gitignore-home")))); err != nil {
+		return err
+	}
+	a := open(s.Home)
+	if a.Broken != nil {
+		return a.Broken
+	}
+	if !a.Home {
+		err = a.Set("", "home", "true")
+	}
+	if !made && s.Zone != "" {
+		err = errors.Join(err, a.Set("", "timezone", strconv.Quote(zone)))
+	}
+	if !made && s.Language != "" {
+		err = errors.Join(err, setLanguage(a.Workspace, language))
+	}
+	s.app = open(s.Home)
+	s.say("%s %s (%s, %s).", cmp.Or(text.If(made, "Made the home,"), "The home is"), s.Home, s.app.Zone, s.app.Language)
+	return err
+}
+
+// setLanguage also forgets a language that was chosen in the chat's menu, which would override it.
+func setLanguage(w *config.Workspace, language string) error {
+	if err := w.Set("", "language", strconv.Quote(language)); err != nil || w.Choices.Language == "" {
+		return err
+	}
+	choices := w.Choices
+	choices.Language = ""
+	return w.Choose(choices)
+}
+
+func (s *homeSetup) plugIn() {
+	found := false
+	for _, agent := range agentPrograms(s.app.Env) {
+		if !agent.Found() {
+			continue
+		}
+		found = true
+		edits, err := agent.PlugIn(s.Program)
+		if err == nil {
+			err = applyEdits(s.app.Disk, edits)
+		}
+		switch {
+		case err != nil:
+			s.leave("Plug in %s: %v.", agent.Name(), err)
+		case len(edits) == 0:
+			s.say("%s is plugged in.", agent.Name())
+		default:
+			s.say("Plugged in %s, from its next session: %s.", agent.Name(), editedNames(edits))
+		}
+	}
+	if !found {
+		s.say("No agent program was found to plug in. Any agent can use the command line, or `ulika mcp`.")
+	}
+}
+
+// connect gives the home a bot and an owner. Its error says what is missing.
+func (s *homeSetup) connect(ctx context.Context) error {
+	a := s.app
+	if err := errors.Join(recordSettings(a), s.keepGivenToken(ctx)); err != nil {
+		return err
+	}
+	switch {
+	case a.Sender != nil && a.Owner != 0:
+		if err := checkClaim(a); err != nil {
+			return err
+		}
+	case s.AskToken == nil && a.Sender != nil:
+		return errors.New("the bot has no owner; run `ulika setup` at a terminal, or with ULIKA_OWNER set")
+	case s.AskToken == nil:
+		return cmp.Or(a.BadToken, errors.New("get the token of a new bot from @BotFather, and run `ulika setup` at a terminal, "+
+			"or with ULIKA_TOKEN and ULIKA_OWNER set"))
+	default:
+		token := a.Env("ULIKA_TOKEN")
+		if token == "" {
+			token = s.AskToken()
+		}
+		if strings.TrimSpace(token) == "" && a.Sender == nil {
+			return errors.New("get the token of a new bot from @BotFather, and run `ulika setup` again")
+		}
+		waiting, cancel := context.WithTimeout(ctx, PairWait)
+		defer cancel()
+		if _, err := Pair(waiting, a, token, a.Terminal); err != nil {
+			return err
+		}
+	}
+	s.say("The bot is paired with user %d.", a.Owner)
+	return nil
+}
+
+// keepGivenToken stores ULIKA_TOKEN, unless it is known to be no good. Being offline does not show that.
+func (s *homeSetup) keepGivenToken(ctx context.Context) error {
+	a := s.app
+	if strings.TrimSpace(a.Env("ULIKA_TOKEN")) == "" {
+		return nil
+	} else if a.BadToken != nil {
+		return a.BadToken
+	} else if err := checkClaim(a); err != nil {
+		return err
+	}
+	if _, err := a.Inbox.Me(ctx); chat.ClassOf(err) == chat.BadToken {
+		return err
+	} else if err != nil {
+		s.say("The token could not be checked: %v.", err)
+	}
+	return storeToken(a.Workspace, a.Token())
+}
+
+// installTimer renews a timer that is there, of the same kind and with no second test message.
+func (s *homeSetup) installTimer(ctx context.Context) error {
+	timer := NewTimer(s.app, s.Program)
+	kind := timer.Installed(ctx)
+	host, err := startTimer(ctx, s.app, timer, s.Cron || kind == "cron", &s.Log)
+	if err != nil || kind != "" {
+		return err
+	}
+	return sendTestMessage(ctx, s.app, host, &s.Log)
+}
+
+// firstCommit comes last, so that it has the settings as setup leaves them.
+func (s *homeSetup) firstCommit(ctx context.Context) {
+	paths := []string{config.FileName, config.LedgerPath, ".gitignore", ".gitattributes"}
+	if made, err := s.app.Git().Start(ctx, "chore: start the ulika home", paths); err != nil {
+		s.leave("Give the home its history: %v; mend that, and run `ulika setup` again.", err)
+	} else if made {
+		s.say("The home is a git repository of its own.")
+	}
+}

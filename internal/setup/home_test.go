@@ -1,0 +1,169 @@
+package setup
+
+import (
+	"bufio"
+	"io"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"ulika/internal/app"
+	"ulika/internal/config"
+	"ulika/internal/disk"
+	"ulika/internal/telegram/telegramtest"
+)
+
+// A machine has a HOME, a crontab and a Telegram of its own.
+type machine struct {
+	*testing.T
+	root     string
+	vars     map[string]string
+	telegram *telegramtest.Server
+	now      time.Time
+	screen   io.Writer
+}
+
+func newMachine(t *testing.T) *machine {
+	t.Helper()
+	m := &machine{T: t, root: t.TempDir() + "/it's 100%", now: time.Date(2026, 8, 4, 12, 0, 0, 0, time.UTC), screen: io.Discard}
+	m.write("table", "")
+	must(t, disk.Disk{}.Write(m.root+"/bin/crontab", []byte("#!/bin/sh\nif [ \"$1\" = -l ]; then cat ~/table; else cp \"$1\" ~/table; fi\n"), 0o755))
+	t.Setenv("PATH", m.root+"/bin:"+os.Getenv("PATH"))
+	m.telegram = telegramtest.New(m.now)
+	api := httptest.NewServer(m.telegram)
+	t.Cleanup(api.Close)
+	m.vars = map[string]string{"HOME": m.root, "PATH": os.Getenv("PATH"), "ULIKA_API_URL": api.URL}
+	return m
+}
+
+func (m *machine) env(name string) string { return m.vars[name] }
+
+func (m *machine) open(dir string) *app.App {
+	return app.New(config.Load(dir, m.env, disk.Disk{}), func() time.Time { return m.now }, m.screen)
+}
+
+func (m *machine) write(name, content string) {
+	must(m.T, disk.Disk{}.Write(m.root+"/"+name, []byte(content), disk.Public))
+}
+
+func (m *machine) read(name string) string {
+	data, _ := os.ReadFile(m.root + "/" + name)
+	return string(data)
+}
+
+func (m *machine) setup(in HomeInput) HomeResult {
+	m.Helper()
+	in.Cron = true
+	result, err := Home(m.Context(), m.env, m.open, in)
+	must(m.T, err)
+	return result
+}
+
+func (m *machine) doctorSays(program, want string) {
+	m.Helper()
+	a := m.open(m.root + "/.ulika")
+	if found, _ := Doctor(m.Context(), a, NewTimer(a, program)); !strings.Contains(found.String(), want) {
+		m.Errorf("want %q in:\n%s", want, found)
+	}
+}
+
+func TestUninstallTakesOutAllThatSetupPutIn(t *testing.T) {
+	m := newMachine(t)
+	m.vars["ULIKA_TOKEN"], m.vars["ULIKA_OWNER"] = telegramtest.Token, "1001"
+	theirs := map[string]string{
+		".claude/settings.json": `{"z":12345678901234567890,"hooks":{"Stop":[{"hooks":[{"type":"command","command":"mine.sh"}]}]}}`,
+		".claude.json":          `{"history":"\ud83d <` + strings.Repeat("x", 2<<20) + `","mcpServers":{"mine":{"command":"m"}}}`,
+	}
+	for name, content := range theirs {
+		m.write(name, content)
+	}
+	program := m.root + "/new bin/ulika"
+	must(t, disk.Disk{}.Write(program, []byte("#!/bin/sh\necho \"$@\"\n"), 0o755))
+	m.setup(HomeInput{Program: m.root + "/old bin/ulika"})
+	m.doctorSays(program, "Claude Code is not plugged in")
+	if result := m.setup(HomeInput{Program: program}); len(result.Left) > 0 || len(m.telegram.Sent()) != 1 {
+		t.Errorf("%d messages, after:\n%s", len(m.telegram.Sent()), result)
+	}
+	m.doctorSays(program, "Claude Code is plugged in")
+	settings := m.read(".claude/settings.json")
+	out, err := exec.CommandContext(t.Context(), "sh", "-c", gjson.Get(settings, "hooks.Stop.1.hooks.0.command").Str).Output()
+	if err != nil || string(out) != "hook\n" || strings.Count(settings, "new bin") != 7 || strings.Contains(settings+m.read("table"), "old bin") ||
+		gjson.Get(m.read(".claude.json"), "mcpServers.ulika.command").Str != program || m.read(".claude/"+claudeSkill) == "" {
+		t.Errorf("the hook gave %q (%v), and the settings are:\n%s", out, err, settings)
+	}
+
+	home, other := m.open(m.root+"/.ulika"), m.open(t.TempDir())
+	must(t, home.BotClaim().Take(t.Context()))
+	_, err = Uninstall(t.Context(), other, NewTimer(other, program))
+	if must(t, err); m.read(".claude/settings.json") != settings || checkClaim(other) == nil {
+		t.Error("another workspace's uninstall touched the home's")
+	}
+	_, err = Uninstall(t.Context(), home, NewTimer(home, program))
+	must(t, err)
+	must(t, checkClaim(other))
+	for name, content := range theirs {
+		if left := gjson.Get(m.read(name), "@ugly").Raw; left != content {
+			t.Errorf("%s is %.300s", name, left)
+		}
+	}
+	if m.read("table") != "" || disk.Exists(m.root+"/.claude/skills/ulika") || m.read(".ulika/data/token") == "" {
+		t.Errorf("the skill is left, the token is gone, or the table is %q", m.read("table"))
+	}
+}
+
+func TestSetupPairsOnceAtATerminal(t *testing.T) {
+	m := newMachine(t)
+	output, screen := io.Pipe()
+	defer screen.Close()
+	m.screen = screen
+	go func() {
+		for lines := bufio.NewScanner(output); lines.Scan(); {
+			if _, code, found := strings.Cut(lines.Text(), "?start="); found {
+				m.telegram.Write("message", "/start "+code, map[string]any{"chat": map[string]any{"id": 77}, "from": map[string]any{"id": 77}})
+			}
+		}
+	}()
+	asked := 0
+	for range 2 {
+		result := m.setup(HomeInput{Program: "/usr/bin/ulika", AskToken: func() string { asked++; return telegramtest.Token }})
+		if asked != 1 || len(result.Left) > 0 || !strings.Contains(result.String(), "user 77") || strings.Count(m.read("table"), "\n") != 1 {
+			t.Fatalf("asked %d times:\n%s", asked, result)
+		}
+	}
+}
+
+func TestSetupFollowsAMovedConfigAndLeavesABrokenOneAlone(t *testing.T) {
+	m := newMachine(t)
+	m.vars["CLAUDE_CONFIG_DIR"] = m.root + "/moved"
+	m.write("moved/settings.json", "{,}")
+	in := HomeInput{Program: "/usr/bin/ulika", NoTimer: true}
+	if result := m.setup(in); !strings.Contains(result.Left[0], "settings.json cannot be read") || m.read("moved/.claude.json") != "" {
+		t.Error(result)
+	}
+	m.write("moved/settings.json", `{"hooks":{"Stop":[{"hooks":[{"command":"nice ulika hook"}]}]}}`)
+	m.setup(in)
+	if strings.Count(m.read("moved/settings.json"), "ulika hook") != 7 || m.read("moved/.claude.json") == "" || disk.Exists(m.root+"/.claude") {
+		t.Error(m.read("moved/settings.json"))
+	}
+}
+
+func TestAStoredTokenIsIgnoredAndTheUsersFilesAreNot(t *testing.T) {
+	for _, theirs := range []string{"", "*.tmp\n"} {
+		m := newMachine(t)
+		if m.write("shop/data/stock.csv", "x"); theirs != "" {
+			m.write("shop/data/.gitignore", theirs)
+		}
+		a := m.open(m.root + "/shop")
+		a.Runner.Exec(t.Context(), nil, "git", "init", "--quiet")
+		must(t, storeToken(a.Workspace, "1:dummy"))
+		if repo := a.Git(); !repo.Ignores(t.Context(), "data/token") || repo.Ignores(t.Context(), "data/stock.csv") ||
+			!strings.HasPrefix(m.read("shop/data/.gitignore"), theirs) {
+			t.Error(m.read("shop/data/.gitignore"))
+		}
+	}
+}

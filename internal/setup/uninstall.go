@@ -1,0 +1,38 @@
+package setup
+
+import (
+	"context"
+	"errors"
+
+	"ulika/internal/app"
+	"ulika/internal/botclaim"
+	"ulika/internal/config"
+)
+
+// Uninstall removes the timer and the claim on the bot, and for the home also
+// unplugs the agent programs. It removes no data, and a step that fails stops no other.
+func Uninstall(ctx context.Context, a *app.App, timer Timer) (log Log, err error) {
+	if err = errors.Join(timer.removeUnits(ctx, &log), timer.removeCron(ctx, &log)); err == nil && len(log.Lines) == 0 {
+		log.say("No timer is installed for this workspace.")
+	}
+	if isUsersHome(a) {
+		for _, agent := range agentPrograms(a.Env) {
+			edits, failed := agent.Unplug(timer.Program)
+			if failed == nil {
+				failed = applyEdits(a.Disk, edits)
+			}
+			if err = errors.Join(err, failed); failed == nil && len(edits) > 0 {
+				log.say("Took ulika out of %s: %s.", agent.Name(), editedNames(edits))
+			}
+		}
+	}
+	released, failed := botclaim.Release(ctx, a.Workspace)
+	if err = errors.Join(err, failed); released && failed == nil {
+		log.say("Another workspace may use the bot now.")
+	}
+	log.say("The ledger, the settings and data/ are as they were.")
+	return log, err
+}
+
+// isUsersHome reports whether a workspace is the one that user-level hooks reach, and not a copy of it.
+func isUsersHome(a *app.App) bool { return sameFile(a.Dir, config.HomeDir(a.Env)) }
