@@ -21,7 +21,12 @@ import (
 )
 
 // The files, from the workspace's folder.
-const NowFile, OpenFile, decisionsFile, changelogFile = "NOW.md", "tasks/OPEN.md", "DECISIONS.md", "CHANGELOG.md"
+const (
+	NowFile       = "NOW.md"
+	OpenFile      = "tasks/OPEN.md"
+	decisionsFile = "DECISIONS.md"
+	changelogFile = "CHANGELOG.md"
+)
 
 // Views writes the views of one workspace, in the owner's language.
 type Views struct {
