@@ -108,6 +108,7 @@ func build(kind Kind, in Input, shown []string, continued bool) Card {
 	}
 	in.Words = cmp.Or(in.Words, &templates.Set{})
 	b := &builder{Input: in, write: in.Words.At(in.Now), news: in.State.News(in.Now), continued: continued}
+	b.projects = projectsOf(in.State, b.news)
 	spec.fill(b)
 	b.entries = slices.DeleteFunc(b.entries, func(e entry) bool { return slices.Contains(shown, e.key) })
 	switch {

@@ -45,6 +45,7 @@ const (
 type entry struct {
 	key     string // by which More knows that it was shown
 	rank    rank
+	project string
 	lines   []line
 	buttons []string
 
@@ -70,12 +71,13 @@ type builder struct {
 	Input
 	write     templates.Writer
 	news      []ledger.News
+	projects  map[string]string // see projectsOf
 	entries   []entry
 	continued bool // the card is an answer to "more"
 }
 
 func (b *builder) add(e entry, lines ...line) {
-	e.lines = lines
+	e.lines, e.project = lines, b.projects[e.key]
 	b.entries = append(b.entries, e)
 }
 
@@ -115,7 +117,12 @@ func fit(entries []entry, room int, continued bool) (shown []entry, hidden int) 
 	if shown, hidden = choose(entries, room, continued); hidden == 0 {
 		return shown, 0
 	}
-	entries = mergeMoves(entries)
+	merged := map[string]bool{}
+	for _, e := range entries {
+		if !merged[e.project] {
+			entries, merged[e.project] = mergeMoves(entries, e.project), true
+		}
+	}
 	if shown, hidden = choose(entries, room, continued); hidden == 0 {
 		return shown, 0
 	}
@@ -125,14 +132,27 @@ func fit(entries []entry, room int, continued bool) (shown []entry, hidden int) 
 // choose gives out room by rank, and returns the entries that got some, in card order.
 func choose(entries []entry, room int, continued bool) (shown []entry, hidden int) {
 	type claim struct{ index, tier, turn int }
-	claims, turns := make([]claim, len(entries)), map[rank]int{}
-	for i, e := range entries {
-		claims[i] = claim{i, int(e.rank) / 100, turns[e.rank]}
-		turns[e.rank]++
+	type queue struct {
+		rank
+		project string
 	}
-	slices.SortStableFunc(claims, func(x, y claim) int {
+	claims, turns := make([]claim, len(entries)), map[queue]int{}
+	for i, e := range entries {
+		claims[i] = claim{i, int(e.rank) / 100, turns[queue{e.rank, e.project}]}
+		turns[queue{e.rank, e.project}]++
+	}
+	byTurn := func(x, y claim) int {
 		return cmp.Or(x.tier-y.tier, x.turn-y.turn, int(entries[x.index].rank-entries[y.index].rank))
-	})
+	}
+	slices.SortStableFunc(claims, byTurn)
+	// Each project's first claim joins the first turn of all, so that a busy project cannot crowd a quiet one out.
+	served := map[string]bool{"": true}
+	for i, c := range claims {
+		if project := entries[c.index].project; !served[project] {
+			claims[i].tier, served[project] = int(rankQuestion)/100, true
+		}
+	}
+	slices.SortStableFunc(claims, byTurn)
 	chosen := make([]bool, len(entries))
 	for _, c := range claims {
 		if e := entries[c.index]; len(e.lines) <= room && (e.rank != rankHands || c.turn < maxHands || continued) {
@@ -149,10 +169,10 @@ func choose(entries []entry, room int, continued bool) (shown []entry, hidden in
 	return shown, hidden
 }
 
-// mergeMoves puts the plan's moves on one line, in the place of the first.
-func mergeMoves(entries []entry) []entry {
-	isMove := func(e entry) bool { return e.rank == rankMove }
-	shared := entry{key: "moves", rank: rankMove}
+// mergeMoves puts a project's moves on one line, in the place of the first.
+func mergeMoves(entries []entry, project string) []entry {
+	isMove := func(e entry) bool { return e.rank == rankMove && e.project == project }
+	shared := entry{key: "moves" + project, rank: rankMove, project: project}
 	var moves []wording.TaskData
 	for _, e := range entries {
 		if isMove(e) {

@@ -43,7 +43,7 @@ func (b *builder) midday() {
 	}
 	for _, it := range b.State.Open("") {
 		if tag := it.RedTag(b.RedTags); tag != "" && it.Origin().TS.After(since) && it.BrokenAt(b.Now).IsZero() {
-			b.add(entry{key: it.Key(), rank: rankRed}, lineOf(wording.RedItem, wording.RedItemData{Item: wording.Of(it), Tag: tag}))
+			b.add(entry{key: it.Key(), rank: rankRed}, lineOf(wording.RedItem, wording.RedItemData{Item: b.item(it), Tag: tag}))
 		}
 	}
 	turnedRed := func(n ledger.News) bool {
@@ -82,11 +82,13 @@ func (b *builder) evening() {
 	if !slices.ContainsFunc(b.news, func(n ledger.News) bool { return n.Topic == ledger.Closure }) && !b.continued {
 		b.add(entry{key: "nothing", rank: rankClosure}, lineOf(wording.NothingClosed, wording.EmptyData{Empty: len(b.news) == 0}))
 	}
-	b.tell(all, ledger.Closure, ledger.KeptOnWord, ledger.Attempt)
+	b.tell(all, ledger.Closure, ledger.NotMerged, ledger.KeptOnWord, ledger.Attempt)
 	b.reverified()
 	b.tell(all, ledger.DueMoved, ledger.Withdrawn, ledger.NotAsked)
-	if build, _ := b.State.Plan(b.Now); build != nil && !b.State.BuildTaken(b.Now) && !b.State.InWork(build.Item, b.Now) {
-		b.add(entry{key: "no-build", rank: rankAside}, lineOf(wording.NoBuild, wording.Of(build.Item)))
+	for _, project := range b.eachProject() {
+		if build, _ := project.Plan(b.Now); build != nil && !project.BuildTaken(b.Now) && !project.InWork(build.Item, b.Now) {
+			b.add(entry{key: "no-build" + b.projects[build.Key()], rank: rankAside}, lineOf(wording.NoBuild, b.item(build.Item)))
+		}
 	}
 	b.lapsed()
 	b.question(false)
@@ -113,6 +115,7 @@ func (b *builder) status() {
 			b.hands(ask)
 		}
 	}
+	b.unmerged()
 	b.plan()
 }
 

@@ -25,7 +25,7 @@ func (b *builder) tellOne(n ledger.News) {
 	at := func(r rank) entry { return entry{key: n.Event.Key(), rank: r, tells: []string{n.Ref}} }
 	data := wording.NewsData{Item: wording.Item{Title: n.Event.Title}, Detail: n.Event.Detail, Text: n.Event.Text}
 	if n.Item != nil {
-		data.Item, data.Link = wording.Of(n.Item), b.link(n.Item)
+		data.Item, data.Link = b.item(n.Item), b.link(n.Item)
 	}
 	switch n.Topic {
 	case ledger.Broken:
@@ -42,6 +42,8 @@ func (b *builder) tellOne(n ledger.News) {
 		}))
 	case ledger.Closure:
 		b.closure(at(rankClosure), n.Item, data)
+	case ledger.NotMerged:
+		b.notMerged(at(rankWaiting), n.Item)
 	case ledger.KeptOnWord:
 		b.add(at(rankOnWord), lineOf(wording.KeptOnWord, data))
 	case ledger.Attempt:
@@ -124,9 +126,9 @@ func (b *builder) reverified() {
 	data := wording.ReverifiedData{Count: len(checked), Pool: max(pool, len(checked))}
 	for _, task := range checked {
 		if results[task] == proof.Fail {
-			data.Fell = append(data.Fell, wording.Of(task))
+			data.Fell = append(data.Fell, b.item(task))
 		} else if results[task] != proof.OK {
-			data.Unknown = append(data.Unknown, wording.Of(task))
+			data.Unknown = append(data.Unknown, wording.UncheckedItem{Item: b.item(task), Why: templates.Verbatim(task.Latest(ledger.EvChecked).What)})
 		}
 	}
 	if data.Count > 0 || pool > 0 && !b.continued {

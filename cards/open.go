@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"ulika/internal/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/schedule"
@@ -79,7 +80,7 @@ func (b *builder) askEntry(ask *ledger.Item, r rank) entry {
 func (b *builder) askData(ask *ledger.Item) wording.AskData {
 	origin := ask.Origin()
 	data := wording.AskData{
-		Item: wording.Of(ask), A: origin.A, B: origin.B, Default: ask.Default, Irreversible: origin.Irreversible, Cost: origin.Cost,
+		Item: b.item(ask), A: origin.A, B: origin.B, Default: ask.Default, Irreversible: origin.Irreversible, Cost: origin.Cost,
 		Days: max(0, int(b.Now.Sub(origin.TS)/day)), Again: ask.Interrupted(),
 	}
 	if ask.Ticking() {
@@ -117,7 +118,7 @@ func (b *builder) promises() {
 		there[e.key] = true
 	}
 	for _, promise := range b.State.Open(ledger.Promise) {
-		key, data := promise.Key(), wording.PromiseData{Item: wording.Of(promise), Burning: promise.Burning(b.Now)}
+		key, data := promise.Key(), wording.PromiseData{Item: b.item(promise), Burning: promise.Burning(b.Now)}
 		switch {
 		case there[key] || promise.Origin().Auto:
 		case !promise.BrokenAt(b.Now).IsZero():
@@ -131,7 +132,7 @@ func (b *builder) promises() {
 }
 
 func (b *builder) broken(e entry, promise *ledger.Item) {
-	data := wording.BrokenData{Item: wording.Of(promise), BrokenAt: promise.BrokenAt(b.Now)}
+	data := wording.BrokenData{Item: b.item(promise), BrokenAt: promise.BrokenAt(b.Now)}
 	if !promise.Open() && !promise.End.Is(ledger.EvDrop) {
 		if data.KeptAt = promise.End.Date; data.KeptAt.IsZero() {
 			data.KeptAt = promise.End.TS
@@ -142,9 +143,13 @@ func (b *builder) broken(e entry, promise *ledger.Item) {
 
 // plan lists red and overdue work, the day's build and moves, and what waits on an ask.
 func (b *builder) plan() {
-	build, planned := b.State.Plan(b.Now)
-	if build != nil {
-		planned = append([]ledger.Entry{*build}, planned...)
+	var planned []ledger.Entry
+	for _, project := range b.eachProject() {
+		build, moves := project.Plan(b.Now)
+		if build != nil {
+			planned = append(planned, *build)
+		}
+		planned = append(planned, moves...)
 	}
 	before := len(b.entries)
 	var waiting []*ledger.Item
@@ -176,10 +181,11 @@ func (b *builder) plan() {
 func (b *builder) task(task *ledger.Item, r rank) {
 	origin := task.Origin()
 	data := wording.TaskData{
-		Item: wording.Of(task), Red: task.RedTag(b.RedTags) != "", Waits: wording.ID(b.State.WaitsOn(task)),
+		Item: b.item(task), Red: task.RedTag(b.RedTags) != "", Waits: wording.ID(b.State.WaitsOn(task)),
 		Build: task.Build, Bleed: origin.Bleed, Paid: origin.Paid, Overdue: b.overdue(task), DueToday: b.dueToday(task),
 		CarriesOut: origin.Ask != "", RollsBack: origin.Ask != "" && origin.What == ledger.BranchUndo,
-		Fell: task.Reopened.Is(ledger.EvChecked), Rejected: task.Reopened.Is(ledger.EvUndone),
+		Holder: text.If(b.State.InWork(task, b.Now), task.Holder),
+		Fell:   task.Reopened.Is(ledger.EvChecked), Rejected: task.Reopened.Is(ledger.EvUndone),
 	}
 	if data.Red {
 		r = rankRed

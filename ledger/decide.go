@@ -90,8 +90,10 @@ func (s *State) resume(ask *Item) []Event {
 		return nil
 	}
 	resumed := newResumed(ask.ID)
-	working := filter(s.Open(Task), func(other *Item) bool { return !other.Taken.IsZero() && s.WaitsOn(other) == nil })
-	if len(working) >= MaxInWork || task.Build && slices.ContainsFunc(working, func(other *Item) bool { return other.Build }) {
+	working := filter(s.Open(Task), func(other *Item) bool {
+		return !other.Taken.IsZero() && other.Holder == task.Holder && s.WaitsOn(other) == nil
+	})
+	if len(working) >= s.limits.inHand() || task.Build && slices.ContainsFunc(working, func(other *Item) bool { return other.Build }) {
 		resumed.What = "queue"
 	}
 	return []Event{task.Event(resumed)}
@@ -102,6 +104,7 @@ func (s *State) followup(ask *Item, what string) Event {
 	branch := cmp.Or(ask.Branch(what), "↩")
 	task := NewTask(branch+" ("+ask.Title+")", ask.Label+": "+branch, SrcOwner)
 	task.Kind, task.Anchor, task.Ask, task.Of, task.What = KindMove, "ask:"+ask.Label, ask.ID, ask.Key(), what
+	task.Project = ask.Project()
 	return s.Create(task)
 }
 

@@ -41,15 +41,17 @@ type pair struct {
 
 // A field is a member's index in Event, or -1 if it has none, and the hash of its name.
 type field struct {
-	index int
-	hash  uint64
+	index   int
+	hash    uint64
+	ownOnly bool
 }
 
 func newDecoder(zone *time.Location) *decoder {
 	d := &decoder{zone: zone, fields: map[string]field{}, spare: &sync.Pool{New: func() any { return new(Event) }}}
+	lastShared, _ := reflect.TypeFor[Event]().FieldByName("UID")
 	for f := range reflect.TypeFor[Event]().Fields() {
 		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" {
-			d.fields[name] = field{f.Index[0], xxhash.Sum64String(name)}
+			d.fields[name] = field{f.Index[0], xxhash.Sum64String(name), f.Index[0] > lastShared.Index[0]}
 		}
 	}
 	return d
@@ -80,6 +82,8 @@ func (d *decoder) decode(line string) (*Event, error) {
 			e.Ev = word(p.value)
 		case "ts":
 			ts = p.value
+		case "uid":
+			e.UID = p.value
 		}
 	}
 	if e.role, _ = e.Type().spec(); e.Ev == "" {
@@ -93,7 +97,7 @@ func (d *decoder) decode(line string) (*Event, error) {
 	}
 	fields := reflect.ValueOf(e).Elem()
 	for _, p := range d.pairs {
-		if p.index >= 0 && p.name != "ts" && p.name != "ev" {
+		if p.index >= 0 && (!p.ownOnly || e.Own()) && p.name != "ts" && p.name != "ev" {
 			if err := p.store(fields.Field(p.index).Addr().Interface(), e.TS); err != nil {
 				fieldErr = fmt.Errorf("%q: %w", p.name, err)
 			}
@@ -270,7 +274,7 @@ func (d *decoder) add(name, value string, quoted bool) {
 	if !ok {
 		name = word(name)
 		if known, ok = d.fields[name]; !ok {
-			known = field{-1, xxhash.Sum64String(name)}
+			known = field{index: -1, hash: xxhash.Sum64String(name)}
 		}
 	}
 	d.pairs = append(d.pairs, pair{name, value, quoted, known})

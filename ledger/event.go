@@ -84,6 +84,18 @@ type Event struct {
 	After time.Time `json:"after,omitzero"`
 	UID   string    `json:"uid,omitzero"`
 
+	// The fields from here on are read only from ulika's own lines. Another
+	// program's ledger may use their names for something else.
+	Project string `json:"project,omitzero"`
+	Folder  string `json:"folder,omitzero"` // where a task's proofs run, from the top of a checkout
+	Said    string `json:"said,omitzero"`   // what the owner typed to an agent
+	Heard   bool   `json:"heard,omitzero"`  // a hook saw it typed
+	Agent   string `json:"agent,omitzero"`
+	Over    string `json:"over,omitzero"` // the agent that a task was taken from
+	Branch  string `json:"branch,omitzero"`
+	Commit  string `json:"commit,omitzero"`
+	Dirty   bool   `json:"dirty,omitzero"` // the checkout had uncommitted changes
+
 	role   role
 	ref    ref
 	hash   uint64 // equal for two copies of one event

@@ -26,7 +26,10 @@ type Item struct {
 	CheckChanged          bool
 	PassedBefore          bool      // its verify passed at the first take
 	Taken                 time.Time // when the current period of work began
+	Holder                string    // the agent that took it then
 	Touched               time.Time
+	Landed                *Event // says that its closure's work is in the main branch
+	Unmerged              *Event // says that it still was not after MergeWithin
 	Reopened              *Event // the failed check or the owner's rejection that opened it again
 
 	// Of an ask.
@@ -100,7 +103,7 @@ func (it *Item) RedTag(redTags []string) string {
 func (it *Item) apply(e *Event) {
 	it.History = append(it.History, e)
 	switch {
-	case it.Open() && e.Is(EvDrop, EvDone, EvMark):
+	case it.Open() && e.Is(EvDrop, EvDone, EvMark), it.AwaitsMerge() && e.Is(EvDrop):
 		it.end(e)
 	case it.Type == Task:
 		it.applyToTask(e)
@@ -115,13 +118,13 @@ func (it *Item) end(e *Event) {
 	if it.Type == Promise {
 		it.noteLateness(cmp.Or(e.Date, e.TS))
 	}
-	it.End, it.Chosen, it.Reopened = e, nil, nil
+	it.End, it.Chosen, it.Reopened, it.Landed, it.Unmerged = e, nil, nil, nil, nil
 }
 
 // live reports whether a tick may still have to act on the item. The snapshot holds
 // exactly these.
 func (it *Item) live() bool {
-	if it.Open() || it.NextStep() != nil {
+	if it.Open() || it.NextStep() != nil || it.AwaitsMerge() {
 		return true
 	}
 	uneventful := it.Type == Task && it.Latest(EvChecked) == nil // nearly every item, so building its news is skipped

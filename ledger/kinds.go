@@ -14,7 +14,10 @@ const (
 	EvResumed       EventType = "resumed" // the ask that held a task up has ended
 	EvAmend         EventType = "amend"
 	EvDone          EventType = "done"
-	EvChecked       EventType = "checked" // a closed task was verified again
+	EvChecked       EventType = "checked"  // a closed task was verified again
+	EvTried         EventType = "tried"    // a task's verify was run before the work
+	EvLanded        EventType = "landed"   // a closure's work is in the main branch
+	EvUnmerged      EventType = "unmerged" // it is not, after MergeWithin
 	EvDrop          EventType = "drop"
 	EvPromise       EventType = "promise"
 	EvKeep          EventType = "keep"
@@ -56,7 +59,7 @@ func (t EventType) spec() (_ role, required string) {
 	case EvNew, EvPromise, EvAsk, EvSuspect:
 		return createsItem, ""
 	case EvTake, EvNote, EvStalled, EvResumed, EvAmend, EvDone, EvChecked, EvDrop, EvKeep, EvBroken, EvMark,
-		EvDelivered, EvPaused, EvNoDefault, EvDecide, EvConfirmed, EvUndone, EvChosen:
+		EvDelivered, EvPaused, EvNoDefault, EvDecide, EvConfirmed, EvUndone, EvChosen, EvTried, EvLanded, EvUnmerged:
 		return changesItem, ""
 	case EvRunning, EvRan:
 		return changesItem, "what"
@@ -75,13 +78,16 @@ func (t EventType) spec() (_ role, required string) {
 func NewTask(title, check, src string) Event {
 	return Event{Ev: string(EvNew), Title: title, Check: check, Src: src}
 }
-func NewTake() Event               { return Event{Ev: string(EvTake)} }
-func NewNote(text string) Event    { return Event{Ev: string(EvNote), Text: text} }
-func NewAmend(why string) Event    { return Event{Ev: string(EvAmend), Why: why} }
-func NewDone() Event               { return Event{Ev: string(EvDone)} }
-func NewDrop(by, why string) Event { return Event{Ev: string(EvDrop), By: by, Why: why} }
-func newStalled() Event            { return Event{Ev: string(EvStalled)} }
-func newResumed(ask string) Event  { return Event{Ev: string(EvResumed), Ask: ask} }
+func NewTake() Event                { return Event{Ev: string(EvTake)} }
+func NewNote(text string) Event     { return Event{Ev: string(EvNote), Text: text} }
+func NewAmend(why string) Event     { return Event{Ev: string(EvAmend), Why: why} }
+func NewDone() Event                { return Event{Ev: string(EvDone)} }
+func NewDrop(by, why string) Event  { return Event{Ev: string(EvDrop), By: by, Why: why} }
+func NewStalled(why string) Event   { return Event{Ev: string(EvStalled), Why: why} }
+func NewTried() Event               { return Event{Ev: string(EvTried)} }
+func NewLanded(commit string) Event { return Event{Ev: string(EvLanded), Commit: commit} }
+func NewUnmerged() Event            { return Event{Ev: string(EvUnmerged)} }
+func newResumed(ask string) Event   { return Event{Ev: string(EvResumed), Ask: ask} }
 func NewChecked(result, proofFile, detail string) Event {
 	return Event{Ev: string(EvChecked), Result: result, ProofFile: proofFile, Detail: detail}
 }

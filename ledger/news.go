@@ -24,6 +24,7 @@ const (
 	Fell          Topic = "fell"      // a closed task failed its re-check
 	Rechecked     Topic = "rechecked" // passed, or could not be checked
 	Closure       Topic = "closure"
+	NotMerged     Topic = "not-merged"
 	Attempt       Topic = "attempt" // that failed
 	CommandFailed Topic = "command-failed"
 	DueMoved      Topic = "due-moved"
@@ -92,6 +93,8 @@ func (it *Item) topicOf(e *Event) Topic {
 		return CommandFailed
 	case e.Is(EvAmend) && it.Type == Promise && !e.Due.IsZero():
 		return DueMoved
+	case e == it.Unmerged && it.AwaitsMerge():
+		return NotMerged
 	case e != it.End:
 		return ""
 	case it.Closed():

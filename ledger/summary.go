@@ -50,6 +50,7 @@ type sample struct {
 	Key     uint64 `json:"k"`
 	Minutes int    `json:"m,omitzero"`
 	Tokens  int    `json:"n,omitzero"`
+	Project string `json:"p,omitzero"`
 }
 
 // addLatest adds m to a list that has the latest sample of each key, newest first.
@@ -91,10 +92,10 @@ func (h *summary) noteItem(it *Item) {
 		switch e.Type() {
 		case EvTake:
 			if taken = e; it.Build {
-				h.Builds = addLatest(h.Builds, sample{At: e.TS.Unix(), Key: it.Origin().hash}, maxRecent)
+				h.Builds = addLatest(h.Builds, sample{At: e.TS.Unix(), Key: it.Origin().hash, Project: it.Project()}, maxSamples)
 			}
 		case EvDone:
-			closure := sample{e.TS.Unix(), e.hash, e.Minutes, e.Tokens}
+			closure := sample{At: e.TS.Unix(), Key: e.hash, Minutes: e.Minutes, Tokens: e.Tokens}
 			if closure.Minutes == 0 && taken != nil {
 				closure.Minutes = int(e.TS.Sub(taken.TS).Minutes())
 			}

@@ -2,8 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 	"time"
 
 	"ulika/schedule"
@@ -32,12 +30,16 @@ func (it *Item) applyToTask(e *Event) {
 		failed := e.Is(EvChecked) && e.Result == "fail" && it.End.Is(EvDone) && (e.Of == "" || e.Of == it.End.Key())
 		if failed || e.Is(EvUndone) {
 			it.End, it.Reopened, it.Taken, it.Touched, it.stalled = nil, e, time.Time{}, e.TS, false
+		} else {
+			it.applyToClosure(e)
 		}
 		return
 	}
 	switch e.Type() {
 	case EvTake:
-		it.Taken, it.Touched, it.stalled = e.TS, e.TS, false
+		it.Taken, it.Holder, it.Touched, it.stalled = e.TS, e.Agent, e.TS, false
+		fallthrough
+	case EvTried:
 		it.PassedBefore = it.PassedBefore || e.ProofResult == "ok"
 	case EvNote, EvResumed:
 		if it.Touched = e.TS; e.What == "queue" {
@@ -86,34 +88,13 @@ func (s *State) Stalled(task *Item, now time.Time) bool {
 		!task.Taken.IsZero() && schedule.Elapsed(task.Touched, StallAfter, now) && s.WaitsOn(task) == nil)
 }
 
-// MayTake refuses a fourth task in work, a second build in work, and a second
-// build started on one day.
-func (s *State) MayTake(task *Item, now time.Time) error {
-	var working []string
-	for _, other := range s.Open(Task) {
-		if other == task || !s.InWork(other, now) {
-			continue
-		}
-		if working = append(working, other.Label); task.Build && other.Build {
-			return Refuse("one build at a time, and %s is in work; close it with `ulika done %[1]s`, or take a move", other.Label)
-		}
-	}
-	if len(working) >= MaxInWork {
-		return Refuse("three tasks are in work (%s); close one with `ulika done` first", strings.Join(working, ", "))
-	}
-	if task.Build && slices.ContainsFunc(s.buildsOn(now), func(taken sample) bool { return taken.Key != task.Origin().hash }) {
-		return Refuse("one build a day, and today's was started; take a move now, and %s tomorrow", task.Label)
-	}
-	return nil
-}
-
 // Lapses returns the events that record which promises have broken and which tasks have stalled by now.
 func (s *State) Lapses(now time.Time) []Event {
 	var events []Event
 	for _, it := range s.items {
 		switch {
 		case it.Type == Task && !it.stalled && s.Stalled(it, now):
-			events = append(events, it.Event(newStalled()))
+			events = append(events, it.Event(NewStalled("")))
 		case it.Type == Promise && it.Open() && !it.BrokenAt(now).IsZero() && it.Latest(EvBroken) == nil:
 			events = append(events, it.Event(NewBroken("")))
 		}

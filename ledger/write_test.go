@@ -21,7 +21,7 @@ func everyKind() map[string]Event {
 		`"new","title":"t","check":"c","src":"s"`: NewTask("t", "c", "s"),
 		`"take"`:                   NewTake(),
 		`"note","text":"t"`:        NewNote("t"),
-		`"stalled"`:                newStalled(),
+		`"stalled"`:                NewStalled(""),
 		`"resumed","ask":"A-0001"`: newResumed("A-0001"),
 		`"amend","why":"w"`:        NewAmend("w"),
 		`"done"`:                   NewDone(),

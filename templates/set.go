@@ -84,7 +84,7 @@ func (s *Set) Problems() []Problem {
 
 func (s *Set) parse() {
 	s.problems = map[string]error{}
-	s.base = template.New("").Option("missingkey=error").Funcs(template.FuncMap{"bold": bold, "link": link, "plural": plural})
+	s.base = template.New("").Funcs(template.FuncMap{"bold": bold, "link": link, "plural": plural})
 	entries, _ := builtIn.ReadDir(s.Language()) // embedded, and parsed by every test
 	for _, entry := range entries {
 		source, _ := builtIn.ReadFile(s.Language() + "/" + entry.Name())
@@ -109,7 +109,8 @@ func (s *Set) override(name string) error {
 	if err != nil {
 		return err
 	}
-	next := template.Must(cmp.Or(s.user, s.base).Clone())
+	// Only an override is strict: a built-in template must do without the fields that an older caller lacks.
+	next := template.Must(cmp.Or(s.user, s.base).Clone()).Option("missingkey=error")
 	parsed, err := next.New(name).Parse(string(source))
 	if err != nil {
 		return err

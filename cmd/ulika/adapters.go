@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -43,7 +44,7 @@ func (c *cli) mcp() *cobra.Command {
 	return c.command("mcp", "Serve the agent's verbs over MCP, on standard input and output", "claude mcp add ulika -- ulika mcp", cobra.NoArgs,
 		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
 			c.stdoutTaken = true
-			return nil, mcp.Serve(ctx, c.usable, version(), c.stdin, c.stdout)
+			return nil, mcp.Serve(ctx, c.usable, c.cwd, version(), c.stdin, c.stdout)
 		})
 }
 
@@ -57,12 +58,10 @@ func (c *cli) hook() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("the input is not a hook's JSON of at most 8 MiB: %w", err)
 			}
-			dir, err := c.find()
-			if err != nil && event.Cwd != "" {
-				dir, err = config.Find(c.dir, event.Cwd, c.env)
-			}
+			event.Cwd = cmp.Or(event.Cwd, c.cwd)
+			dir, err := config.FindForHook(c.dir, event.Cwd, c.cwd, c.env)
 			if c.dir = dir; err != nil {
-				return nil // a project with no workspace has no news
+				return nil // a folder with no workspace has no news
 			}
 			open, err := c.opener()
 			if err != nil {

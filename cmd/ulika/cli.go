@@ -25,6 +25,7 @@ import (
 
 // A cli is one run of the program.
 type cli struct {
+	cwd            string
 	env            func(string) string
 	stdin          io.Reader
 	stdout, stderr io.Writer
@@ -134,8 +135,7 @@ func terminal(stream any) bool {
 }
 
 func (c *cli) find() (string, error) {
-	cwd, _ := os.Getwd() // -C may do without it
-	dir, err := config.Find(c.dir, cwd, c.env)
+	dir, err := config.Find(c.dir, c.cwd, c.env)
 	if err != nil {
 		return "", ledger.Refusal(err.Error())
 	}

@@ -33,10 +33,12 @@ func verb[In any, Out fmt.Stringer](c *cli, do func(agent.Agent, context.Context
 		if rest != nil {
 			*rest = strings.TrimSpace(*rest + " " + strings.Join(args, " "))
 		}
+		a.Enter(ctx, c.cwd)
 		return do(a.Agent(), ctx, in)
 	}
 	command := c.inWorkspace(c.usable, use, short, strings.Join(examples, "\n"), cobra.NoArgs, run)
-	for field, value := range reflect.ValueOf(&in).Elem().Fields() {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[In]()) {
+		value := reflect.ValueOf(&in).Elem().FieldByIndex(field.Index)
 		switch addFlag(command.Flags(), field.Tag, value.Addr().Interface()); field.Tag.Get("arg") {
 		case "first":
 			first, _ = value.Addr().Interface().(*string)

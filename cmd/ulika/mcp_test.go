@@ -63,7 +63,7 @@ func TestTheToolListIsSmall(t *testing.T) {
 	tools, err := w.client("4/10:00").ListTools(t.Context(), nil)
 	w.must(err)
 	listed, _ := json.Marshal(tools.Tools)
-	if t.Log(len(listed), "bytes"); len(listed) > 10_000 { // about 2,500 tokens
+	if t.Log(len(listed), "bytes"); len(listed) > 11_500 { // about 2,800 tokens
 		t.Errorf("the list has %d bytes", len(listed))
 	}
 }

@@ -33,6 +33,7 @@ func TestStories(t *testing.T) {
 		"at": (*story).at, "tick": (*story).tick, "ulika": (*story).ulika, "exit": (*story).exit, "settings": (*story).settings,
 		"owner": (*story).owner, "sent": (*story).sent, "card": (*story).card, "skip-sent": (*story).skipSent, "fault": (*story).fault,
 		"event": (*story).event, "events": (*story).events, "write": (*story).write, "append": (*story).append, "site": (*story).site, "input": (*story).input,
+		"repo": (*story).repo, "commit": (*story).commit,
 	} {
 		commands[name] = func(ts *testscript.TestScript, _ bool, args []string) {
 			s, _ := ts.Value(story{}.key()).(*story)
@@ -150,7 +151,7 @@ func (s *story) run(want int, args []string) string {
 	env := func(name string) string {
 		return cmp.Or(s.Getenv(name), map[string]string{"ULIKA_NOW": s.now.Format(time.RFC3339), "ULIKA_HOME": s.MkAbs(".")}[name])
 	}
-	c := &cli{env: env, stdin: strings.NewReader(s.stdin), stdout: &stdout, stderr: &stderr}
+	c := &cli{cwd: s.MkAbs("."), env: env, stdin: strings.NewReader(s.stdin), stdout: &stdout, stderr: &stderr}
 	code := c.execute(context.Background(), args)
 	s.stdin = ""
 	fmt.Fprint(s.Stdout(), stdout.String())
@@ -253,7 +254,7 @@ func (s *story) event(args []string) {
 // events: COUNT EV FIELD=VALUE... counts the ledger's lines.
 func (s *story) events(args []string) {
 	count := 0
-	s.Check(disk.Records(s.MkAbs("tasks/ledger.jsonl"), 0, func(event map[string]any, _ int64) error {
+	s.Check(disk.Records(s.ledger(), 0, func(event map[string]any, _ int64) error {
 		if (event["ev"] == args[1] || args[1] == "any") && !slices.ContainsFunc(args[2:], func(field string) bool {
 			name, value, _ := strings.Cut(field, "=")
 			return fmt.Sprint(event[name]) != value
@@ -263,8 +264,30 @@ func (s *story) events(args []string) {
 		return nil
 	}))
 	if strconv.Itoa(count) != args[0] {
-		s.Fatalf("found %d in:\n%s", count, s.ReadFile("tasks/ledger.jsonl"))
+		s.Fatalf("found %d in:\n%s", count, s.ReadFile(s.ledger()))
 	}
+}
+
+func (s *story) ledger() string {
+	return cmp.Or(s.Getenv("ULIKA_HOME"), s.MkAbs(".")) + "/tasks/ledger.jsonl"
+}
+
+// repo: FOLDER makes a repository with a failing check and one commit, and the home if there is none yet.
+func (s *story) repo(args []string) {
+	if home := s.Getenv("WORK") + "/.ulika"; !disk.Exists(home) {
+		s.Setenv("ULIKA_HOME", home)
+		s.write([]string{home + "/ulika.toml", usualSettings + "home = true"})
+	}
+	s.write([]string{args[0] + "/app.conf", "pay=off"})
+	s.write([]string{args[0] + "/tests/pay.sh", "cat app.conf"})
+	s.Check(s.Exec("git", "init", "-q", "-b", "main", args[0]))
+	s.commit(args)
+}
+
+// commit: FOLDER commits all that is in a checkout.
+func (s *story) commit(args []string) {
+	s.Check(s.Exec("git", "-C", args[0], "add", "-A"))
+	s.Check(s.Exec("git", "-C", args[0], "commit", "-q", "--allow-empty", "-m", "chore: work"))
 }
 
 func (s *story) write(args []string) {

@@ -34,10 +34,11 @@ type Agent struct {
 
 // Upkeep does what an agent does at the end of a session, for one that never ends its session.
 func (a Agent) Upkeep(ctx context.Context) error {
+	landed, pruned := a.Land(ctx, true), a.Prompts.Prune(a.Tasks.Now())
 	_, pulled := a.Pull(ctx, NoInput{})
 	_, scanned := a.scan(ctx)
 	_, closed := a.CloseSession(ctx, NoInput{})
-	return errors.Join(pulled, scanned, closed)
+	return errors.Join(landed, pruned, pulled, scanned, closed)
 }
 
 // NoInput is the input of a verb that takes none.

@@ -18,6 +18,7 @@ import (
 // Asks has the verbs by which an agent turns to the owner.
 type Asks struct {
 	store.Store
+	Here
 	Workspace *config.Workspace           // for the times of the cards, and other agents' escalations
 	Paired    bool                        // some machine can show a question
 	Decisions func(context.Context) error // brings DECISIONS.md up to date
@@ -52,9 +53,11 @@ func (a Asks) Ask(ctx context.Context, in AskInput) (result Result, err error) {
 		return result, err
 	}
 	ahead := 0
-	written, err := a.Update(ctx, ledger.Scope{IDs: []string{in.Task}}, func(state *ledger.State) ([]ledger.Event, error) {
-		ahead = len(slices.DeleteFunc(state.Open(ledger.Ask), func(it *ledger.Item) bool { return !it.Decision() || it.Shown != nil }))
-		return createAsk(state, ask)
+	written, err := a.create(ctx, []ledger.Event{ask}, func(placed []ledger.Event) ([]ledger.Event, error) {
+		return a.Update(ctx, ledger.Scope{IDs: []string{in.Task}}, func(state *ledger.State) ([]ledger.Event, error) {
+			ahead = len(slices.DeleteFunc(state.Open(ledger.Ask), func(it *ledger.Item) bool { return !it.Decision() || it.Shown != nil }))
+			return createAsk(state, placed[0])
+		})
 	})
 	if err != nil {
 		return result, err
@@ -105,7 +108,7 @@ func createAsk(state *ledger.State, ask ledger.Event) ([]ledger.Event, error) {
 		if err != nil {
 			return nil, fmt.Errorf("--task: %w", err)
 		}
-		ask.Task, ask.Of = task.ID, task.Key()
+		ask.Task, ask.Of, ask.Project = task.ID, task.Key(), cmp.Or(task.Project(), ask.Project)
 	}
 	if open := state.Questions(); ask.Need == ledger.NeedDecision && len(open) >= ledger.MaxQuestions {
 		return []ledger.Event{ledger.NewAskRefused(ask.Title, ask.Anchor)},

@@ -3,14 +3,13 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
+	"ulika/internal/projects"
 	"ulika/internal/text"
 	"ulika/ledger"
 	"ulika/ledger/proof"
@@ -52,11 +51,13 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	done := ledger.NewDone()
+	place := t.Projects.For(ctx, t.Caller, task)
+	work, done := t.Projects.Survey(ctx, place), ledger.NewDone()
+	done.Agent, done.Branch, done.Commit, done.Dirty = t.Caller.Agent, work.Branch, work.Commit, work.Dirty
 	if done.Force, done.Tokens, done.Minutes = in.Force, in.Tokens, in.Minutes; in.Force {
 		done.Why = in.Why
 	} else {
-		verdict, err := t.Checker.Check(ctx, task, proofs, t.Now())
+		verdict, err := t.checkerIn(place).Check(ctx, task, proofs, t.Now())
 		if err != nil {
 			return Result{}, err
 		} else if verdict.Outcome != proof.OK {
@@ -73,11 +74,11 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 			done.Force, done.Why, done.ProofResult = true, verdict.All[i].Reason, proof.Unknown
 		}
 	}
-	return t.close(ctx, task, done)
+	return t.close(ctx, task, done, work)
 }
 
 // close appends done, if the task is still as it was when its proofs ran.
-func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Event) (Result, error) {
+func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Event, work projects.Work) (Result, error) {
 	task, written, err := t.Change(ctx, checked.Label, func(state *ledger.State, task *ledger.Item) ([]ledger.Event, error) {
 		if err := mustBeOpen(task, ledger.Task); err != nil {
 			return nil, err
@@ -87,7 +88,12 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 		if done.Minutes == 0 && !task.Taken.IsZero() {
 			done.Minutes = max(1, int(t.Now().Sub(task.Taken).Minutes()))
 		}
-		return append([]ledger.Event{task.Event(done)}, state.WithdrawDropRequests(task)...), nil
+		events := []ledger.Event{task.Event(done)}
+		if work.Landed {
+			events = append(events, task.Event(ledger.NewLanded(work.Commit)))
+		}
+		t.Projects.NoteClosed(task, work)
+		return append(events, state.WithdrawDropRequests(task)...), nil
 	})
 	if err != nil {
 		return Result{}, err
@@ -99,6 +105,9 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 		result.say("The %s.", done.Why)
 	} else if done.ProofFile != "" {
 		result.say("The proof is in %s.", done.ProofFile)
+	}
+	if closed.InCheckout() && !work.Landed {
+		result.say("The work is %s. Get it into the main branch, or in two days the owner reads \"not merged\".", whereabouts(&done))
 	}
 	return result, nil
 }
@@ -160,41 +169,7 @@ func parseTimeout(typed string) (time.Duration, error) {
 	return timeout, nil
 }
 
-// recheckCount is how many closures one re-verification takes.
-const recheckCount = 3
-
-// Recheck runs the repeatable proofs of three closures again, side by side, and
-// returns the checked events that it wrote.
-func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
-	now := t.Now()
-	state, err := t.Recent(ctx)
-	if err != nil {
-		return nil, err
-	}
-	pool := proof.Pool(state, now)
-	tasks := proof.Sample(pool, recheckCount, t.Random)
-	if len(tasks) == 0 {
-		return nil, nil
-	}
-	verdicts, errs := make([]proof.Verdict, len(tasks)), make([]error, len(tasks))
-	var scope ledger.Scope
-	var group sync.WaitGroup
-	for i, task := range tasks {
-		scope.IDs = append(scope.IDs, task.ID)
-		group.Go(func() { verdicts[i], errs[i] = t.Checker.Check(ctx, task, proof.Repeatable(task), now) })
-	}
-	if group.Wait(); errors.Is(ctx.Err(), context.Canceled) {
-		return nil, ctx.Err() // ulika was stopped, which says nothing about the closures
-	}
-	written, err := t.Update(context.WithoutCancel(ctx), scope, func(state *ledger.State) (events []ledger.Event, _ error) {
-		for i, was := range tasks {
-			if task, v := state.Same(was), verdicts[i]; task != nil && task.Closed() && task.End.Key() == was.End.Key() {
-				checked := task.Event(ledger.NewChecked(v.Outcome, v.File, v.Detail))
-				checked.Of, checked.Pool = was.End.Key(), len(pool)
-				events = append(events, checked)
-			}
-		}
-		return events, nil
-	})
-	return written, errors.Join(append(errs, err)...)
+// whereabouts says where a closure's work was left.
+func whereabouts(done *ledger.Event) string {
+	return text.If(done.Dirty, "uncommitted ") + "on " + cmp.Or(done.Branch, "a detached head")
 }

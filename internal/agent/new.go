@@ -3,19 +3,14 @@ package agent
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
-	"ulika/internal/config"
 	"ulika/internal/disk"
+	"ulika/internal/prompts"
 	"ulika/internal/store"
 	"ulika/internal/text"
 	"ulika/internal/wording"
@@ -27,6 +22,8 @@ import (
 // Tasks has the verbs that make, work on and end a task.
 type Tasks struct {
 	store.Store
+	Here
+	Prompts   prompts.Log
 	Checker   proof.Checker
 	Write     func() templates.Writer
 	OwnerChat int64
@@ -45,6 +42,7 @@ type NewInput struct {
 	Kind   string   `json:"kind,omitempty" jsonschema:"move (up to 2h)|build" default:"move" help:"move (up to two hours) or build (days)"`
 	Due    string   `json:"due,omitempty" help:"a {time}: 18:00, 03.08 18:00, tomorrow 9:00, fri, 2h"`
 	Anchor string   `json:"anchor,omitempty" jsonschema:"msg:CHAT/ID, needed for owner" help:"the owner's own words: msg:<chat>/<id> or voice:<file>#<n>"`
+	Said   string   `json:"said,omitempty" jsonschema:"or what the owner typed" help:"what the owner typed to you, word for word, in place of an anchor"`
 	Who    string   `json:"who,omitempty" help:"who waits for it"`
 	Chat   string   `json:"chat,omitempty" help:"the chat where it must be delivered"`
 	Bleed  string   `json:"bleed,omitempty" jsonschema:"measured loss: 60/day" help:"a measured loss, such as 60/day"`
@@ -63,7 +61,7 @@ func (t Tasks) New(ctx context.Context, in NewInput) (Result, error) {
 }
 
 func (t Tasks) createTasks(ctx context.Context, tasks ...ledger.Event) (Result, error) {
-	written, err := t.Create(ctx, tasks...)
+	written, err := t.createIn(ctx, t.Store, tasks...)
 	if err != nil {
 		return Result{}, err
 	}
@@ -73,6 +71,9 @@ func (t Tasks) createTasks(ctx context.Context, tasks ...ledger.Event) (Result, 
 		result.IDs = append(result.IDs, e.ID)
 		items = append(items, wording.ReceiptItem{ID: templates.Verbatim(e.ID), Title: text.Short(e.Title, 80)})
 		result.say("%s %s.", e.ID, howChecked(e.Src, e.Check, e.Verify, e.Expect))
+		if e.Said != "" && !e.Heard {
+			result.say("No hook saw the owner type those words, so they are marked as your account.")
+		}
 		if !e.Due.IsZero() {
 			result.say("Due %s%s.", clock(e.Due), text.If(e.Due.Before(e.TS), ", which has already passed"))
 		}
@@ -87,6 +88,9 @@ func (t Tasks) task(in NewInput) (ledger.Event, error) {
 	e := ledger.NewTask(trim(in.Title), trim(in.Check), keyword(in.Src, ""))
 	e.Verify, e.Expect, e.Anchor, e.ChatID, e.Bleed = trim(in.Verify), trim(in.Expect), trim(in.Anchor), trim(in.Chat), trim(in.Bleed)
 	e.Kind, e.Who, e.Paid, e.Once, e.Tags = ledger.KindMove, in.Who, in.Paid, in.Once, text.Tags(in.Tags)
+	if e.Said = text.OneLine(in.Said); e.Said != "" {
+		e.Heard = !t.Prompts.Find(e.Said, t.Now()).IsZero()
+	}
 	if ledger.IsBuild(in.Kind) {
 		e.Kind = ledger.KindBuild
 	}
@@ -97,8 +101,10 @@ func (t Tasks) task(in NewInput) (ledger.Event, error) {
 		return e, ledger.Refuse(`no --check, no task: say what done means before the work starts, as in --check 'health gives pay=ok'`)
 	case !isSource(e.Src):
 		return e, ledger.Refuse("say whose task it is: --src owner, client, director, group or self")
-	case e.Src == ledger.SrcOwner && !isAnchor(e.Anchor):
-		return e, ledger.Refuse("the owner's task needs the owner's own words: add --anchor msg:<chat>/<id> or voice:<file>#<n>, or use --src self")
+	case e.Said != "" && e.Src != ledger.SrcOwner:
+		return e, ledger.Refuse("--said quotes the owner, so it goes with --src owner")
+	case e.Src == ledger.SrcOwner && e.Said == "" && !isAnchor(e.Anchor):
+		return e, ledger.Refuse("the owner's task needs the owner's own words: add --said QUOTE, --anchor msg:<chat>/<id> or voice:<file>#<n>, or use --src self")
 	case e.ChatID != "" && !isChat(e.ChatID):
 		return e, ledger.Refuse("--chat takes the chat's number, such as 555 or -1001234; a name goes in --who")
 	case e.Bleed != "" && !strings.ContainsFunc(e.Bleed, unicode.IsDigit):
@@ -170,66 +176,4 @@ func howChecked(src, check, verify, expect string) string {
 		sought += ", and with " + byHand
 	}
 	return "closes when `" + text.Short(verify, 80) + "` " + sought
-}
-
-// VoiceInput is the transcript of a voice note, and the tasks in it.
-type VoiceInput struct {
-	Transcript string      `json:"transcript"`
-	Items      []VoiceItem `json:"items"`
-}
-
-// A VoiceItem is one point of a voice note.
-type VoiceItem struct {
-	Quote  string `json:"quote"`
-	Check  string `json:"check"`
-	Verify string `json:"verify,omitempty"`
-}
-
-// Voice stores a whole transcript and makes one task for each item, or none.
-func (t Tasks) Voice(ctx context.Context, in VoiceInput) (Result, error) {
-	switch {
-	case len(in.Transcript) > disk.MaxLine:
-		return Result{}, ledger.Refuse("the transcript is over the limit of 1 MiB; split it")
-	case !utf8.ValidString(in.Transcript) || strings.Contains(in.Transcript, "\x00"):
-		return Result{}, ledger.Refuse("the transcript is not UTF-8 text; save it as UTF-8")
-	case len(in.Items) == 0:
-		return Result{}, ledger.Refuse("give each point of the note as --item QUOTE --check TEXT")
-	}
-	fold := func(s string) string { return strings.ToLower(norm.NFC.String(text.OneLine(s))) }
-	spoken := fold(in.Transcript)
-	var tasks []ledger.Event
-	for i, item := range in.Items {
-		if blank(item.Quote) || !text.Holds(spoken, fold(item.Quote)) {
-			return Result{}, ledger.Refuse("item %d, %q, is not in the transcript; quote it word for word", i+1, text.Short(item.Quote, 80))
-		}
-		title := text.OneLine(item.Quote)
-		task, err := t.task(NewInput{Title: title, Src: ledger.SrcOwner, Anchor: "voice:file#1", Check: item.Check, Verify: item.Verify})
-		if err != nil {
-			return Result{}, fmt.Errorf("item %d: %w", i+1, err)
-		}
-		tasks = append(tasks, task)
-	}
-	file, err := t.archive(in.Transcript)
-	if err != nil {
-		return Result{}, fmt.Errorf("cannot store the transcript: %w", err)
-	}
-	for i := range tasks {
-		tasks[i].Anchor = fmt.Sprintf("voice:%s#%d", file, i+1)
-	}
-	result, err := t.createTasks(ctx, tasks...)
-	if err != nil {
-		_ = t.Disk.Remove(filepath.Join(t.Dir, file)) // a refusal writes nothing
-		return result, err
-	}
-	result.Text = "The transcript is in " + file + ".\n" + result.Text
-	return result, nil
-}
-
-func (t Tasks) archive(transcript string) (string, error) {
-	for n, suffix := 2, ""; ; n, suffix = n+1, fmt.Sprint("-", n) {
-		file := config.VoicePath + "/" + t.Now().Format("2006-01-02-1504") + suffix + ".md"
-		if made, err := t.Disk.Create(filepath.Join(t.Dir, file), []byte(transcript), disk.Public); made || err != nil {
-			return file, err
-		}
-	}
 }

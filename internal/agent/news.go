@@ -90,6 +90,8 @@ func happened(state *ledger.State, it *ledger.Item, e *ledger.Event) (string, ki
 	switch {
 	case e.Is(ledger.EvChecked) && e.Result == proof.Fail:
 		return "its closure fell, so it was opened again; see " + e.ProofFile, fallen
+	case e.Is(ledger.EvTake) && e.Over != "":
+		return "taken over from " + e.Over + " by " + cmp.Or(e.Agent, "another agent"), decision
 	case e.Is(ledger.EvDecide) && !it.Decision():
 		return "the owner has done it", decision
 	case e.Is(ledger.EvDecide):
@@ -156,6 +158,7 @@ func (s Session) News(ctx context.Context, session string) (News, error) {
 	if err != nil {
 		return News{}, err
 	}
+	state, _ = s.view(state, "")                            // the caller's own project is never refused
 	unlock, err := s.Disk.Lock(ctx, s.SeenDir, time.Second) // tools run side by side
 	if err != nil {
 		return News{}, err

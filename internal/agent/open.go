@@ -55,6 +55,7 @@ func (b Briefing) String() string {
 // Session has the verbs that tell an agent what it must know.
 type Session struct {
 	store.Store
+	Here
 	Runs    Runs
 	Alerts  func() []outbox.Record // those that stand
 	Faults  func() []string        // ulika's own
@@ -65,6 +66,7 @@ type Session struct {
 
 // OpenInput says how to open a session.
 type OpenInput struct {
+	ProjectInput
 	Short    bool   `json:"short,omitempty" help:"one line a section, and run no proof"`
 	NoProofs bool   `json:"-"`
 	Session  string `json:"-"`
@@ -85,7 +87,10 @@ func (s Session) Open(ctx context.Context, in OpenInput) (Briefing, error) {
 			faults = append(faults, "Re-verification failed: "+err.Error())
 		}
 	}
-	state, err := s.Recent(ctx)
+	state, err := s.live(ctx, s.Store, ledger.Recent(s.Now()))
+	if err == nil {
+		state, err = s.view(state, in.Project)
+	}
 	if err != nil {
 		return Briefing{}, err
 	}
@@ -142,8 +147,8 @@ func (s Session) parts(ctx context.Context, state *ledger.State, faults []string
 		}
 		return entries
 	}
-	var next, suspects []update
-	for _, row := range firstRows(s.Store, state, state.Queue(now), 5) {
+	var next, suspects, unmerged []update
+	for _, row := range firstRows(s.Store, state, s.queue(state, now), 5) {
 		next = append(next, update{line: row.Line})
 	}
 	if len(next) == 0 {
@@ -151,6 +156,9 @@ func (s Session) parts(ctx context.Context, state *ledger.State, faults []string
 	}
 	for _, it := range state.Open(ledger.Suspect) {
 		suspects = append(suspects, update{line: func(width int) string { return it.Origin().Msg + " " + text.Short(it.Title, width) }})
+	}
+	for _, it := range state.Only((*ledger.Item).AwaitsMerge).All("") {
+		unmerged = append(unmerged, plain(fmt.Sprintf("%s %s: %s", it.Label, text.Short(it.Title, 60), whereabouts(it.End)))...)
 	}
 	if problems, count := state.Problems(); count > 0 {
 		faults = append(faults, fmt.Sprintf("Unreadable ledger lines: %d. Line %d: %s", count, problems[0].Line, problems[0].Reason))
@@ -164,6 +172,7 @@ func (s Session) parts(ctx context.Context, state *ledger.State, faults []string
 		{"alerts", "Live alerts", "ulika doctor", 4, fresh(alert)},
 		{"owner", "From the owner", "open again", 5, fresh(ownersWords)},
 		{"stalled", "Stalled", "ulika list", 4, rows(ledger.Task, func(it *ledger.Item) bool { return state.Stalled(it, now) })},
+		{"unmerged", "Closed, but not merged", "ulika list", 2, unmerged},
 		{"runs", "Sub-agent runs in trouble; `ulika runs resume KEY`", "ulika runs", 3, s.Runs.troubled(ctx, state)},
 		{"next", "Next", "", 5, next},
 		{"reverified", "Re-verified", "", 3, lastChecks(state)},

@@ -17,6 +17,7 @@ import (
 // Promises has the verbs that make, keep and look for promises.
 type Promises struct {
 	store.Store
+	Here
 	Checker    proof.Checker
 	Chatlog    chatlog.Log
 	OwnerChats []int64
@@ -51,7 +52,7 @@ func (p Promises) Promise(ctx context.Context, in PromiseInput) (Result, error) 
 	case !e.Due.IsZero() && e.Due.Before(p.Now().Truncate(time.Minute)):
 		return Result{}, ledger.Refuse("--due %s has passed; give the time that you will tell them", clock(e.Due))
 	}
-	written, err := p.Create(ctx, e)
+	written, err := p.createIn(ctx, p.Store, e)
 	if err != nil {
 		return Result{}, err
 	}

@@ -62,7 +62,9 @@ func (d Details) String() string {
 	origin := d.History[0]
 	lines := []string{d.Line(4096)}
 	for _, field := range [][2]string{
-		{"from", strings.TrimSpace(d.Src + " " + origin.Anchor)}, {"chat", origin.ChatID}, {"done means", d.Check},
+		{"from", strings.TrimSpace(d.Src + " " + origin.Anchor)}, {"folder", origin.Folder},
+		{cmp.Or(text.If(origin.Heard, "the owner typed"), "the owner said, by the agent's account"), origin.Said},
+		{"chat", origin.ChatID}, {"done means", d.Check},
 		{"verify", d.Verify}, {"expect", d.Expect}, {"bleed", origin.Bleed}, {"a", origin.A}, {"b", origin.B},
 		{"undo", origin.Undo}, {"cost", cmp.Or(origin.CostCmd, origin.Cost)}, {"task", origin.Task}, {"tags", strings.Join(origin.Tags, ", ")},
 	} {
@@ -76,7 +78,8 @@ func (d Details) String() string {
 	}
 	for _, e := range history {
 		facts := []string{e.TS.Format("2006-01-02 15:04"), e.Ev}
-		if e.Is(ledger.EvTake) && e.ProofResult != "" {
+		facts = append(facts, text.If(e.Agent != "", "by "+e.Agent), text.If(e.Over != "", "over "+e.Over), e.Branch, text.Cut(e.Commit, 12), text.If(e.Dirty, "with uncommitted changes"))
+		if e.Is(ledger.EvTake, ledger.EvTried) && e.ProofResult != "" {
 			facts = append(facts, "(its verify before the work: "+e.ProofResult+")")
 		} else if e != origin {
 			facts = append(facts, e.What, e.Choice, e.By, cmp.Or(e.Result, e.ProofResult), e.Msg, text.Short(cmp.Or(e.Text, e.Why), 200), e.ProofFile)

@@ -13,52 +13,6 @@ import (
 	"ulika/templates"
 )
 
-// Take starts work on a task. The first take runs its verify once, to learn
-// whether it passes before any work.
-func (t Tasks) Take(ctx context.Context, in ItemInput) (Result, error) {
-	mayTake := func(state *ledger.State, task *ledger.Item) error {
-		if err := mustBeOpen(task, ledger.Task); err != nil {
-			return err
-		} else if ask := state.WaitsOn(task); ask != nil {
-			return ledger.Refuse("%s waits on %s; `ulika next` gives what can be done meanwhile", task.Label, ask.Label)
-		}
-		return state.MayTake(task, t.Now())
-	}
-	state, task, err := t.Find(ctx, in.ID)
-	if err != nil {
-		return Result{}, err
-	} else if state.InWork(task, t.Now()) {
-		return resultFor(task, "is in work already, since %s.", clock(task.Taken)), nil
-	} else if err := mayTake(state, task); err != nil {
-		return Result{}, err
-	}
-	take := ledger.NewTake()
-	if proofs, err := proof.For(task); err == nil && len(proofs) > 0 && task.Latest(ledger.EvTake) == nil && task.Reopened == nil {
-		verdict, err := t.Checker.Check(ctx, task, proofs, t.Now())
-		if err != nil {
-			return Result{}, err
-		}
-		take.ProofResult, take.ProofFile = verdict.Outcome, verdict.File
-	}
-	task, _, err = t.Change(ctx, in.ID, func(state *ledger.State, task *ledger.Item) ([]ledger.Event, error) {
-		if err := mayTake(state, task); err != nil || state.InWork(task, t.Now()) {
-			return nil, err
-		}
-		return []ledger.Event{task.Event(take)}, nil
-	})
-	if err != nil {
-		return Result{}, err
-	}
-	result := resultFor(task, "is in work, and %s.", howChecked(task.Src, task.Check, task.Verify, task.Expect))
-	switch result.Outcome, result.ProofFile = take.ProofResult, take.ProofFile; take.ProofResult {
-	case proof.OK:
-		result.say(`Its verify passes already, so the closure will say "passed before the work".`)
-	case proof.Unknown:
-		result.say("Its verify could not be checked just now; %s says why.", take.ProofFile)
-	}
-	return result, nil
-}
-
 // NoteInput is a note of progress, or with Failed an attempt that did not work.
 type NoteInput struct {
 	ID     string `json:"id" arg:"first"`
@@ -123,7 +77,7 @@ func (t Tasks) evidence(ctx context.Context, in NoteInput) (verdict proof.Verdic
 	if err != nil {
 		return verdict, err
 	}
-	return t.Checker.Check(ctx, it, []proof.Proof{p}, t.Now())
+	return t.checkerIn(t.Projects.For(ctx, t.Caller, it)).Check(ctx, it, []proof.Proof{p}, t.Now())
 }
 
 // DropInput ends something without a result.
@@ -139,13 +93,16 @@ func (t Tasks) Drop(ctx context.Context, in DropInput) (result Result, err error
 		return result, ledger.Refuse("what is dropped stays in the record with its reason; add --why TEXT")
 	}
 	_, written, err := t.Change(ctx, in.ID, func(state *ledger.State, it *ledger.Item) ([]ledger.Event, error) {
-		if it.Type == ledger.Promise && it.Open() && !it.Origin().Auto {
+		theirs := it.Type == ledger.Task && (it.Src == ledger.SrcOwner || it.Src == ledger.SrcClient)
+		if it.AwaitsMerge() && theirs {
+			return nil, ledger.Refuse(`%s is the %s's; merge its work, or ask the owner to reply "drop %[1]s"`, it.Label, it.Src)
+		} else if it.Type == ledger.Promise && it.Open() && !it.Origin().Auto {
 			return nil, ledger.Refuse("%s is a promise, and someone waits; "+
 				"tell them, then `ulika keep %s --msg <chat>/<id>`, or move it with `ulika amend`", it.Label, it.Label)
-		} else if err := mustBeOpen(it, ledger.Task, ledger.Promise, ledger.Ask); err != nil {
+		} else if err := mustBeOpen(it, ledger.Task, ledger.Promise, ledger.Ask); err != nil && !it.AwaitsMerge() {
 			return nil, err
 		}
-		if it.Type == ledger.Task && (it.Src == ledger.SrcOwner || it.Src == ledger.SrcClient) {
+		if theirs {
 			return t.askToDrop(state, it, in.Why)
 		}
 		if result = resultFor(it, "is dropped."); it.Type == ledger.Ask {
@@ -170,6 +127,7 @@ func (t Tasks) askToDrop(state *ledger.State, task *ledger.Item, why string) ([]
 	write := t.Write()
 	question := wording.DropQuestion.Fit(write, wording.DropQuestionData{Title: task.Title, ID: templates.Verbatim(task.Label), Why: why}, 160)
 	ask := state.Create(ledger.NewAsk(question.Plain(), ledger.NeedDecision))
+	ask.Project = task.Project()
 	ask.Drops, ask.Task, ask.Of, ask.Why, ask.A, ask.B = true, task.ID, task.Key(), why, wording.DropIt.Plain(write), wording.KeepIt.Plain(write)
 	return []ledger.Event{ask}, ledger.Refuse("%s is the %s's, so it stays open; "+
 		"%s now asks the owner whether to drop it. Go on with `ulika next`", task.Label, task.Src, ask.ID)

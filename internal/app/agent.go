@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"strings"
 
@@ -9,6 +10,8 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/outbox"
+	"ulika/internal/projects"
+	"ulika/internal/prompts"
 	"ulika/internal/runs"
 )
 
@@ -21,14 +24,20 @@ func (a *App) Agent() agent.Agent {
 	}
 	subAgents := agent.Runs{Registry: runs.Registry{Dir: a.Data("runs"), Disk: a.Disk, Server: server, Clock: a.Now}, Write: a.Write}
 	history := a.History()
-	tasks := agent.Tasks{Store: a.Store, Checker: a.checker(), Write: a.Write, OwnerChat: a.ChatID, Dir: a.Dir, Disk: a.Disk, Random: a.Random}
+	here := agent.Here{Projects: a.Projects(), Caller: a.Caller}
+	tasks := agent.Tasks{
+		Store: a.Store, Here: here, Prompts: a.Prompts(), Checker: a.checker(), Write: a.Write, OwnerChat: a.ChatID,
+		Dir: a.Dir, Disk: a.Disk, Random: a.Random,
+	}
 	return agent.Agent{
 		Tasks: tasks, History: history, Runs: subAgents,
-		Promises: agent.Promises{Store: a.Store, Checker: a.checker(), Chatlog: a.Chatlog, OwnerChats: a.ownerChats()},
-		Asks:     agent.Asks{Store: a.Store, Workspace: a.Workspace, Paired: a.Sender != nil || a.TickHost != "", Decisions: history.RecordDecisions},
-		Queue:    agent.Queue{Store: a.Store, Runs: subAgents},
+		Promises: agent.Promises{Store: a.Store, Here: here, Checker: a.checker(), Chatlog: a.Chatlog, OwnerChats: a.ownerChats()},
+		Asks: agent.Asks{
+			Store: a.Store, Here: here, Workspace: a.Workspace, Paired: a.Sender != nil || a.TickHost != "", Decisions: history.RecordDecisions,
+		},
+		Queue: agent.Queue{Store: a.Store, Here: here, Tasks: tasks, Runs: subAgents},
 		Session: agent.Session{
-			Store: a.Store, Runs: subAgents, Faults: a.faults, Recheck: tasks.Recheck, SeenDir: SeenDir(a.Dir), Disk: a.Disk,
+			Store: a.Store, Here: here, Runs: subAgents, Faults: a.faults, Recheck: tasks.Recheck, SeenDir: SeenDir(a.Dir), Disk: a.Disk,
 			Alerts: func() []outbox.Record { return a.Outbox().Standing() },
 		},
 	}
@@ -56,3 +65,26 @@ func NewsFiles(dir string) []string {
 		filepath.Join(dir, channels, outbox.AlertsFile), filepath.Join(dir, "data", printed, outbox.AlertsFile),
 	}
 }
+
+// Projects builds what ties items to this machine's repositories.
+func (a *App) Projects() projects.Projects {
+	var ignore []string
+	for _, folder := range a.Ignore {
+		ignore = append(ignore, a.Path(folder))
+	}
+	return projects.Projects{Home: a.Home, Workspace: a.Dir, Ignore: ignore, Dir: a.Local(""), Disk: a.Disk, Runner: a.Runner, Git: a.gitAt}
+}
+
+// Locate makes the agent's verbs those of a caller in a folder. It starts no process.
+func (a *App) Locate(dir string) {
+	a.Caller = a.Projects().Caller(dir, a.Env("ULIKA_AGENT"), a.Env("PATH"))
+}
+
+// Enter is Locate, but may ask git whether a repository that seems new has only moved.
+func (a *App) Enter(ctx context.Context, dir string) {
+	a.Locate(dir)
+	a.Caller = a.Projects().Recognize(ctx, a.Caller)
+}
+
+// Prompts returns the log of what the owner typed to agents.
+func (a *App) Prompts() prompts.Log { return prompts.Log{Dir: a.Local("prompts"), Disk: a.Disk} }

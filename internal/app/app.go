@@ -13,6 +13,7 @@ import (
 	"ulika/internal/chatlog"
 	"ulika/internal/config"
 	"ulika/internal/jobs"
+	"ulika/internal/projects"
 	"ulika/internal/run"
 	"ulika/internal/stats"
 	"ulika/internal/store"
@@ -31,7 +32,8 @@ type App struct {
 	Log       *slog.Logger
 	Random    *rand.Rand
 	Templates *templates.Set
-	Terminal  io.Writer // takes messages when there is no token
+	Caller    projects.Caller // the zero one for the tick, which is in no project
+	Terminal  io.Writer       // takes messages when there is no token
 
 	// These are zero when there is no token, or when BadToken says why it is no good.
 	Sender   chat.Sender

@@ -21,12 +21,14 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 		Store: a.Store, Memory: memory, Alerts: alerts, Log: a.Log, Cards: cards,
 		Health: tick.Health{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Commits: as.Commits, LostLines: as.LostLines},
 		Replies: tick.Replies{
-			Alerts: alerts, Store: a.Store, Workspace: w, Receiver: a.Receiver(), Memory: memory, Cards: cards, Decisions: as.RecordDecisions,
+			Alerts: alerts, Store: a.Store, Workspace: w, Receiver: a.Receiver(), Memory: memory, Cards: cards,
+			Decisions: as.RecordDecisions, Land: as.Land,
 		},
-		Lapses:   tick.Lapses{Alerts: alerts, Store: a.Store, OwnerChats: a.ownerChats()},
+		Lapses:   tick.Lapses{Alerts: alerts, Store: a.Store, Projects: a.Projects(), OwnerChats: a.ownerChats()},
 		Defaults: tick.Defaults{Alerts: alerts, Store: a.Store, Workspace: w, Chatlog: a.Chatlog, Memory: memory, Decisions: as.RecordDecisions},
 		Commands: tick.Commands{
-			Alerts: alerts, Store: a.Store, Checker: a.checker(), Chatlog: a.Chatlog, MayRun: w.MayRun(), Decisions: as.RecordDecisions,
+			Alerts: alerts, Store: a.Store, Checker: a.checker(), Projects: a.Projects(),
+			Chatlog: a.Chatlog, MayRun: w.MayRun(), Decisions: as.RecordDecisions,
 		},
 		Watches: tick.Watches{Alerts: alerts, Workspace: w, Files: a.WatchFiles(), Runner: a.Runner},
 		Reports: tick.Reports{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Stats: a.Stats()},
@@ -46,6 +48,6 @@ func (a *App) RunTick(ctx context.Context) (tick.Report, error) {
 // Cards builds the maker of cards.
 func (a *App) Cards() tick.Cards {
 	return tick.Cards{
-		Box: a.Outbox(), Store: a.Store, Workspace: a.Workspace, Receiver: a.Receiver(), Memory: a.Memory(), Runner: a.Runner, Words: a.Words,
+		Box: a.Outbox(), Store: a.Store, Workspace: a.Workspace, Receiver: a.Receiver(), Memory: a.Memory(), Projects: a.Projects(), Words: a.Words,
 	}
 }

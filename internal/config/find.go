@@ -41,6 +41,18 @@ func Find(dir, cwd string, env func(string) string) (string, error) {
 	return "", ErrNoWorkspace
 }
 
+// FindForHook is Find for a hook, which goes by its agent's folder before its own. The
+// dir that a hook's settings give is the agent's checkout, and so may be a worktree.
+func FindForHook(dir, agentDir, cwd string, env func(string) string) (string, error) {
+	if filepath.IsAbs(dir) && git.Locate(dir).Worktree() != "" {
+		dir = cmp.Or(Nearby(dir), dir)
+	}
+	if dir == "" && env("ULIKA_HOME") == "" {
+		dir = Nearby(agentDir)
+	}
+	return Find(dir, cwd, env)
+}
+
 // Nearby returns the nearest workspace upward from a folder, or "". A worktree uses that of its
 // main checkout, since its own copy would fork the ledger, unless the copy has a bot of its own.
 func Nearby(dir string) string {

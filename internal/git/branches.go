@@ -34,7 +34,14 @@ func (r Repo) MainBranch(ctx context.Context) string {
 			return name
 		}
 	}
-	return Checkout{GitDir: Locate(r.runner.Dir).Common}.Branch()
+	common, _ := r.git(ctx, "rev-parse", "--git-common-dir") // with no answer there is no branch
+	return Checkout{GitDir: resolve(r.runner.Dir, common)}.Branch()
+}
+
+// Readable reports whether git can read the repository at all.
+func (r Repo) Readable(ctx context.Context) bool {
+	_, err := r.git(ctx, "rev-parse", "--git-dir")
+	return err == nil
 }
 
 // Tips returns the commits that a branch is at: here, and on origin when it was last fetched.

@@ -10,18 +10,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"ulika/internal/agent"
 	"ulika/internal/app"
-	"ulika/internal/chatlog"
 	"ulika/internal/disk"
-	"ulika/internal/text"
 	"ulika/ledger"
 	"ulika/throttle"
 )
@@ -35,6 +30,7 @@ type Event struct {
 	Session  string          `json:"session_id"`
 	SubAgent string          `json:"agent_id"`
 	Cwd      string          `json:"cwd"`
+	Prompt   string          `json:"prompt"`
 	Tool     string          `json:"tool_name"`
 	Input    json.RawMessage `json:"tool_input"`
 	Response json.RawMessage `json:"tool_response"`
@@ -61,10 +57,17 @@ type Hook struct {
 
 // Handle answers one event.
 func (h Hook) Handle(ctx context.Context, event Event) error {
+	if strings.HasPrefix(event.Name, "PostToolUse") && !sendsMessage(event.Tool) && h.nothingNew(event) {
+		return nil
+	}
+	a := h.Open()
+	if a.Locate(event.Cwd); a.Projects().Ignored(event.Cwd) {
+		return nil
+	}
 	switch event.Name {
 	case "SessionStart":
 		h.forgetOldSessions()
-		briefing, err := h.Open().Agent().Open(ctx, agent.OpenInput{NoProofs: true, Session: event.Session})
+		briefing, err := a.Agent().Open(ctx, agent.OpenInput{NoProofs: true, Session: event.Session})
 		if err != nil {
 			_, _ = fmt.Fprintln(h.Out, "ulika cannot open this session:", err)
 			return err
@@ -74,22 +77,23 @@ func (h Hook) Handle(ctx context.Context, event Event) error {
 	case "PostToolUse", "PostToolUseFailure", "UserPromptSubmit":
 		var unrecorded error
 		if event.Name == "PostToolUse" && sendsMessage(event.Tool) {
-			unrecorded = recordSent(ctx, h.Open(), event)
+			unrecorded = recordSent(ctx, a, event)
+		} else if event.Prompt != "" && event.SubAgent == "" && !strings.HasPrefix(event.Prompt, "<task-notification>") { // which nobody typed
+			unrecorded = a.Prompts().Add(event.Prompt, a.Now())
 		}
-		return errors.Join(unrecorded, h.news(ctx, event))
+		return errors.Join(unrecorded, h.news(ctx, a, event))
 	case "StopFailure":
 		var kind string
 		_ = json.Unmarshal(event.Error, &kind) // anything else is no failure to log in
 		if !slices.Contains([]string{"authentication_failed", "oauth_org_not_allowed", "cloud_credential_error"}, kind) {
 			return nil
 		}
-		a := h.Open()
 		_, err := a.Outbox().Fact(ctx, throttle.LoginPrefix+provider(a), true, false)
 		return err
 	case "Stop":
-		return loggedIn(ctx, h.Open())
+		return loggedIn(ctx, a)
 	case "SessionEnd":
-		_, err := h.Open().Agent().CloseSession(ctx, agent.NoInput{})
+		_, err := a.Agent().CloseSession(ctx, agent.NoInput{})
 		return err
 	}
 	return nil
@@ -117,23 +121,31 @@ func loggedIn(ctx context.Context, a *app.App) error {
 // noNews says that nothing is new before a time, while the app.NewsFiles stay as they are.
 type noNews struct {
 	Stamps      []disk.Stamp
+	Cwd         string // another folder may be another project
 	From, Until time.Time
 }
 
-// news hands over what is new. This runs after every tool call, so the usual case
-// reads one small file and no settings.
-func (h Hook) news(ctx context.Context, event Event) error {
-	if event.SubAgent != "" { // it would take the news away from the agent that can act on it
-		return nil
-	}
-	path, now := filepath.Join(app.SeenDir(h.Dir), disk.Name(event.Session)+".none"), noNews{From: h.Now}
+func (h Hook) noNews(event Event) (path string, now noNews) {
+	now = noNews{Cwd: event.Cwd, From: h.Now}
 	for _, file := range app.NewsFiles(h.Dir) {
 		now.Stamps = append(now.Stamps, disk.StampOf(file))
 	}
-	if last := disk.Load[noNews](path); slices.Equal(last.Stamps, now.Stamps) && !h.Now.Before(last.From) && h.Now.Before(last.Until) {
+	return filepath.Join(app.SeenDir(h.Dir), disk.Name(event.Session)+".none"), now
+}
+
+// nothingNew is the usual case after a tool call, so it reads one small file and no settings.
+func (h Hook) nothingNew(event Event) bool {
+	path, now := h.noNews(event)
+	last := disk.Load[noNews](path)
+	return event.SubAgent != "" || slices.Equal(last.Stamps, now.Stamps) && last.Cwd == now.Cwd && !h.Now.Before(last.From) && h.Now.Before(last.Until)
+}
+
+// news hands over what is new.
+func (h Hook) news(ctx context.Context, a *app.App, event Event) error {
+	if event.SubAgent != "" { // it would take the news away from the agent that can act on it
 		return nil
 	}
-	a := h.Open()
+	path, now := h.noNews(event)
 	var unresolved error
 	if event.Name != "UserPromptSubmit" { // a model called the tool
 		unresolved = loggedIn(ctx, a)
@@ -164,36 +176,4 @@ func (h Hook) forgetOldSessions() {
 			_ = os.Remove(filepath.Join(app.SeenDir(h.Dir), entry.Name()))
 		}
 	}
-}
-
-// sendsMessage reports whether a tool is the reply tool of a Telegram plugin.
-func sendsMessage(tool string) bool {
-	return strings.HasPrefix(tool, "mcp__") && strings.Contains(tool, "telegram") && strings.HasSuffix(tool, "__reply")
-}
-
-// recordSent files a message that the tool confirmed, so that it can serve as a
-// proof. One that failed, even in part, names no ids and is not filed.
-func recordSent(ctx context.Context, a *app.App, event Event) error {
-	input, result := gjson.ParseBytes(event.Input), strings.TrimSpace(textOf(gjson.ParseBytes(event.Response)))
-	confirmed := regexp.MustCompile(`^sent (?:\d+ parts )?\(ids?: (\d+(?:, ?\d+)*)\)`).FindStringSubmatch(result)
-	if confirmed == nil || input.Get("chat_id").Int() == 0 {
-		return nil
-	}
-	sent := chatlog.Sent{Chat: input.Get("chat_id").String(), IDs: text.Tags(confirmed[1:]), Date: a.Now(), Text: input.Get("text").Str}
-	if err := a.Chatlog.NoteSent(sent, event.Session); err != nil {
-		return err
-	}
-	return a.Store.Append(ctx, ledger.NewSent(sent.Ref()))
-}
-
-// textOf unwraps a tool's result: a string, a list of blocks, or an object with either.
-func textOf(result gjson.Result) (all string) {
-	if result.IsObject() && !result.Get("isError").Bool() {
-		return textOf(result.Get("text")) + textOf(result.Get("content"))
-	} else if result.IsArray() {
-		for _, block := range result.Array() {
-			all += textOf(block)
-		}
-	}
-	return all + result.Str
 }

@@ -166,7 +166,7 @@ func (r Reply) reverse(ask *ledger.Item, then string) Outcome {
 }
 
 func (r Reply) drop(it *ledger.Item) Outcome {
-	if !it.Open() || it.Type == ledger.Promise && !it.Origin().Auto {
+	if !it.Open() && !it.AwaitsMerge() || it.Type == ledger.Promise && !it.Origin().Auto {
 		return r.unchanged(it)
 	}
 	drop := ledger.NewDrop(ledger.ByOwner, "")
@@ -216,7 +216,8 @@ func About(it *ledger.Item, proofs proof.Files, write templates.Writer) template
 		file = cmp.Or(e.ProofFile, file)
 	}
 	return wording.About.Block(write, wording.AboutData{
-		StandingData: wording.Standing(it, proofs), Check: it.Check, A: it.Origin().A, B: it.Origin().B,
+		StandingData: wording.Standing(it, proofs), Check: it.Check, Said: it.Origin().Said,
+		A: it.Origin().A, B: it.Origin().B,
 		History: history[max(0, len(history)-maxHistory):], Proof: evidence(proofs.Read(file)),
 	})
 }

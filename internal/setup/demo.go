@@ -86,7 +86,7 @@ func (d *demo) play(a agent.Agent) {
 	d.phone.print("  ", strings.SplitN(refused.Text, "\n", 2)[0]+"\n")
 	d.tell("It fixes the button, builds the server, and closes the invoice on its word alone.")
 	d.write("servers", "servers=1")
-	d.do(a.Take(d.ctx, agent.ItemInput{ID: "M-1"}))
+	d.do(a.Take(d.ctx, agent.TakeInput{ID: "M-1"}))
 	d.write("pay", "pay=ok")
 	d.write("servers", "servers=2")
 	d.do(a.Done(d.ctx, agent.DoneInput{ID: "M-1", Proof: []string{"verify"}}))

@@ -208,7 +208,7 @@ func (w *world) work(clone int) {
 	name, in := nameIn(task.Title), agent.DoneInput{ID: task.Label, Proof: []string{"verify"}, Force: task.Verify == "", Why: "seen"}
 	if w.holding[name] = w.chance(0.9); w.chance(0.15) {
 		w.act(clone, func(a agent.Agent) (agent.Result, error) {
-			return a.Take(context.Background(), agent.ItemInput{ID: task.Label})
+			return a.Take(context.Background(), agent.TakeInput{ID: task.Label})
 		})
 	} else if _, ok := w.act(clone, func(a agent.Agent) (agent.Result, error) { return a.Done(context.Background(), in) }); ok && !in.Force {
 		w.acknowledged, w.lastClosed = append(w.acknowledged, ack{name, "done"}), name

@@ -16,6 +16,7 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/jobs"
 	"ulika/internal/outbox"
+	"ulika/internal/projects"
 	"ulika/internal/run"
 	"ulika/internal/store"
 	"ulika/internal/text"
@@ -31,7 +32,7 @@ type Cards struct {
 	Workspace *config.Workspace
 	Receiver  chatlog.Receiver
 	Memory    *jobs.Memory
-	Runner    run.Runner
+	Projects  projects.Projects
 	Words     func() *templates.Set
 }
 
@@ -219,7 +220,7 @@ func (c Cards) Measure(ctx context.Context, in *cards.Input, kind cards.Kind) bo
 	for i, ask := range asks {
 		command := ask.Origin().CostCmd
 		if command != "" && c.Workspace.MayRun() && (kind == cards.Morning || kind == cards.Status || ask.Shown == nil) {
-			group.Go(func() error { results[i] = c.Runner.Shell(ctx, command); return nil })
+			group.Go(func() error { results[i] = c.Projects.Main(ctx, ask).Runner.Shell(ctx, command); return nil })
 		}
 	}
 	_ = group.Wait() // a command that fails shows as "cost not checked"

@@ -8,6 +8,7 @@ import (
 
 	"ulika/internal/chatlog"
 	"ulika/internal/outbox"
+	"ulika/internal/projects"
 	"ulika/internal/store"
 	"ulika/internal/wording"
 	"ulika/ledger"
@@ -19,6 +20,7 @@ type Commands struct {
 	Alerts
 	Store     store.Store
 	Checker   proof.Checker
+	Projects  projects.Projects
 	Chatlog   chatlog.Log
 	MayRun    bool
 	Decisions func(context.Context) error // brings DECISIONS.md up to date
@@ -91,7 +93,9 @@ func (c Commands) runAll(ctx context.Context, asks []*ledger.Item) error {
 		if started, err := c.start(ctx, ask); !started {
 			return err
 		}
-		verdict, err := c.Checker.Run(ctx, ask, ask.NextStep().Command, c.Store.Now())
+		checker := c.Checker
+		checker.Runner = c.Projects.Main(ctx, ask).Runner
+		verdict, err := checker.Run(ctx, ask, ask.NextStep().Command, c.Store.Now())
 		recording.Lock()
 		defer recording.Unlock()
 		return errors.Join(err, c.finish(context.WithoutCancel(ctx), ask, verdict))

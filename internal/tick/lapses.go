@@ -3,8 +3,10 @@ package tick
 import (
 	"context"
 	"strings"
+	"time"
 
 	"ulika/internal/outbox"
+	"ulika/internal/projects"
 	"ulika/internal/store"
 	"ulika/internal/wording"
 	"ulika/ledger"
@@ -17,6 +19,7 @@ const promisePrefix = "promise:"
 type Lapses struct {
 	Alerts
 	Store      store.Store
+	Projects   projects.Projects
 	OwnerChats []int64
 }
 
@@ -26,19 +29,23 @@ func (l Lapses) note(_ context.Context, m moment) ([]action, error) {
 	}
 	// The alert is filed first. After a crash here, the throttle stops a second.
 	actions := l.post(promiseAlerts(m, l.Box.Standing(), l.OwnerChats, l.Write()))
-	lapses := m.state.Lapses(m.now)
+	lapses := l.lapses(m.state, m.now)
 	for _, e := range lapses {
 		actions = append(actions, act(nil, "note %s as %s", e.ID, e.Type()))
 	}
 	if len(lapses) > 0 {
 		actions = append(actions, action{do: func(ctx context.Context) error {
 			_, err := l.Store.Update(ctx, ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) {
-				return state.Lapses(l.Store.Now()), nil
+				return l.lapses(state, l.Store.Now()), nil
 			})
 			return err
 		}})
 	}
 	return actions, nil
+}
+
+func (l Lapses) lapses(state *ledger.State, now time.Time) []ledger.Event {
+	return append(state.Lapses(now), l.Projects.Abandoned(state, now)...)
 }
 
 // promiseAlerts wakes the owner for each broken promise to a client that no card

@@ -30,7 +30,8 @@ type Replies struct {
 	Receiver  chatlog.Receiver
 	Memory    *jobs.Memory
 	Cards     Cards
-	Decisions func(context.Context) error // brings DECISIONS.md up to date
+	Land      func(ctx context.Context, prove bool) error // notes which closures have been merged
+	Decisions func(context.Context) error                 // brings DECISIONS.md up to date
 }
 
 // A request is a message that is meant for ulika.
@@ -140,6 +141,7 @@ func (r Replies) act(ctx context.Context, q request, heard Hearing) (followUp, e
 		r.answer(q, wording.Help.Block(r.Write()), nil)
 		return nil, nil
 	case replies.Status:
+		_ = r.Land(ctx, false) // or the card says how they stood last night
 		card, err := r.Cards.Build(ctx, cards.Status)
 		if err == nil {
 			r.answer(q, card.Text(), card.Buttons)

@@ -55,6 +55,7 @@ const (
 	Relayed       Template[DecisionData]      = "relayed"
 	CommandFailed Template[CommandFailedData] = "command-failed"
 	Closure       Template[ClosureData]       = "closure"
+	NotMerged     Template[NotMergedData]     = "not-merged"
 	Attempt       Template[AttemptData]       = "attempt"
 	DueMoved      Template[DueMovedData]      = "due-moved"
 	NotAsked      Template[NewsData]          = "not-asked"
@@ -80,6 +81,7 @@ type (
 	TemplateBrokenData struct{ File string }
 	TaskData           struct {
 		Item
+		Holder                                string
 		Waits                                 templates.Text
 		Bleed                                 string
 		Red, Build, Paid, Overdue, DueToday   bool
@@ -128,7 +130,22 @@ type (
 	}
 	ClosureData struct {
 		NewsData
+		Unmerged
 		OnWord, OwnCheck, ExitOnly, PassedBefore, CheckChanged bool
+	}
+	// Unmerged says where work is that has not reached the main branch.
+	Unmerged struct {
+		AwaitsMerge, Uncommitted bool
+		Branch                   string
+	}
+	NotMergedData struct {
+		Item
+		Unmerged
+		ClosedAt time.Time
+	}
+	UncheckedItem struct {
+		Item
+		Why templates.Text // one of the ledger's reasons, or empty
 	}
 	AttemptData struct {
 		NewsData
@@ -139,8 +156,9 @@ type (
 		MovedTo time.Time
 	}
 	ReverifiedData struct {
-		Count, Pool   int
-		Fell, Unknown []Item
+		Count, Pool int
+		Fell        []Item
+		Unknown     []UncheckedItem
 	}
 	LiveAlertData struct {
 		What  string
@@ -168,7 +186,15 @@ func Command(ask *ledger.Item, ran *ledger.Event) CommandData {
 func Graded(task *ledger.Item, proofs proof.Files) ClosureData {
 	g := proofs.Grade(task)
 	return ClosureData{
-		NewsData: NewsData{Item: Of(task), Detail: task.End.Detail},
-		OnWord:   g.OnWord, OwnCheck: g.OwnCheck, ExitOnly: g.ExitOnly, PassedBefore: g.PassedBefore, CheckChanged: g.CheckChanged,
+		NewsData: NewsData{Item: Of(task), Detail: task.End.Detail}, Unmerged: Whereabouts(task),
+		OnWord: g.OnWord, OwnCheck: g.OwnCheck, ExitOnly: g.ExitOnly, PassedBefore: g.PassedBefore, CheckChanged: g.CheckChanged,
 	}
+}
+
+// Whereabouts returns where a closure's work is, unless that is the main branch.
+func Whereabouts(task *ledger.Item) Unmerged {
+	if !task.AwaitsMerge() {
+		return Unmerged{}
+	}
+	return Unmerged{AwaitsMerge: true, Uncommitted: task.End.Dirty, Branch: task.End.Branch}
 }

@@ -43,6 +43,7 @@ type (
 	WhichData    struct{ Items []StandingData }
 	StandingData struct {
 		Item
+		Unmerged
 		Choice                                             string
 		Question, Hands, Promise, Decided, Dropped, OnWord bool
 	}
@@ -70,9 +71,9 @@ type (
 	}
 	AboutData struct {
 		StandingData
-		Check, A, B string
-		History     []HistoryData
-		Proof       []string
+		Check, A, B, Said string
+		History           []HistoryData
+		Proof             []string
 	}
 	HistoryData struct {
 		At             time.Time
@@ -91,7 +92,8 @@ func Standing(it *ledger.Item, proofs proof.Files) StandingData {
 	end := cmp.Or(it.End, &ledger.Event{})
 	choice := it.Branch(end.Choice)
 	return StandingData{
-		Item: Of(it), Question: it.Decision(), Hands: it.Type == ledger.Ask && it.Open() && !it.Decision(),
+		Item: Of(it), Unmerged: Whereabouts(it),
+		Question: it.Decision(), Hands: it.Type == ledger.Ask && it.Open() && !it.Decision(),
 		Promise: it.Type == ledger.Promise, Choice: choice, Decided: choice != "", Dropped: end.Is(ledger.EvDrop),
 		OnWord: it.Closed() && proofs.Grade(it).OnWord,
 	}

@@ -70,7 +70,9 @@ type (
 	Item struct {
 		ID         templates.Text
 		Title, Who string
+		Project    string // empty on a card while only one is active
 		Self, Open bool
+		Retold     bool // it rests on the agent's account of the owner's words
 		Made, Due  time.Time
 	}
 	CountData struct{ Count int }
@@ -82,7 +84,8 @@ type (
 // Of returns the data that names an item.
 func Of(it *ledger.Item) Item {
 	return Item{
-		ID: ID(it), Title: it.Title, Who: it.Origin().Who,
+		ID: ID(it), Title: it.Title, Project: it.Project(), Retold: it.Origin().Said != "" && !it.Origin().Heard,
+		Who:  it.Origin().Who,
 		Self: it.Type == ledger.Task && it.Src == ledger.SrcSelf, Open: it.Open(), Made: it.Origin().TS, Due: it.Due,
 	}
 }

@@ -23,7 +23,7 @@ func catalogue() []sampler {
 		LoginOver, Watch, WatchOver, Certificate, CertificateOver, CertificateFix, Morning, Midday, Evening, Status, Continued,
 		WordA, WordB, WordUndo, WordDone, WordDrop, WordMore, WordStatus, Task, Moves, Promise, RedItem, NoBuild, NothingOpen,
 		Question, Options, Terms, OpenQuestion, Hands, NotShown, Broken, Fell, KeptOnWord, Withdrawn, Defaulted, Relayed,
-		CommandFailed, Closure, Attempt, DueMoved, NotAsked, Opinion, Reverified, NothingClosed, Idle, OpenCounts, LiveAlert,
+		CommandFailed, Closure, NotMerged, Attempt, DueMoved, NotAsked, Opinion, Reverified, NothingClosed, Idle, OpenCounts, LiveAlert,
 		Lapsed, TemplateBroken, Hidden, Kept, Decided, Undone, Confirmed, Rejected, Dropped, HandsDone, Unchanged, Recorded,
 		Which, About, Menu, NoSuch, NothingToUndo, NothingToAnswer, NothingForHands, DropWhat, Help, NothingMore, MoreFailed,
 		Language, Report, ReportFailed, ReportName, WentSilent, Weekly, Notice, TestMessage, Paired, DecisionRecord,
@@ -111,7 +111,13 @@ func TestReleasedTemplatesKeepTheirFields(t *testing.T) {
 
 func TestEveryTemplateRendersInEveryLanguage(t *testing.T) {
 	for _, language := range templates.Languages() {
-		write := templates.Load(language, "").At(noon())
+		strict := templates.Load(language, "../../templates") // as overrides, which may name no missing field
+		t.Cleanup(func() {
+			if problems := strict.Problems(); problems != nil {
+				t.Error(problems)
+			}
+		})
+		write := strict.At(noon())
 		for _, template := range catalogue() {
 			for _, flag := range []bool{false, true} {
 				name, data := template.sample(flag)

@@ -1,0 +1,89 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"ulika/internal/projects"
+	"ulika/internal/text"
+	"ulika/ledger"
+	"ulika/ledger/proof"
+)
+
+// recheckCount is how many closures one re-verification takes.
+const recheckCount = 3
+
+// Recheck runs the repeatable proofs of three closures again, side by side, and
+// returns the checked events that it wrote.
+func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
+	if err := t.Land(ctx, true); err != nil {
+		return nil, err
+	}
+	now := t.Now()
+	state, err := t.Recent(ctx)
+	if err != nil {
+		return nil, err
+	}
+	view, _ := t.view(state, "") // the caller's own project is never refused
+	pool, tasks := proof.Pool(state, now), proof.Sample(proof.Pool(view, now), recheckCount, t.Random)
+	if len(tasks) == 0 {
+		return nil, nil
+	}
+	verdicts, errs := make([]proof.Verdict, len(tasks)), make([]error, len(tasks))
+	places := make([]projects.Place, len(tasks))
+	var scope ledger.Scope
+	var group sync.WaitGroup
+	for i, task := range tasks {
+		scope.IDs = append(scope.IDs, task.ID)
+		group.Go(func() {
+			places[i] = t.Projects.Holding(ctx, task)
+			verdicts[i], errs[i] = t.checkerIn(places[i]).Check(ctx, task, proof.Repeatable(task), now)
+		})
+	}
+	if group.Wait(); errors.Is(ctx.Err(), context.Canceled) {
+		return nil, ctx.Err() // ulika was stopped, which says nothing about the closures
+	}
+	written, err := t.Update(context.WithoutCancel(ctx), scope, func(state *ledger.State) (events []ledger.Event, _ error) {
+		for i, was := range tasks {
+			if task, v := state.Same(was), verdicts[i]; task != nil && task.Closed() && task.End.Key() == was.End.Key() {
+				checked := task.Event(ledger.NewChecked(v.Outcome, v.File, v.Detail))
+				checked.Of, checked.Pool, checked.What = was.End.Key(), len(pool), text.If(v.Outcome == proof.Unknown, places[i].Missing)
+				events = append(events, checked)
+			}
+		}
+		return events, nil
+	})
+	return written, errors.Join(append(errs, err)...)
+}
+
+// Land notes which closures have reached their project's main branch, and which
+// should have by now. Only with prove set does it run a proof to find out.
+func (t Tasks) Land(ctx context.Context, prove bool) error {
+	state, err := t.Read(ctx, ledger.Scope{})
+	if err != nil {
+		return err
+	}
+	view, _ := t.view(state, "") // the caller's own project is never refused
+	for _, task := range view.Only((*ledger.Item).AwaitsMerge).All("") {
+		var passes projects.Prover
+		if prove {
+			passes = func(ctx context.Context, place projects.Place) bool {
+				verdict, _ := t.checkerIn(place).Check(ctx, task, proof.Repeatable(task), t.Now()) // it holds with no proof file too
+				return verdict.Outcome == proof.OK
+			}
+		}
+		commit, judged := t.Projects.Landing(ctx, task, passes)
+		e := ledger.NewLanded(commit)
+		if commit == "" {
+			if e = ledger.NewUnmerged(); !judged || task.Unmerged != nil || t.Now().Sub(task.End.TS) < ledger.MergeWithin {
+				continue
+			}
+		}
+		e.Of = task.End.Key()
+		if _, err := t.Revisit(ctx, task, func(_ *ledger.State, task *ledger.Item) []ledger.Event { return []ledger.Event{task.Event(e)} }); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+
+	"ulika/internal/agent"
+	"ulika/internal/runs"
+)
+
+// defaultListSize is how many items the list tool gives unless it is asked for more.
+const defaultListSize = 50
+
+// addTools keeps the descriptions short, since an agent carries them in every turn.
+func (s server) addTools() {
+	type as = agent.Agent
+	verb(s, as.Open, "open", "Start a session: what is wrong, new and next.")
+	verb(s, as.Next, "next", "What to do next, and why.")
+	verb(s, list, "list", "Open items.")
+	verb(s, as.Show, "show", "An item's history and proof.")
+	verb(s, as.New, "new", "Record a task before working on it; send the owner the receipt.")
+	verb(s, as.Voice, "voice", "One task per point of a voice note.")
+	verb(s, as.Take, "take", "Start a task.")
+	verb(s, as.Note, "note", "Progress; with failed and proof, a failed attempt.")
+	verb(s, as.Done, "done", "Close a task; ulika runs the proof. force+why closes on word.")
+	verb(s, as.Drop, "drop", "Drop a task or withdraw an ask.")
+	verb(s, as.Amend, "amend", "Change a check or a due.")
+	verb(s, as.Promise, "promise", "Record a promise before sending it.")
+	verb(s, as.Keep, "keep", "End a promise with the sent message.")
+	verb(s, as.Ask, "ask", "Ask the owner: a, b, default, undo, deadline (48h). With irreversible or need: cost.")
+	verb(s, as.Decide, "decide", "Relay an answer the owner gave in words.")
+	verb(s, as.Opinion, "opinion", "One line, no digits, for the evening card.")
+	verb(s, as.ScanSent, "scan_sent", "Find unrecorded promises, or mark one.")
+	verb(s, as.CloseSession, "close_session", "Rewrite the views and commit.")
+	tool(s, listRuns, "task_status", `Sub-agent runs titled "Task KEY: ".`)
+	verb(s, as.AskForReport, "task_resume", "Have a run report against its criteria.")
+}
+
+func list(a agent.Agent, ctx context.Context, in agent.ListInput) (agent.Listing, error) { //nolint:revive // it stands in for a method
+	in.N = cmp.Or(in.N, defaultListSize)
+	return a.List(ctx, in)
+}
+
+// RunsOutput is a page of runs. It says less than the HTTP route, since an agent pays for each field.
+type RunsOutput struct {
+	Runs  []RunOutput `json:"runs"`
+	Total int         `json:"total"`
+	Next  string      `json:"next_cursor,omitempty"`
+	Stale bool        `json:"stale,omitempty"`
+}
+
+// RunOutput is one run.
+type RunOutput struct {
+	Key      string `json:"key"`
+	Status   string `json:"status"`
+	Attempts int    `json:"attempts"`
+	Latest   string `json:"latest,omitempty"`
+	Error    string `json:"error,omitempty"`
+}
+
+func listRuns(ctx context.Context, a agent.Agent, q runs.Query) (RunsOutput, string, error) {
+	page, err := a.ListRuns(ctx, q)
+	output := RunsOutput{Runs: []RunOutput{}, Total: page.Total, Next: page.Next, Stale: page.Stale}
+	for _, run := range page.Runs {
+		one := RunOutput{Key: run.Key, Status: string(run.Status), Attempts: run.Attempts, Error: cmp.Or(run.Now().Error, run.Error)}
+		if run.Now().Quiet {
+			one.Latest = "quiet"
+		} else if run.Latest != nil {
+			one.Latest = string(run.Latest.Status)
+		}
+		output.Runs = append(output.Runs, one)
+	}
+	return output, page.String(), err
+}

@@ -1,0 +1,171 @@
+// Package projects ties the ledger's items to the git repositories of this machine:
+// which project a folder belongs to, where an item's commands run, and whether a
+// closure's work has reached the main branch. It only ever reads those repositories.
+package projects
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"ulika/internal/disk"
+	"ulika/internal/git"
+	"ulika/internal/run"
+	"ulika/internal/text"
+	"ulika/ledger"
+)
+
+// All, in place of a project's name, stands for every project.
+const All = "all"
+
+// Projects is what one workspace knows of this machine's repositories.
+type Projects struct {
+	Home      bool     // only a home has projects
+	Workspace string   // its folder
+	Ignore    []string // folders that belong to no project
+	Dir       string   // for what is true of this machine alone, and so is not in the ledger
+	Disk      disk.Disk
+	Runner    run.Runner // of the commands from the ledger
+	Git       func(dir string) git.Repo
+}
+
+// A Caller is who runs a command, and where.
+type Caller struct {
+	Agent    string
+	Project  string       // "" outside any
+	Checkout git.Checkout // none where proofs run in the workspace
+	Folder   string       // from the top of the Checkout
+	Path     string       // its PATH
+}
+
+// A repository is a project on this machine.
+type repository struct {
+	Common string `json:"git"`
+	Commit string `json:"commit,omitzero"` // one that it had, by which it is known again after a move
+}
+
+type registry map[string]repository
+
+func (p Projects) registryFile() string { return filepath.Join(p.Dir, "projects.json") }
+
+func (p Projects) registry() registry { return disk.OrEmpty(disk.Load[registry](p.registryFile())) }
+
+// Ignored reports whether ulika is to stay silent in a folder.
+func (p Projects) Ignored(dir string) bool {
+	return slices.ContainsFunc(p.Ignore, func(ignored string) bool { return disk.Within(ignored, dir) })
+}
+
+// Caller works out who calls from a folder. It starts no process and writes nothing, so a
+// repository that is new to ulika gets the name that Register would give it.
+func (p Projects) Caller(dir, agent, path string) Caller {
+	caller, checkout := Caller{Agent: text.Short(agent, 60), Path: path}, git.Locate(dir)
+	switch own := git.Locate(p.Workspace); {
+	case !checkout.Exists():
+	case !p.Home && checkout.Common == own.Common && checkout != own: // a worktree of the workspace's own repository
+		caller.Checkout, caller.Folder = checkout, own.Rel(p.Workspace)
+	case p.Home && !p.Ignored(dir) && !disk.Within(p.Workspace, dir):
+		caller.Checkout, caller.Folder = checkout, checkout.Rel(dir)
+		caller = caller.in(p.registry().nameOf(identity(checkout)))
+	}
+	return caller
+}
+
+// in puts a caller in a project. An agent with no name of its own is called after its checkout.
+func (c Caller) in(project string) Caller {
+	if c.Agent == "" || c.Project != "" && c.Agent == c.checkoutName() {
+		c.Project = project
+		c.Agent = c.checkoutName()
+	}
+	c.Project = project
+	return c
+}
+
+func (c Caller) checkoutName() string { return path.Join(c.Project, c.Checkout.Worktree()) }
+
+// identity returns the folder by which a checkout's repository is known. Git clones a submodule
+// afresh for each worktree of its parent, and those clones are one project.
+func identity(c git.Checkout) string {
+	if parent, rest, ok := strings.Cut(c.Common, "/worktrees/"); ok {
+		if _, module, ok := strings.Cut(rest, "/modules/"); ok && disk.Exists(filepath.Join(parent, "modules", module)) {
+			return filepath.Join(parent, "modules", module)
+		}
+	}
+	return c.Common
+}
+
+// nameOf returns a repository's name: the one that it has, else its main checkout's folder,
+// with the folder above if that is taken.
+func (r registry) nameOf(common string) string {
+	for name, known := range r {
+		if known.Common == common {
+			return name
+		}
+	}
+	folder := cmp.Or(git.MainOf(common).Root, strings.TrimSuffix(strings.TrimSuffix(common, ".git"), ".bare"))
+	short := text.Short(filepath.Base(folder), 40)
+	long := text.Short(filepath.Base(filepath.Dir(filepath.Clean(folder))), 40) + "/" + short
+	name := short
+	for n := 1; r[name].Common != "" || name == All; n++ {
+		name = long + text.If(n > 1, fmt.Sprint("-", n))
+	}
+	return name
+}
+
+// Recognize gives a caller whose repository has moved the name that it had before.
+func (p Projects) Recognize(ctx context.Context, caller Caller) Caller {
+	known := p.registry()
+	if _, registered := known[caller.Project]; registered || caller.Project == "" {
+		return caller
+	}
+	for _, name := range slices.Sorted(maps.Keys(known)) {
+		if old := known[name]; !disk.Exists(old.Common) && old.Commit != "" && p.Git(caller.Checkout.Root).Resolve(ctx, old.Commit) != "" {
+			return caller.in(name)
+		}
+	}
+	return caller
+}
+
+// Register makes a caller's project known, before an item names it.
+func (p Projects) Register(ctx context.Context, caller Caller) (Caller, error) {
+	common := identity(caller.Checkout)
+	if known := p.registry()[caller.Project]; caller.Project == "" || known.Common == common && known.Commit != "" {
+		return caller, nil
+	}
+	unlock, err := p.Disk.Lock(ctx, p.Dir, 30*time.Second)
+	if err != nil {
+		return caller, err
+	}
+	defer unlock()
+	known, repo := p.registry(), p.Git(caller.Checkout.Root)
+	if other := known[caller.Project].Common; other != common && disk.Exists(other) { // it was taken a moment ago
+		caller = caller.in(known.nameOf(common))
+	}
+	tips := repo.Tips(ctx, repo.MainBranch(ctx))
+	known[caller.Project] = repository{common, cmp.Or(append(tips, "")...)}
+	return caller, p.Disk.Save(p.registryFile(), known)
+}
+
+// Names returns the projects that this machine knows.
+func (p Projects) Names() []string { return slices.Sorted(maps.Keys(p.registry())) }
+
+// repositoryOf returns the Common folder of an item's repository. With no project, that is the workspace's.
+func (p Projects) repositoryOf(it *ledger.Item) string {
+	if p.has(it) {
+		return p.registry()[it.Project()].Common
+	}
+	return git.Locate(p.Workspace).Common
+}
+
+// checkouts returns those of an item's repository, the main one first.
+func (p Projects) checkouts(it *ledger.Item) []git.Checkout {
+	if common := p.repositoryOf(it); common != "" {
+		return git.Checkouts(common)
+	}
+	return nil
+}

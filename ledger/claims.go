@@ -1,0 +1,51 @@
+package ledger
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Limits are the caps on work. The zero Limits are MaxInWork and one build a day.
+type Limits struct {
+	InHand       int // tasks, for each agent
+	BuildsPerDay int // for each project
+}
+
+func (l Limits) inHand() int       { return cmp.Or(l.InHand, MaxInWork) }
+func (l Limits) buildsPerDay() int { return cmp.Or(l.BuildsPerDay, 1) }
+
+// HeldByOther reports whether a task is in the hands of another agent than this one.
+func (s *State) HeldByOther(task *Item, agent string, now time.Time) bool {
+	return task.Holder != agent && s.InWork(task, now)
+}
+
+// MayTake is MayClaim for the one agent of a workspace that tells none apart.
+func (s *State) MayTake(task *Item, now time.Time) error { return s.MayClaim(task, "", now) }
+
+// MayClaim refuses an agent one task too many in hand or a second build, and a project one build too many on a day.
+func (s *State) MayClaim(task *Item, agent string, now time.Time) error {
+	var working []string
+	for _, other := range s.items {
+		if other == task || other.Holder != agent || !s.InWork(other, now) {
+			continue
+		}
+		if working = append(working, other.Label); task.Build && other.Build {
+			return Refuse("one build at a time, and %s is in work; close it with `ulika done %[1]s`, or take a move", other.Label)
+		}
+	}
+	if count := len(working); count >= s.limits.inHand() {
+		held := cmp.Or(map[int]string{1: "one task is", 2: "two tasks are", 3: "three tasks are"}[count], fmt.Sprint(count, " tasks are"))
+		return Refuse("%s in work (%s); close one with `ulika done` first", held, strings.Join(working, ", "))
+	}
+	started := filter(s.buildsOn(now), func(m sample) bool { return m.Project == task.Project() && m.Key != task.Origin().hash })
+	switch most := s.limits.buildsPerDay(); {
+	case !task.Build || len(started) < most:
+		return nil
+	case most == 1:
+		return Refuse("one build a day, and today's was started; take a move now, and %s tomorrow", task.Label)
+	default:
+		return Refuse("%d builds a day, and today's were started; take a move now, and %s tomorrow", most, task.Label)
+	}
+}

@@ -1,0 +1,62 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+// MergeWithin is how long a closure's work may stay out of the main branch before the owner is told.
+const MergeWithin = 48 * time.Hour
+
+// Why a closure could not be re-verified anywhere, as the "what" of its checked event.
+const (
+	NoProject  = "no-project"  // this machine has no checkout of its project
+	NoCheckout = "no-checkout" // it has not landed, and no checkout is on its branch
+	OldBranch  = "old-branch"  // it has landed, but the main checkout is on a branch without it
+)
+
+// Project returns the project that an item belongs to, or "".
+func (it *Item) Project() string { return it.Origin().Project }
+
+// InCheckout reports whether the item is a closure whose work was done in a git checkout.
+func (it *Item) InCheckout() bool { return it.Closed() && (it.End.Commit != "" || it.End.Dirty) }
+
+// AwaitsMerge reports whether that work is not known to be in the main branch.
+func (it *Item) AwaitsMerge() bool { return it.InCheckout() && it.Landed == nil }
+
+func (it *Item) applyToClosure(e *Event) {
+	switch {
+	case !it.AwaitsMerge() || e.Of != "" && e.Of != it.End.Key():
+	case e.Is(EvLanded):
+		it.Landed, it.Unmerged = e, nil
+	case e.Is(EvUnmerged):
+		it.Unmerged = cmp.Or(it.Unmerged, e)
+	}
+}
+
+// Only returns the State with just some of its items. Any item can still be found by its id.
+func (s *State) Only(keep func(*Item) bool) *State {
+	view := *s
+	view.items = filter(s.items, keep)
+	return &view
+}
+
+// In returns the State as it looks from one project: its items, and those that have none.
+func (s *State) In(project string) *State {
+	view := s.Only(func(it *Item) bool { return it.Project() == project || it.Project() == "" })
+	view.summary.Builds = filter(s.summary.Builds, func(m sample) bool { return m.Project == project })
+	return view
+}
+
+// Projects returns the projects of the items in scope, in order, without the empty one.
+func (s *State) Projects() []string {
+	seen := map[string]bool{}
+	for _, it := range s.items {
+		if it.Project() != "" {
+			seen[it.Project()] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(seen))
+}
