@@ -131,7 +131,7 @@ func (b *builder) reverified() {
 			data.Unknown = append(data.Unknown, wording.UncheckedItem{Item: b.item(task), Why: templates.Verbatim(task.Latest(ledger.EvChecked).What)})
 		}
 	}
-	if data.Count > 0 || pool > 0 && !b.continued {
+	if data.Hold = data.Count - len(data.Fell) - len(data.Unknown); data.Count > 0 || pool > 0 && !b.continued {
 		b.add(e, lineOf(wording.Reverified, data))
 	}
 }

@@ -2,9 +2,9 @@ package cards
 
 import (
 	"slices"
+	"strings"
 	"time"
 
-	"ulika/internal/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/schedule"
@@ -184,8 +184,10 @@ func (b *builder) task(task *ledger.Item, r rank) {
 		Item: b.item(task), Red: task.RedTag(b.RedTags) != "", Waits: wording.ID(b.State.WaitsOn(task)),
 		Build: task.Build, Bleed: origin.Bleed, Paid: origin.Paid, Overdue: b.overdue(task), DueToday: b.dueToday(task),
 		CarriesOut: origin.Ask != "", RollsBack: origin.Ask != "" && origin.What == ledger.BranchUndo,
-		Holder: text.If(b.State.InWork(task, b.Now), task.Holder),
-		Fell:   task.Reopened.Is(ledger.EvChecked), Rejected: task.Reopened.Is(ledger.EvUndone),
+		Fell: task.Reopened.Is(ledger.EvChecked), Rejected: task.Reopened.Is(ledger.EvUndone),
+	}
+	if data.InWork = task.Holder != "" && b.State.InWork(task, b.Now); data.InWork && task.Holder != task.Project() {
+		data.Holder = strings.TrimPrefix(task.Holder, task.Project()+"/")
 	}
 	if data.Red {
 		r = rankRed

@@ -20,6 +20,7 @@ import (
 // History has the verbs that write the ledger's views, and put both into git.
 type History struct {
 	store.Store
+	Agent   string // whose session it is, where agents are told apart
 	Repo    git.Repo
 	Dir     string // the workspace
 	Branch  string // the one to commit on, if the settings choose it
@@ -76,7 +77,7 @@ func (h History) CloseSession(ctx context.Context, _ NoInput) (result Result, er
 	today := schedule.Midnight(now)
 	_, unrecorded := h.Update(ctx, ledger.Scope{Since: today}, func(state *ledger.State) ([]ledger.Event, error) {
 		for _, task := range state.Open(ledger.Task) {
-			if state.InWork(task, now) {
+			if state.InWork(task, now) && (h.Agent == "" || task.Holder == h.Agent) {
 				result.IDs = append(result.IDs, task.Label)
 				result.say("In work without proof: %s %s", task.Label, text.Short(task.Title, 100))
 			}

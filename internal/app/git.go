@@ -30,7 +30,7 @@ func (a *App) gitAt(dir string) git.Repo {
 // History builds what writes the ledger's views and commits them.
 func (a *App) History() agent.History {
 	return agent.History{
-		Store: a.Store, Repo: a.Git(), Dir: a.Dir, Cache: a.Store.File.Cache, Disk: a.Disk, Write: a.Write,
+		Store: a.Store, Agent: a.Caller.Agent, Repo: a.Git(), Dir: a.Dir, Cache: a.Store.File.Cache, Disk: a.Disk, Write: a.Write,
 		Branch: a.Branch, Commits: jobs.Commits{Path: a.Data("commit-failure.json"), Disk: a.Disk},
 	}
 }

@@ -75,7 +75,8 @@ func (r Repo) Show(ctx context.Context, path string, to io.Writer) error {
 	if _, err := r.git(ctx, "rev-parse", "--git-dir"); err != nil {
 		return err
 	} else if _, err := r.git(ctx, "rev-parse", "--quiet", "--verify", "HEAD"); err != nil {
-		return ctx.Err()
+		_, err = r.git(ctx, "symbolic-ref", "--quiet", "HEAD") // it tells a branch with no commit from a damaged one
+		return err
 	} else if listed, err := r.git(ctx, "ls-tree", "HEAD", "--", path); err != nil || listed == "" {
 		return err
 	}

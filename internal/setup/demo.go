@@ -104,7 +104,7 @@ func (d *demo) play(a agent.Agent) {
 	d.tell("In the night the pay button breaks again, and the agent does not notice.")
 	d.write("pay", "pay=broken")
 	d.until((24+21)*time.Hour + 30*time.Minute)
-	d.tell("That is all ulika sent in two days. To use it: ulika init, ulika pair, ulika install.")
+	d.tell("That is all ulika sent in two days. To use it: ulika setup.")
 }
 
 // in picks the owner's language.

@@ -81,7 +81,8 @@ type (
 	TemplateBrokenData struct{ File string }
 	TaskData           struct {
 		Item
-		Holder                                string
+		InWork                                bool
+		Holder                                string // of a task in work, unless that is the main checkout
 		Waits                                 templates.Text
 		Bleed                                 string
 		Red, Build, Paid, Overdue, DueToday   bool
@@ -156,9 +157,9 @@ type (
 		MovedTo time.Time
 	}
 	ReverifiedData struct {
-		Count, Pool int
-		Fell        []Item
-		Unknown     []UncheckedItem
+		Count, Pool, Hold int
+		Fell              []Item
+		Unknown           []UncheckedItem
 	}
 	LiveAlertData struct {
 		What  string
