@@ -27,6 +27,7 @@ import (
 type cli struct {
 	cwd            string
 	env            func(string) string
+	environ        []string // all that env can give, to learn which secrets it holds
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
@@ -162,7 +163,13 @@ func (c *cli) opener() (func() *app.App, error) {
 	if c.json || c.stdoutTaken {
 		out = c.stderr
 	}
-	return func() *app.App { return app.New(config.Load(dir, c.env, c.disk), clock, out) }, err
+	return func() *app.App { return app.New(c.load(dir), clock, out) }, err
+}
+
+func (c *cli) load(dir string) *config.Workspace {
+	w := config.Load(dir, c.env, c.disk)
+	w.Environ = c.environ
+	return w
 }
 
 func (c *cli) clock() (func() time.Time, error) {

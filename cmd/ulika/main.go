@@ -24,8 +24,8 @@ import (
 
 func main() {
 	cobra.EnableCommandSorting = false // each group is listed in the order of use
-	cwd, _ := os.Getwd() // -C may do without it
-	c := &cli{cwd: cwd, env: os.Getenv, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	cwd, _ := os.Getwd()               // -C may do without it
+	c := &cli{cwd: cwd, env: os.Getenv, environ: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(c.execute(context.Background(), os.Args[1:]))
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"ulika/internal/app"
 	"ulika/internal/outbox"
+	"ulika/internal/secret"
 	"ulika/internal/text"
 	"ulika/internal/watch"
 	"ulika/internal/wording"
@@ -90,7 +91,7 @@ func (c *cli) notice() *cobra.Command {
 	return c.script("notice KEY TEXT", "Tell the owner something once for ever",
 		`ulika notice moved "The cards come from a new server now"`, cobra.MinimumNArgs(2),
 		func(ctx context.Context, a *app.App, args []string) (outbox.Status, error) {
-			lines := text.Lines(strings.Join(args[1:], " "))
+			lines := text.Lines(a.Runner.Secrets.Blank(strings.Join(args[1:], " "))) // before a long line is shortened
 			if len(lines) == 0 || text.OneLine(args[0]) == "" {
 				return "", ledger.Refuse("a notice needs a key and a text")
 			}
@@ -138,12 +139,12 @@ func (c *cli) wrap() *cobra.Command {
 				err = a.Listens(args[0])
 			}
 			if warnUnrecorded(err); err != nil {
-				c.code, _ = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, "")
+				c.code, _ = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, secret.Set{})
 				return
 			}
 			warnUnrecorded(a.WatchFiles().Start(args[0], a.Now()))
 			var last []string
-			if c.code, last = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, a.Runner.Secret); c.code == 0 {
+			if c.code, last = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, a.Runner.Secrets); c.code == 0 {
 				warnUnrecorded(a.WatchFiles().Pass(args[0], a.Now()))
 			} else {
 				warnUnrecorded(a.WatchFiles().Fail(args[0], a.Now(), c.code, last))

@@ -6,7 +6,6 @@ import (
 	"io"
 	"log/slog"
 	"math/rand/v2"
-	"strings"
 	"time"
 
 	"ulika/internal/chat"
@@ -45,7 +44,7 @@ type App struct {
 // New opens a workspace.
 func New(w *config.Workspace, clock func() time.Time, terminal io.Writer) *App {
 	token, now := w.Token(), func() time.Time { return clock().In(w.Zone) }
-	_, secret, _ := strings.Cut(token, ":")
+	secrets := w.Secrets()
 	a := &App{
 		Workspace: w, Terminal: terminal,
 		Store: store.Store{
@@ -54,8 +53,8 @@ func New(w *config.Workspace, clock func() time.Time, terminal io.Writer) *App {
 			Now:    now,
 		},
 		Chatlog:   chatlog.Log{Dir: w.Path(channels), Disk: w.Disk, Zone: w.Zone, StateDir: w.Path(w.StateDir), SentFile: w.Path("tasks/sent.jsonl")},
-		Runner:    run.Runner{Dir: w.Dir, Env: w.CommandEnv(), Timeout: w.ProofTimeout, Wrap: w.Wrap, Secret: secret},
-		Log:       newLog(w, secret, now),
+		Runner:    run.Runner{Dir: w.Dir, Env: w.CommandEnv(), Timeout: w.ProofTimeout, Wrap: w.Wrap, Secrets: secrets},
+		Log:       newLog(w, secrets, now),
 		Random:    rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
 		Templates: templates.Load(w.Language, w.Path(config.TemplatesPath)),
 	}

@@ -46,7 +46,7 @@ func (a *App) Outbox() *outbox.Box {
 	box := &outbox.Box{
 		Sender: a.Sender, Chat: a.ChatID, Thread: a.Thread, Quiet: a.Quiet, RedTags: a.RedTags,
 		Dir: a.Chatlog.Dir, StateDir: a.State(""), Unwritable: a.Unwritable != nil, NoticePrefix: "notice:",
-		Disk: a.Disk, Chatlog: a.Chatlog, Write: a.Write, Now: a.Now, Log: a.Log,
+		Disk: a.Disk, Chatlog: a.Chatlog, Write: a.Write, Now: a.Now, Log: a.Log, Secrets: a.Runner.Secrets,
 	}
 	switch {
 	case a.Printing():

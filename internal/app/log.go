@@ -6,19 +6,19 @@ import (
 
 	"ulika/internal/config"
 	"ulika/internal/disk"
-	"ulika/internal/run"
+	"ulika/internal/secret"
 	"ulika/internal/text"
 )
 
 // maxLog bounds data/ulika.log. One older file of that size is kept beside it.
 const maxLog = 1 << 20
 
-func newLog(w *config.Workspace, secret string, now func() time.Time) *slog.Logger {
+func newLog(w *config.Workspace, secrets secret.Set, now func() time.Time) *slog.Logger {
 	return slog.New(slog.NewTextHandler(logFile{w}, &slog.HandlerOptions{ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 		if attr.Key == slog.TimeKey {
 			return slog.String(attr.Key, now().Format(time.RFC3339))
 		}
-		return slog.String(attr.Key, text.Short(run.Redact(attr.Value.String(), secret), 1000))
+		return slog.String(attr.Key, text.Short(secrets.Blank(attr.Value.String()), 1000))
 	}}))
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"ulika/internal/disk"
 	"ulika/internal/git"
+	"ulika/internal/secret"
 	"ulika/internal/text"
 	"ulika/ledger"
 )
@@ -38,6 +39,7 @@ type Workspace struct {
 	Choices Choices
 	Dir     string
 	Env     func(string) string
+	Environ []string // the whole environment, if it is known, for its secrets
 	Disk    disk.Disk
 
 	// Broken is why ulika.toml cannot be used. The Settings are then the last
@@ -117,7 +119,18 @@ func (w *Workspace) Token() string {
 func (w *Workspace) CommandEnv() []string {
 	recorded, _ := os.ReadFile(w.Data("path"))
 	path := cmp.Or(strings.TrimSpace(string(recorded)), w.Env("PATH"), "/usr/local/bin:/usr/bin:/bin")
-	env := []string{"HOME=" + w.Env("HOME"), "PATH=" + path}
+	return append([]string{"HOME=" + w.Env("HOME"), "PATH=" + path}, w.proofEnv()...)
+}
+
+// Secrets returns what must stay out of proofs, logs and messages. Nothing is read until it is used.
+func (w *Workspace) Secrets() secret.Set {
+	return secret.From(func() secret.Sources {
+		return secret.Sources{Token: w.Token(), Given: w.proofEnv(), Environ: w.Environ}
+	})
+}
+
+// proofEnv returns the variables of data/proof.env.
+func (w *Workspace) proofEnv() (env []string) {
 	extra, _ := disk.Text(w.Data("proof.env")) // it is optional
 	for line := range strings.Lines(string(extra)) {
 		name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"ulika/internal/secret"
 	"ulika/internal/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
@@ -63,8 +64,10 @@ func Compose[T any](write templates.Writer, key string, template wording.Templat
 	return Alert{Key: key, What: lines[0], Risk: lines[1], Fix: lines[2], Essence: string(template)}
 }
 
-// tidy returns the alert as it is stored.
-func (a Alert) tidy() Alert {
+// tidy returns the alert as it is stored. Secrets go first, since shortening could leave half of one.
+func (a Alert) tidy(secrets secret.Set) Alert {
+	a.What, a.Risk, a.Fix = secrets.Blank(a.What), secrets.Blank(a.Risk), secrets.Blank(a.Fix)
+	a.Essence, a.Over, a.Detail = secrets.Blank(a.Essence), secrets.Blank(a.Over), blankEach(secrets, a.Detail)
 	a.What, a.Risk, a.Fix = text.Short(a.What, maxText), text.Short(a.Risk, maxText), text.Short(a.Fix, maxText)
 	a.Essence = cmp.Or(a.Essence, throttle.Essence(a.What))
 	return a
@@ -76,7 +79,7 @@ func (a Alert) judge(said throttle.Record, now time.Time) throttle.Verdict {
 
 // Alert raises an alert and, unless it is throttled or held, sends it now.
 func (b *Box) Alert(ctx context.Context, alert Alert) (Status, error) {
-	switch alert = alert.tidy(); {
+	switch alert = alert.tidy(b.Secrets); {
 	case strings.TrimSpace(alert.Key) == "" || len(alert.Key) > maxKey:
 		return "", ledger.Refuse("an alert needs a key of 1 to %d bytes, such as backup", maxKey)
 	case alert.What == "" || alert.Risk == "" || alert.Fix == "":
@@ -129,7 +132,7 @@ func (b *Box) Post(ctx context.Context, c Changes) error {
 	return b.locked(ctx, func(s *session) error {
 		again := map[string]bool{}
 		for _, alert := range c.Raise {
-			again[s.apply(raised, alert.tidy()).Key] = true
+			again[s.apply(raised, alert.tidy(b.Secrets)).Key] = true
 		}
 		for _, key := range c.Resolve {
 			if s.Records[key].stands() && !again[key] {
@@ -155,7 +158,7 @@ func (b *Box) Raise(ctx context.Context, alert Alert) error {
 func (b *Box) Judge(alerts []Alert) (verdicts []throttle.Verdict) {
 	unlocked := sync.OnceValue(b.unlocked)
 	for _, alert := range alerts {
-		verdicts = append(verdicts, alert.tidy().judge(unlocked().lastSaid(alert.Key), unlocked().now))
+		verdicts = append(verdicts, alert.tidy(b.Secrets).judge(unlocked().lastSaid(alert.Key), unlocked().now))
 	}
 	return verdicts
 }
@@ -179,7 +182,7 @@ func (b *Box) Fact(ctx context.Context, key string, failed, told bool) (Status, 
 		return "", ledger.Refuse("a fact's key is model-auth:<provider>, as in `ulika fact model-auth:anthropic fail`")
 	}
 	return b.change(ctx, func(s *session) Record {
-		fact, alert := throttle.Record{Essence: factOK}, LoginAlert(s.Write(), provider).tidy()
+		fact, alert := throttle.Record{Essence: factOK}, LoginAlert(s.Write(), provider).tidy(b.Secrets)
 		if failed {
 			fact.Essence = factFail
 		}

@@ -17,6 +17,7 @@ import (
 	"ulika/internal/chat"
 	"ulika/internal/chatlog"
 	"ulika/internal/disk"
+	"ulika/internal/secret"
 	"ulika/schedule"
 	"ulika/templates"
 	"ulika/throttle"
@@ -41,6 +42,7 @@ type Box struct {
 	Chat, Thread int64 // the owner's
 	Quiet        schedule.Quiet
 	RedTags      []string
+	Secrets      secret.Set // are blanked out of all that is kept or sent
 
 	Dir        string // for what waits, which must outlive data/
 	StateDir   string // for the throttle and the limits

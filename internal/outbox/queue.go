@@ -39,6 +39,7 @@ type queued struct {
 func (b *Box) file(key string) string { return filepath.Join(b.Dir, "outbox", disk.Name(key)+".json") }
 
 func (b *Box) put(q queued) {
+	q.Message = q.blanked(b.Secrets)
 	delete(b.unsavedMessages, q.Key)
 	if err := b.Disk.Save(b.file(q.Key), q); err != nil {
 		b.Log.Error("cannot keep a message", "key", q.Key, "error", err)

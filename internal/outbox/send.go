@@ -10,6 +10,7 @@ import (
 
 	"ulika/internal/chat"
 	"ulika/internal/chatlog"
+	"ulika/internal/secret"
 	"ulika/ledger"
 	"ulika/schedule"
 	"ulika/templates"
@@ -34,6 +35,23 @@ type Message struct {
 	Text    templates.Text `json:"text,omitzero"`
 	Buttons [][]string     `json:"buttons,omitzero"`
 	Chat    int64          `json:"chat,omitzero"` // if not the owner's usual one
+}
+
+// blanked returns the message without secrets. The addresses of links are part of its Text.
+func (m Message) blanked(secrets secret.Set) Message {
+	m.Text, m.Buttons = templates.Text(secrets.Blank(string(m.Text))), slices.Clone(m.Buttons)
+	for i, row := range m.Buttons {
+		m.Buttons[i] = blankEach(secrets, row)
+	}
+	return m
+}
+
+func blankEach(secrets secret.Set, texts []string) []string {
+	texts = slices.Clone(texts)
+	for i, text := range texts {
+		texts[i] = secrets.Blank(text)
+	}
+	return texts
 }
 
 type retry struct {
@@ -76,7 +94,7 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 	}
 	_ = s.save() // failing open
 
-	receipt, err := s.post(ctx, message)
+	receipt, err := s.post(ctx, message.blanked(s.Secrets))
 	ids := ledger.FindIDs(message.Text.Plain())
 	if class := chat.ClassOf(err); err != nil && (class == chat.Unknown || class == chat.Refused) {
 		if class == chat.Unknown && len(ids) > 0 {

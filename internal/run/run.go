@@ -3,6 +3,7 @@
 package run
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -18,6 +19,7 @@ import (
 	"syscall"
 	"time"
 
+	"ulika/internal/secret"
 	"ulika/internal/text"
 )
 
@@ -40,8 +42,8 @@ type Result struct {
 	Code    int       // the exit code or HTTP status; -1 if there is none
 	Reason  string    // the same in words
 	Cause   string    // of no Code: timeout, name, certificate, connection or ""
-	Output  string    // standard output and error, or the body
-	Stdout  string    // standard output alone
+	Output  string    // standard output and error, or the body, with secrets blanked
+	Stdout  string    // standard output alone; Exec leaves its secrets in, since what git prints there is data
 	Cut     bool      // there was more than MaxOutput
 	CertEnd time.Time // when an https server's certificate ends
 }
@@ -51,13 +53,16 @@ type Runner struct {
 	Dir     string
 	Env     []string
 	Timeout time.Duration
-	Wrap    []string // goes before "sh -c" in Shell
-	Secret  string   // is blanked out of all output
-	Limit   int      // of output kept; MaxOutput when zero
-	Gently  bool     // asks a program to stop a moment before killing it, so that it can remove its locks
+	Wrap    []string   // goes before "sh -c" in Shell
+	Secrets secret.Set // are blanked out of the output
+	Limit   int        // of output kept; MaxOutput when zero
+	Gently  bool       // asks a program to stop a moment before killing it, so that it can remove its locks
 
 	// StandIn, if set, takes the place of sh, where a process costs too much.
 	StandIn func(command string) Result
+
+	// Deprecated: Use Secrets. This one value is blanked too.
+	Secret string
 }
 
 // Shell runs a command by sh -c.
@@ -66,6 +71,7 @@ func (r Runner) Shell(ctx context.Context, command string) Result {
 		return r.StandIn(command)
 	}
 	result := r.Exec(ctx, nil, append(slices.Clone(r.Wrap), "/bin/sh", "-c", command)...)
+	result.Stdout = r.blank(result.Stdout)
 	curlNetwork := strings.Contains(command, "curl") && slices.Contains([]int{5, 6, 7, 28, 35, 52, 56, 60}, result.Code)
 	if curlNetwork || slices.Contains([]int{124, 126, 127, 255}, result.Code) {
 		result.Outcome = Unknown
@@ -100,11 +106,12 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // there may be nothing left of the group
 	}
 
-	result := Result{Outcome: Unknown, Code: -1, Stdout: r.clean(out.data), Cut: out.cut || errs.cut}
+	result := Result{Outcome: Unknown, Code: -1, Stdout: out.text(), Cut: out.cut || errs.cut}
 	result.Output = result.Stdout
 	if len(errs.data) > 0 {
-		result.Output = strings.TrimPrefix(strings.TrimSuffix(result.Stdout, "\n")+"\n", "\n") + r.clean(errs.data)
+		result.Output = strings.TrimPrefix(strings.TrimSuffix(result.Stdout, "\n")+"\n", "\n") + errs.text()
 	}
+	result.Output = r.blank(result.Output)
 	switch state := cmd.ProcessState; {
 	case state != nil && state.Exited():
 		result.Code, result.Outcome = state.ExitCode(), Fail
@@ -122,16 +129,13 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 	return result
 }
 
-func (r Runner) clean(output []byte) string {
-	return Redact(text.Uncoloured(strings.ToValidUTF8(string(output), "\ufffd")), r.Secret)
-}
+func readable(output string) string { return text.Uncoloured(strings.ToValidUTF8(output, "\ufffd")) }
 
-// Redact blanks a secret, if there is one, out of a text.
-func Redact(s, secret string) string {
-	if secret == "" {
-		return s
+func (r Runner) blank(output string) string {
+	if r.Secret != "" {
+		output = strings.ReplaceAll(output, r.Secret, secret.Mark)
 	}
-	return strings.ReplaceAll(s, secret, "[token]")
+	return r.Secrets.Blank(output)
 }
 
 func (r Runner) buffer() *bounded { return &bounded{limit: cmp.Or(r.Limit, MaxOutput)} }
@@ -147,6 +151,17 @@ func (b *bounded) Write(p []byte) (int, error) {
 	keep := min(len(p), b.limit-len(b.data))
 	b.data, b.cut = append(b.data, p[:keep]...), b.cut || keep < len(p)
 	return len(p), nil
+}
+
+// text returns what was kept, without a word that the limit cut in two: half a secret would not be known for one.
+func (b *bounded) text() string {
+	const longestSecret = 512
+	kept := b.data
+	if b.cut {
+		from := max(0, len(kept)-longestSecret)
+		kept = kept[:from+bytes.LastIndexAny(kept[from:], " \t\n\"")+1]
+	}
+	return readable(string(kept))
 }
 
 // Get requests a page. Only 200 is OK. No answer is Unknown, and so are 401,
@@ -170,7 +185,7 @@ func (r Runner) Get(ctx context.Context, address string) Result {
 		return r.unreached(err)
 	}
 	result := Result{Outcome: Fail, Code: response.StatusCode, Reason: fmt.Sprint("HTTP ", response.StatusCode)}
-	result.Output, result.Cut = r.clean(body.data), body.cut
+	result.Output, result.Cut = r.blank(body.text()), body.cut
 	if response.TLS != nil && len(response.TLS.PeerCertificates) > 0 {
 		result.CertEnd = response.TLS.PeerCertificates[0].NotAfter
 	}
@@ -193,7 +208,7 @@ func (r Runner) unreached(err error) Result {
 	} else if errors.As(err, new(*net.DNSError)) {
 		result.Cause = "name"
 	}
-	result.Reason = "no answer: " + r.clean([]byte(err.Error()))
+	result.Reason = "no answer: " + r.blank(readable(err.Error()))
 	if errors.Is(err, context.DeadlineExceeded) {
 		result.Cause, result.Reason = "timeout", fmt.Sprint("timed out after ", r.Timeout)
 	}

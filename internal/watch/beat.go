@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"ulika/internal/disk"
-	"ulika/internal/run"
+	"ulika/internal/secret"
 	"ulika/internal/text"
 	"ulika/schedule"
 )
@@ -128,8 +128,8 @@ const (
 )
 
 // Wrap runs a job as if nothing stood around it: its input, output, signals and
-// exit code pass through. It returns that code and the job's last lines.
-func Wrap(argv []string, stdin io.Reader, stdout, stderr io.Writer, secret string) (code int, last []string) {
+// exit code pass through. It returns that code and the job's last lines, with secrets blanked.
+func Wrap(argv []string, stdin io.Reader, stdout, stderr io.Writer, secrets secret.Set) (code int, last []string) {
 	kept := &tail{}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, io.MultiWriter(kept, stdout), io.MultiWriter(kept, stderr)
@@ -157,7 +157,7 @@ func Wrap(argv []string, stdin io.Reader, stdout, stderr io.Writer, secret strin
 		status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
 		code = 128 + int(status.Signal())
 	}
-	lines := text.Lines(run.Redact(strings.ToValidUTF8(string(kept.data), ""), secret))
+	lines := text.Lines(secrets.Blank(kept.text()))
 	for _, line := range lines[max(0, len(lines)-tailLines):] {
 		last = append(last, text.Cut(line, 200))
 	}
@@ -168,11 +168,27 @@ func Wrap(argv []string, stdin io.Reader, stdout, stderr io.Writer, secret strin
 type tail struct {
 	mu   sync.Mutex
 	data []byte
+	cut  bool
+}
+
+// text returns what was kept, without a word that was cut in two: half a secret would not be known for one.
+func (t *tail) text() string {
+	const longestSecret = 512
+	kept := string(t.data)
+	if t.cut {
+		if end := strings.IndexAny(kept[:longestSecret], " \t\n\""); end >= 0 {
+			kept = kept[end:]
+		} else {
+			kept = kept[longestSecret:]
+		}
+	}
+	return text.Uncoloured(strings.ToValidUTF8(kept, ""))
 }
 
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.cut = t.cut || len(t.data)+len(p) > tailBytes
 	t.data = append(t.data, p[max(0, len(p)-tailBytes):]...)
 	t.data = t.data[max(0, len(t.data)-tailBytes):]
 	return len(p), nil

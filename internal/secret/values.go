@@ -1,0 +1,116 @@
+package secret
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A shorter value would turn up by chance in other text.
+const (
+	minNamed   = 6 // where its name or its place says that it is a secret
+	minUnnamed = 8
+)
+
+// values returns each secret, in the forms in which a program may print it.
+func (s Sources) values() (values []string) {
+	add := func(value string) { values = append(values, value, url.QueryEscape(value)) }
+	if _, private, _ := strings.Cut(s.Token, ":"); private != "" { // the bot's id before it is public
+		add(private)
+	}
+	for i, variable := range slices.Concat(s.Given, s.Environ) {
+		name, whole, _ := strings.Cut(variable, "=")
+		named := namesSecret(name)
+		if !named && i >= len(s.Given) {
+			continue
+		}
+		for line := range strings.Lines(whole) { // output is kept and shown by the line
+			value := strings.TrimSpace(line)
+			if address, err := url.Parse(value); err == nil && address.Scheme != "" && strings.HasPrefix(value[len(address.Scheme):], "://") {
+				if password, _ := address.User.Password(); couldBe(password) {
+					add(password)
+				}
+			} else if named && couldBe(value) || looksLike(value) {
+				add(value)
+			}
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// namesSecret reports whether a name says token, key, secret or password.
+func namesSecret(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+	if len(words) == 0 || strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
+		return false
+	}
+	switch words[len(words)-1] {
+	case "file", "path", "dir", "name", "id", "type", "user", "host", "header", "command", "cmd": // it is only about one
+		return false
+	}
+	return slices.ContainsFunc(words, func(word string) bool {
+		switch word = strings.TrimSuffix(word, "s"); word {
+		case "key", "apikey", "accesskey", "authkey", "secretkey", "privatekey", "masterkey", "pas", "credential":
+			return true
+		}
+		return slices.ContainsFunc([]string{"token", "secret", "password", "passwd", "passphrase"},
+			func(end string) bool { return strings.HasSuffix(word, end) })
+	}) || len(words) > 1 && words[len(words)-1] == "pwd" // PWD alone is the folder
+}
+
+// couldBe reports whether a value that is said to be a secret can be one.
+func couldBe(value string) bool {
+	switch strings.ToLower(value) {
+	case "enabled", "disabled", "default", "required", "optional", "production", "development", "staging", "testing",
+		"localhost", "postgres", "password", "secret", "example", "changeme":
+		return false
+	}
+	return len(value) >= minNamed && !isPath(value) && !strings.Contains(Mark, value)
+}
+
+// looksLike reports whether a value is a secret by its looks alone. Words, numbers,
+// versions, hosts and the like are settings, which a check may need to find in an output.
+func looksLike(value string) bool {
+	if len(value) < minUnnamed || !couldBe(value) {
+		return false
+	}
+	if login, _, ok := strings.Cut(value, "@"); ok && strings.Contains(login, ":") { // user:password@host
+		return true
+	}
+	return slices.ContainsFunc(strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" -_.,:/@=+", r) }),
+		func(part string) bool { return !isPlain(part) })
+}
+
+// isPlain accepts a word, a number, something as short as rc1 or x86, and a word with a small number.
+func isPlain(part string) bool {
+	const short, longestWord, longestNumber = 3, 16, 14
+	word := []rune(strings.TrimRight(part, digits))
+	number := len(part) - len(string(word))
+	switch {
+	case len(part) <= short:
+		return true
+	case len(word) == 0:
+		return number <= longestNumber
+	case len(word) > longestWord || number > 0 && len(part) >= minUnnamed:
+		return false
+	}
+	capitals := 0
+	for _, r := range word {
+		if !unicode.IsLetter(r) {
+			return false
+		} else if unicode.IsUpper(r) {
+			capitals++
+		}
+	}
+	return capitals <= 2 || capitals == len(word)
+}
+
+func isPath(value string) bool {
+	// One base64 key in 64 begins with a slash.
+	encoded := len(value) >= 32 && strings.Trim(value, alphanumeric+"+/=") == "" && mixedCase(value) && strings.ContainsAny(value, digits)
+	return !encoded && slices.ContainsFunc([]string{"/", "~/", "./", "../"}, func(start string) bool { return strings.HasPrefix(value, start) })
+}
+
+func mixedCase(s string) bool { return strings.ContainsAny(s, upper) && strings.ContainsAny(s, lower) }
