@@ -2,7 +2,6 @@ package simulation
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -25,10 +24,12 @@ func (w *world) live(days int) {
 		if w.chance(0.15 / w.leisure) {
 			w.ownerActs()
 		}
+		w.gitHappens()
 		w.tick()
 		w.now = w.now.Add(w.gap())
 	}
 	w.calm, w.skew, w.outage = true, 0, time.Time{}
+	w.userFinishes()
 	w.check("merging", w.merge())
 	for end := w.now.AddDate(0, 0, 4); w.now.Before(end) && w.broken == nil; {
 		w.now = w.toNextSlot()
@@ -39,6 +40,21 @@ func (w *world) live(days int) {
 	}
 	w.judgeLife()
 	w.Days += days
+}
+
+// gitHappens is what goes on in the repositories of a life that has some.
+func (w *world) gitHappens() {
+	switch {
+	case w.kind == checkout && w.chance(0.3):
+		w.userActs()
+	case w.kind == home:
+		for range w.random.IntN(4) {
+			w.workerActs()
+		}
+		if w.chance(0.6) {
+			w.maintainerActs()
+		}
+	}
 }
 
 // gap is the time to the next tick. Most idle minutes are left out, since they change nothing.
@@ -118,14 +134,14 @@ func (w *world) rush() {
 
 func (w *world) tick() {
 	w.Ticks++
-	size, outage := w.ledgerSize(), w.now.Before(w.outage)
+	sizes, outage := w.ledgerSizes(), w.now.Before(w.outage)
 	if survived, err := w.process(0, func(a *app.App) error {
 		_, err := a.RunTick(context.Background())
 		return err
 	}); err != nil && (strings.Contains(err.Error(), "a fault in ulika itself") || w.calm && survived && !outage && !strings.Contains(err.Error(), "waits until") && !strings.Contains(err.Error(), "as the chat service asked")) {
 		w.check("the tick", err)
 	}
-	w.judgeTick(size)
+	w.judgeTick(sizes)
 }
 
 // act runs a verb, and reports whether it was acknowledged.
@@ -134,16 +150,14 @@ func (w *world) act(clone int, verb func(agent.Agent) (agent.Result, error)) (re
 		result, err = verb(a.Agent())
 		return err
 	})
-	if survived && err != nil && !errors.As(err, new(ledger.Refusal)) && !errors.As(err, new(*agent.Unproved)) {
-		w.check("a verb", err)
-	}
-	return result, err == nil
+	w.judgeVerb(survived, err)
+	// A process that died after its append is held to its word too, unless its line may have missed the copy.
+	return result, err == nil && (survived || *known != beforeCopy)
 }
 
 // pick returns one of the newest open items of a type in a clone, or nil.
 func (w *world) pick(clone int, t ledger.Type) *ledger.Item {
-	file := ledger.File{Path: w.ledgerPath(clone), Zone: w.config[clone].Zone, Cache: w.config[clone].Data("cache")}
-	state, err := file.Read(ledger.Scope{})
+	state, err := w.inForce(clone).Read(ledger.Scope{})
 	if w.check("reading", err); err != nil || len(state.Open(t)) == 0 {
 		return nil
 	}
@@ -152,26 +166,27 @@ func (w *world) pick(clone int, t ledger.Type) *ledger.Item {
 
 func (w *world) agentActs() {
 	ctx, clone := context.Background(), 0
-	if w.chance(0.1) {
+	if w.chance(0.1) && w.kind == plain {
 		clone = 1
 	}
 	w.serial++
 	name := fmt.Sprintf("#%05d", w.serial)
 	title := name + strings.Repeat(" очень <b>длинное</b> 🚀", w.random.IntN(2)*w.random.IntN(20))
 	switch p := w.random.Float64(); {
+	case p < 0.47 && w.kind == home: // its tasks are the crew's
 	case p < 0.17:
-		if _, ok := w.act(clone, func(a agent.Agent) (agent.Result, error) {
+		if made, ok := w.act(clone, func(a agent.Agent) (agent.Result, error) {
 			return a.New(context.Background(), agent.NewInput{Title: title, Src: "self", Check: "state=green", Verify: "check " + name, Due: []string{"", "", "2h"}[w.random.IntN(3)]})
 		}); ok {
-			w.acknowledged = append(w.acknowledged, ack{name, "new"})
+			w.created(clone, made.ID, ack{name, "new"})
 		}
 	case p < 0.47:
 		w.work(clone)
 	case p < 0.55:
-		if _, ok := w.act(clone, func(a agent.Agent) (agent.Result, error) {
+		if made, ok := w.act(clone, func(a agent.Agent) (agent.Result, error) {
 			return a.Promise(context.Background(), agent.PromiseInput{To: "555", What: title, Due: fmt.Sprint(1+w.random.IntN(72), "h")})
 		}); ok {
-			w.acknowledged = append(w.acknowledged, ack{name, "promise"})
+			w.created(clone, made.ID, ack{name, "promise"})
 		}
 	case p < 0.67:
 		if promise := w.pick(clone, ledger.Promise); promise != nil {
@@ -218,12 +233,13 @@ func (w *world) work(clone int) {
 func (w *world) ask(name, title string) {
 	allowed := time.Duration(1+w.random.IntN(50)) * time.Hour
 	in := agent.AskInput{Title: title, A: "yes " + name, B: "no " + name, Default: "a", Undo: "back", Deadline: allowed.String(), Now: w.chance(0.2)}
-	if w.chance(0.8) {
+	if w.chance(0.8) && w.kind != home { // only the stand-in knows these commands
 		in.RunA, in.RunB, in.RunUndo = "a "+name, "b "+name, "undo "+name
 	}
 	w.asks[name] = &question{allowed: allowed}
 	if result, ok := w.act(0, func(a agent.Agent) (agent.Result, error) { return a.Ask(context.Background(), in) }); ok {
-		w.asks[name].id, w.acknowledged = result.ID, append(w.acknowledged, ack{name, "ask"})
+		w.asks[name].id = result.ID
+		w.created(0, result.ID, ack{name, "ask"})
 		w.recent = append(w.recent[max(0, len(w.recent)-2):], name)
 	}
 }

@@ -2,12 +2,14 @@ package simulation
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf16"
 
+	"ulika/internal/agent"
 	"ulika/internal/disk"
 	"ulika/ledger"
 )
@@ -21,11 +23,26 @@ const (
 	overLimit = "a card is over its limits"
 	loudNight = "quiet hours were broken"
 	flooded   = "messages flooded"
+
+	idReused     = "an id was issued twice"
+	gitTook      = "git took an acknowledged event away"
+	heldTwice    = "two agents hold one task"
+	falseFall    = "a closure fell while its work holds"
+	mergeUntold  = "work that is not merged was never told"
+	mergeRetold  = "work was told twice as not merged"
+	mergeMistold = "work was wrongly told as not merged"
+	wroteInto    = "something was written into a project"
 )
 
 // Counts says how much happened, so that a run which tested nothing cannot pass.
 type Counts struct {
 	Days, Ticks, Messages, Crashes, Merges, Defaults, Commands, Broken, Fell int
+	// In a checkout: the times that git removed lines from the ledger.
+	Stashes, Resets, AbortedMerges, OlderLedgers, AbsentLedgers int
+	// In a home: what was done,
+	Claims, RefusedTakes, TakenOver, Uncommitted, Merged, Squashed, RemovedWorktrees, OldBranches int
+	// and what ulika made of it.
+	NotMerged, FellOnMain, UncheckedNoWorktree, UncheckedOldBranch int
 }
 
 // A judge keeps its own books, from what the actors did and the phone received.
@@ -41,7 +58,14 @@ type judge struct {
 	lastWrote    time.Time
 	lastCopy     map[string]*received // of each card and alert
 	resolved     map[string]bool
+	issued       [2]map[string]string // the names behind the ids that each clone gave out
+	judged       map[string]bool      // the uids of events, which come again when lines are put back
 	final        *ledger.State
+
+	tasks    map[string]string // the names of the crew's tasks, by id
+	claims   []*claim
+	closures []*closure
+	seal     map[string]string // the projects' files as the actors left them
 }
 
 type question struct {
@@ -53,8 +77,17 @@ type question struct {
 
 type ack struct{ name, ev string }
 
+// An event is a ledger line as any other program would read it.
+type event struct {
+	Ev, ID, UID, Item, Title, What, By, Result string
+	TS, Due                                    time.Time
+}
+
 func newJudge() judge {
-	return judge{asks: map[string]*question{}, lastCopy: map[string]*received{}, resolved: map[string]bool{}}
+	return judge{
+		asks: map[string]*question{}, lastCopy: map[string]*received{}, resolved: map[string]bool{},
+		issued: [2]map[string]string{{}, {}}, judged: map[string]bool{}, tasks: map[string]string{},
+	}
 }
 
 func nameIn(text string) string {
@@ -76,8 +109,26 @@ func (w *world) check(what string, err error) {
 	}
 }
 
-// upset excuses one repeat of every message: the clock has jumped, or data/ is gone.
-func (w *world) upset() { clear(w.lastCopy) }
+// upset excuses one repeat of every message, and the end of every claim: the clock has jumped, or data/ is gone.
+func (w *world) upset() {
+	clear(w.lastCopy)
+	w.claims = nil
+}
+
+// judgeVerb lets a verb refuse, but not fail.
+func (w *world) judgeVerb(survived bool, err error) {
+	if survived && !errors.As(err, new(ledger.Refusal)) && !errors.As(err, new(*agent.Unproved)) {
+		w.check("a verb", err)
+	}
+}
+
+// created books an item whose making was acknowledged.
+func (w *world) created(clone int, id string, made ack) {
+	if first := w.issued[clone][id]; first != "" {
+		w.fail(idReused, "%s went to %s, and before to %s", id, made.name, first)
+	}
+	w.issued[clone][id], w.acknowledged = made.name, append(w.acknowledged, made)
+}
 
 func (w *world) ran(what, name string) {
 	ask := w.asks[name]
@@ -117,7 +168,7 @@ func (w *world) judgeMessage(m *received) {
 			w.fail(loudNight, "%s", m.text)
 		}
 	}
-	if daily {
+	if w.judgeNotMerged(m); daily {
 		w.judgeRepeat(lines[0], m, 24*time.Hour)
 	}
 	for _, line := range alerts {
@@ -140,20 +191,28 @@ func (w *world) judgeRepeat(key string, m *received, period time.Duration) {
 	w.lastCopy[key], w.resolved[key] = m, false
 }
 
-func (w *world) ledgerSize() int64 { return disk.Size(w.ledgerPath(0)) }
+// ledgerSizes measures the ledger and its copy, which alone is written during a merge.
+func (w *world) ledgerSizes() [2]int64 {
+	return [2]int64{disk.Size(w.ledgerPath(0)), disk.Size(w.copyPath())}
+}
 
-// judgeTick looks at the defaults that a tick has appended.
-func (w *world) judgeTick(from int64) {
-	if from == w.ledgerSize() {
-		return
-	}
-	w.check("reading the ledger", disk.Records(w.ledgerPath(0), from, func(e struct{ Ev, ID, By string }, _ int64) error {
-		if e.Ev == "decide" && e.By == "default" {
-			w.Defaults++
-			w.judgeDefault(e.ID)
+// judgeTick looks at the defaults and verdicts that a tick has appended.
+func (w *world) judgeTick(from [2]int64) {
+	for i, path := range []string{w.ledgerPath(0), w.copyPath()} {
+		if from[i] == disk.Size(path) {
+			continue
 		}
-		return nil
-	}))
+		w.check("reading the ledger", disk.Records(path, from[i], func(e event, _ int64) error {
+			if w.judged[e.UID] {
+				return nil
+			} else if w.judged[e.UID] = true; e.Ev == "decide" && e.By == "default" {
+				w.Defaults++
+				w.judgeDefault(e.ID)
+			}
+			w.judgeVerdict(e)
+			return nil
+		}))
+	}
 }
 
 // judgeDefault wants a showing that was followed by the whole time allowed, with
@@ -201,10 +260,6 @@ func (w *world) judgeLife() {
 			told[mark+nameIn(line)] = true
 		}
 	}
-	type event struct {
-		Ev, UID, Item, Title, What, By, Result string
-		TS, Due                                time.Time
-	}
 	var events []event
 	names, due, kept := map[string]string{}, map[string]time.Time{}, map[string]time.Time{}
 	w.check("reading the ledger", disk.Records(w.ledgerPath(0), 0, func(raw json.RawMessage, _ int64) error {
@@ -232,9 +287,13 @@ func (w *world) judgeLife() {
 			w.fail(untold, "%s %+v", mark, e)
 		}
 	}
-	w.judgeRecord()
+	if w.judgeRecord(w.everything(), eventLost, "in the end"); w.kind == home {
+		w.judgeAllTold(25 * time.Hour) // until the next evening
+		w.judgeUntouched()
+	}
 }
 
+// everything reads the ledger file alone, so what git removed must be back in it.
 func (w *world) everything() *ledger.State {
 	if w.final == nil {
 		var err error
@@ -244,16 +303,24 @@ func (w *world) everything() *ledger.State {
 	return w.final
 }
 
-func (w *world) judgeRecord() {
+// judgeInForce reads the ledger just after git has removed lines, before any write could put them back.
+func (w *world) judgeInForce(command string) {
+	state, err := w.inForce(0).Read(ledger.Everything())
+	if w.check("reading the ledger", err); err == nil {
+		w.judgeRecord(state, gitTook, "after git "+command)
+	}
+}
+
+func (w *world) judgeRecord(state *ledger.State, promise, when string) {
 	recorded := map[ack]bool{}
-	for _, it := range w.everything().All("") {
+	for _, it := range state.All("") {
 		for _, e := range append([]*ledger.Event{it.Made}, it.History...) {
 			recorded[ack{nameIn(it.Title), e.Ev}] = recorded[ack{nameIn(it.Title), e.Ev}] || it.Made.Ask == ""
 		}
 	}
 	for _, acknowledged := range w.acknowledged {
 		if !recorded[acknowledged] {
-			w.fail(eventLost, "%+v", acknowledged)
+			w.fail(promise, "%+v, %s", acknowledged, when)
 		}
 	}
 }

@@ -18,14 +18,28 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/run"
+	"ulika/ledger"
 	"ulika/templates"
 )
 
 const owner = 1001
 
+// The kinds of life.
+const (
+	plain    = "plain"    // two clones, and no git
+	checkout = "checkout" // the workspace shares a repository with code
+	home     = "home"     // projects, each with its agents
+)
+
+// Real git costs processes, so most lives are plain, and the others are short.
+var lifeDays = map[string]int{plain: 92, checkout: 24, home: 12}
+
+func kindOf(seed uint64) string { return []string{plain, plain, checkout, home, plain}[seed%5] }
+
 // A world is one life of one workspace. Telegram keeps the true time; the
 // machine's clock is off by skew.
 type world struct {
+	kind       string
 	random     *rand.Rand
 	root       string
 	words      *templates.Set
@@ -35,6 +49,9 @@ type world struct {
 	lastClosed string
 	leisure    float64 // 1 is a busy server; 3 is a laptop that is shut most of the time
 	calm       bool    // no more faults
+
+	finishGit func()    // ends what the user of a checkout is in the middle of
+	crew      []*worker // of a home
 
 	mu      sync.Mutex // commands run side by side
 	fuse    int        // the process dies at this many more writes and sends; negative is never
@@ -62,28 +79,69 @@ type received struct {
 	unsure      bool // the sender never learnt, or died before it could note, that it arrived
 }
 
-func newWorld(seed uint64, root string, words *templates.Set) (*world, error) {
-	w := &world{random: rand.New(rand.NewPCG(seed, 0)), root: root, words: words, holding: map[string]bool{}, judge: newJudge()}
-	w.leisure = []float64{1, 2, 3, 3}[seed%4]
+func newWorld(seed uint64, kind, root string, words *templates.Set) (*world, error) {
+	w := &world{kind: kind, random: rand.New(rand.NewPCG(seed, 0)), root: root, words: words, holding: map[string]bool{}, judge: newJudge()}
+	if w.leisure = []float64{1, 2, 3, 3}[seed%4]; kind != plain {
+		w.leisure = 1 // a short life has no weeks to sleep through
+	}
 	zone := []string{"Asia/Tashkent", "Europe/Berlin", "America/Santiago"}[w.random.IntN(3)]
 	w.now = time.Date(2026, 1, 1, 6, 0, 0, 0, time.UTC).AddDate(0, 0, w.random.IntN(365))
 	for clone := range w.config {
 		dir := filepath.Join(root, fmt.Sprint(clone))
-		settings := fmt.Sprintf("timezone = %q\nlanguage = \"en\"\n[telegram]\nowner = %d\n", zone, owner)
+		settings := fmt.Sprintf("home = %t\ntimezone = %q\nlanguage = \"en\"\n[telegram]\nowner = %d\n", kind == home, zone, owner)
 		if err := errors.Join(os.MkdirAll(dir+"/tasks", 0o755), os.WriteFile(dir+"/ulika.toml", []byte(settings), 0o644)); err != nil {
 			return nil, err
 		}
-		env := func(name string) string { return map[string]string{"TMPDIR": root}[name] }
-		w.config[clone] = config.Load(dir, env, disk.Disk{BeforeWrite: func(string) error { return w.step() }})
+		env := func(name string) string {
+			return map[string]string{"TMPDIR": root, "HOME": root, "PATH": os.Getenv("PATH")}[name]
+		}
+		w.config[clone] = config.Load(dir, env, disk.Disk{BeforeWrite: w.beforeWrite})
 	}
-	return w, nil
+	switch kind {
+	case checkout:
+		w.shareRepository()
+	case home:
+		w.makeProjects()
+	}
+	return w, w.broken
 }
+
+// beforeWrite lets a process die at any write but one: a line that has reached the
+// ledger and not its copy is never copied later, so git can still take it away.
+func (w *world) beforeWrite(path string) error {
+	w.mu.Lock()
+	spared := path == w.copyPath() && !w.dead && *known != beforeCopy
+	if w.mu.Unlock(); spared {
+		return nil
+	}
+	return w.step()
+}
+
+func oneOf[T any](w *world, all []T) T { return all[w.random.IntN(len(all))] }
 
 func (w *world) machine() time.Time { return w.now.Add(w.skew).In(w.config[0].Zone) }
 
 func (w *world) chance(p float64) bool { return w.random.Float64() < p }
 
 func (w *world) ledgerPath(clone int) string { return w.config[clone].Path(config.LedgerPath) }
+
+// copyPath is where a workspace in a checkout keeps what it wrote. Others have no such file.
+func (w *world) copyPath() string {
+	if w.kind != checkout || w.config[0] == nil {
+		return ""
+	}
+	return w.config[0].Local(config.WrittenFile)
+}
+
+func (w *world) ledgerLines(clone int) []string {
+	data, _ := os.ReadFile(w.ledgerPath(clone)) // there may be none
+	return slices.Collect(strings.Lines(string(data)))
+}
+
+// inForce returns a clone's ledger as ulika reads it.
+func (w *world) inForce(clone int) *ledger.File {
+	return &ledger.File{Path: w.ledgerPath(clone), Zone: w.config[clone].Zone, Cache: w.config[clone].Data("cache"), Copy: w.copyPath()}
+}
 
 // process runs one ulika process, which may die at any write, send or command.
 // To the world outside, a process whose every later act is refused is dead.
@@ -95,6 +153,9 @@ func (w *world) process(clone int, do func(*app.App) error) (survived bool, err 
 	workspace := *w.config[clone]
 	a := app.New(&workspace, w.machine, io.Discard)
 	a.Templates, a.Sender, a.Inbox, a.Runner.StandIn, a.Random = w.words, w, w, w.command, rand.New(rand.NewPCG(w.random.Uint64(), 0))
+	if w.kind == home { // the stand-in cannot tell in which checkout it runs
+		a.Runner.StandIn = nil
+	}
 	before := len(w.phone)
 	if err = do(a); w.dead {
 		w.Crashes++
@@ -192,11 +253,10 @@ func (w *world) write(text string) {
 // merge does what git's union merge does: both clones get both sides' lines, in
 // either order and some of them twice, in a new file.
 func (w *world) merge() error {
-	var sides [2][]string
-	for clone := range sides {
-		data, _ := os.ReadFile(w.ledgerPath(clone)) // a clone may have none yet
-		sides[clone] = slices.Collect(strings.Lines(string(data)))
+	if w.kind != plain { // only that has a second clone
+		return nil
 	}
+	sides := [2][]string{w.ledgerLines(0), w.ledgerLines(1)}
 	common := 0
 	for common < min(len(sides[0]), len(sides[1])) && sides[0][common] == sides[1][common] {
 		common++
