@@ -18,6 +18,7 @@ import (
 
 	"ulika/internal/agent"
 	"ulika/internal/disk"
+	"ulika/internal/secret"
 	"ulika/internal/text"
 	"ulika/ledger"
 )
@@ -94,11 +95,14 @@ func (c *cli) execute(ctx context.Context, args []string) (code int) {
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return c.code
-	} else if !c.started {
-		fmt.Fprintf(c.stderr, "ulika: %s\nSee `%s --help`.\n", strings.TrimSpace(err.Error()), command.CommandPath())
+	}
+	// The timer's standard error is a log too.
+	said := secret.From(func() secret.Sources { return secret.Sources{Environ: c.environ} }).Blank(err.Error())
+	if !c.started {
+		fmt.Fprintf(c.stderr, "ulika: %s\nSee `%s --help`.\n", strings.TrimSpace(said), command.CommandPath())
 		return 2
 	}
-	fmt.Fprintln(c.stderr, "ulika:", err)
+	fmt.Fprintln(c.stderr, "ulika:", said)
 	if folder := disk.Unwritable(err); folder != "" {
 		fmt.Fprintf(c.stderr, "ulika: cannot write to the folder %s. In an agent's sandbox, use ulika's MCP tools instead: "+
 			"`new`, `done`, `promise`, `ask` and the rest.\n", folder)

@@ -37,7 +37,7 @@ func (c *cli) setup() *cobra.Command {
 			if in.Program, in.Cron = setup.Program(c.env), !setup.HasSystemd(); terminal(c.stdin) {
 				in.AskToken = func() string { return c.askToken("keeps a stored one, or leaves this for later") }
 			}
-			return setup.Home(ctx, c.env, func(dir string) *app.App { return app.New(config.Load(dir, c.env, c.disk), clock, c.stderr) }, in)
+			return setup.Home(ctx, c.env, func(dir string) *app.App { return app.New(c.load(dir), clock, c.stderr) }, in)
 		})
 	f := command.Flags()
 	f.StringVar(&in.Zone, "timezone", "", "the owner's time `zone` (default: as it is set, else the machine's)")

@@ -152,6 +152,9 @@ func (s *story) run(want int, args []string) string {
 		return cmp.Or(s.Getenv(name), map[string]string{"ULIKA_NOW": s.now.Format(time.RFC3339), "ULIKA_HOME": s.MkAbs(".")}[name])
 	}
 	c := &cli{cwd: s.MkAbs("."), env: env, stdin: strings.NewReader(s.stdin), stdout: &stdout, stderr: &stderr}
+	for name := range strings.FieldsSeq(s.Getenv("ENVIRON")) { // testscript cannot list its variables
+		c.environ = append(c.environ, name+"="+s.Getenv(name))
+	}
 	code := c.execute(context.Background(), args)
 	s.stdin = ""
 	fmt.Fprint(s.Stdout(), stdout.String())

@@ -63,6 +63,7 @@ func (f *finder) shapes() {
 	f.headers()
 	f.curlLogins()
 	f.prefixedKeys()
+	f.amazonKeys()
 	f.botTokens()
 	f.privateKeys()
 }
@@ -111,7 +112,8 @@ func (f *finder) headers() {
 		case "basic", "bearer", "token", "bot", "apikey", "key", "oauth", "negotiate":
 			from = f.skip(to, " "+quotes)
 			// A short word is prose, as in "Authorization: token expired".
-			if to = f.until(from, stops); to-from >= minUnnamed && couldBe(f.text[from:to]) || !isPlain(strings.TrimRight(f.text[from:to], ".)")) {
+			to = f.until(from, stops)
+			if word := strings.TrimRight(f.text[from:to], ".)"); len(word) > len("required") || strings.Trim(word, lower) != "" {
 				f.addWritten(from, to)
 			}
 		default:
@@ -180,23 +182,39 @@ func (f *finder) prefixedKeys() {
 	}{
 		{"sk- glpat- glrt- gldt- github_pat_ xoxa- xoxb- xoxc- xoxe- xoxo- xoxp- xoxr- xoxs- xapp- GOCSPX- pypi-AgE", keyChars, 16},
 		{"ghp_ gho_ ghu_ ghs_ ghr_ npm_ hf_ gsk_ xai- sk_live_ sk_test_ rk_live_ whsec_ dop_v1_ shpat_", alphanumeric, 20},
-		{"AKIA ASIA", upper + digits, 16},
 		{"AIza", keyChars, 30},
 		{"eyJhbGci ya29.", keyChars + ".", 30}, // the first is a JSON web token
 	} {
 		for prefix := range strings.FieldsSeq(kind.prefixes) {
 			end := 0
 			for at := range occurrences(f.text, prefix) {
-				if at < end || at > 0 && strings.IndexByte(alphanumeric, f.text[at-1]) >= 0 { // as in task-force
+				if at < end || f.inWord(at) { // as in task-force
 					continue
 				}
 				end = f.skip(at+len(prefix), kind.chars)
-				if rest := f.text[at+len(prefix) : end]; len(rest) >= kind.least && (looksLike(rest) || prefix == "AKIA") {
+				if rest := f.text[at+len(prefix) : end]; len(rest) >= kind.least && looksLike(rest) {
 					f.add(at, end)
 				}
 			}
 		}
 	}
+}
+
+// amazonKeys finds AWS access keys, which may be all letters, and so are told by their length.
+func (f *finder) amazonKeys() {
+	const length = 20
+	for _, prefix := range []string{"AKIA", "ASIA"} {
+		for at := range occurrences(f.text, prefix) {
+			word := finder{text: f.text[at:min(len(f.text), at+length+1)]}
+			if word.skip(0, upper+digits) == length && !f.inWord(at) {
+				f.add(at, at+length)
+			}
+		}
+	}
+}
+
+func (f *finder) inWord(at int) bool {
+	return at > 0 && strings.IndexByte(alphanumeric, f.text[at-1]) >= 0
 }
 
 // botTokens finds the private half of any Telegram bot's token.
