@@ -9,8 +9,11 @@ var (
 	jestError     = pattern(`Jest: .*coverage threshold|ERROR: Coverage for .* does not meet |⎯+ (?:Unhandled Errors?|Startup Error) ⎯+$`)
 
 	nodeCount = pattern(`(?:#|ℹ) (tests|suites|pass|fail|cancelled) +(\d+)$`)
-	// A file's own entry is named by its path, which has no space unless it is absolute.
-	nodeFile = pattern(`ok \d+ - (?:/.*|\S+)\.[cm]?[jt]s$|✔ (?:/.*|\S+)\.[cm]?[jt]s \([\d.]+ms\)$`)
+	// A file's own entry is named by its path. A relative one must look like a
+	// test file's, since people also name tests after the file they test.
+	nodeFile = pattern(`(?:ok \d+ - |✔ )((?:/.*|\S*(?:test|spec)\S*)\.[cm]?[jt]s)(?: \([\d.]+ms\))?$`)
+	// A test that is marked as to do has a # after its name, and may fail.
+	nodeFailed = pattern(`not ok \d+ - [^#]*$|✖ .* \([\d.]+ms\)$`)
 
 	mochaPassing = pattern(`  (\d+) passing \(\d+(?:ms|s|m|h)\)$`)
 	mochaFailing = pattern(`  \d+ failing$`)
@@ -43,7 +46,9 @@ func (jest) read(line string, t *tally) {
 type node struct {
 	inSummary bool
 	files     int    // files without a test, each of which node counts as one that passed
-	previous  string // the line before
+	suite     string // the last entry seen to have tests inside it
+	failed    bool   // a suite whose hook fails is not among the summary's failures
+	previous  string
 }
 
 func (n *node) read(line string, t *tally) {
@@ -51,19 +56,29 @@ func (n *node) read(line string, t *tally) {
 	switch {
 	case m == nil:
 		n.inSummary = false
-		if nodeFile(line) != nil && !strings.HasPrefix(n.previous, " ") {
-			n.files++
-		}
+		n.entry(line)
 	case m[1] == "tests":
 		n.inSummary = true
 	case !n.inSummary:
 	case m[1] == "pass":
-		t.add(number(m[2])-n.files, false)
-		n.files = 0
+		t.add(number(m[2])-n.files, n.failed)
+		n.files, n.failed = 0, false
 	case m[1] != "suites":
 		t.add(0, number(m[2]) > 0)
 	}
 	n.previous = line
+}
+
+func (n *node) entry(line string) {
+	if name, ok := strings.CutPrefix(line, "▶ "); ok {
+		n.suite = name
+	} else if m := nodeFile(line); m != nil {
+		if m[1] != n.suite && !strings.HasPrefix(n.previous, "    1..") {
+			n.files++
+		}
+	} else if nodeFailed(line) != nil {
+		n.failed = true
+	}
 }
 
 type mocha struct{}

@@ -7,7 +7,7 @@ const pytestCount = `\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|war
 var (
 	pytestSummary = pattern(`(?:=+ )?((?:no tests ran|(?:no|[\d/]+) tests? collected(?: \(\d+ deselected\))?|` + pytestCount +
 		`)(?:, \d+ [a-z ]+)*) in \d+\.\d+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$`)
-	pytestError = pattern(`ImportError while loading conftest '|ERROR: file or directory not found: |INTERNALERROR> |\S*pytest\S*: error: ` +
+	pytestError = pattern(`ImportError while loading conftest '|ERROR: file or directory not found: |INTERNALERROR> |(?:\S+ -m )?pytest\S*: error: ` +
 		`|!+ (?:Interrupted: \d+ errors? during collection|KeyboardInterrupt) !+$|FAIL Required test coverage of `)
 	pytestProgress = pattern(`([.sxXFE]+) +\[ *\d+%\]$`)
 
@@ -33,6 +33,8 @@ func (p *pytest) read(line string, t *tally) {
 		p.marked += n
 	} else if pytestError(line) != nil {
 		t.add(0, true)
+	} else if strings.Contains(line, "= test session starts =") {
+		p.marked = 0
 	}
 }
 
