@@ -125,6 +125,10 @@ func (w *world) judgeVerb(survived bool, err error) {
 // created books an item whose making was acknowledged.
 func (w *world) created(clone int, id string, made ack) {
 	if first := w.issued[clone][id]; first != "" {
+		state, err := w.inForce(clone).Read(ledger.Everything())
+		if err == nil && !slices.ContainsFunc(state.All(""), func(it *ledger.Item) bool { return nameIn(it.Title) == first }) {
+			w.fail(eventLost, "%s, so its id %s was free again", first, id)
+		}
 		w.fail(idReused, "%s went to %s, and before to %s", id, made.name, first)
 	}
 	w.issued[clone][id], w.acknowledged = made.name, append(w.acknowledged, made)
@@ -253,6 +257,7 @@ func (w *world) judgeLife() {
 	if w.broken != nil {
 		return
 	}
+	w.judgeRecord(w.everything(), eventLost, "in the end") // first, since a lost line also looks untold
 	told := map[string]bool{}
 	for _, m := range w.phone {
 		for line := range strings.Lines(m.text) {
@@ -287,7 +292,7 @@ func (w *world) judgeLife() {
 			w.fail(untold, "%s %+v", mark, e)
 		}
 	}
-	if w.judgeRecord(w.everything(), eventLost, "in the end"); w.kind == home {
+	if w.kind == home {
 		w.judgeAllTold(25 * time.Hour) // until the next evening
 		w.judgeUntouched()
 	}
