@@ -40,6 +40,7 @@ func TestMCPFollowsTheRulesOfTheCommandLine(t *testing.T) {
 		{"decide", `{"id": "A-1", "choice": "b", "text": "better not"}`, false, "relayed"},
 		{"promise", `{"to": "555", "what": "prices"}`, false, "P-0001"},
 		{"next", `{}`, false, "prices"},
+		{"next", `{"dir": "~/"}`, false, "prices"},
 		{"open", `{}`, false, "Next"},
 		{"show", `{"id": "M-1"}`, false, "cat pay"},
 		{"task_status", `{"limit": 201}`, true, "1 to 200"},

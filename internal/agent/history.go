@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/git"
 	"ulika/internal/jobs"
@@ -42,9 +43,18 @@ func (h History) busy(ctx context.Context) git.NotNow {
 	return reason
 }
 
+// unwelcome is busy for the views that nobody asked for. On another branch they would stop the user's switch back.
+func (h History) unwelcome(ctx context.Context) git.NotNow {
+	if reason := h.busy(ctx); reason != "" {
+		return reason
+	}
+	own, _ := h.Repo.Away(ctx, h.Branch, config.LedgerPath)
+	return git.NotNow(text.If(own != "", "they belong on the branch "+own))
+}
+
 // RecordDecisions brings DECISIONS.md up to date with the ledger.
 func (h History) RecordDecisions(ctx context.Context) error {
-	if h.busy(ctx) != "" {
+	if h.unwelcome(ctx) != "" {
 		return nil
 	}
 	view, err := h.views(ctx)
@@ -54,9 +64,19 @@ func (h History) RecordDecisions(ctx context.Context) error {
 	return view.Decisions(ctx)
 }
 
-// Regen rewrites the views of the ledger.
+// Regen rewrites the views of the ledger, on whatever branch. There it also writes out the lines that were held back.
 func (h History) Regen(ctx context.Context, _ NoInput) (Result, error) {
-	if reason := h.busy(ctx); reason != "" {
+	busy := h.busy(ctx)
+	if _, heldBack := h.Repo.Away(ctx, h.Branch, config.LedgerPath); heldBack && busy == "" {
+		if err := h.File.WithContext(ctx).PutBack(); err != nil {
+			return Result{}, err
+		}
+	}
+	return h.regenUnless(ctx, busy)
+}
+
+func (h History) regenUnless(ctx context.Context, reason git.NotNow) (Result, error) {
+	if reason != "" {
 		return Result{Text: fmt.Sprintf("The views are left as they are: %v.", reason)}, nil
 	}
 	view, err := h.views(ctx)
@@ -88,7 +108,7 @@ func (h History) CloseSession(ctx context.Context, _ NoInput) (result Result, er
 		}
 		return []ledger.Event{ledger.NewSessionClosed()}, nil
 	})
-	rewritten, unwritten := h.Regen(ctx, NoInput{})
+	rewritten, unwritten := h.regenUnless(ctx, h.unwelcome(ctx))
 	if unwritten == nil {
 		result.say("%s", rewritten.Text)
 	}

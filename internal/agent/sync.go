@@ -64,8 +64,8 @@ func (h History) takeIn(ctx context.Context, theirs string) (bool, error) {
 	return true, err
 }
 
-// merge is the one place where the ledger's lock is held around a command. Git
-// replaces the file, and would drop a line appended meanwhile. It is all local.
+// merge holds the ledger's lock around git, which replaces the file and would
+// drop a line appended meanwhile. It is all local.
 func (h History) merge(ctx context.Context, commit string, ourNow []byte) (bool, error) {
 	if h.Repo.Contains(ctx, "HEAD", commit) {
 		return false, nil

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -42,7 +43,13 @@ func (a *App) outliveGit() {
 		return
 	}
 	file.Copy, a.Store.Proofs.Copies = a.Local(config.WrittenFile), a.Local("proof")
-	file.Busy = func() bool { return checkout.Busy() != "" }
+	file.Busy = func() bool {
+		if checkout.Busy() != "" {
+			return true
+		}
+		_, differs := a.Git().Away(context.Background(), a.Branch, config.LedgerPath)
+		return differs
+	}
 	file.BeforeWrite = func(path string) error {
 		if path == file.Copy { // this write may be what makes the folder a workspace
 			a.HideLocal()

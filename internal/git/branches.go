@@ -23,13 +23,15 @@ func (r Repo) Contains(ctx context.Context, tip, commit string) bool {
 	return err == nil
 }
 
+func usualMains() []string { return []string{"main", "master", "trunk"} }
+
 // MainBranch returns the branch that work is merged into, as far as the local repository knows:
 // origin's default, else one with a usual name, else the one that the repository itself is on.
 func (r Repo) MainBranch(ctx context.Context) string {
 	if target, err := r.git(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"); err == nil && r.Resolve(ctx, target) != "" {
 		return strings.TrimPrefix(target, "refs/remotes/origin/")
 	}
-	for _, name := range []string{"main", "master", "trunk"} {
+	for _, name := range usualMains() {
 		if len(r.Tips(ctx, name)) > 0 {
 			return name
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ulika/internal/text"
@@ -44,8 +45,27 @@ func (r Repo) Ready(ctx context.Context, chosen, path string) (string, error) {
 	return current, nil
 }
 
+// Away returns the branch that a file belongs on, if that branch has it and is not checked out. Where
+// the two differ in the file, git would refuse to go back over a change to it.
+func (r Repo) Away(ctx context.Context, chosen, path string) (own string, differs bool) {
+	checkout := Locate(r.runner.Dir)
+	current := checkout.Branch()
+	if !checkout.Exists() || chosen != "" && chosen == current || chosen == "" && slices.Contains(usualMains(), current) {
+		return "", false // most writes end here, and start no process
+	} else if own = r.branchFor(ctx, current, chosen, path); own == current {
+		return "", false
+	}
+	theirs := r.blob(ctx, "refs/heads/"+own, path)
+	return text.If(theirs != "", own), theirs != "" && theirs != r.blob(ctx, "HEAD", path)
+}
+
+func (r Repo) blob(ctx context.Context, commit, path string) string {
+	blob, _ := r.git(ctx, "rev-parse", "--quiet", "--verify", commit+":./"+path) // no such file is no blob
+	return blob
+}
+
 func (r Repo) branchFor(ctx context.Context, current, chosen, path string) string {
-	if chosen == current || chosen != "" && len(r.Tips(ctx, chosen)) > 0 {
+	if chosen != "" && (chosen == current || len(r.Tips(ctx, chosen)) > 0) {
 		return chosen
 	}
 	main := r.MainBranch(ctx)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -95,7 +96,9 @@ func tool[In, Out any](s server, do func(context.Context, agent.Agent, In) (Out,
 			return nil, out, err
 		}
 		dir := gjson.GetBytes(request.Params.Arguments, "dir").Str
-		if !filepath.IsAbs(dir) {
+		if dir == "~" || strings.HasPrefix(dir, "~/") { // no shell has expanded it
+			dir = filepath.Join(a.Env("HOME"), dir[1:])
+		} else if !filepath.IsAbs(dir) {
 			dir = filepath.Join(s.dir, dir)
 		}
 		if !disk.Exists(dir) && dir != s.dir {

@@ -22,6 +22,8 @@ type note struct {
 	Closed  string `json:"closed,omitzero"`   // and last closed
 	Added   lines  `json:"added,omitzero"`    // what that closure's work added
 	TriedAt string `json:"tried_at,omitzero"` // the main branch's commit at which its proof last did not pass
+
+	Worktree string `json:"worktree,omitzero"` // git's name for Taken, which a move leaves as it is
 }
 
 func (p Projects) noteFile(key string) string {
@@ -56,8 +58,21 @@ func (p Projects) NoteMade(caller Caller, written ...ledger.Event) {
 // NoteTaken remembers the checkout that a claim ends with.
 func (p Projects) NoteTaken(caller Caller, task *ledger.Item) {
 	if caller.Checkout.Exists() || p.note(task).Taken != "" {
-		p.edit(task.Key(), func(n *note) { n.Taken = caller.Checkout.Root })
+		p.edit(task.Key(), func(n *note) { n.Taken, n.Worktree = caller.Checkout.Root, caller.Checkout.Worktree() })
 	}
+}
+
+// takenIn returns the top of the checkout where a task was last taken, wherever git has moved it, or "".
+func (p Projects) takenIn(task *ledger.Item) string {
+	n := p.note(task)
+	if n.Worktree != "" && !disk.Exists(filepath.Join(n.Taken, ".git")) {
+		for _, c := range p.checkouts(task) {
+			if c.Worktree() == n.Worktree {
+				return c.Root
+			}
+		}
+	}
+	return n.Taken
 }
 
 // Abandoned returns the events that end the claims whose checkout is gone.
@@ -65,7 +80,7 @@ func (p Projects) Abandoned(state *ledger.State, now time.Time) (events []ledger
 	for _, task := range state.Open(ledger.Task) {
 		if task.Holder == "" || !state.InWork(task, now) {
 			continue
-		} else if root := p.note(task).Taken; root != "" && !disk.Exists(filepath.Join(root, ".git")) {
+		} else if root := p.takenIn(task); root != "" && !disk.Exists(filepath.Join(root, ".git")) {
 			events = append(events, task.Event(ledger.NewStalled("its checkout is gone")))
 		}
 	}
@@ -136,7 +151,7 @@ func (p Projects) For(ctx context.Context, caller Caller, it *ledger.Item) Place
 	if caller.Checkout.Exists() && (!p.Home || caller.Project == it.Project()) {
 		return p.in(caller.Checkout, it)
 	}
-	if taken := git.Locate(p.note(it).Taken); p.has(it) && slices.Contains(p.checkouts(it), taken) {
+	if taken := git.Locate(p.takenIn(it)); p.has(it) && slices.Contains(p.checkouts(it), taken) {
 		return p.in(taken, it)
 	}
 	return p.Main(ctx, it)

@@ -56,9 +56,17 @@ func (p Projects) registryFile() string { return filepath.Join(p.Dir, "projects.
 
 func (p Projects) registry() registry { return disk.OrEmpty(disk.Load[registry](p.registryFile())) }
 
-// Ignored reports whether ulika is to stay silent in a folder.
+// Ignored reports whether ulika is to stay silent in a folder. A worktree may lie anywhere,
+// so the same folder of its main checkout counts too.
 func (p Projects) Ignored(dir string) bool {
-	return slices.ContainsFunc(p.Ignore, func(ignored string) bool { return disk.Within(ignored, dir) })
+	if len(p.Ignore) == 0 {
+		return false
+	}
+	twin := dir
+	if checkout := git.Locate(dir); checkout.Worktree() != "" {
+		twin = filepath.Join(cmp.Or(git.MainOf(checkout.Common).Root, checkout.Common), checkout.Rel(dir))
+	}
+	return slices.ContainsFunc(p.Ignore, func(ignored string) bool { return disk.Within(ignored, dir) || disk.Within(ignored, twin) })
 }
 
 // Caller works out who calls from a folder. It starts no process and writes nothing, so a
