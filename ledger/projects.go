@@ -13,8 +13,11 @@ const MergeWithin = 48 * time.Hour
 // Why a closure could not be re-verified anywhere, as the "what" of its checked event.
 const (
 	NoProject  = "no-project"  // this machine has no checkout of its project
-	NoCheckout = "no-checkout" // it has not landed, and no checkout is on its branch
+	NoCheckout = "no-checkout" // it has not landed, and no checkout has its work
 	OldBranch  = "old-branch"  // it has landed, but the main checkout is on a branch without it
+	Behind     = "behind"      // it has landed on origin, and the main checkout has not pulled that
+	Rewritten  = "rewritten"   // the main branch no longer has the commit that it landed with
+	NoFolder   = "no-folder"   // its proof's subfolder is gone, or a worktree that the proof names
 )
 
 // Project returns the project that an item belongs to, or "".

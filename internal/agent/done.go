@@ -52,7 +52,7 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 		return Result{}, err
 	}
 	place := t.Projects.For(ctx, t.Caller, task)
-	work, done := t.Projects.Survey(ctx, place), ledger.NewDone()
+	work, done := t.Projects.Survey(ctx, place, task), ledger.NewDone()
 	done.Agent, done.Branch, done.Commit, done.Dirty = t.Caller.Agent, work.Branch, work.Commit, work.Dirty
 	if done.Force, done.Tokens, done.Minutes = in.Force, in.Tokens, in.Minutes; in.Force {
 		done.Why = in.Why

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"ulika/internal/projects"
+	"ulika/internal/run"
 	"ulika/internal/text"
 	"ulika/ledger"
 	"ulika/ledger/proof"
@@ -66,19 +67,20 @@ func (t Tasks) Land(ctx context.Context, prove bool) error {
 	}
 	view, _ := t.view(state, "") // the caller's own project is never refused
 	for _, task := range view.Only((*ledger.Item).AwaitsMerge).All("") {
-		var passes projects.Prover
+		var prover projects.Prover
 		if prove {
-			passes = func(ctx context.Context, place projects.Place) bool {
+			prover = func(ctx context.Context, place projects.Place) run.Outcome {
 				verdict, _ := t.checkerIn(place).Check(ctx, task, proof.Repeatable(task), t.Now()) // it holds with no proof file too
-				return verdict.Outcome == proof.OK
+				return run.Outcome(verdict.Outcome)
 			}
 		}
-		commit, judged := t.Projects.Landing(ctx, task, passes)
+		commit, judged := t.Projects.Landing(ctx, task, prover)
 		e := ledger.NewLanded(commit)
 		if commit == "" {
 			if e = ledger.NewUnmerged(); !judged || task.Unmerged != nil || t.Now().Sub(task.End.TS) < ledger.MergeWithin {
 				continue
 			}
+			e.Branch = t.Projects.BranchNow(ctx, task)
 		}
 		e.Of = task.End.Key()
 		if _, err := t.Revisit(ctx, task, func(_ *ledger.State, task *ledger.Item) []ledger.Event { return []ledger.Event{task.Event(e)} }); err != nil {

@@ -72,7 +72,7 @@ func (a *App) Projects() projects.Projects {
 	for _, folder := range a.Ignore {
 		ignore = append(ignore, a.Path(folder))
 	}
-	return projects.Projects{Home: a.Home, Workspace: a.Dir, Ignore: ignore, Dir: a.Local(""), Disk: a.Disk, Runner: a.Runner, Git: a.gitAt}
+	return projects.Projects{Home: a.Home, Workspace: a.Dir, Ignore: ignore, Dir: a.Local(""), Path: a.Env("PATH"), Disk: a.Disk, Runner: a.Runner, Git: a.gitAt}
 }
 
 // Locate makes the agent's verbs those of a caller in a folder. It starts no process.

@@ -26,7 +26,8 @@ func (r Repo) Contains(ctx context.Context, tip, commit string) bool {
 func usualMains() []string { return []string{"main", "master", "trunk"} }
 
 // MainBranch returns the branch that work is merged into, as far as the local repository knows:
-// origin's default, else one with a usual name, else the one that the repository itself is on.
+// origin's default, else one with a usual name, else the first that the repository's own checkout
+// was on, since it leaves that one for each piece of work.
 func (r Repo) MainBranch(ctx context.Context) string {
 	if target, err := r.git(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"); err == nil && r.Resolve(ctx, target) != "" {
 		return strings.TrimPrefix(target, "refs/remotes/origin/")
@@ -37,7 +38,21 @@ func (r Repo) MainBranch(ctx context.Context) string {
 		}
 	}
 	common, _ := r.git(ctx, "rev-parse", "--git-common-dir") // with no answer there is no branch
-	return Checkout{GitDir: resolve(r.runner.Dir, common)}.Branch()
+	common = resolve(r.runner.Dir, common)
+	moves, _ := r.git(ctx, "--git-dir", common, "reflog", "--format=%gs", "--grep-reflog=^checkout: ") // it may never have moved
+	for _, move := range slices.Backward(text.Lines(moves)) {
+		left, _, _ := strings.Cut(strings.TrimPrefix(move, "checkout: moving from "), " ")
+		if r.Resolve(ctx, "refs/heads/"+left) != "" {
+			return left
+		}
+	}
+	return Checkout{GitDir: common}.Branch()
+}
+
+// BranchWith returns the local branch that has a commit and was committed to longest ago, or "".
+func (r Repo) BranchWith(ctx context.Context, commit string) string {
+	branch, _ := r.git(ctx, "for-each-ref", "--count=1", "--sort=committerdate", "--format=%(refname:lstrip=2)", "--contains="+commit, "refs/heads")
+	return branch
 }
 
 // Readable reports whether git can read the repository at all.

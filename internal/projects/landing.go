@@ -1,44 +1,18 @@
 package projects
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"unicode/utf8"
+	"time"
 
-	"github.com/cespare/xxhash/v2"
-
-	"ulika/internal/disk"
 	"ulika/internal/git"
-	"ulika/internal/text"
+	"ulika/internal/run"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 )
-
-// A closure's work is known again by a sample of the lines that it added.
-const maxFiles, maxLinesOfFile = 40, 20
-
-// lines has the hashes of some lines, by the path of their file.
-type lines map[string][]uint64
-
-func hashes(content string) (all []uint64) {
-	for line := range strings.Lines(content) {
-		if line = strings.TrimSpace(line); line != "" {
-			all = append(all, xxhash.Sum64String(line))
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
-}
-
-func has(sorted []uint64, hash uint64) bool {
-	_, found := slices.BinarySearch(sorted, hash)
-	return found
-}
 
 // Work is how a checkout stood when a task's proofs began.
 type Work struct {
@@ -46,119 +20,150 @@ type Work struct {
 	Dirty          bool // there were uncommitted changes
 	Landed         bool // it is all in the main branch already
 
-	root  string
-	added lines
+	root   string
+	sample sample
 }
 
-// Survey looks at the checkout of a place. Where git cannot say, the work counts as uncommitted.
-func (p Projects) Survey(ctx context.Context, place Place) Work {
-	root := place.Checkout.Root
-	if root == "" {
+// Survey looks for a task's work in the checkout of a place. If that has nothing which the
+// main branch lacks, the work may be in the checkout where the task was taken.
+func (p Projects) Survey(ctx context.Context, place Place, task *ledger.Item) Work {
+	if !place.Checkout.Exists() {
 		return Work{}
 	}
-	repo := p.Git(root)
-	changed, untracked, err := repo.Uncommitted(ctx)
-	work := Work{Branch: place.Checkout.Branch(), Commit: repo.Resolve(ctx, "HEAD"), root: root}
-	work.Dirty = err != nil || work.Commit == "" || len(changed)+len(untracked) > 0
-	base := ""
-	for _, tip := range repo.Tips(ctx, repo.MainBranch(ctx)) {
-		if parted := repo.MergeBase(ctx, tip, "HEAD"); base == "" || repo.Contains(ctx, parted, base) {
-			base = parted
+	n := p.note(task)
+	work := p.survey(ctx, place.Checkout, n.Since)
+	if taken := git.Locate(p.takenIn(task)); work.Landed && taken != place.Checkout && slices.Contains(p.checkouts(task), taken) {
+		if there := p.survey(ctx, taken, n.Since); !there.Landed {
+			return there
 		}
-	}
-	if work.Landed = !work.Dirty && base == work.Commit; work.Landed {
-		return work
-	}
-	committed, _ := repo.Changed(ctx, base, "HEAD") // with no base, only the uncommitted changes are known
-	// New files may be litter, such as logs, so they count only when nothing else has changed.
-	if work.added = added(ctx, repo, root, base, append(committed, changed...)); len(work.added) == 0 {
-		work.added = added(ctx, repo, root, base, untracked)
 	}
 	return work
 }
 
-// added returns lines that some files of a checkout have, and did not have at a commit.
-func added(ctx context.Context, repo git.Repo, root, base string, paths []string) lines {
-	found := lines{}
-	for _, path := range paths[:min(len(paths), maxFiles)] {
-		info, err := os.Lstat(filepath.Join(root, path))
-		if err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		content, err := disk.Text(filepath.Join(root, path))
-		if err != nil || !utf8.Valid(content) || bytes.Contains(content, []byte{0}) {
-			continue
-		}
-		before := hashes(text.If(base != "", repo.FileAt(ctx, base, path)))
-		if fresh := slices.DeleteFunc(hashes(string(content)), func(hash uint64) bool { return has(before, hash) }); len(fresh) > 0 {
-			found[path] = fresh[:min(len(fresh), maxLinesOfFile)]
+// survey looks at one checkout, for a task made at since. Where git cannot say, the work counts as uncommitted.
+func (p Projects) survey(ctx context.Context, c git.Checkout, since time.Time) Work {
+	repo := p.Git(c.Root)
+	work, main := Work{Branch: c.Branch(), Commit: repo.Resolve(ctx, "HEAD"), root: c.Root}, repo.MainBranch(ctx)
+	base, tips := "", repo.Tips(ctx, main)
+	for _, tip := range tips {
+		if parted := repo.MergeBase(ctx, tip, "HEAD"); base == "" || repo.Contains(ctx, parted, base) {
+			base = parted
 		}
 	}
-	return found
-}
-
-// mostlyIn reports whether a commit has more than half of the lines.
-func (l lines) mostlyIn(ctx context.Context, repo git.Repo, commit string) bool {
-	balance := 0
-	for path, wanted := range l {
-		there := hashes(repo.FileAt(ctx, commit, path))
-		for _, hash := range wanted {
-			if balance--; has(there, hash) {
-				balance += 2
-			}
-		}
+	committed, _ := repo.Changed(ctx, base, "HEAD") // with no base, only the uncommitted changes are known
+	changed, untracked, err := repo.Uncommitted(ctx)
+	older := func(path string) bool { return modified(filepath.Join(c.Root, path)).Before(since) }
+	ownChanged, ownUntracked := slices.DeleteFunc(slices.Clone(changed), older), slices.DeleteFunc(slices.Clone(untracked), older)
+	own := len(ownChanged) + len(ownUntracked)
+	// On the main branch, changes older than the task are the owner's. Elsewhere they may be work that began before `new`.
+	work.Dirty = err != nil || work.Commit == "" || own > 0 || work.Branch != main && len(changed)+len(untracked) > 0
+	if work.Landed = !work.Dirty && base == work.Commit; work.Landed {
+		return work
+	} else if len(committed)+own > 0 {
+		changed, untracked = ownChanged, ownUntracked
 	}
-	return balance > 0
+	work.sample = sampleOf(ctx, repo, c.Root, base, tips, append(committed, changed...), untracked)
+	return work
 }
 
-// NoteClosed remembers where a task was closed, and what its work added.
+// modified returns when a file last changed. For one that was deleted, that is when its folder did.
+func modified(path string) time.Time {
+	if info, err := os.Lstat(path); err == nil {
+		return info.ModTime()
+	} else if path == filepath.Dir(path) {
+		return time.Time{}
+	}
+	return modified(filepath.Dir(path))
+}
+
+// NoteClosed remembers where a task was closed, and a sample of its work.
 func (p Projects) NoteClosed(task *ledger.Item, work Work) {
 	if work.root != "" {
-		p.edit(task.Key(), func(n *note) { n.Closed, n.Added, n.TriedAt = work.root, work.added, "" })
+		p.edit(task.Key(), func(n *note) { n.Closed, n.sample, n.FailedAt = work.root, work.sample, "" })
 	}
 }
 
-// A Prover runs a closure's repeatable proofs in a place, and reports whether they pass.
-type Prover func(context.Context, Place) bool
+// A Prover runs a closure's repeatable proofs in a place.
+type Prover func(context.Context, Place) run.Outcome
+
+// signs is what one commit of the main branch shows of a closure whose own commit does not settle it.
+type signs struct {
+	share
+	exact    bool        // the sample is of lines, and leaves no file out
+	provable bool        // there is a proof to run
+	telling  bool        // and it did not pass before the work
+	proof    run.Outcome // there; "" if none may be run now
+	moved    bool        // the main branch has a commit that the work did not sit on
+	hasBase  bool        // it has the commit that the work sat on
+}
+
+// landed weighs the signs. A proof alone is never enough where there is a sample, since a
+// test suite, or a command that reads outside the checkout, passes without the work too.
+func (s signs) landed() bool {
+	switch passed := s.proof == run.OK; {
+	case s.proof == run.Fail:
+		return false
+	case s.of == 0:
+		return s.telling && passed && s.moved || !s.telling && s.hasBase
+	case passed:
+		return s.most() || s.telling && s.found > 0
+	case s.provable && s.proof == "": // anything less waits for the proof
+		return s.exact && s.all()
+	}
+	return s.most()
+}
 
 // Landing returns a commit of the main branch that has a closure's work, or "", and whether
 // this machine can tell at all. With no Prover it runs no proof.
-func (p Projects) Landing(ctx context.Context, task *ledger.Item, passes Prover) (commit string, judged bool) {
+func (p Projects) Landing(ctx context.Context, task *ledger.Item, prove Prover) (commit string, judged bool) {
 	all, common := p.checkouts(task), p.repositoryOf(task)
 	repo := p.Git(cmp.Or(append(all, git.Checkout{Root: common})...).Root)
 	if common == "" || !repo.Readable(ctx) {
 		return "", false
 	}
 	main, n, done := repo.MainBranch(ctx), p.note(task), task.End
-	// A proof that passed before the work would pass on the main branch without it.
-	telling := len(proof.Repeatable(task)) > 0 && !task.PassedBefore
-	for _, tip := range repo.Tips(ctx, main) {
-		switch {
-		case !done.Dirty && repo.Contains(ctx, tip, done.Commit):
-			return done.Commit, true
-		case n.Added.mostlyIn(ctx, repo, tip): // as after a squash or a rebase
-			return tip, true
-		case !telling && len(n.Added) == 0 && repo.Contains(ctx, tip, done.Commit): // nothing could be told apart from it
-			return tip, true
-		}
+	tips, provable := repo.Tips(ctx, main), len(proof.Repeatable(task)) > 0
+	if !done.Dirty && slices.ContainsFunc(tips, func(tip string) bool { return repo.Contains(ctx, tip, done.Commit) }) {
+		return done.Commit, true
 	}
-	for _, c := range onBranch(all, main) {
-		head := p.Git(c.Root).Resolve(ctx, "HEAD")
-		if passes == nil || !telling || head == n.TriedAt || c.Busy() != "" || p.stillUncommitted(ctx, c, task, n) {
-			continue
-		} else if passes(ctx, p.in(c, task)) {
-			return head, true
-		} else if ctx.Err() == nil {
-			p.edit(task.Key(), func(n *note) { n.TriedAt = head })
+	for _, tip := range slices.DeleteFunc(tips, func(tip string) bool { return tip == n.FailedAt }) {
+		s := signs{
+			share: n.inCommit(ctx, repo, tip), exact: len(n.Changed)+len(n.Loose) == 0, provable: provable, telling: provable && !task.PassedBefore,
+			moved: !repo.Contains(ctx, done.Commit, tip), hasBase: repo.Contains(ctx, tip, done.Commit),
+		}
+		hoped := s
+		if hoped.proof = run.OK; prove != nil && provable && hoped.landed() {
+			s.proof = run.Unknown // unless a checkout is at this commit
+			for _, c := range onBranch(all, main) {
+				if c.Busy() == "" && p.Git(c.Root).Resolve(ctx, "HEAD") == tip && !p.stillUncommitted(ctx, c, n.sample) {
+					s.proof = prove(ctx, p.again(c, task))
+				}
+			}
+		}
+		switch {
+		case ctx.Err() != nil:
+			return "", false
+		case s.landed():
+			return tip, true
+		case s.proof == run.Fail:
+			p.edit(task.Key(), func(n *note) { n.FailedAt = tip })
 		}
 	}
 	return "", ctx.Err() == nil
 }
 
 // stillUncommitted reports whether a proof could pass in a checkout for work that only lies there.
-func (p Projects) stillUncommitted(ctx context.Context, c git.Checkout, task *ledger.Item, n note) bool {
+func (p Projects) stillUncommitted(ctx context.Context, c git.Checkout, s sample) bool {
 	changed, untracked, err := p.Git(c.Root).Uncommitted(ctx)
-	ofTheWork := func(path string) bool { return n.Added[path] != nil }
-	return err != nil || slices.ContainsFunc(append(changed, untracked...), ofTheWork) ||
-		task.End.Dirty && c.Root == n.Closed && len(n.Added) == 0 && len(changed) > 0
+	ofTheWork := func(path string) bool { return s.Added[path] != nil || slices.Contains(s.Changed, path) }
+	return err != nil || slices.ContainsFunc(append(changed, untracked...), ofTheWork)
+}
+
+// BranchNow returns the branch that has a closure's commit, if its own is gone, as after a rename.
+func (p Projects) BranchNow(ctx context.Context, task *ledger.Item) string {
+	repo := p.Git(cmp.Or(append(p.checkouts(task), git.Checkout{Root: p.repositoryOf(task)})...).Root)
+	if task.End.Dirty || repo.Resolve(ctx, "refs/heads/"+task.End.Branch) != "" {
+		return ""
+	}
+	return repo.BranchWith(ctx, task.End.Commit)
 }

@@ -12,29 +12,40 @@ import (
 	"ulika/internal/run"
 	"ulika/internal/text"
 	"ulika/ledger"
+	"ulika/ledger/proof"
 )
 
 // A note is what this machine remembers of one item.
 type note struct {
-	Path    string `json:"path,omitzero"`     // the PATH that it was made with
-	Made    string `json:"made,omitzero"`     // the checkout where it was made,
-	Taken   string `json:"taken,omitzero"`    // last taken,
-	Closed  string `json:"closed,omitzero"`   // and last closed
-	Added   lines  `json:"added,omitzero"`    // what that closure's work added
-	TriedAt string `json:"tried_at,omitzero"` // the main branch's commit at which its proof last did not pass
+	sample // of its last closure's work
 
-	Worktree string `json:"worktree,omitzero"` // git's name for Taken, which a move leaves as it is
+	Path     string `json:"path,omitzero"`      // the PATH that it was made with
+	Made     string `json:"made,omitzero"`      // the checkout where it was made,
+	Taken    string `json:"taken,omitzero"`     // last taken,
+	Closed   string `json:"closed,omitzero"`    // and last closed
+	FailedAt string `json:"failed_at,omitzero"` // the main branch's commit at which its proof last failed
+
+	Worktree string    `json:"worktree,omitzero"` // git's name for Taken, which a move leaves as it is
+	Since    time.Time `json:"since,omitzero"`    // when it was made, by the clock that dates files
 }
 
 func (p Projects) noteFile(key string) string {
 	return filepath.Join(p.Dir, "items", disk.Name(key)+".json")
 }
 
-func (p Projects) note(it *ledger.Item) note { return disk.Load[note](p.noteFile(it.Key())) }
+func (p Projects) note(it *ledger.Item) note { return loadNote(p.noteFile(it.Key())) }
+
+func loadNote(file string) note {
+	n := disk.Load[note](file)
+	if n.Made != "" && n.Since.IsZero() { // it has not been written since the item was made
+		n.Since = modified(file)
+	}
+	return n
+}
 
 // edit changes an item's note. One that is lost costs a reason for "could not check", never a wrong verdict.
 func (p Projects) edit(key string, change func(*note)) {
-	n := disk.Load[note](p.noteFile(key))
+	n := loadNote(p.noteFile(key))
 	change(&n)
 	line, _ := disk.Line(n) // it is plain data
 	_ = p.Disk.Overwrite(p.noteFile(key), line)
@@ -111,6 +122,7 @@ func (p Projects) in(checkout git.Checkout, it *ledger.Item) Place {
 		}
 	}
 	if len(folders) > 0 {
+		folders = append(folders, filepath.SplitList(p.Path)...) // for a program that was installed since
 		runner.Env = append(slices.Clone(runner.Env), "PATH="+strings.Join(folders, ":"))
 	}
 	return Place{Checkout: checkout, Runner: runner}
@@ -136,6 +148,9 @@ func (p Projects) nowhere(why string) Place {
 		ledger.NoProject:  "its project has no checkout on this machine",
 		ledger.NoCheckout: "its work is not merged, and no checkout has it",
 		ledger.OldBranch:  "the main checkout is on a branch that lacks its work",
+		ledger.Behind:     "its work is merged on origin, and the main checkout needs a pull",
+		ledger.Rewritten:  "the main branch no longer has the commit that it landed with",
+		ledger.NoFolder:   "a folder that its proof needs is gone",
 	}[why]
 	runner.StandIn = func(string) run.Result { return run.Result{Outcome: run.Unknown, Code: -1, Reason: reason} }
 	return Place{Runner: runner, Missing: why}
@@ -167,22 +182,49 @@ func (p Projects) Holding(ctx context.Context, task *ledger.Item) Place {
 	if len(all) == 0 {
 		return p.nowhere(ledger.NoProject)
 	}
-	holds := func(c git.Checkout, commit string) bool {
-		return commit == "" || p.Git(c.Root).Contains(ctx, "HEAD", commit)
-	}
 	if task.Landed != nil {
-		for _, c := range append(onBranch(all, p.Git(all[0].Root).MainBranch(ctx)), all[0]) {
-			if c.Busy() == "" && holds(c, task.Landed.Commit) {
-				return p.in(c, task)
-			}
-		}
-		return p.nowhere(ledger.OldBranch)
+		return p.holdingLanded(ctx, task, all)
 	}
-	for _, c := range onBranch(all, task.End.Branch) {
-		// Uncommitted work is only in the checkout where it was done.
-		if c.Busy() == "" && holds(c, task.End.Commit) && (!task.End.Dirty || c.Root == p.note(task).Closed) {
-			return p.in(c, task)
+	n, done := p.note(task), task.End
+	for _, c := range all {
+		repo := p.Git(c.Root)
+		// Uncommitted work is only in the checkout where it was done, and a stash or a switch takes it from there too.
+		if c.Busy() == "" && (c.Branch() == done.Branch || repo.Resolve(ctx, "HEAD") == done.Commit) &&
+			(done.Commit == "" || repo.Contains(ctx, "HEAD", done.Commit)) && (!done.Dirty || c.Root == n.Closed && n.liesIn(ctx, repo, c.Root)) {
+			return p.again(c, task)
 		}
 	}
 	return p.nowhere(ledger.NoCheckout)
+}
+
+func (p Projects) holdingLanded(ctx context.Context, task *ledger.Item, all []git.Checkout) Place {
+	repo, commit := p.Git(all[0].Root), task.Landed.Commit
+	main := repo.MainBranch(ctx)
+	onMain := onBranch(all, main)
+	for _, c := range append(onMain, all[0]) {
+		if c.Busy() == "" && (commit == "" || p.Git(c.Root).Contains(ctx, "HEAD", commit)) {
+			return p.again(c, task)
+		}
+	}
+	if !slices.ContainsFunc(repo.Tips(ctx, main), func(tip string) bool { return repo.Contains(ctx, tip, commit) }) {
+		return p.nowhere(ledger.Rewritten)
+	} else if len(onMain) > 0 && onMain[0].Busy() == "" {
+		return p.nowhere(ledger.Behind)
+	}
+	return p.nowhere(ledger.OldBranch)
+}
+
+// again returns the place in which a closure's proofs run again in a checkout. They would fail for
+// no fault of the work without their subfolder, or if they name a worktree that has been removed.
+func (p Projects) again(c git.Checkout, task *ledger.Item) Place {
+	place, n := p.in(c, task), p.note(task)
+	needsRemoved := func(root string) bool {
+		names := func(one proof.Proof) bool { return strings.Contains(one.Target, root) }
+		return root != "" && !disk.Exists(root) && slices.ContainsFunc(proof.Repeatable(task), names)
+	}
+	isCommand := func(one proof.Proof) bool { return one.Form == proof.Command }
+	if needsRemoved(n.Made) || needsRemoved(n.Closed) || !disk.Exists(place.Runner.Dir) && slices.ContainsFunc(proof.Repeatable(task), isCommand) {
+		return p.nowhere(ledger.NoFolder)
+	}
+	return place
 }

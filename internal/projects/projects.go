@@ -30,6 +30,7 @@ type Projects struct {
 	Workspace string   // its folder
 	Ignore    []string // folders that belong to no project
 	Dir       string   // for what is true of this machine alone, and so is not in the ledger
+	Path      string   // the PATH of this process
 	Disk      disk.Disk
 	Runner    run.Runner // of the commands from the ledger
 	Git       func(dir string) git.Repo

@@ -37,7 +37,7 @@ var faults = []fault{
 	{"landed work is checked on an old branch", falseFall, home, "internal/projects/places.go", "return p.nowhere(ledger.OldBranch)", "return p.in(all[0], task)"},
 	{"unmerged work is no news", mergeUntold, home, "cards/kinds.go", "ledger.NotMerged, ", ""},
 	{"a line about unmerged work leaves no receipt", mergeRetold, home, "cards/news.go", "b.notMerged(at(rankWaiting),", "b.notMerged(entry{key: n.Event.Key()},"},
-	{"a squash is not known by its lines", mergeMistold, home, "internal/projects/landing.go", "return balance > 0", "return false"},
+	{"a squash is not known by its lines", mergeMistold, home, "internal/projects/landing.go", "case s.landed():", "case false:"},
 	{"git status may refresh the index", wroteInto, home, "internal/git/git.go", `"GIT_OPTIONAL_LOCKS=0", `, ""},
 }
 

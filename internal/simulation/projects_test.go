@@ -92,8 +92,7 @@ func (w *world) mergeBranch(b *branch) {
 		c.merged = w.now
 	}
 	b.closures, b.dirty = nil, false
-	// Work that goes on after a squash can be taken for landed, on the strength of the lines before it.
-	if squash && *known != afterSquash || w.chance(0.4) {
+	if w.chance(0.4) {
 		w.removeWorktree(b)
 		p.branches = slices.DeleteFunc(p.branches, func(other *branch) bool { return other == b })
 	}

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"time"
 
 	"ulika/ledger"
@@ -137,7 +138,7 @@ type (
 	// Unmerged says where work is that has not reached the main branch.
 	Unmerged struct {
 		AwaitsMerge, Uncommitted bool
-		Branch                   string
+		Branch, Commit           string
 	}
 	NotMergedData struct {
 		Item
@@ -197,5 +198,9 @@ func Whereabouts(task *ledger.Item) Unmerged {
 	if !task.AwaitsMerge() {
 		return Unmerged{}
 	}
-	return Unmerged{AwaitsMerge: true, Uncommitted: task.End.Dirty, Branch: task.End.Branch}
+	done := task.End
+	return Unmerged{
+		AwaitsMerge: true, Uncommitted: done.Dirty, Commit: done.Commit[:min(len(done.Commit), 8)],
+		Branch: cmp.Or(cmp.Or(task.Unmerged, done).Branch, done.Branch),
+	}
 }
