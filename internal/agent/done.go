@@ -79,6 +79,7 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 
 // close appends done, if the task is still as it was when its proofs ran.
 func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Event, work projects.Work) (Result, error) {
+	held := ""
 	task, written, err := t.Change(ctx, checked.Label, func(state *ledger.State, task *ledger.Item) ([]ledger.Event, error) {
 		if err := mustBeOpen(task, ledger.Task); err != nil {
 			return nil, err
@@ -93,6 +94,7 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 			events = append(events, task.Event(ledger.NewLanded(work.Commit)))
 		}
 		t.Projects.NoteClosed(task, work)
+		held = t.heldNote(state, task, t.Now())
 		return append(events, state.WithdrawDropRequests(task)...), nil
 	})
 	if err != nil {
@@ -101,6 +103,7 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 	closed := *task
 	closed.End = &written[0]
 	result := resultFor(task, "is closed: %s.", strings.Join(labels(t.Proofs.Grade(&closed)), ", "))
+	result.Text += held
 	if result.Outcome, result.ProofFile = done.ProofResult, done.ProofFile; done.ProofFile != "" && done.Force {
 		result.say("The %s.", done.Why)
 	} else if done.ProofFile != "" {

@@ -77,5 +77,10 @@ func (h Here) queue(view *ledger.State, now time.Time) []ledger.Entry {
 	return view.Only(func(it *ledger.Item) bool { return !view.HeldByOther(it, h.Caller.Agent, now) }).Queue(now)
 }
 
+// heldNote tells a caller that ends a task which other agent was at work on it, or is "".
+func (h Here) heldNote(state *ledger.State, task *ledger.Item, now time.Time) string {
+	return text.If(state.HeldByOther(task, h.Caller.Agent, now), " It was held by "+holder(task)+", who may still be at work on it.")
+}
+
 // holder names the agent that has a task in hand.
 func holder(task *ledger.Item) string { return cmp.Or(task.Holder, "an agent with no name") }

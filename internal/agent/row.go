@@ -132,7 +132,7 @@ func why(it *ledger.Item, reason ledger.Reason) string {
 	case ledger.TodaysBuild:
 		return "today's build"
 	case ledger.SaidToday:
-		return "the owner said it today"
+		return "the owner said it today" + text.If(it.Origin().Said != "" && !it.Origin().Heard, ", by the agent's account")
 	case ledger.Forgotten:
 		return "untouched since " + it.Touched.Format("02.01")
 	case ledger.Oldest:

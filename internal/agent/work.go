@@ -105,7 +105,7 @@ func (t Tasks) Drop(ctx context.Context, in DropInput) (result Result, err error
 		if theirs {
 			return t.askToDrop(state, it, in.Why)
 		}
-		if result = resultFor(it, "is dropped."); it.Type == ledger.Ask {
+		if result = resultFor(it, "is dropped.%s", t.heldNote(state, it, t.Now())); it.Type == ledger.Ask {
 			result = resultFor(it, "is withdrawn; the evening card will say so.")
 		}
 		return state.Drop(it, ledger.NewDrop("", in.Why)), nil

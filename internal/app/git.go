@@ -52,7 +52,7 @@ func (a *App) outliveGit() {
 	}
 	file.BeforeWrite = func(path string) error {
 		if path == file.Copy { // this write may be what makes the folder a workspace
-			a.HideLocal()
+			a.HidePrivate()
 		}
 		return a.Disk.Allow(path)
 	}

@@ -75,7 +75,7 @@ func Load(dir string, env func(string) string, files disk.Disk) *Workspace {
 		_ = files.Write(copyPath, source, disk.Private) // the tick reports an unwritable data/
 	}
 	if isWorkspace(dir) {
-		w.HideLocal()
+		w.HidePrivate()
 	}
 	w.apply(disk.Load[Choices](w.Data(choicesFile)))
 	return w
@@ -97,11 +97,40 @@ func (w *Workspace) Data(name string) string { return filepath.Join(w.Dir, "data
 // Local returns a path in LocalPath.
 func (w *Workspace) Local(name string) string { return filepath.Join(w.Dir, LocalPath, name) }
 
-// HideLocal has git ignore LocalPath, on whatever branch.
-func (w *Workspace) HideLocal() {
+// HidePrivate has git ignore the private files on whatever branch, even one that lacks the workspace's .gitignore.
+func (w *Workspace) HidePrivate() {
 	if ignore := w.Local(".gitignore"); !disk.Exists(ignore) {
 		_ = w.Disk.Overwrite(ignore, []byte("*\n")) // what is written there next reports the fault
 	}
+	checkout := git.Locate(w.Dir)
+	if !checkout.Exists() {
+		return
+	}
+	exclude := filepath.Join(checkout.Common, "info", "exclude")
+	old, _ := disk.Text(exclude) // a repository may have none
+	have, missing := text.Lines(string(old)), ""
+	for _, line := range w.IgnoreLines(checkout.Rel(w.Dir)) {
+		if !slices.Contains(have, line) {
+			missing += line + "\n"
+		}
+	}
+	if missing != "" {
+		_ = w.Disk.Append(exclude, []byte(missing), disk.Public) // a sandbox may refuse; the next tick tries again
+	}
+}
+
+// IgnoreLines returns git's rules for the private files, where the workspace is a folder below the rules, or "".
+func (w *Workspace) IgnoreLines(folder string) []string {
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?").Replace
+	patterns := Private()
+	if rel, err := filepath.Rel(w.Dir, w.Path(w.Hear.OurBots)); err == nil && filepath.IsLocal(rel) && rel != "." {
+		patterns = append(patterns, literal(rel))
+	}
+	lines := []string{"# ulika's private files"}
+	for _, pattern := range patterns {
+		lines = append(lines, "/"+literal(folder)+text.If(folder != "", "/")+pattern)
+	}
+	return lines
 }
 
 // Token returns the bot's token, or "". It is never TELEGRAM_BOT_TOKEN, which

@@ -3,7 +3,6 @@ package setup
 import (
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,39 +11,10 @@ import (
 	"ulika/internal/text"
 )
 
-// overwritten returns patterns for the private files that ulika writes. They are
-// narrow, since data/, data/cache/ or channels/telegram/ may be the user's too.
-func overwritten() []string {
-	const hashed = "*-????????????????" // as disk.Name ends
-	temporary := ".*" + strings.Repeat("[0-9]", 12)
-	var patterns []string
-	for _, group := range [][2]string{
-		{"data/", "token path page-secret settings.json last-good.toml last-runs.json watches.json bot.json alerts.json outbox.json " +
-			"alert-state.json alert-state.json.lock alert-state.json.damaged commit-failure.json tick.running ulika.log ulika.log.1 .writable " +
-			"cache/snapshot cache/index cache/attributes runs/runs.json runs/contact.json beats/" + hashed + ".json seen/" + hashed + ".*"},
-		{"data/rehearsal/", "alerts.json outbox.json alert-state.json alert-state.json.lock alert-state.json.damaged outbox/" + hashed + ".json"},
-		{"data/**/", temporary},
-		{"channels/", "ulika/ alerts.json hear/passed.json outbox/" + hashed + ".json claims/" + hashed},
-		{"channels/telegram/", "received.jsonl ours.jsonl unsure.jsonl reading.json feed.lock cursors/ moved/"},
-		{"channels/**/", temporary},
-		{"tasks/", "sent.jsonl"},
-	} {
-		for name := range strings.FieldsSeq(group[1]) {
-			patterns = append(patterns, group[0]+name)
-		}
-	}
-	return patterns
-}
-
-// private adds the secrets and messages that others leave for ulika to read.
-func private() []string {
-	return append(overwritten(), "data/proof.env", "data/opencode-password", "channels/telegram/sent/", "channels/telegram/failed/", "inbox-directors/")
-}
-
 // ignoreLines returns the lines of the .gitignore in a folder, which is "" or ends in a slash.
 func ignoreLines(folder string) []string {
 	lines := []string{"# ulika's private files"}
-	for _, pattern := range private() {
+	for _, pattern := range config.Private() {
 		if rest, inside := strings.CutPrefix(pattern, folder); inside {
 			lines = append(lines, "/"+rest)
 		}
@@ -54,11 +24,7 @@ func ignoreLines(folder string) []string {
 
 // ignorePrivate has git ignore ulika's private files, and none of the user's.
 func ignorePrivate(w *config.Workspace, log *Log) error {
-	lines := ignoreLines("")
-	if rel, err := filepath.Rel(w.Dir, w.Path(w.Hear.OurBots)); err == nil && filepath.IsLocal(rel) && !strings.ContainsAny(rel, "\r\n") {
-		lines = append(lines, "/"+strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `).Replace(rel))
-	}
-	return addLines(w, log, ".gitignore", lines)
+	return addLines(w, log, ".gitignore", w.IgnoreLines(""))
 }
 
 // mergeByUnion lets two clones' records merge. A changelog that is there already is

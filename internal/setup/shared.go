@@ -30,7 +30,7 @@ func spareUsersFiles(ctx context.Context, w *config.Workspace, repo git.Repo, lo
 		return nil
 	}
 	var pathspecs []string
-	for _, pattern := range overwritten() {
+	for _, pattern := range config.Overwritten() {
 		pathspecs = append(pathspecs, ":(glob)"+pattern)
 	}
 	if !disk.Exists(w.Path(config.LedgerPath)) {
