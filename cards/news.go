@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"ulika/internal/secret"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/ledger/proof"
@@ -83,11 +84,11 @@ func (b *builder) decision(e entry, template wording.Template[wording.DecisionDa
 // closure tells a closed task, and links to the page that proves it if there is one.
 func (b *builder) closure(e entry, task *ledger.Item, news wording.NewsData) {
 	data := wording.Graded(task, b.Proofs)
-	if data.NewsData = news; data.OnWord {
+	if data.NewsData = news; data.OnWord || data.Shortfall != "" {
 		e.rank = rankOnWord
 	}
 	for _, p := range proof.Closing(task) {
-		if p.Form == proof.URL && templates.Linkable(p.Target) {
+		if p.Form == proof.URL && templates.Linkable(p.Target) && (secret.Set{}).Blank(p.Target) == p.Target {
 			data.Link = templates.Verbatim(p.Target)
 			break
 		}

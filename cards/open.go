@@ -189,6 +189,9 @@ func (b *builder) task(task *ledger.Item, r rank) {
 	if data.InWork = task.Holder != "" && b.State.InWork(task, b.Now); data.InWork && task.Holder != task.Project() {
 		data.Holder = strings.TrimPrefix(task.Holder, task.Project()+"/")
 	}
+	if data.Rejected {
+		data.Reason = task.Reopened.Text
+	}
 	if data.Red {
 		r = rankRed
 	}

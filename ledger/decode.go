@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -29,7 +28,7 @@ type decoder struct {
 	json   jsontext.Decoder
 	buffer bytes.Buffer
 	pairs  []pair
-	spare  *sync.Pool // of events to reuse, which saves most of a long read's allocation
+	spare  []*Event // to reuse; with a sync.Pool, BenchmarkFirstRead takes about 15% more CPU time
 }
 
 // A pair is a member of the line's object. A string value is unquoted.
@@ -47,7 +46,7 @@ type field struct {
 }
 
 func newDecoder(zone *time.Location) *decoder {
-	d := &decoder{zone: zone, fields: map[string]field{}, spare: &sync.Pool{New: func() any { return new(Event) }}}
+	d := &decoder{zone: zone, fields: map[string]field{}}
 	lastShared, _ := reflect.TypeFor[Event]().FieldByName("UID")
 	for f := range reflect.TypeFor[Event]().Fields() {
 		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" {
@@ -56,9 +55,6 @@ func newDecoder(zone *time.Location) *decoder {
 	}
 	return d
 }
-
-// fork returns a decoder for another goroutine.
-func (d *decoder) fork() *decoder { return &decoder{zone: d.zone, fields: d.fields, spare: d.spare} }
 
 // decode returns nothing for a blank line or an unknown event, and an error
 // alone for an unreadable line. An event that comes with an error lacks the field that could not be read.
@@ -72,8 +68,14 @@ func (d *decoder) decode(line string) (*Event, error) {
 	if err := d.split(line); err != nil {
 		return nil, err
 	}
-	e := d.spare.Get().(*Event)
-	*e = Event{line: line}
+	var e *Event
+	if last := len(d.spare) - 1; last >= 0 {
+		e, d.spare = d.spare[last], d.spare[:last]
+		*e = Event{}
+	} else {
+		e = &Event{}
+	}
+	e.line = line
 	var ts string
 	for _, p := range d.pairs {
 		e.hash += xxhash.Sum64String(p.value) * (p.hash | 1) // a sum, so key order and spacing do not count

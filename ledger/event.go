@@ -96,6 +96,12 @@ type Event struct {
 	Commit  string `json:"commit,omitzero"`
 	Dirty   bool   `json:"dirty,omitzero"` // the checkout had uncommitted changes
 
+	Evidence string `json:"evidence,omitzero"` // what the runs of a closure's check showed; see package proof
+	Suite    bool   `json:"suite,omitzero"`    // the check is a test runner
+	Tests    int    `json:"tests,omitzero"`    // that it counted
+	Seconds  int    `json:"seconds,omitzero"`  // that a task's proofs may take, or at done took
+	Work     string `json:"work,omitzero"`     // a hash of what a closure rests on
+
 	role   role
 	ref    ref
 	hash   uint64 // equal for two copies of one event

@@ -28,6 +28,8 @@ type Item struct {
 	Taken                 time.Time // when the current period of work began
 	Holder                string    // the agent that took it then
 	Touched               time.Time
+	Rejection             *Event // the owner's latest rejection of a closure, with the reason as its Text
+	Rejected              *Event // that closure
 	Landed                *Event // says that its closure's work is in the main branch
 	Unmerged              *Event // says that it still was not after MergeWithin
 	Reopened              *Event // the failed check or the owner's rejection that opened it again

@@ -10,10 +10,11 @@ import (
 // MergeWithin is how long a closure's work may stay out of the main branch before the owner is told.
 const MergeWithin = 48 * time.Hour
 
-// Why a closure could not be re-verified anywhere, as the "what" of its checked event.
+// Why a closure could not be re-verified, as the "what" of its checked event.
 const (
 	NoProject  = "no-project"  // this machine has no checkout of its project
 	NoCheckout = "no-checkout" // it has not landed, and no checkout has its work
+	TooSlow    = "too-slow"    // its proof takes longer than a tick may
 	OldBranch  = "old-branch"  // it has landed, but the main checkout is on a branch without it
 	Behind     = "behind"      // it has landed on origin, and the main checkout has not pulled that
 	Rewritten  = "rewritten"   // the main branch no longer has the commit that it landed with

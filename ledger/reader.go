@@ -101,9 +101,9 @@ func (b *reader) readTo(size int64, progress func(done, total int64)) error {
 		if len(current.lines) < batchLines && b.summary.Size-current.lines[0].offset < batchBytes {
 			return nil
 		}
-		full := current
-		full.decoded.Go(func() { full.decode(b.decoder.fork()) })
-		ahead, current = append(ahead, full), &batch{lines: make([]line, 0, batchLines)}
+		full, fork := current, &decoder{zone: b.decoder.zone, fields: b.decoder.fields, spare: b.decoder.spare}
+		full.decoded.Go(func() { full.decode(fork) })
+		ahead, current, b.decoder.spare = append(ahead, full), &batch{lines: make([]line, 0, batchLines)}, nil
 		progress(b.summary.Size, size)
 		return fold(2)
 	})
@@ -170,7 +170,7 @@ func (b *reader) add(lines *batch, complete bool) error {
 			delete(b.groups, r)
 			for _, e := range g.events {
 				if !b.shared && !e.Is(EvTold) { // several groups may hold one told event
-					b.decoder.spare.Put(e)
+					b.decoder.spare = append(b.decoder.spare, e)
 				}
 			}
 		}

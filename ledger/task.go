@@ -28,6 +28,9 @@ const (
 func (it *Item) applyToTask(e *Event) {
 	if !it.Open() {
 		failed := e.Is(EvChecked) && e.Result == "fail" && it.End.Is(EvDone) && (e.Of == "" || e.Of == it.End.Key())
+		if e.Is(EvUndone) && it.Closed() {
+			it.Rejection, it.Rejected = e, it.End
+		}
 		if failed || e.Is(EvUndone) {
 			it.End, it.Reopened, it.Taken, it.Touched, it.stalled = nil, e, time.Time{}, e.TS, false
 		} else {

@@ -33,6 +33,7 @@ func verb[In any, Out fmt.Stringer](c *cli, do func(agent.Agent, context.Context
 		if rest != nil {
 			*rest = strings.TrimSpace(*rest + " " + strings.Join(args, " "))
 		}
+		a.Progress = c.stderr
 		a.Enter(ctx, c.cwd)
 		return do(a.Agent(), ctx, in)
 	}

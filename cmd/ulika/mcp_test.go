@@ -34,7 +34,7 @@ func TestMCPFollowsTheRulesOfTheCommandLine(t *testing.T) {
 		{"done", `{"id": "M-1"}`, true, "--force"},
 		{"done", `{"id": "M-1", "proof": ["verify"]}`, true, "stays open"},
 		{"note", `{"id": "M-1", "text": "no file", "failed": true, "proof": "echo pay=ok > pay"}`, false, "failed attempt"},
-		{"done", `{"id": "M-1", "proof": ["verify"]}`, false, "proved"},
+		{"done", `{"id": "M-1", "proof": ["verify"]}`, false, "only reads what the agent wrote"},
 		{"ask", `{"title": "Write?", "a": "yes", "b": "no", "default": "a", "undo": "recall", "deadline": "48h"}`, false, "A-0001"},
 		{"decide", `{"id": "A-1", "choice": "b", "text": "no", "by": "owner"}`, true, "by"},
 		{"decide", `{"id": "A-1", "choice": "b", "text": "better not"}`, false, "relayed"},

@@ -38,7 +38,7 @@ func (a Agent) Upkeep(ctx context.Context) error {
 	_, pulled := a.Pull(ctx, NoInput{})
 	_, scanned := a.scan(ctx)
 	_, closed := a.CloseSession(ctx, NoInput{})
-	return errors.Join(landed, pruned, pulled, scanned, closed)
+	return errors.Join(landed, pruned, a.pruneStarts(ctx), pulled, scanned, closed)
 }
 
 // NoInput is the input of a verb that takes none.
@@ -81,17 +81,19 @@ type Unproved struct {
 
 func (u *Unproved) Error() string { return u.Text }
 
-func unproved(it *ledger.Item, v proof.Verdict, again string) (Result, error) {
+func unproved(it *ledger.Item, v proof.Verdict, file, again string) (Result, error) {
 	result := Result{ID: it.Label, Outcome: v.Outcome, ProofFile: v.File}
 	what, next := "failed", "Finish the work, then "+again
 	if v.Outcome == proof.Unknown {
 		what, next = "could not be checked", "That is no verdict: mend the cause, then "+again
 	}
 	result.say("%s stays open: the proof %s %s: %s", it.Label, text.Short(v.Proof.Text, 80), what, text.Short(v.Reason, 200))
-	if v.Detail != "" && v.Detail != v.Reason {
+	if v.TimedOut {
+		result.say("`--timeout 10m` gives it longer.")
+	} else if v.Detail != "" && v.Detail != v.Reason {
 		result.say("It began: %s", v.Detail)
 	}
-	result.say("%s. The output is in %s", next, v.File)
+	result.say("%s. The output is in %s", next, file)
 	return result, &Unproved{v.Outcome == proof.Unknown, result.Text}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/evidence"
 	"ulika/internal/projects"
 	"ulika/internal/text"
 	"ulika/ledger"
@@ -24,7 +25,7 @@ type DoneInput struct {
 	Why     string   `json:"why,omitempty" help:"why there is no proof"`
 	Tokens  int      `json:"tokens,omitempty" help:"tokens spent, for later estimates"`
 	Minutes int      `json:"minutes,omitempty" help:"minutes spent (default: since take)"`
-	Timeout string   `json:"-" flag:"timeout" help:"how long each proof may take (default: [proof] timeout)"`
+	Timeout string   `json:"-" flag:"timeout" help:"how long each proof may take (default: the task's, else [proof] timeout)"`
 }
 
 // Done runs a task's own verify and then the given proofs, and closes the task
@@ -32,7 +33,7 @@ type DoneInput struct {
 func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 	in.Proof = slices.DeleteFunc(slices.Clone(in.Proof), blank)
 	timeout, err := parseTimeout(in.Timeout)
-	switch t.Checker.Runner.Timeout = cmp.Or(timeout, t.Checker.Runner.Timeout); {
+	switch t.timeout = timeout; {
 	case err != nil:
 		return Result{}, err
 	case !in.Force && len(in.Proof) == 0:
@@ -56,29 +57,43 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 	done.Agent, done.Branch, done.Commit, done.Dirty = t.Caller.Agent, work.Branch, work.Commit, work.Dirty
 	if done.Force, done.Tokens, done.Minutes = in.Force, in.Tokens, in.Minutes; in.Force {
 		done.Why = in.Why
-	} else {
-		verdict, err := t.checkerIn(place).Check(ctx, task, proofs, t.Now())
-		if err != nil {
-			return Result{}, err
-		} else if verdict.Outcome != proof.OK {
-			return unproved(task, verdict, fmt.Sprintf("run `ulika done %s` again", task.Label))
+		return t.close(ctx, task, done, work, &evidence.Case{})
+	}
+	trial, checker := t.openCase(ctx, task, place), t.checkerIn(place, task) // before the run, whose litter is no work
+	defer trial.Close()
+	t.Trials.announce(task, "its proof")
+	began := time.Now()
+	verdict, err := checker.Check(ctx, task, proofs, t.Now())
+	if err != nil {
+		return Result{}, err
+	} else if verdict.Outcome != proof.OK {
+		return unproved(task, verdict, t.proofPath(verdict.File), fmt.Sprintf("run `ulika done %s` again", task.Label))
+	}
+	done.Proof, done.Proofs, done.Seconds = in.Proof[0], append(done.Proofs, in.Proof[1:]...), int(time.Since(began).Seconds())
+	record(&done, verdict)
+	if t.weigh(ctx, trial, task, checker, verdict, &done); ctx.Err() != nil {
+		return Result{}, fmt.Errorf("%s stays open: %w", task.Label, ctx.Err())
+	}
+	return t.close(ctx, task, done, work, trial)
+}
+
+// record puts in a done event what its proofs gave.
+func record(done *ledger.Event, verdict proof.Verdict) {
+	done.ProofResult, done.ProofFile, done.Detail, done.Suite, done.Tests = verdict.Outcome, verdict.File, verdict.Detail, verdict.Suite, verdict.Tests
+	for _, finding := range verdict.All {
+		if finding.Date.After(done.Date) {
+			done.Date = finding.Date
 		}
-		done.Proof, done.ProofResult, done.ProofFile, done.Detail = in.Proof[0], verdict.Outcome, verdict.File, verdict.Detail
-		done.Proofs = append(done.Proofs, in.Proof[1:]...)
-		for _, finding := range verdict.All {
-			if finding.Date.After(done.Date) {
-				done.Date = finding.Date
-			}
-		}
-		if i := slices.IndexFunc(verdict.All, func(f proof.Finding) bool { return f.OnWord }); i >= 0 {
-			done.Force, done.Why, done.ProofResult = true, verdict.All[i].Reason, proof.Unknown
+		if finding.OnWord {
+			done.Force, done.Why, done.ProofResult = true, finding.Reason, proof.Unknown
+		} else if finding.Proof.Form == proof.Human { // what a person wrote says more than any output
+			done.Detail = finding.Detail
 		}
 	}
-	return t.close(ctx, task, done, work)
 }
 
 // close appends done, if the task is still as it was when its proofs ran.
-func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Event, work projects.Work) (Result, error) {
+func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Event, work projects.Work, trial *evidence.Case) (Result, error) {
 	held := ""
 	task, written, err := t.Change(ctx, checked.Label, func(state *ledger.State, task *ledger.Item) ([]ledger.Event, error) {
 		if err := mustBeOpen(task, ledger.Task); err != nil {
@@ -102,12 +117,16 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 	}
 	closed := *task
 	closed.End = &written[0]
-	result := resultFor(task, "is closed: %s.", strings.Join(labels(t.Proofs.Grade(&closed)), ", "))
+	grade := t.Proofs.Grade(&closed)
+	result := resultFor(task, "is closed: %s. The owner sees %s.", labels(grade, &closed), cmp.Or(text.If(grade.Earns(), "✅"), "☑️"))
 	result.Text += held
+	if advice := advice(grade, trial); advice != "" {
+		result.say("%s", advice)
+	}
 	if result.Outcome, result.ProofFile = done.ProofResult, done.ProofFile; done.ProofFile != "" && done.Force {
 		result.say("The %s.", done.Why)
 	} else if done.ProofFile != "" {
-		result.say("The proof is in %s.", done.ProofFile)
+		result.say("The proof is in %s.", t.proofPath(done.ProofFile))
 	}
 	if closed.InCheckout() && !work.Landed {
 		result.say("The work is %s. Get it into the main branch, or in two days the owner reads \"not merged\".", whereabouts(&done))
@@ -142,22 +161,6 @@ func (t Tasks) proofsOf(task *ledger.Item, in DoneInput) ([]proof.Proof, error) 
 		return nil, ledger.Refuse("pushed is not deployed; add a second --proof, a command or url: that checks the live thing")
 	}
 	return proofs, nil
-}
-
-// labels describes a closure's grade in the words of the card.
-func labels(g proof.Grade) (words []string) {
-	for _, label := range []struct {
-		holds bool
-		words string
-	}{
-		{g == proof.Grade{}, "proved"}, {g.OnWord, "on word, no machine check"}, {g.OwnCheck, "the agent's own check"},
-		{g.ExitOnly, "exit code only"}, {g.PassedBefore, "passed before the work"}, {g.CheckChanged, "check changed"},
-	} {
-		if label.holds {
-			words = append(words, label.words)
-		}
-	}
-	return words
 }
 
 // parseTimeout reads a length of time, or a number of seconds. No text is no timeout.

@@ -3,15 +3,19 @@ package agent
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"ulika/internal/disk"
 	"ulika/internal/prompts"
 	"ulika/internal/store"
+	"ulika/internal/testrunner"
 	"ulika/internal/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
@@ -23,6 +27,7 @@ import (
 type Tasks struct {
 	store.Store
 	Here
+	Trials    Trials
 	Prompts   prompts.Log
 	Checker   proof.Checker
 	Write     func() templates.Writer
@@ -30,25 +35,28 @@ type Tasks struct {
 	Dir       string // the workspace, for transcripts
 	Disk      disk.Disk
 	Random    *rand.Rand // picks the closures to re-verify
+
+	timeout time.Duration // of one call's proofs, in place of the task's own
 }
 
 // NewInput is a task to record.
 type NewInput struct {
-	Title  string   `json:"title" arg:"rest" help:"the title, if not given as an argument"`
-	Src    string   `json:"src" jsonschema:"owner|client|director|group|self" help:"whose it is: owner, client, director, group or self"`
-	Check  string   `json:"check" jsonschema:"what done means, with a \"quote\" or name=value that the proof prints" help:"what done means; its \"quoted text\" or name=value is what a proof must show"`
-	Verify string   `json:"verify,omitempty" jsonschema:"command or url:ADDRESS" help:"a command or url: that ulika runs at done, and again later"`
-	Expect string   `json:"expect,omitempty" help:"what a proof must show, if not in the check; exit:0 for the exit code alone"`
-	Kind   string   `json:"kind,omitempty" jsonschema:"move (up to 2h)|build" default:"move" help:"move (up to two hours) or build (days)"`
-	Due    string   `json:"due,omitempty" help:"a {time}: 18:00, 03.08 18:00, tomorrow 9:00, fri, 2h"`
-	Anchor string   `json:"anchor,omitempty" jsonschema:"msg:CHAT/ID, needed for owner" help:"the owner's own words: msg:<chat>/<id> or voice:<file>#<n>"`
-	Said   string   `json:"said,omitempty" jsonschema:"or what the owner typed" help:"what the owner typed to you, word for word, in place of an anchor"`
-	Who    string   `json:"who,omitempty" help:"who waits for it"`
-	Chat   string   `json:"chat,omitempty" help:"the chat where it must be delivered"`
-	Bleed  string   `json:"bleed,omitempty" jsonschema:"measured loss: 60/day" help:"a measured loss, such as 60/day"`
-	Paid   bool     `json:"paid,omitempty" help:"money was taken for it"`
-	Once   bool     `json:"once,omitempty" help:"its proof is true only at closing, so it is never re-verified"`
-	Tags   []string `json:"tags,omitempty" flag:"tag" help:"a {tag}; may be repeated"`
+	Title   string   `json:"title" arg:"rest" help:"the title, if not given as an argument"`
+	Src     string   `json:"src" jsonschema:"owner|client|director|group|self" help:"whose it is: owner, client, director, group or self"`
+	Check   string   `json:"check" jsonschema:"what done means, with a \"quote\" or name=value that the proof prints" help:"what done means; its \"quoted text\" or name=value is what a proof must show"`
+	Verify  string   `json:"verify,omitempty" jsonschema:"command or url:ADDRESS" help:"a command or url: that ulika runs at done, and again later"`
+	Expect  string   `json:"expect,omitempty" help:"what a proof must show, if not in the check; exit:0 for the exit code alone"`
+	Kind    string   `json:"kind,omitempty" jsonschema:"move (up to 2h)|build" default:"move" help:"move (up to two hours) or build (days)"`
+	Due     string   `json:"due,omitempty" help:"a {time}: 18:00, 03.08 18:00, tomorrow 9:00, fri, 2h"`
+	Anchor  string   `json:"anchor,omitempty" jsonschema:"msg:CHAT/ID, needed for owner" help:"the owner's own words: msg:<chat>/<id> or voice:<file>#<n>"`
+	Said    string   `json:"said,omitempty" jsonschema:"or what the owner typed" help:"what the owner typed to you, word for word, in place of an anchor"`
+	Timeout string   `json:"timeout,omitempty" help:"how long its proofs may take, such as 10m (default: [proof] timeout)"`
+	Who     string   `json:"who,omitempty" help:"who waits for it"`
+	Chat    string   `json:"chat,omitempty" help:"the chat where it must be delivered"`
+	Bleed   string   `json:"bleed,omitempty" jsonschema:"measured loss: 60/day" help:"a measured loss, such as 60/day"`
+	Paid    bool     `json:"paid,omitempty" help:"money was taken for it"`
+	Once    bool     `json:"once,omitempty" help:"its proof is true only at closing, so it is never re-verified"`
+	Tags    []string `json:"tags,omitempty" flag:"tag" help:"a {tag}; may be repeated"`
 }
 
 // New records a task. What "done" means is fixed here, before the work starts.
@@ -70,7 +78,10 @@ func (t Tasks) createTasks(ctx context.Context, tasks ...ledger.Event) (Result, 
 	for _, e := range written {
 		result.IDs = append(result.IDs, e.ID)
 		items = append(items, wording.ReceiptItem{ID: templates.Verbatim(e.ID), Title: text.Short(e.Title, 80)})
-		result.say("%s %s.", e.ID, howChecked(e.Src, e.Check, e.Verify, e.Expect))
+		result.say("%s %s.", e.ID, t.Checker.Runner.Secrets.Blank(howChecked(e.Src, e.Check, e.Verify, e.Expect)))
+		if e.Verify != "" {
+			t.tryNew(ctx, e, &result)
+		}
 		if e.Said != "" && !e.Heard {
 			result.say("No hook saw the owner type those words, so they are marked as your account.")
 		}
@@ -113,9 +124,31 @@ func (t Tasks) task(in NewInput) (ledger.Event, error) {
 	if err := checkVerify(e.Check, e.Verify, e.Expect); err != nil {
 		return e, err
 	}
-	var err error
+	timeout, err := parseTimeout(in.Timeout)
+	if err != nil {
+		return e, err
+	}
+	e.Seconds = int(math.Ceil(timeout.Seconds()))
 	e.Due, err = parseTime("due", in.Due, t.Now())
 	return e, err
+}
+
+// tryNew runs a new task's verify. The task is on record whatever becomes of that.
+func (t Tasks) tryNew(ctx context.Context, made ledger.Event, result *Result) {
+	if t.Checker.Runner.Secrets.Blank(made.Verify) != made.Verify {
+		result.say("WARNING: its verify seems to hold a secret, and the ledger goes into git. " +
+			"Put it in data/proof.env, name it as $NAME with `ulika amend`, and change the secret.")
+	}
+	_, task, err := t.Find(ctx, made.ID)
+	var tried ledger.Event
+	var saw string
+	if err == nil {
+		tried, saw, err = t.try(ctx, task, ledger.EvNew)
+	}
+	if result.Outcome, result.ProofFile = tried.ProofResult, tried.ProofFile; err != nil {
+		saw = fmt.Sprintf("Its verify was not tried: %v.", err)
+	}
+	result.say("%s", saw)
 }
 
 func isSource(src string) bool {
@@ -149,6 +182,7 @@ func checkVerify(check, verify, expect string) error {
 		return err
 	case !p.Repeatable():
 		return ledger.Refuse("--verify takes a command or url:; give %s: to `ulika done --proof` when the work is finished", p.Form)
+	case p.Form == proof.Command && testrunner.Named(p.Target): // its exit code is the check
 	case p.Extra == "" && proof.Fingerprint(check, expect) == "" && !strings.EqualFold(expect, proof.ExitOnly):
 		return ledger.Refuse(`nothing ties --verify to the check: put a "quoted text" or a name=value in --check, ` +
 			`or add --expect TEXT (or --expect exit:0 if the exit code is the check)`)
@@ -163,7 +197,9 @@ func howChecked(src, check, verify, expect string) string {
 		fingerprint = cmp.Or(p.Extra, fingerprint)
 	}
 	sought := "exits 0 (exit code only)"
-	if fingerprint != "" {
+	if testrunner.Named(verify) && (expect == "" || fingerprint == "") && (fingerprint == "" || !strings.HasPrefix(verify, "make")) {
+		sought = "passes"
+	} else if fingerprint != "" {
 		sought = "shows " + strconv.Quote(text.Short(fingerprint, 80))
 	}
 	const byHand = "--proof msg:<chat>/<id> of what you sent the client, or human: with their answer"

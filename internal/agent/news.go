@@ -101,7 +101,7 @@ func happened(state *ledger.State, it *ledger.Item, e *ledger.Event) (string, ki
 		}
 		return fmt.Sprintf("decided %s: %s, %s%s", cmp.Or(by, "by hand"), e.Choice, text.Short(it.Branch(e.Choice), 80), todo), decision
 	case e.Is(ledger.EvUndone) && it.Type == ledger.Task:
-		return "the owner rejected its end, so it was opened again", decision
+		return "the owner rejected its end, so it was opened again" + text.If(e.Text != "", ": "+text.Short(e.Text, 400)), decision
 	case e.Is(ledger.EvUndone):
 		return "undone by the owner" + todo, decision
 	case e.Is(ledger.EvDrop) && e.By == ledger.ByOwner:

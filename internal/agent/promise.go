@@ -91,7 +91,7 @@ func (p Promises) Keep(ctx context.Context, in KeepInput) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		} else if verdict.Outcome != proof.OK {
-			return unproved(promise, verdict, fmt.Sprintf("run `ulika keep %s` again", promise.Label))
+			return unproved(promise, verdict, verdict.File, fmt.Sprintf("run `ulika keep %s` again", promise.Label))
 		}
 		keep.Date, keep.ProofResult, keep.ProofFile = verdict.Date, verdict.Outcome, verdict.File
 	}

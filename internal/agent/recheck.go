@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"ulika/internal/projects"
 	"ulika/internal/run"
@@ -38,8 +39,10 @@ func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
 	for i, task := range tasks {
 		scope.IDs = append(scope.IDs, task.ID)
 		group.Go(func() {
-			places[i] = t.Projects.Holding(ctx, task)
-			verdicts[i], errs[i] = t.checkerIn(places[i]).Check(ctx, task, proof.Repeatable(task), now)
+			if places[i] = t.Projects.Holding(ctx, task); tooSlow(task) {
+				places[i] = t.Projects.Nowhere(ledger.TooSlow)
+			}
+			verdicts[i], errs[i] = t.checkerIn(places[i], task).Check(ctx, task, proof.Repeatable(task), now)
 		})
 	}
 	if group.Wait(); errors.Is(ctx.Err(), context.Canceled) {
@@ -58,6 +61,11 @@ func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
 	return written, errors.Join(append(errs, err)...)
 }
 
+// tooSlow reports whether a closure's proofs took more than a tick has to spare for them.
+func tooSlow(task *ledger.Item) bool {
+	return time.Duration(task.End.Seconds)*time.Second > 3*time.Minute
+}
+
 // Land notes which closures have reached their project's main branch, and which
 // should have by now. Only with prove set does it run a proof to find out.
 func (t Tasks) Land(ctx context.Context, prove bool) error {
@@ -68,9 +76,9 @@ func (t Tasks) Land(ctx context.Context, prove bool) error {
 	view, _ := t.view(state, "") // the caller's own project is never refused
 	for _, task := range view.Only((*ledger.Item).AwaitsMerge).All("") {
 		var prover projects.Prover
-		if prove {
+		if prove && !tooSlow(task) {
 			prover = func(ctx context.Context, place projects.Place) run.Outcome {
-				verdict, _ := t.checkerIn(place).Check(ctx, task, proof.Repeatable(task), t.Now()) // it holds with no proof file too
+				verdict, _ := t.checkerIn(place, task).Check(ctx, task, proof.Repeatable(task), t.Now()) // it holds with no proof file too
 				return run.Outcome(verdict.Outcome)
 			}
 		}

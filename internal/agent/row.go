@@ -10,6 +10,7 @@ import (
 	"ulika/internal/store"
 	"ulika/internal/text"
 	"ulika/ledger"
+	"ulika/ledger/proof"
 )
 
 // A Row is an item in a list.
@@ -82,9 +83,9 @@ func status(records store.Store, state *ledger.State, it *ledger.Item) string {
 	now := records.Now()
 	switch {
 	case it.AwaitsMerge():
-		return "closed, " + strings.Join(labels(records.Proofs.Grade(it)), ", ") + ", not merged: " + whereabouts(it.End)
+		return "closed, " + labels(records.Proofs.Grade(it), it) + ", not merged: " + whereabouts(it.End)
 	case it.Closed():
-		return "closed, " + strings.Join(labels(records.Proofs.Grade(it)), ", ")
+		return "closed, " + labels(records.Proofs.Grade(it), it)
 	case !it.Open() && it.End.Is(ledger.EvDrop):
 		return "dropped"
 	case !it.Open() && it.End.Is(ledger.EvDecide):
@@ -120,7 +121,7 @@ func why(it *ledger.Item, reason ledger.Reason) string {
 	case ledger.PromiseBurning:
 		return cmp.Or(text.If(it.Due.IsZero(), "a promise with no due"), "a promise due within the hour")
 	case ledger.Reopened:
-		return cmp.Or(text.If(it.Reopened.Is(ledger.EvChecked), "its closure fell"), "the owner rejected its closure")
+		return cmp.Or(text.If(it.Reopened.Is(ledger.EvChecked), "its closure fell"), "the owner rejected its closure") + text.If(rejection(it) != "", ": "+text.Short(rejection(it), 300))
 	case ledger.RollsBack:
 		return "rolls back " + it.Origin().Ask
 	case ledger.CarriesOut:
@@ -140,4 +141,24 @@ func why(it *ledger.Item, reason ledger.Reason) string {
 	default:
 		return strings.ReplaceAll(string(reason), "-", " ")
 	}
+}
+
+// labels describes a closure's grade in the words of the card.
+func labels(grade proof.Grade, task *ledger.Item) string {
+	words := grade.Labels()
+	if tests := task.End.Tests; tests > 0 {
+		words = append(words, fmt.Sprintf("%d test%s", tests, text.If(tests > 1, "s")))
+	}
+	if task.Rejection != nil && grade.Shortfall != proof.NothingChanged {
+		words = append(words, "rejected before")
+	}
+	return strings.Join(words, ", ")
+}
+
+// rejection returns the reason for which the owner opened a task again, or "".
+func rejection(task *ledger.Item) string {
+	if task.Rejection == nil || !task.Open() {
+		return ""
+	}
+	return task.Rejection.Text
 }

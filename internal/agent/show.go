@@ -58,7 +58,7 @@ func (q Queue) showMessage(ctx context.Context, ref string) (Details, error) {
 }
 
 func (d Details) String() string {
-	const mostEvents, mostProof, mostRuns = 15, 15, 10
+	const mostEvents, mostProof, mostRuns = 15, 30, 10
 	origin := d.History[0]
 	lines := []string{d.Line(4096)}
 	for _, field := range [][2]string{

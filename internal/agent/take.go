@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"ulika/internal/projects"
 	"ulika/internal/text"
 	"ulika/ledger"
-	"ulika/ledger/proof"
 )
 
 // TakeInput claims a task.
@@ -16,8 +14,8 @@ type TakeInput struct {
 	Over bool   `json:"over,omitempty" help:"take it from the agent that holds it, on the record"`
 }
 
-// Take claims a task for the caller. The first take runs its verify once, to learn
-// whether it passes before any work.
+// Take claims a task for the caller. The first take runs its verify again, in the
+// checkout where the work will be done.
 func (t Tasks) Take(ctx context.Context, in TakeInput) (Result, error) {
 	state, err := t.live(ctx, t.Store, ledger.Scope{IDs: []string{in.ID}})
 	if err != nil {
@@ -31,7 +29,7 @@ func (t Tasks) Take(ctx context.Context, in TakeInput) (Result, error) {
 	} else if _, err := t.claim(state, task, ledger.NewTake(), in.Over); err != nil {
 		return Result{}, err
 	}
-	take, err := t.firstRun(ctx, task, ledger.NewTake())
+	take, saw, err := t.startRun(ctx, task, ledger.EvTake, ledger.NewTake())
 	if err != nil {
 		return Result{}, err
 	}
@@ -42,7 +40,7 @@ func (t Tasks) Take(ctx context.Context, in TakeInput) (Result, error) {
 		return Result{}, err
 	}
 	t.Projects.NoteTaken(t.Caller, task)
-	return taken(task, take), nil
+	return taken(task, take, saw), nil
 }
 
 func (t Tasks) holds(state *ledger.State, task *ledger.Item) bool {
@@ -93,39 +91,26 @@ func (t Tasks) takeNext(ctx context.Context, project string) (Result, error) {
 		return resultFor(task, "is in work already, since %s.", clock(task.Taken)), nil
 	}
 	t.Projects.NoteTaken(t.Caller, task)
-	tried, err := t.firstRun(ctx, task, ledger.NewTried())
-	if err == nil && tried.ProofResult != "" {
-		_, err = t.Revisit(ctx, task, func(_ *ledger.State, task *ledger.Item) []ledger.Event { return []ledger.Event{task.Event(tried)} })
-	}
-	return taken(task, tried), err
+	tried, saw, err := t.try(ctx, task, ledger.EvTake)
+	return taken(task, tried, saw), err
 }
 
-// firstRun runs the verify of a task that nobody has taken yet, and puts the outcome in an event.
-func (t Tasks) firstRun(ctx context.Context, task *ledger.Item, e ledger.Event) (ledger.Event, error) {
-	proofs, unreadable := proof.For(task) // which done will say
-	if unreadable != nil || len(proofs) == 0 || task.Latest(ledger.EvTake) != nil || task.Reopened != nil {
-		return e, nil
-	}
-	verdict, err := t.checkerIn(t.Projects.For(ctx, t.Caller, task)).Check(ctx, task, proofs, t.Now())
-	e.ProofResult, e.ProofFile = verdict.Outcome, verdict.File
-	return e, err
-}
-
-// checkerIn returns the checker that runs proofs in a place.
-func (t Tasks) checkerIn(place projects.Place) proof.Checker {
-	checker := t.Checker
-	checker.Runner = place.Runner
-	checker.Runner.Timeout = t.Checker.Runner.Timeout
-	return checker
-}
-
-func taken(task *ledger.Item, firstRun ledger.Event) Result {
+func taken(task *ledger.Item, start ledger.Event, saw string) Result {
 	result := resultFor(task, "is in work, and %s.", howChecked(task.Src, task.Check, task.Verify, task.Expect))
-	switch result.Outcome, result.ProofFile = firstRun.ProofResult, firstRun.ProofFile; firstRun.ProofResult {
-	case proof.OK:
-		result.say(`Its verify passes already, so the closure will say "passed before the work".`)
-	case proof.Unknown:
-		result.say("Its verify could not be checked just now; %s says why.", firstRun.ProofFile)
+	if result.Outcome, result.ProofFile = start.ProofResult, start.ProofFile; saw != "" {
+		result.say("%s", saw)
+	}
+	if reason := rejection(task); reason != "" {
+		result.say("The owner rejected its last closure: %s", reason)
 	}
 	return result
+}
+
+// try is startRun for a task that is on record already, so the run is an event of its own.
+func (t Tasks) try(ctx context.Context, task *ledger.Item, at ledger.EventType) (ledger.Event, string, error) {
+	tried, saw, err := t.startRun(ctx, task, at, ledger.NewTried())
+	if err == nil && saw != "" {
+		_, err = t.Revisit(ctx, task, func(_ *ledger.State, task *ledger.Item) []ledger.Event { return []ledger.Event{task.Event(tried)} })
+	}
+	return tried, saw, err
 }

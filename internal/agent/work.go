@@ -77,7 +77,7 @@ func (t Tasks) evidence(ctx context.Context, in NoteInput) (verdict proof.Verdic
 	if err != nil {
 		return verdict, err
 	}
-	return t.checkerIn(t.Projects.For(ctx, t.Caller, it)).Check(ctx, it, []proof.Proof{p}, t.Now())
+	return t.checkerIn(t.Projects.For(ctx, t.Caller, it), it).Check(ctx, it, []proof.Proof{p}, t.Now())
 }
 
 // DropInput ends something without a result.

@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"ulika/internal/agent"
 	"ulika/internal/config"
@@ -13,6 +17,7 @@ import (
 	"ulika/internal/projects"
 	"ulika/internal/prompts"
 	"ulika/internal/runs"
+	"ulika/internal/views"
 )
 
 // Agent builds the agent's verbs.
@@ -26,7 +31,7 @@ func (a *App) Agent() agent.Agent {
 	history := a.History()
 	here := agent.Here{Projects: a.Projects(), Caller: a.Caller}
 	tasks := agent.Tasks{
-		Store: a.Store, Here: here, Prompts: a.Prompts(), Checker: a.checker(), Write: a.Write, OwnerChat: a.ChatID,
+		Store: a.Store, Here: here, Trials: a.trials(), Prompts: a.Prompts(), Checker: a.checker(), Write: a.Write, OwnerChat: a.ChatID,
 		Dir: a.Dir, Disk: a.Disk, Random: a.Random,
 	}
 	return agent.Agent{
@@ -88,3 +93,20 @@ func (a *App) Enter(ctx context.Context, dir string) {
 
 // Prompts returns the log of what the owner typed to agents.
 func (a *App) Prompts() prompts.Log { return prompts.Log{Dir: a.Local("prompts"), Disk: a.Disk} }
+
+func (a *App) trials() agent.Trials {
+	dir := sync.OnceValue(func() string {
+		resolved, _ := filepath.EvalSymlinks(a.Dir) // as a checkout's paths have it
+		return resolved + "/"
+	})
+	ours := slices.Concat(views.Files(), config.Private(), []string{config.FileName, config.LedgerPath, config.ProofPath, config.VoicePath})
+	return agent.Trials{
+		Dir: a.Local("starts"), Git: a.gitAt, Patterns: a.TestFiles, Copies: a.Counter, Progress: a.Progress,
+		Ours: func(path string) bool {
+			file, inside := strings.CutPrefix(path, dir())
+			return inside && slices.ContainsFunc(ours, func(pattern string) bool {
+				return doublestar.MatchUnvalidated(strings.TrimSuffix(pattern, "/")+"{,/**}", file)
+			})
+		},
+	}
+}

@@ -32,6 +32,7 @@ type App struct {
 	Random    *rand.Rand
 	Templates *templates.Set
 	Caller    projects.Caller // the zero one for the tick, which is in no project
+	Progress  io.Writer       // if set, is told which slow run is under way
 	Terminal  io.Writer       // takes messages when there is no token
 
 	// These are zero when there is no token, or when BadToken says why it is no good.

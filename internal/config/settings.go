@@ -35,6 +35,8 @@ type Settings struct {
 
 	ProofTimeout time.Duration
 	Wrap         []string
+	TestFiles    []string // patterns, besides the usual ones
+	Counter      bool     // a check may be run again in copies
 
 	// Home says that items belong to projects, except in the folders to Ignore.
 	Home   bool
@@ -91,6 +93,8 @@ func Parse(source []byte, env func(string) string) (Settings, error) {
 
 	proof := top.section("proof")
 	s.ProofTimeout, s.Wrap = proof.period("timeout", time.Minute), proof.list("wrap")
+	s.TestFiles, s.Counter = proof.list("test_files"), proof.flag("counter", true)
+
 	s.Home, s.Branch, s.Ignore = top.flag("home", false), top.text("branch", ""), top.section("projects").list("ignore")
 	work := top.section("work")
 	s.Limits = ledger.Limits{InHand: work.count("in_hand", ledger.MaxInWork), BuildsPerDay: work.count("builds_per_day", 1)}

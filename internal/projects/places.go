@@ -135,18 +135,19 @@ func (p Projects) Main(ctx context.Context, it *ledger.Item) Place {
 	}
 	all := p.checkouts(it)
 	if len(all) == 0 {
-		return p.nowhere(ledger.NoProject)
+		return p.Nowhere(ledger.NoProject)
 	} else if all[0].Worktree() != "" { // a bare repository
 		all = append(onBranch(all, p.Git(all[0].Root).MainBranch(ctx)), all...)
 	}
 	return p.in(all[0], it)
 }
 
-// nowhere is a place in which no command starts.
-func (p Projects) nowhere(why string) Place {
+// Nowhere is a place in which no command starts.
+func (p Projects) Nowhere(why string) Place {
 	runner, reason := p.Runner, map[string]string{
 		ledger.NoProject:  "its project has no checkout on this machine",
 		ledger.NoCheckout: "its work is not merged, and no checkout has it",
+		ledger.TooSlow:    "it takes over three minutes, which is too long to be run again unasked",
 		ledger.OldBranch:  "the main checkout is on a branch that lacks its work",
 		ledger.Behind:     "its work is merged on origin, and the main checkout needs a pull",
 		ledger.Rewritten:  "the main branch no longer has the commit that it landed with",
@@ -180,7 +181,7 @@ func (p Projects) Holding(ctx context.Context, task *ledger.Item) Place {
 	}
 	all := p.checkouts(task)
 	if len(all) == 0 {
-		return p.nowhere(ledger.NoProject)
+		return p.Nowhere(ledger.NoProject)
 	}
 	if task.Landed != nil {
 		return p.holdingLanded(ctx, task, all)
@@ -194,7 +195,7 @@ func (p Projects) Holding(ctx context.Context, task *ledger.Item) Place {
 			return p.again(c, task)
 		}
 	}
-	return p.nowhere(ledger.NoCheckout)
+	return p.Nowhere(ledger.NoCheckout)
 }
 
 func (p Projects) holdingLanded(ctx context.Context, task *ledger.Item, all []git.Checkout) Place {
@@ -207,11 +208,11 @@ func (p Projects) holdingLanded(ctx context.Context, task *ledger.Item, all []gi
 		}
 	}
 	if !slices.ContainsFunc(repo.Tips(ctx, main), func(tip string) bool { return repo.Contains(ctx, tip, commit) }) {
-		return p.nowhere(ledger.Rewritten)
+		return p.Nowhere(ledger.Rewritten)
 	} else if len(onMain) > 0 && onMain[0].Busy() == "" {
-		return p.nowhere(ledger.Behind)
+		return p.Nowhere(ledger.Behind)
 	}
-	return p.nowhere(ledger.OldBranch)
+	return p.Nowhere(ledger.OldBranch)
 }
 
 // again returns the place in which a closure's proofs run again in a checkout. They would fail for
@@ -224,7 +225,7 @@ func (p Projects) again(c git.Checkout, task *ledger.Item) Place {
 	}
 	isCommand := func(one proof.Proof) bool { return one.Form == proof.Command }
 	if needsRemoved(n.Made) || needsRemoved(n.Closed) || !disk.Exists(place.Runner.Dir) && slices.ContainsFunc(proof.Repeatable(task), isCommand) {
-		return p.nowhere(ledger.NoFolder)
+		return p.Nowhere(ledger.NoFolder)
 	}
 	return place
 }

@@ -67,7 +67,7 @@ func (r Reply) Act() Outcome {
 		return answer(r, wording.Recorded, wording.RecordedData{At: r.Date, ID: wording.ID(it)})
 	}
 	word := words()[r.Verb]
-	if word.act == nil {
+	if word.act == nil || r.Reason != "" && len(where(r.State.Matches(r.ID), ended)) != 1 { // then the reason is not to be lost
 		return r.keep()
 	}
 	switch items, unsure := r.candidates(word), r.unconfirmed(); {
@@ -147,7 +147,9 @@ func (r Reply) choose(ask *ledger.Item) Outcome {
 // undo opens an ended task again, or reverses a decision that the owner did not make.
 func (r Reply) undo(it *ledger.Item) Outcome {
 	if it.Type == ledger.Task && !it.Open() {
-		return answer(r, wording.Rejected, r.standing(it), it.Event(ledger.NewUndone(r.Msg)))
+		undone, data := it.Event(ledger.NewUndone(r.Msg)), r.standing(it)
+		undone.Text, data.Reason = text.Cut(r.Reason, maxKept), r.Reason
+		return answer(r, wording.Rejected, data, undone)
 	} else if !it.Undoable() {
 		return r.unchanged(it)
 	}
@@ -181,6 +183,8 @@ func (r Reply) done(ask *ledger.Item) Outcome {
 	events := r.State.Decide(ask, ledger.NewDecide(string(Done), ledger.ByOwner, r.Msg, ""))
 	return answer(r, wording.HandsDone, r.standing(ask), events...)
 }
+
+func ended(it *ledger.Item) bool { return !it.Open() }
 
 func needsHands(it *ledger.Item) bool { return it.Type == ledger.Ask && it.Open() && !it.Decision() }
 

@@ -53,8 +53,9 @@ func words() map[Verb]word {
 
 // A Command is a message that is just a word, perhaps with an id.
 type Command struct {
-	Verb Verb
-	ID   string
+	Verb   Verb
+	ID     string
+	Reason string // for which a closure is rejected
 	// Direct is set when it was meant for ulika even in a shared chat: it came
 	// from one of ulika's links, or names the bot.
 	Direct bool
@@ -62,7 +63,19 @@ type Command struct {
 
 // Parse reads a message in either language. Any case, quotes, a full stop, "!"
 // and a leading slash are allowed; one word more, or a question mark, makes it Words.
+// Only the undo of a task may go on, with its reason.
 func Parse(text, bot string) Command {
+	if words := strings.Fields(text); len(words) > 2 {
+		head := parseWords(words[0]+" "+words[1], bot)
+		if rest := strings.TrimLeft(strings.Join(words[2:], " "), "-–—:,. "); head.Verb == Undo && strings.HasPrefix(head.ID, "M-") && parseWords(text, bot).Verb == Words {
+			head.Reason = rest
+			return head
+		}
+	}
+	return parseWords(text, bot)
+}
+
+func parseWords(text, bot string) Command {
 	const longest = 100
 	if len(text) > longest {
 		return Command{}

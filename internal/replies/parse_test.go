@@ -9,7 +9,8 @@ func TestOnlyTheBareWordIsACommand(t *testing.T) {
 	for text, want := range map[string]Command{
 		"Undo.": {Verb: Undo}, "«ОТМЕНА»!": {Verb: Undo}, "/undo": {Verb: Undo}, "откат а-2": {Verb: Undo, ID: "A-0002"}, "Б": {Verb: B}, "1": {Verb: A},
 		"A-7 b": {Verb: B, ID: "A-0007"}, "м142": {Verb: Show, ID: "M-0142"}, "еще": {Verb: More}, "/start": {Verb: Help},
-		"/start M-0142": {Show, "M-0142", true}, "/status@Our_Bot": {Verb: Status, Direct: true},
+		"/start M-0142": {Verb: Show, ID: "M-0142", Direct: true}, "/status@Our_Bot": {Verb: Status, Direct: true},
+		"undo M-142: it is still wrong?": {Verb: Undo, ID: "M-0142", Reason: "it is still wrong?"}, "undo A-1 please": {},
 		"undo?": {}, "don't undo that": {}, "a b": {}, "undo A-1 A-2": {}, "/undo@other_bot": {}, "a lot": {}, "": {},
 	} {
 		if got := Parse(text, "our_bot"); got != want {
@@ -25,7 +26,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		c := Parse(text, "our_bot")
-		if c.Verb == Words {
+		if c.Verb == Words || c.Reason != "" {
 			return
 		}
 		again := Parse(strings.TrimPrefix(string(c.Verb), string(Show))+" "+c.ID, "our_bot")

@@ -28,6 +28,9 @@ const (
 	changelogFile = "CHANGELOG.md"
 )
 
+// Files returns the files that the views are in.
+func Files() []string { return []string{NowFile, OpenFile, decisionsFile, changelogFile} }
+
 // Views writes the views of one workspace, in the owner's language.
 type Views struct {
 	Dir    string

@@ -85,6 +85,7 @@ type (
 		InWork                                bool
 		Holder                                string // of a task in work, unless that is the main checkout
 		Waits                                 templates.Text
+		Reason                                string // for which the owner rejected its closure
 		Bleed                                 string
 		Red, Build, Paid, Overdue, DueToday   bool
 		CarriesOut, RollsBack, Fell, Rejected bool
@@ -133,7 +134,15 @@ type (
 	ClosureData struct {
 		NewsData
 		Unmerged
+		Grade
+	}
+	// Grade is what a closure's evidence is worth. PassedBefore is set beside any Shortfall,
+	// so that an override which knows no others still withholds the plain mark.
+	Grade struct {
 		OnWord, OwnCheck, ExitOnly, PassedBefore, CheckChanged bool
+		SeenFailing, RejectedBefore                            bool
+		Shortfall                                              templates.Text
+		Tests                                                  int
 	}
 	// Unmerged says where work is that has not reached the main branch.
 	Unmerged struct {
@@ -186,10 +195,17 @@ func Command(ask *ledger.Item, ran *ledger.Event) CommandData {
 
 // Graded returns the data of a closed task and the grade of its evidence, with no link.
 func Graded(task *ledger.Item, proofs proof.Files) ClosureData {
+	return ClosureData{NewsData: NewsData{Item: Of(task), Detail: task.End.Detail}, Unmerged: Whereabouts(task), Grade: gradeOf(task, proofs)}
+}
+
+func gradeOf(task *ledger.Item, proofs proof.Files) Grade {
+	if !task.Closed() {
+		return Grade{}
+	}
 	g := proofs.Grade(task)
-	return ClosureData{
-		NewsData: NewsData{Item: Of(task), Detail: task.End.Detail}, Unmerged: Whereabouts(task),
-		OnWord: g.OnWord, OwnCheck: g.OwnCheck, ExitOnly: g.ExitOnly, PassedBefore: g.PassedBefore, CheckChanged: g.CheckChanged,
+	return Grade{
+		OnWord: g.OnWord, OwnCheck: g.OwnCheck, ExitOnly: g.ExitOnly, PassedBefore: g.PassedBefore || g.Shortfall != "", CheckChanged: g.CheckChanged,
+		SeenFailing: g.SeenFailing, RejectedBefore: task.Rejection != nil, Shortfall: templates.Text(g.Shortfall), Tests: task.End.Tests,
 	}
 }
 

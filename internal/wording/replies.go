@@ -44,8 +44,10 @@ type (
 	StandingData struct {
 		Item
 		Unmerged
-		Choice                                             string
-		Question, Hands, Promise, Decided, Dropped, OnWord bool
+		Grade
+		Reason                                     string // for which the owner rejects it
+		Choice                                     string
+		Question, Hands, Promise, Decided, Dropped bool
 	}
 	KeptData struct {
 		Waiting, Taken []StandingData
@@ -95,6 +97,6 @@ func Standing(it *ledger.Item, proofs proof.Files) StandingData {
 		Item: Of(it), Unmerged: Whereabouts(it),
 		Question: it.Decision(), Hands: it.Type == ledger.Ask && it.Open() && !it.Decision(),
 		Promise: it.Type == ledger.Promise, Choice: choice, Decided: choice != "", Dropped: end.Is(ledger.EvDrop),
-		OnWord: it.Closed() && proofs.Grade(it).OnWord,
+		Grade: gradeOf(it, proofs),
 	}
 }

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 
 	"ulika/internal/git"
 	"ulika/internal/run"
+	"ulika/internal/testrunner"
 	"ulika/internal/text"
 	"ulika/ledger"
 )
@@ -19,6 +21,9 @@ const (
 	Unknown = string(run.Unknown)
 )
 
+// maxDetail is the width of what a card shows of a proof.
+const maxDetail = 120
+
 // A Finding is what one proof gave.
 type Finding struct {
 	Proof   Proof
@@ -29,6 +34,11 @@ type Finding struct {
 	Output  string
 	OnWord  bool      // it passes although nothing could be looked at
 	Date    time.Time // when the message of a msg: or human: proof was written
+
+	Suite    bool // a test runner printed the output
+	Tests    int  // that it counted as passed
+	NoTests  bool // it ran none
+	TimedOut bool
 }
 
 // A Verdict is what all the proofs of one run gave together.
@@ -53,20 +63,26 @@ func (c Checker) Check(ctx context.Context, it *ledger.Item, proofs []Proof, now
 	}
 	var findings []Finding
 	for _, p := range proofs {
-		finding := c.check(ctx, it, p)
-		finding.Proof = p
+		finding := c.Try(ctx, it, p)
 		if findings = append(findings, finding); finding.Outcome == Fail {
 			break
 		}
 	}
-	return c.Files.record(it, findings, now)
+	return c.record(it, findings, now)
 }
 
 // Run runs a command for its effect, judges it by its exit code, and leaves a proof file.
 func (c Checker) Run(ctx context.Context, it *ledger.Item, command string, now time.Time) (Verdict, error) {
 	finding := judge(c.Runner.Shell(ctx, command), "")
 	finding.Proof = Proof{Form: Command, Target: command, Text: command}
-	return c.Files.record(it, []Finding{finding}, now)
+	return c.record(it, []Finding{finding}, now)
+}
+
+// Try checks one proof, and leaves no proof file.
+func (c Checker) Try(ctx context.Context, it *ledger.Item, p Proof) Finding {
+	finding := c.check(ctx, it, p)
+	finding.Proof, finding.Reason, finding.Detail = p, c.Runner.Secrets.Blank(finding.Reason), c.Runner.Secrets.Blank(finding.Detail)
+	return finding
 }
 
 func (c Checker) check(ctx context.Context, it *ledger.Item, p Proof) Finding {
@@ -86,13 +102,43 @@ func (c Checker) check(ctx context.Context, it *ledger.Item, p Proof) Finding {
 	default:
 		result = c.Runner.Shell(ctx, p.Target)
 	}
-	finding := judge(result, fingerprintOf(it, p))
-	if finding.Outcome == OK && it.Expect == "" && p.Extra == "" && contradicts(result.Output, it.Check) {
-		name, value := expectedBy(it.Check)
+	if report, isSuite := testrunner.Read(result.Output); isSuite && p.Form == Command {
+		if it.Expect == "" && testrunner.Named(p.Target) { // the exit code is the check, whatever is quoted in it
+			return judgeSuite(judge(result, ""), report)
+		}
+		return judgeSuite(judgeOutput(result, it, p), report)
+	}
+	return judgeOutput(result, it, p)
+}
+
+// judgeOutput looks for what the item's check names.
+func judgeOutput(result run.Result, it *ledger.Item, p Proof) Finding {
+	fingerprint := fingerprintOf(it, p)
+	finding := judge(result, fingerprint)
+	switch name, value := expectedBy(it.Check); {
+	case finding.Outcome != OK:
+	case it.Expect == "" && p.Extra == "" && contradicts(result.Output, it.Check):
 		finding.Outcome = Fail
 		finding.Reason = fmt.Sprintf("%s, but the output does not give %s the value %q", result.Reason, name, value)
+	case name != "" && value == fingerprint && !strings.Contains(finding.Detail, name):
+		finding.Detail = text.Short(name+"="+value, maxDetail)
+	case !strings.ContainsFunc(finding.Detail, unicode.IsLetter): // a bare number tells the owner nothing
+		finding.Detail = text.If(fingerprint != "", text.Short(it.Check, maxDetail))
 	}
 	return finding
+}
+
+// judgeSuite holds a finding against what its test runner reported.
+func judgeSuite(f Finding, report testrunner.Report) Finding {
+	switch f.Suite, f.Tests = true, report.Passed; {
+	case f.TimedOut:
+	case report.None:
+		f.Outcome, f.NoTests, f.Reason = Unknown, true, f.Reason+", but no test ran"
+	case report.Failed && f.Outcome == OK:
+		f.Outcome, f.Reason = Fail, f.Reason+", but the test runner reports a failure"
+	}
+	f.Detail = "" // a runner's first line says nothing
+	return f
 }
 
 // fingerprintOf returns what this proof must show: a page may name its own text.
@@ -105,7 +151,7 @@ func fingerprintOf(it *ledger.Item, p Proof) string {
 
 func judge(result run.Result, fingerprint string) Finding {
 	f := Finding{Outcome: string(result.Outcome), Reason: result.Reason, Code: result.Code, Output: result.Output}
-	f.Detail = text.FirstLine(result.Output)
+	f.Detail, f.TimedOut = text.FirstLine(result.Output), result.Cause == "timeout"
 	if strings.HasPrefix(result.Reason, "HTTP") && (result.Outcome != run.OK || strings.HasPrefix(f.Detail, "<")) {
 		f.Detail = result.Reason
 	}
@@ -124,66 +170,13 @@ func judge(result run.Result, fingerprint string) Finding {
 	default:
 		f.Outcome, f.Reason = Fail, fmt.Sprintf("%s, but %q is not in the output", result.Reason, fingerprint)
 	}
-	f.Detail = text.Short(f.Detail, 120)
+	f.Detail = text.Short(f.Detail, maxDetail)
 	return f
 }
 
 func found(outcome, output, format string, args ...any) Finding {
 	reason := fmt.Sprintf(format, args...)
-	return Finding{Outcome: outcome, Reason: reason, Code: -1, Output: output, Detail: text.Short(output, 120)}
-}
-
-// A FiledMessage is a message on file.
-type FiledMessage struct {
-	Text   string
-	Date   time.Time
-	Failed bool // the same text is among the failed sends
-	Bot    bool // a bot wrote it
-}
-
-// A Chat finds messages by "<chat>/<id>". It returns nil for one that is not on file.
-type Chat interface {
-	Sent(ref string) (*FiledMessage, error)
-	Received(ref string) (*FiledMessage, error)
-}
-
-func (c Checker) sent(it *ledger.Item, p Proof) Finding {
-	message, err := c.Chat.Sent(p.Target)
-	switch chat, _, _ := SplitMessage(p.Target); {
-	case it.Origin().ChatID != "" && chat != it.Origin().ChatID:
-		return found(Fail, "", "the message is not in chat %s, where %s belongs", it.Origin().ChatID, it.Label)
-	case err != nil:
-		return found(Unknown, "", "the sent messages cannot be read: %v", err)
-	case message == nil:
-		return found(Unknown, "", "message %s is not on file as sent", p.Target)
-	case message.Failed:
-		return found(Fail, message.Text, "the same text is among the failed sends")
-	case it.Type == ledger.Promise && message.Date.Before(it.Origin().TS):
-		return found(Fail, message.Text, "the message is older than the promise")
-	}
-	finding := found(OK, message.Text, "sent at %s", message.Date.Format(time.RFC3339))
-	finding.Date = message.Date
-	return finding
-}
-
-func (c Checker) received(p Proof) Finding {
-	message, err := c.Chat.Received(p.Target)
-	fold := func(s string) string { return strings.ToLower(text.OneLine(s)) }
-	switch {
-	case err != nil:
-		return found(Unknown, "", "the received messages cannot be read: %v", err)
-	case message == nil:
-		finding := found(OK, p.Extra, "message %s is not on file, so the quote is taken on word", p.Target)
-		finding.OnWord = true
-		return finding
-	case message.Bot:
-		return found(Fail, message.Text, "a bot wrote that message, not a person")
-	case !text.Holds(fold(message.Text), fold(p.Extra)):
-		return found(Fail, message.Text, "the quote is not in that message")
-	}
-	finding := found(OK, message.Text, "a person wrote it at %s", message.Date.Format(time.RFC3339))
-	finding.Detail, finding.Date = text.Short(p.Extra, 120), message.Date
-	return finding
+	return Finding{Outcome: outcome, Reason: reason, Code: -1, Output: output, Detail: text.Short(output, maxDetail)}
 }
 
 func (c Checker) commit(ctx context.Context, p Proof) Finding {

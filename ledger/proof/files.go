@@ -54,23 +54,16 @@ func (f Files) Read(name string) string {
 }
 
 // record writes the proof file. The Verdict holds even if that fails.
-func (f Files) record(it *ledger.Item, findings []Finding, now time.Time) (Verdict, error) {
+func (c Checker) record(it *ledger.Item, findings []Finding, now time.Time) (Verdict, error) {
+	f := c.Files
 	severity := map[string]int{Unknown: 1, Fail: 2}
 	worst := slices.MaxFunc(findings, func(a, b Finding) int { return severity[a.Outcome] - severity[b.Outcome] })
 	verdict := Verdict{Finding: worst, All: findings}
 	var body strings.Builder
-	fmt.Fprintf(&body, "%s: %s\ntime: %s\nresult: %s\n", it.Label, text.Short(it.Title, 200),
+	fmt.Fprintf(&body, "%s: %s\ntime: %s\nresult: %s\n", it.Label, text.Short(c.Runner.Secrets.Blank(it.Title), 200),
 		now.Format(time.RFC3339), verdict.Outcome)
 	for _, finding := range findings {
-		fmt.Fprintf(&body, "\n$ %s\n%s: %s\n", text.Short(finding.Proof.Text, 4000), finding.Outcome, text.OneLine(finding.Reason))
-		kept := 0
-		for line := range strings.Lines(finding.Output) {
-			if kept++; kept > keptLines {
-				body.WriteString("| …\n")
-				break
-			}
-			fmt.Fprintf(&body, "| %s\n", text.Short(line, keptWidth)) // the bar keeps output from passing for a verdict
-		}
+		body.WriteString("\n" + c.section(finding))
 	}
 	for n, suffix := 2, ""; ; n, suffix = n+1, fmt.Sprint("-", n) {
 		name := it.ID + now.Format("-20060102-150405") + suffix + ".txt"
@@ -85,4 +78,30 @@ func (f Files) record(it *ledger.Item, findings []Finding, now time.Time) (Verdi
 			return verdict, nil
 		}
 	}
+}
+
+// section writes one run. Of a test runner it keeps the end too, where the verdict is.
+func (c Checker) section(finding Finding) string {
+	blank := c.Runner.Secrets.Blank
+	var out strings.Builder
+	fmt.Fprintf(&out, "$ %s\n%s: %s\n", text.Short(blank(finding.Proof.Text), 4000), finding.Outcome, text.OneLine(blank(finding.Reason)))
+	lines := slices.Collect(strings.Lines(finding.Output))
+	if len(lines) > keptLines && finding.Suite {
+		lines = slices.Concat(lines[:keptLines/2], []string{"…"}, lines[len(lines)-keptLines/2:])
+	} else if len(lines) > keptLines {
+		lines = append(lines[:keptLines], "…")
+	}
+	for _, line := range lines {
+		fmt.Fprintf(&out, "| %s\n", text.Short(blank(line), keptWidth)) // the bar keeps output from passing for a verdict
+	}
+	return out.String()
+}
+
+// Annotate adds to a proof file a remark, and the runs that it is about.
+func (c Checker) Annotate(file, remark string, findings ...Finding) error {
+	added := "\n# " + text.OneLine(c.Runner.Secrets.Blank(remark)) + "\n"
+	for _, finding := range findings {
+		added += c.section(finding)
+	}
+	return disk.Disk{BeforeWrite: c.Files.BeforeWrite}.Append(c.Files.path(file), []byte(added), disk.Public)
 }

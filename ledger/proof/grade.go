@@ -16,11 +16,16 @@ type Grade struct {
 	ExitOnly     bool
 	PassedBefore bool
 	CheckChanged bool
+	Shortfall    Shortfall
+	SeenFailing  bool // beside ExitOnly: the exit code was another without the work
 }
 
 // Proved reports whether the closure rests on a check that was fixed before
 // the work, or on a message on file.
-func (g Grade) Proved() bool { return !g.OnWord && !g.OwnCheck && !g.CheckChanged }
+func (g Grade) Proved() bool { return !g.OnWord && !g.OwnCheck && !g.CheckChanged && g.Shortfall == "" }
+
+// Earns reports whether the closure gets the plain mark.
+func (g Grade) Earns() bool { return g.Proved() && !g.PassedBefore && (!g.ExitOnly || g.SeenFailing) }
 
 // Grade grades a closed task. An open one has no evidence, and so counts as OnWord.
 func (f Files) Grade(task *ledger.Item) Grade {
@@ -30,14 +35,24 @@ func (f Files) Grade(task *ledger.Item) Grade {
 	}
 	proofs := Closing(task)
 	onFile := slices.ContainsFunc(proofs, func(p Proof) bool { return p.Form == Message || p.Form == Human })
-	// A message that the task came from, or that is older than it, proves no work.
-	old := !done.Date.IsZero() && done.Date.Before(task.Origin().TS.Add(-time.Minute))
-	isAnchor := slices.ContainsFunc(proofs, func(p Proof) bool { return "msg:"+p.Target == task.Origin().Anchor })
 	readsOutput := slices.ContainsFunc(proofs, func(p Proof) bool { return p.Repeatable() && fingerprintOf(task, p) != "" })
-	return Grade{
-		OwnCheck: task.Verify == "" && !onFile, ExitOnly: !onFile && !readsOutput,
-		PassedBefore: task.PassedBefore || old || isAnchor, CheckChanged: task.CheckChanged,
+	grade := Grade{OwnCheck: task.Verify == "" && !onFile, ExitOnly: !onFile && !readsOutput && !done.Suite, CheckChanged: task.CheckChanged}
+	switch done.Evidence {
+	case "": // it was stored before there were counter-proofs, or has no check that one could be made of
+		grade.PassedBefore = task.PassedBefore || Predates(task, done)
+	case Earned:
+		grade.SeenFailing = grade.ExitOnly
+	default:
+		grade.Shortfall, grade.PassedBefore = Shortfall(done.Evidence), done.Evidence == string(PassedBefore)
 	}
+	return grade
+}
+
+// Predates reports whether a done event rests on the message that its task came from, or on an older one.
+func Predates(task *ledger.Item, done *ledger.Event) bool {
+	proofs, _ := For(task, append([]string{done.Proof}, done.Proofs...)...) // what cannot be read is no message
+	return !done.Date.IsZero() && done.Date.Before(task.Origin().TS.Add(-time.Minute)) ||
+		slices.ContainsFunc(proofs, func(p Proof) bool { return "msg:"+p.Target == task.Origin().Anchor })
 }
 
 // For returns what must pass to close a task: its own verify, then the given

@@ -1,0 +1,132 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"ulika/internal/disk"
+	"ulika/internal/git"
+)
+
+// A start saves this many bytes of uncommitted files. Of the rest it only knows whether they change.
+const maxSaved = 64 << 20
+
+// A Site is where a check runs.
+type Site struct {
+	Root    string // the top of the checkout, or with none, the folder itself
+	Folder  string // where the command runs, from Root
+	Command string
+	Git     func(dir string) git.Repo
+	// Patterns name more tests, as in .gitignore.
+	Patterns []string
+	// Ours reports whether a file, by its whole path, is ulika's own, and so no work.
+	Ours func(path string) bool
+}
+
+func (s Site) own() ownFiles { return ownFilesOf(s.Command, s.Root, s.Folder, s.Patterns) }
+
+func (s Site) inGit() bool { return git.Locate(s.Root).Root == s.Root }
+
+func (s Site) path(file string) string { return filepath.Join(s.Root, file) }
+
+// A Start is how a site stood before the work.
+type Start struct {
+	Outcome Outcome `json:"outcome,omitzero"`
+	Root    string  `json:"root"`
+	// Commits has the commit of the checkout under "", and that of each submodule under its path.
+	Commits map[string]string `json:"commits,omitzero"`
+	// Loose has the files that were not as those commits have them. Most are saved beside this record.
+	Loose map[string]looseFile `json:"loose,omitzero"`
+
+	dir string
+}
+
+type looseFile struct {
+	Absent  bool       `json:"absent,omitzero"`
+	Unsaved disk.Stamp `json:"unsaved,omitzero"`
+}
+
+const startFile = "start.json"
+
+// LoadStart reads the start that was saved in a folder. With none, its Root is "".
+func LoadStart(dir string) Start {
+	start := disk.Load[Start](filepath.Join(dir, startFile))
+	start.dir = dir
+	return start
+}
+
+func (s Start) saved(file string) string { return filepath.Join(s.dir, "files", file) }
+
+// SaveStart remembers in a folder how the site stands now, and what a run of its check has just shown.
+func (s Site) SaveStart(ctx context.Context, dir string, outcome Outcome, files disk.Disk) error {
+	if err := cmp.Or(files.Allow(dir), os.RemoveAll(dir)); err != nil {
+		return err
+	}
+	start := Start{Outcome: outcome, Root: s.Root, Loose: map[string]looseFile{}, dir: dir}
+	commits, loose, err := s.survey(ctx)
+	if err != nil {
+		return err
+	}
+	var total int64
+	for _, file := range loose {
+		info, err := os.Lstat(s.path(file))
+		switch {
+		case err != nil:
+			start.Loose[file] = looseFile{Absent: true}
+		case info.IsDir():
+		case total+info.Size() > maxSaved || copyFile(s.path(file), start.saved(file)) != nil:
+			start.Loose[file] = looseFile{Unsaved: disk.StampOf(s.path(file))}
+		default:
+			start.Loose[file], total = looseFile{}, total+info.Size()
+		}
+	}
+	start.Commits = commits
+	line, _ := disk.Line(start) // it is plain data
+	return files.Overwrite(filepath.Join(dir, startFile), line)
+}
+
+// survey returns the commits of the checkout and its submodules, and the files that may differ
+// from them: the uncommitted ones, and those of the check's own that git does not watch.
+func (s Site) survey(ctx context.Context) (commits map[string]string, loose []string, err error) {
+	own, commits := s.own(), map[string]string{}
+	loose = slices.Collect(maps.Keys(own.named))
+	for _, glob := range own.globs {
+		matches, _ := doublestar.Glob(os.DirFS(s.Root), strings.ReplaceAll(glob, "**", "*")) // as sh reads it
+		loose = append(loose, matches...)
+	}
+	for folders := []string{""}; s.inGit() && len(folders) > 0; folders = folders[1:] {
+		repo := s.Git(s.path(folders[0]))
+		changed, untracked, unlisted := repo.Uncommitted(ctx)
+		submodules, overlooked, unread := repo.Unwatched(ctx)
+		ignored, unknown := repo.Ignored(ctx)
+		if err := cmp.Or(unlisted, unread, unknown); err != nil {
+			return nil, nil, err
+		}
+		commits[folders[0]] = repo.Resolve(ctx, "HEAD")
+		for _, file := range slices.Concat(changed, untracked, overlooked) {
+			if file = path.Join(folders[0], file); !s.Ours(s.path(file)) && kindOf(file) == plain {
+				loose = append(loose, file)
+			}
+		}
+		for _, file := range ignored {
+			if whole := path.Join(folders[0], file); !strings.HasSuffix(file, "/") && kindOf(whole) == plain && own.roleOf(whole) != work {
+				loose = append(loose, whole)
+			}
+		}
+		for _, submodule := range submodules {
+			if folder := path.Join(folders[0], submodule); git.Locate(s.path(folder)).Root == s.path(folder) {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	slices.Sort(loose)
+	return commits, slices.Compact(loose), nil
+}

@@ -1,0 +1,107 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ulika/internal/text"
+	"ulika/ledger/proof"
+)
+
+// A Case is one closing of a task: its site, how that stood at the start, and what has changed since.
+type Case struct {
+	Trial
+	site    Site
+	scratch string
+	changes Changes
+	earlier Changes // since the first start, if the check failed then too
+	// Hindrance says why no counter-proof could be made.
+	Hindrance string
+}
+
+// Open looks at what has changed since the starts: the latest one, and any before it at the same site.
+// It cannot fail, since a closure with no counter-proof is still a closure. Call Close afterwards.
+func (s Site) Open(ctx context.Context, first, latest Start) *Case {
+	c := &Case{site: s, Trial: Trial{Start: latest.Outcome}}
+	scratch, err := os.MkdirTemp("", "ulika-copy-")
+	if err == nil {
+		c.scratch, err = filepath.EvalSymlinks(scratch)
+	}
+	if err == nil {
+		c.changes, err = s.Since(ctx, latest, filepath.Join(c.scratch, "latest"))
+	}
+	if c.earlier = c.changes; err == nil && first.Root == latest.Root && first.dir != latest.dir {
+		if c.Start = cmp.Or(c.Start, first.Outcome); first.Outcome == Failed && c.Start == Failed {
+			c.earlier, err = s.Since(ctx, first, filepath.Join(c.scratch, "first"))
+		}
+	}
+	if err != nil { // with the changes unknown, a failure at the start shows nothing
+		return &Case{site: s, scratch: scratch, Trial: Trial{Start: Outcome(text.If(c.Start == Passed, string(Passed)))}, Hindrance: err.Error()}
+	}
+	c.Work, c.Foreign = len(c.changes.files(work)) > 0, c.changes.Foreign
+	c.Tests = len(c.changes.files(test, fixture))+len(c.earlier.files(test, fixture)) > 0
+	c.OldTests, c.Read = len(c.earlier.bending()) > 0, len(c.changes.files(read))+len(c.earlier.files(read)) > 0
+	return c
+}
+
+// Close removes the copies.
+func (c *Case) Close() {
+	if c.scratch != "" {
+		removeAll(c.scratch)
+	}
+}
+
+// Hash stands for the work.
+func (c *Case) Hash() uint64 { return c.changes.Hash() }
+
+// Own returns the check's own files that have changed.
+func (c *Case) Own() []string { return c.earlier.files(test, fixture, read) }
+
+// A Run runs the check in a folder with some variables, and is told what that is for.
+type Run func(purpose, dir string, env []string) proof.Finding
+
+// Try makes the runs in copies that the verdict needs. env is the check's usual environment.
+func (c *Case) Try(ctx context.Context, env []string, run Run) {
+	switch {
+	case !c.NeedsCopy():
+		return
+	case !c.site.inGit():
+		c.Hindrance = "it does not run in a git checkout"
+		return
+	case strings.Contains(c.site.Command, "pip install"):
+		c.Hindrance = "its command installs packages, which would change the environment that a copy shares"
+		return
+	}
+	shop := &workshop{Site: c.site, scratch: c.scratch}
+	try := func(purpose string, changes Changes, reverted []string) Outcome {
+		translated, err := shop.environment(env)
+		if err = cmp.Or(err, shop.make(ctx, changes, reverted)); err != nil {
+			c.Hindrance = "the copy could not be made: " + err.Error()
+			return ""
+		}
+		outcome := OutcomeOf(run(purpose, filepath.Join(shop.root(), c.site.Folder), translated))
+		if outcome == "" {
+			c.Hindrance = "a run in the copy timed out"
+		}
+		return outcome
+	}
+	if c.Control = try("the control: a copy with the work in", c.changes, nil); c.Control == Failed && shop.hasUnknown {
+		shop.withUnknown = true
+		c.Control = try("the control again, with all ignored folders", c.changes, nil)
+	}
+	if c.Control != Passed {
+		c.Hindrance = cmp.Or(c.Hindrance, "it fails in a copy of the checkout even with the work in")
+		return
+	}
+	if c.mayBeBent() {
+		if c.Old = try("the tests as they were, against the new work", c.earlier, c.earlier.bending()); c.Old == Failed {
+			return
+		}
+	}
+	if c.Work {
+		c.Counter = try("the counter-proof: a copy with the work taken out", c.changes, c.changes.files(work))
+	}
+}
