@@ -14,7 +14,8 @@ func TestDoneRefusesATaskThatWasAmendedWhileItsProofRan(t *testing.T) {
 	for flag, value := range map[string]string{"--check": "b=1", "--verify": "echo 2", "--expect": "2"} {
 		w := newWorkspace(t, "")
 		wait, reached := w.gate()
-		w.run("4/10:00", "new", "Ship", "--src", "self", "--check", "a=1", "--expect", "1", "--verify", wait+"; echo 1")
+		w.run("4/10:00", "new", "Ship", "--src", "self", "--check", "a=1", "--expect", "1", "--verify", "test -e begun || exit 1; "+wait+"; echo 1")
+		w.must(os.WriteFile(filepath.Join(w.dir, "begun"), nil, 0o600))
 		var stderr strings.Builder
 		done := w.spawn("4/10:01", "done", "M-1", "--proof", "verify")
 		done.Stderr = &stderr
