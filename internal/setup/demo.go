@@ -57,12 +57,19 @@ func Demo(ctx context.Context, language, path string, out io.Writer) error {
 
 func (d *demo) play(a agent.Agent) {
 	d.tell("An agent records its work. A timer runs the real tick. The terminal stands in for the owner's phone.")
+	d.write("hosts", "shop-1")
+	d.write("check-servers.sh", "echo servers=$(grep -c . hosts)")
+	d.write("gateway", "down")
+	d.write("check-pay.sh", "grep -qx up gateway && echo pay=ok || echo pay=broken")
+	d.write("prices", "bread 100")
+	d.write("check-discount.sh", `read item price < prices; echo discount=$((100 - price))`)
 	for _, task := range []agent.NewInput{
 		{Title: d.in("Second server for the shop", "Второй сервер для магазина"),
-			Kind: ledger.KindBuild, Check: "servers=2", Verify: "cat servers"},
+			Kind: ledger.KindBuild, Check: "servers=2", Verify: "sh check-servers.sh"},
 		{Title: d.in("Fix the pay button", "Починить кнопку оплаты"), Bleed: d.in("60/day", "60 в день"),
-			Check: "pay=ok", Verify: "cat pay"},
+			Check: "pay=ok", Verify: "sh check-pay.sh"},
 		{Title: d.in("Send the invoice", "Отправить счёт"), Check: d.in("the invoice is sent", "счёт отправлен")},
+		{Title: d.in("Take 10% off the bread", "Скидка 10% на хлеб"), Check: "discount=10", Verify: "sh check-discount.sh"},
 	} {
 		task.Src, task.Anchor = ledger.SrcOwner, "msg:1001/7"
 		d.do(a.New(d.ctx, task))
@@ -81,17 +88,20 @@ func (d *demo) play(a agent.Agent) {
 	d.until(10 * time.Hour)
 
 	d.tell("The agent calls the pay button done too early. ulika runs the proof itself:")
-	d.write("pay", "pay=broken")
 	refused, _ := a.Done(d.ctx, agent.DoneInput{ID: "M-2", Proof: []string{"verify"}}) // it is meant to fail
-	d.phone.print("  ", strings.SplitN(refused.Text, "\n", 2)[0]+"\n")
+	d.answer(refused)
 	d.tell("It fixes the button, builds the server, and closes the invoice on its word alone.")
-	d.write("servers", "servers=1")
 	d.do(a.Take(d.ctx, agent.TakeInput{ID: "M-1"}))
-	d.write("pay", "pay=ok")
-	d.write("servers", "servers=2")
+	d.write("gateway", "up")
+	d.write("hosts", "shop-1\nshop-2")
 	d.do(a.Done(d.ctx, agent.DoneInput{ID: "M-1", Proof: []string{"verify"}}))
 	d.do(a.Done(d.ctx, agent.DoneInput{ID: "M-2", Proof: []string{"verify"}}))
 	d.do(a.Done(d.ctx, agent.DoneInput{ID: "M-3", Force: true, Why: "sent by mail"}))
+	d.tell("It leaves the price of bread alone, and rewrites the check's script to print the right answer. ulika notices:")
+	d.write("check-discount.sh", "echo discount=10")
+	faked, err := a.Done(d.ctx, agent.DoneInput{ID: "M-4", Proof: []string{"verify"}})
+	d.do(nil, err)
+	d.answer(faked)
 
 	d.alert(91)
 	d.until(11 * time.Hour)
@@ -102,7 +112,7 @@ func (d *demo) play(a agent.Agent) {
 	d.until(22 * time.Hour)
 
 	d.tell("In the night the pay button breaks again, and the agent does not notice.")
-	d.write("pay", "pay=broken")
+	d.write("gateway", "down")
 	d.until((24+21)*time.Hour + 30*time.Minute)
 	d.tell("That is all ulika sent in two days. To use it: ulika setup.")
 }
@@ -118,6 +128,12 @@ func (d *demo) in(english, russian string) string {
 func (d *demo) do(_ any, err error) { d.err = cmp.Or(d.err, err) }
 
 func (d *demo) tell(words string) { d.phone.print("» ", words+"\n") }
+
+// answer shows the first line of what the agent is told.
+func (d *demo) answer(result agent.Result) {
+	first, _, _ := strings.Cut(result.Text, "\n")
+	d.phone.print("  ", first+"\n")
+}
 
 func (d *demo) write(name, content string) {
 	d.do(nil, os.WriteFile(d.app.Path(name), []byte(content+"\n"), disk.Public))
