@@ -2,8 +2,11 @@
 package stats
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -18,7 +21,7 @@ import (
 type Week struct {
 	Start          time.Time `json:"start"`
 	Closed         int       `json:"closed"`
-	Proved         int       `json:"proved"` // of them, with a check fixed before the work or a message on file
+	Proved         int       `json:"proved"` // of them, by a check that earned it or a message on file
 	Settled        int       `json:"asks_settled"`
 	Defaults       int       `json:"asks_by_default"`
 	Undone         int       `json:"defaults_undone"`
@@ -30,6 +33,8 @@ type Week struct {
 // Figures is some weeks, oldest first.
 type Figures struct {
 	Weeks []Week `json:"weeks"`
+	// Labels counts the closures of all these weeks by label. One closure can have several.
+	Labels map[string]int `json:"closures_by_label"`
 }
 
 func (f Figures) String() string {
@@ -41,6 +46,13 @@ func (f Figures) String() string {
 			w.Start.Format(time.DateOnly), w.Proved, w.Closed, w.Defaults, w.Settled, w.Undone, w.PromisesKept, w.PromisesBroken, w.Messages)
 	}
 	_ = table.Flush() // a Builder takes all
+	if len(f.Labels) > 0 {
+		fmt.Fprintln(&out, "\nClosures by label; one can have several:")
+	}
+	commonestFirst := func(a, b string) int { return cmp.Or(f.Labels[b]-f.Labels[a], cmp.Compare(a, b)) }
+	for _, label := range slices.SortedFunc(maps.Keys(f.Labels), commonestFirst) {
+		fmt.Fprintf(&out, "%4d  %s\n", f.Labels[label], label)
+	}
 	return strings.TrimSpace(out.String())
 }
 
@@ -74,8 +86,13 @@ func (c Counter) Weeks(ctx context.Context, n int) (Figures, error) {
 	if err != nil {
 		return Figures{}, err
 	}
+	labels := map[string]int{}
 	for _, it := range state.All("") {
-		c.count(it, now, of)
+		if c.count(it, now, of); it.Closed() && !of(it.End.TS).Start.IsZero() {
+			for _, label := range c.Proofs.Grade(it).Labels() {
+				labels[label]++
+			}
+		}
 	}
 	messages := map[string]time.Time{}
 	for _, told := range state.Standalone(ledger.EvTold) { // all that another clone knows
@@ -87,7 +104,7 @@ func (c Counter) Weeks(ctx context.Context, n int) (Figures, error) {
 	for _, at := range messages {
 		of(at).Messages++
 	}
-	return Figures{weeks}, nil
+	return Figures{Weeks: weeks, Labels: labels}, nil
 }
 
 func (c Counter) count(it *ledger.Item, now time.Time, of func(time.Time) *Week) {
