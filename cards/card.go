@@ -21,13 +21,14 @@ const MaxLines = 12
 type Kind string
 
 // The kinds. Status answers the owner's "status". Alone carries what cannot wait
-// for a card, and has no heading.
+// for a card, and has no heading. Return tells what happened while the owner was away.
 const (
 	Morning Kind = "morning"
 	Midday  Kind = "midday"
 	Evening Kind = "evening"
 	Status  Kind = "status"
 	Alone   Kind = "alone"
+	Return  Kind = ledger.CardReturn
 )
 
 // Daily returns the three cards of a day, in order.

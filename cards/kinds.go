@@ -22,6 +22,7 @@ func kinds() map[Kind]spec {
 		Evening: {wording.Evening, (*builder).evening},
 		Status:  {wording.Status, (*builder).status},
 		Alone:   {"", (*builder).alone},
+		Return:  {wording.Return, (*builder).evening},
 	}
 }
 
@@ -138,7 +139,7 @@ func Urgent(state *ledger.State, now time.Time, noCards bool) bool {
 // urgentAsk returns the oldest ask that cannot wait for a daily card, or nil.
 func urgentAsk(state *ledger.State, noCards bool) *ledger.Item {
 	for _, ask := range state.Open(ledger.Ask) {
-		if ask.Shown == nil && (ask.Origin().Now || ask.Paused != nil || noCards) {
+		if !state.Absent() && ask.Shown == nil && (ask.Origin().Now || ask.Paused != nil || noCards) {
 			return ask
 		}
 	}

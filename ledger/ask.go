@@ -154,9 +154,9 @@ func (it *Item) Interrupt(readSince, now time.Time) []Event {
 func (it *Item) Interrupted() bool { return it.Paused != nil && it.Paused.Why == whyGap }
 
 // DeadlineFrom returns when the ask would expire if its clock started at shown:
-// after the time it was given, and never before one hour outside quiet hours.
+// after the time it was given, and never before one hour outside quiet hours. Days off count for neither.
 func (it *Item) DeadlineFrom(shown time.Time, quiet schedule.Quiet) time.Time {
-	return later(shown.Add(it.Origin().Deadline.Sub(it.Origin().TS)), quiet.AfterAwake(shown, time.Hour))
+	return later(quiet.DaysOff.After(shown, it.Origin().Deadline.Sub(it.Origin().TS)), quiet.AfterAwake(quiet.DaysOff.After(shown, 0), time.Hour))
 }
 
 // Expired reports whether a Ticking ask's time is up by both clocks. The time

@@ -40,6 +40,8 @@ const (
 	EvAskRefused    EventType = "ask-refused"
 	EvOpinion       EventType = "opinion"
 	EvSessionClosed EventType = "session-closed"
+	EvAway          EventType = "away" // the owner is away until its due
+	EvBack          EventType = "back" // the owner has been told what happened meanwhile
 )
 
 // A role is what a kind of event does to the state.
@@ -63,8 +65,10 @@ func (t EventType) spec() (_ role, required string) {
 		return changesItem, ""
 	case EvRunning, EvRan:
 		return changesItem, "what"
-	case EvTold, EvSaid, EvAskRefused, EvOpinion, EvSessionClosed:
+	case EvTold, EvSaid, EvAskRefused, EvOpinion, EvSessionClosed, EvBack:
 		return standalone, ""
+	case EvAway:
+		return standalone, "due"
 	case EvSent:
 		return standalone, "msg"
 	}

@@ -69,7 +69,7 @@ func (it *Item) noteTold(events []*Event) {
 				t.first = e.TS
 			}
 			it.told = disk.OrEmpty(it.told)
-			it.told[ref] = toldTimes{t.first, later(t.last, e.TS), t.evening || e.Card == "evening"}
+			it.told[ref] = toldTimes{t.first, later(t.last, e.TS), t.evening || e.Card == "evening" || e.Card == CardReturn}
 		}
 	}
 }

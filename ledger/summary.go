@@ -34,7 +34,8 @@ type summary struct {
 
 	Highest      [len(letters)]uint32
 	First        int64 // times are Unix seconds
-	FirstEvening int64
+	FirstEvening int64 // or the first time that the owner went away, if that is earlier
+	Absence      absence
 	Delivered    bool
 	Work         []sample // the last done or note of each day
 	Builds       []sample // the last take of each build
@@ -75,6 +76,9 @@ func (h *summary) noteEvent(e *Event) {
 	switch e.Type() {
 	case EvDone, EvNote:
 		h.Work = addLatest(h.Work, sample{At: at, Key: uint64(at / 86400)}, maxRecent)
+	case EvAway, EvBack:
+		h.FirstEvening = min(cmp.Or(h.FirstEvening, at), at)
+		h.noteAbsence(e)
 	case EvTold:
 		h.Delivered = h.Delivered || e.Own()
 		if e.Card == "evening" {

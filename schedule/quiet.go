@@ -12,6 +12,9 @@ import (
 type Quiet struct {
 	from, to time.Duration // since midnight on the wall clock
 	zone     *time.Location
+
+	// DaysOff stop the clocks of questions. They are not quiet, so no method of Quiet heeds them.
+	DaysOff DaysOff
 }
 
 // ParseQuiet reads "22:00-08:00" or "off". A nil zone is UTC.
@@ -26,7 +29,7 @@ func ParseQuiet(text string, zone *time.Location) (Quiet, error) {
 	if !fromOK || !toOK || from == to {
 		return Quiet{}, fmt.Errorf(`%q is not a span of hours; write "22:00-08:00", or "off" for none`, text)
 	}
-	return Quiet{from, to, cmp.Or(zone, time.UTC)}, nil
+	return Quiet{from: from, to: to, zone: cmp.Or(zone, time.UTC)}, nil
 }
 
 // Holds reports whether t is inside quiet hours.

@@ -150,9 +150,7 @@ func parseDate(words []string, today time.Time) (time.Time, time.Duration, error
 	if days, ok := map[string]int{"today": 0, "сегодня": 0, "tomorrow": 1, "завтра": 1, "послезавтра": 2}[text]; ok {
 		return today.AddDate(0, 0, days), 0, nil
 	}
-	if n := named(text, "sunday вс воскресенье воскресенья", "monday пн понедельник понедельника", "tuesday вт вторник вторника",
-		"wednesday ср среда среду среды", "thursday чт четверг четверга", "friday пт пятница пятницу пятницы",
-		"saturday сб суббота субботу субботы"); n >= 0 {
+	if n := weekday(text); n >= 0 {
 		return today.AddDate(0, 0, (n-int(today.Weekday())+7)%7), 7 * day, nil
 	}
 	for i, word := range words {

@@ -52,10 +52,11 @@ func (a Asks) Ask(ctx context.Context, in AskInput) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	ahead := 0
+	ahead, back := 0, time.Time{}
 	written, err := a.create(ctx, []ledger.Event{ask}, func(placed []ledger.Event) ([]ledger.Event, error) {
 		return a.Update(ctx, ledger.Scope{IDs: []string{in.Task}}, func(state *ledger.State) ([]ledger.Event, error) {
 			ahead = len(slices.DeleteFunc(state.Open(ledger.Ask), func(it *ledger.Item) bool { return !it.Decision() || it.Shown != nil }))
+			_, back = state.Absence()
 			return createAsk(state, placed[0])
 		})
 	})
@@ -64,8 +65,12 @@ func (a Asks) Ask(ctx context.Context, in AskInput) (result Result, err error) {
 	}
 	ask = written[0]
 	result = Result{ID: ask.ID, Shown: a.whenShown(ask, ahead)}
+	if back.After(result.Shown) {
+		result.Shown = a.Workspace.Quiet.Awake(back)
+		result.say("%s", awayNote(back))
+	}
 	midday := a.Workspace.Midday.Next(a.Now())
-	sooner := ask.Need == ledger.NeedDecision && !midday.IsZero() && midday.Before(result.Shown)
+	sooner := back.IsZero() && ask.Need == ledger.NeedDecision && !midday.IsZero() && midday.Before(result.Shown)
 	result.say("%s should be shown %s%s.", ask.ID, clock(result.Shown),
 		text.If(sooner, "; if a midday card goes out, it is shown and expires sooner"))
 	if ask.Default == "" {

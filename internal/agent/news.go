@@ -66,6 +66,12 @@ func (s Session) updates(state *ledger.State) []update {
 			return "The owner wrote (msg:" + e.Msg + "): " + words
 		}})
 	}
+	if said, until := state.Absence(); now.Before(until) {
+		all = append(all, update{fmt.Sprint("away", until.Unix()), alert, said, func(int) string { return awayNote(until) }})
+	}
+	for _, e := range state.Standalone(ledger.EvBack) {
+		all = append(all, update{e.Key(), decision, e.TS, func(int) string { return "The owner is back." }})
+	}
 	for _, live := range s.Alerts() {
 		if live.Essence != string(wording.AlertPromise) { // the promise itself is news
 			all = append(all, update{disk.Name(fmt.Sprint(live.Key, live.Essence, live.Since.Unix())), alert, live.Since, func(width int) string {
@@ -75,6 +81,10 @@ func (s Session) updates(state *ledger.State) []update {
 	}
 	slices.SortStableFunc(all, func(x, y update) int { return x.at.Compare(y.at) })
 	return all
+}
+
+func awayNote(until time.Time) string {
+	return "The owner is away until " + clock(until) + ": no question is shown or takes its default before then."
 }
 
 // happened describes an event that the agent did not write itself, or returns "".

@@ -84,6 +84,8 @@ func Parse(source []byte, env func(string) string) (Settings, error) {
 	if s.Quiet, err = schedule.ParseQuiet(top.text("quiet", defaultQuiet), s.Zone); !top.check("quiet", err) {
 		s.Quiet, _ = schedule.ParseQuiet(defaultQuiet, s.Zone)
 	}
+	s.Quiet.DaysOff, err = schedule.ParseDaysOff(top.list("days_off"), s.Zone)
+	top.check("days_off", err)
 	s.readTelegram(top.section("telegram"), env)
 
 	slots := top.section("schedule")

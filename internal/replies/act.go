@@ -66,6 +66,9 @@ func (r Reply) Act() Outcome {
 	if it, again := r.recorded(); again {
 		return answer(r, wording.Recorded, wording.RecordedData{At: r.Date, ID: wording.ID(it)})
 	}
+	if act := map[Verb]func() Outcome{Away: r.away, Back: r.back}[r.Verb]; act != nil {
+		return act()
+	}
 	word := words()[r.Verb]
 	if word.act == nil || r.Reason != "" && len(where(r.State.Matches(r.ID), ended)) != 1 { // then the reason is not to be lost
 		return r.keep()
@@ -93,7 +96,7 @@ func (r Reply) recorded() (it *ledger.Item, found bool) {
 			return it, true
 		}
 	}
-	return nil, slices.ContainsFunc(r.State.Standalone(ledger.EvSaid), from)
+	return nil, slices.ContainsFunc(append(r.State.Standalone(ledger.EvSaid), r.State.Standalone(ledger.EvAway)...), from)
 }
 
 // keep keeps the owner's words for the agent. They may be an answer, so an ask that

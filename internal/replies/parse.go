@@ -25,6 +25,8 @@ const (
 	Status Verb = "status"
 	Help   Verb = "help"
 	Menu   Verb = "menu"
+	Away   Verb = "away"
+	Back   Verb = "back"
 )
 
 // A word says how a verb is written, and what it does to an item.
@@ -48,6 +50,8 @@ func words() map[Verb]word {
 		Status: {spellings: "status статус"},
 		Help:   {spellings: "help помощь"},
 		Menu:   {spellings: "menu меню notices уведомления"},
+		Away:   {spellings: "away уехал уехала"},
+		Back:   {spellings: "back вернулся вернулась"},
 	}
 }
 
@@ -56,6 +60,7 @@ type Command struct {
 	Verb   Verb
 	ID     string
 	Reason string // for which a closure is rejected
+	Until  string // when an absence ends, as it was typed
 	// Direct is set when it was meant for ulika even in a shared chat: it came
 	// from one of ulika's links, or names the bot.
 	Direct bool
@@ -65,6 +70,9 @@ type Command struct {
 // and a leading slash are allowed; one word more, or a question mark, makes it Words.
 // Only the undo of a task may go on, with its reason.
 func Parse(text, bot string) Command {
+	if away, is := parseAway(text, bot); is {
+		return away
+	}
 	if words := strings.Fields(text); len(words) > 2 {
 		head := parseWords(words[0]+" "+words[1], bot)
 		if rest := strings.TrimLeft(strings.Join(words[2:], " "), "-–—:,. "); head.Verb == Undo && strings.HasPrefix(head.ID, "M-") && parseWords(text, bot).Verb == Words {
@@ -105,7 +113,7 @@ func parseWords(text, bot string) Command {
 		}
 	}
 	switch {
-	case verbs > 1:
+	case verbs > 1 || c.ID != "" && (c.Verb == Away || c.Verb == Back):
 		return Command{}
 	case c.Verb == Show && c.ID == "":
 		return Command{Verb: Help}

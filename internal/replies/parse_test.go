@@ -11,6 +11,7 @@ func TestOnlyTheBareWordIsACommand(t *testing.T) {
 		"A-7 b": {Verb: B, ID: "A-0007"}, "м142": {Verb: Show, ID: "M-0142"}, "еще": {Verb: More}, "/start": {Verb: Help},
 		"/start M-0142": {Verb: Show, ID: "M-0142", Direct: true}, "/status@Our_Bot": {Verb: Status, Direct: true},
 		"undo M-142: it is still wrong?": {Verb: Undo, ID: "M-0142", Reason: "it is still wrong?"}, "undo A-1 please": {},
+		"Away until 10.08.": {Verb: Away, Until: "10.08"}, "уехала до пт": {Verb: Away, Until: "пт"}, "away tomorrow?": {}, "back up the site": {},
 		"undo?": {}, "don't undo that": {}, "a b": {}, "undo A-1 A-2": {}, "/undo@other_bot": {}, "a lot": {}, "": {},
 	} {
 		if got := Parse(text, "our_bot"); got != want {
@@ -26,7 +27,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		c := Parse(text, "our_bot")
-		if c.Verb == Words || c.Reason != "" {
+		if c.Verb == Words || c.Reason != "" || c.Until != "" {
 			return
 		}
 		again := Parse(strings.TrimPrefix(string(c.Verb), string(Show))+" "+c.ID, "our_bot")

@@ -45,6 +45,9 @@ func (c Cards) daily(ctx context.Context, m moment) (actions []action, _ error) 
 			slots = append(slots, w.CardSlot(kind))
 		}
 	}
+	if m.state != nil && m.state.Absent() {
+		return c.whileAbsent(ctx, m)
+	}
 	sending := false
 	for _, kind := range cards.Daily() {
 		j := &job{name: string(kind), records: c.Memory.Sends(), memory: c.Memory}

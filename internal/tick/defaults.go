@@ -41,6 +41,7 @@ type circumstances struct {
 	Hearing
 	quiet          schedule.Quiet
 	unsureUntil    time.Time // the owner was asked which question a letter meant
+	away           bool
 	brokenSettings bool
 	doubtful       bool // an unreadable ledger line names the ask
 	spoken         bool // the owner has spoken on it, whatever the ledger says
@@ -55,6 +56,7 @@ const (
 	hold
 	loseDefault
 	askAgain
+	stopClock
 	takeDefault
 )
 
@@ -63,12 +65,16 @@ func rule(ask *ledger.Item, now time.Time, c circumstances) (_ ruling, why strin
 	switch {
 	case c.spoken && c.Unread == nil:
 		return loseDefault, "take its default away: the owner has spoken on it"
+	case c.away:
+		return stopClock, "stop its clock: the owner is away"
 	case ask.Interrupt(c.Since, now) != nil:
 		return askAgain, "ask again: an answer may have been lost"
 	case !ask.Expired(now, now):
 		return keepTicking, ""
 	case c.quiet.Holds(now):
 		return hold, "quiet hours"
+	case c.quiet.DaysOff.Holds(now):
+		return hold, "a day off"
 	case now.Before(c.unsureUntil) && schedule.Believable(c.unsureUntil, now):
 		return hold, "the owner was asked which question a letter meant"
 	case c.brokenSettings:
@@ -86,7 +92,7 @@ func rule(ask *ledger.Item, now time.Time, c circumstances) (_ ruling, why strin
 
 func (d Defaults) rule(state *ledger.State, ask *ledger.Item, heard Hearing) (ruling, string) {
 	return rule(ask, d.Store.Now(), circumstances{
-		Hearing: heard, quiet: d.Workspace.Quiet, unsureUntil: d.Memory.Unsure, brokenSettings: d.Workspace.Broken != nil,
+		Hearing: heard, away: state.Absent(), quiet: d.Workspace.Quiet, unsureUntil: d.Memory.Unsure, brokenSettings: d.Workspace.Broken != nil,
 		doubtful: state.Doubtful(ask), spoken: d.Chatlog.Claimed(spokenClaim(ask.Key())), unapplied: d.Chatlog.Unread(reader),
 	})
 }
@@ -125,6 +131,8 @@ func (d Defaults) settle(ctx context.Context, ask *ledger.Item, heard Hearing) e
 			return []ledger.Event{lost}
 		case ruled == askAgain:
 			return ask.Interrupt(heard.Since, d.Store.Now())
+		case ruled == stopClock:
+			return []ledger.Event{ask.Event(ledger.NewPaused("away", ""))}
 		case ruled == takeDefault:
 			return state.Decide(ask, ledger.NewDecide(ask.Default, ledger.ByDefault, "", ""))
 		}

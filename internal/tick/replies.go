@@ -228,7 +228,9 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 			return nil, err
 		}
 	}
-	r.answer(q, out.Answer, out.Buttons)
+	if out.Answer != "" {
+		r.answer(q, out.Answer, out.Buttons)
+	}
 	if slices.ContainsFunc(written, func(e ledger.Event) bool { return e.Is(ledger.EvDecide, ledger.EvUndone) }) {
 		return r.Decisions, nil
 	} else if len(out.Restarts) == 0 {

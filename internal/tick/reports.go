@@ -41,6 +41,9 @@ type dueReport struct {
 }
 
 func (r Reports) send(_ context.Context, m moment) (actions []action, _ error) {
+	if m.state != nil && m.state.Absent() {
+		return nil, nil
+	}
 	w := r.Workspace
 	var reports []*dueReport
 	for _, report := range allReports(w) {

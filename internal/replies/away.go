@@ -1,0 +1,51 @@
+package replies
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"ulika/internal/wording"
+	"ulika/ledger"
+	"ulika/schedule"
+)
+
+// parseAway reads "away" with what may be a date after it.
+func parseAway(text, bot string) (Command, bool) {
+	const longest = 5 // as in "away until 10 August 18:00"
+	words := strings.Fields(strings.TrimRight(strings.ToLower(text), ".! \n"))
+	if len(words) < 2 || len(words) > longest || parseWords(words[0], bot).Verb != Away || strings.Contains(text, "?") {
+		return Command{}, false
+	}
+	command := parseWords(words[0], bot)
+	if words = words[1:]; slices.Contains(strings.Fields("until till to for до по на"), words[0]) {
+		words = words[1:]
+	}
+	command.Until = strings.Join(words, " ")
+	return command, true
+}
+
+// away begins an absence, or changes its end. It lasts no longer than the ledger's news.
+func (r Reply) away() Outcome {
+	until, err := r.Now.AddDate(0, 0, 7), error(nil)
+	if r.Until != "" {
+		until, err = schedule.ParseTime(r.Until, r.Now)
+	}
+	switch {
+	case err != nil && strings.ContainsFunc(r.Until, unicode.IsLetter): // "away team lost"
+		return r.keep()
+	case err != nil || !until.After(r.Now):
+		return Outcome{Answer: wording.AwayWhen.Block(r.Write)}
+	}
+	until = slices.MinFunc([]time.Time{until, r.Now.Add(ledger.Memory - 24*time.Hour)}, time.Time.Compare)
+	return answer(r, wording.Away, wording.AwayData{Until: until}, r.State.Leave(r.Msg, until))
+}
+
+// back ends an absence. Its answer is the card that tells what happened, which the tick sends next.
+func (r Reply) back() Outcome {
+	if !r.State.Absent() {
+		return r.keep()
+	}
+	return Outcome{Events: []ledger.Event{r.State.Leave(r.Msg, r.Now)}}
+}
