@@ -182,7 +182,6 @@ No task was closed.
 📅 Promise moved to 14:00: P1 · P-0001
 ↩️ Withdrawn by the agent: Q1 · A-0001
 🚫 Not asked, three questions are already open: Fourth
-🏗 No build was taken today. Waiting: Big · M-0001
 💬 Hm`,
 		},
 		{

@@ -20,13 +20,15 @@ const MaxLines = 12
 // A Kind is a kind of card.
 type Kind string
 
-// The kinds. Status answers the owner's "status". Alone carries what cannot wait
-// for a card, and has no heading. Return tells what happened while the owner was away.
+// The kinds. Status, List and Week answer those words of the owner's. Alone carries
+// what cannot wait for a card, and has no heading. Return tells what happened while the owner was away.
 const (
 	Morning Kind = "morning"
 	Midday  Kind = "midday"
 	Evening Kind = "evening"
 	Status  Kind = "status"
+	List    Kind = "list"
+	Week    Kind = "week"
 	Alone   Kind = "alone"
 	Return  Kind = ledger.CardReturn
 )
@@ -49,6 +51,7 @@ type Input struct {
 	NoCards  bool      // no daily card will carry a question or a default
 	LastCard time.Time // when a card was last printed, where the ledger has no record of it
 	Alerts   []Alert
+	Project  string // to which a List is limited
 
 	// Costs has what each ask's cost command printed, by the ask's Key.
 	Costs map[string]string
@@ -64,6 +67,7 @@ type Alert struct {
 // A Card is one message. One with no lines is silence.
 type Card struct {
 	Kind    Kind
+	Project string // that of its Input
 	Lines   []templates.Text
 	Buttons [][]string
 	Hidden  int
@@ -87,7 +91,7 @@ func (c Card) Text() templates.Text { return templates.Join(c.Lines...) }
 // Receipts returns the events that record the card's confirmed delivery in a
 // message, given the state as it is now. Only a line that was in it counts.
 func (c Card) Receipts(state *ledger.State, msg string, date time.Time) []ledger.Event {
-	if c.Kind == Status {
+	if c.Kind == Status || c.Kind == List || c.Kind == Week {
 		return nil
 	}
 	events := []ledger.Event{ledger.NewTold(msg, string(c.Kind), nil)}
@@ -122,7 +126,7 @@ func build(kind Kind, in Input, shown []string, continued bool) Card {
 	// Some overrides fail only when they are rendered, so the card is rendered first.
 	if problems := in.Words.Problems(); len(problems) > 0 && slices.Contains(Daily(), kind) {
 		data := wording.TemplateBrokenData{File: problems[0].File}
-		b.add(entry{key: "template", rank: rankNotice}, lineOf(wording.TemplateBroken, data))
+		b.add(entry{key: "template", rank: rankNotice, firstOnly: true}, lineOf(wording.TemplateBroken, data))
 		return b.render(kind, spec.heading)
 	}
 	return card

@@ -48,6 +48,8 @@ type entry struct {
 	project string
 	lines   []line
 	buttons []string
+	// firstOnly is set if More would not bring it, so it is not counted among the hidden.
+	firstOnly bool
 
 	// What is recorded once it is delivered.
 	tells    []string     // the Refs of its news
@@ -83,7 +85,7 @@ func (b *builder) add(e entry, lines ...line) {
 
 // render lays out as many entries as fit under the heading, which may be "".
 func (b *builder) render(kind Kind, heading wording.Word) Card {
-	card := Card{Kind: kind, continued: b.continued}
+	card := Card{Kind: kind, Project: b.Project, continued: b.continued}
 	if heading != "" {
 		card.Lines = append(card.Lines, heading.Line(b.write))
 	}
@@ -162,7 +164,7 @@ func choose(entries []entry, room int, continued bool) (shown []entry, hidden in
 	for i, e := range entries {
 		if chosen[i] {
 			shown = append(shown, e)
-		} else {
+		} else if !e.firstOnly {
 			hidden += max(1, len(e.merged))
 		}
 	}

@@ -21,6 +21,8 @@ func kinds() map[Kind]spec {
 		Midday:  {wording.Midday, (*builder).midday},
 		Evening: {wording.Evening, (*builder).evening},
 		Status:  {wording.Status, (*builder).status},
+		List:    {wording.List, (*builder).list},
+		Week:    {wording.Week, (*builder).week},
 		Alone:   {"", (*builder).alone},
 		Return:  {wording.Return, (*builder).evening},
 	}
@@ -43,7 +45,7 @@ func (b *builder) midday() {
 		return n.Topic == ledger.Closure && !n.Told && !n.At.Before(since) && !b.Proofs.Grade(n.Item).OnWord
 	}
 	for _, it := range b.State.Open("") {
-		if tag := it.RedTag(b.RedTags); tag != "" && it.Origin().TS.After(since) && it.BrokenAt(b.Now).IsZero() {
+		if tag := it.RedTag(b.RedTags); tag != "" && it.Origin().TS.After(since) && it.BrokenAt(b.Now).IsZero() && !it.PutOff(b.Now) {
 			b.add(entry{key: it.Key(), rank: rankRed}, lineOf(wording.RedItem, wording.RedItemData{Item: b.item(it), Tag: tag}))
 		}
 	}
@@ -81,13 +83,15 @@ func (b *builder) evening() {
 	all := func(ledger.News) bool { return true }
 	b.tell(all, ledger.Broken, ledger.Fell, ledger.Defaulted, ledger.Relayed, ledger.CommandFailed)
 	if !slices.ContainsFunc(b.news, func(n ledger.News) bool { return n.Topic == ledger.Closure }) && !b.continued {
-		b.add(entry{key: "nothing", rank: rankClosure}, lineOf(wording.NothingClosed, wording.EmptyData{Empty: len(b.news) == 0}))
+		b.add(entry{key: "nothing", rank: rankClosure, firstOnly: true}, lineOf(wording.NothingClosed, wording.EmptyData{Empty: len(b.news) == 0}))
 	}
-	b.tell(all, ledger.Closure, ledger.NotMerged, ledger.KeptOnWord, ledger.Attempt)
+	b.closures()
+	b.tell(all, ledger.NotMerged, ledger.KeptOnWord, ledger.Attempt)
 	b.reverified()
 	b.tell(all, ledger.DueMoved, ledger.Withdrawn, ledger.NotAsked)
 	for _, project := range b.eachProject() {
-		if build, _ := project.Plan(b.Now); build != nil && !project.BuildTaken(b.Now) && !project.InWork(build.Item, b.Now) {
+		if build, _ := project.Plan(b.Now); build != nil && build.Waited(b.Now) >= 2*day &&
+			!project.BuildTaken(b.Now) && !project.InWork(build.Item, b.Now) {
 			b.add(entry{key: "no-build" + b.projects[build.Key()], rank: rankAside}, lineOf(wording.NoBuild, b.item(build.Item)))
 		}
 	}

@@ -81,6 +81,23 @@ func (b *builder) decision(e entry, template wording.Template[wording.DecisionDa
 	b.add(e, lineOf(template, data))
 }
 
+// closures tells the closed tasks. Those that a midday card has told share a line.
+func (b *builder) closures() {
+	const named = 4
+	e := entry{key: "already-told", rank: rankClosure}
+	var told []wording.Item
+	for _, n := range b.news {
+		if n.Topic == ledger.Closure && n.Told {
+			e.tells, told = append(e.tells, n.Ref), append(told, b.item(n.Item))
+		}
+	}
+	fold := len(told) > 1 // one alone takes a line either way
+	b.tell(func(n ledger.News) bool { return !fold || !n.Told }, ledger.Closure)
+	if shown := min(len(told), named); fold {
+		b.add(e, lineOf(wording.AlreadyTold, wording.AlreadyToldData{Closed: told[:shown], Others: len(told) - shown}))
+	}
+}
+
 // closure tells a closed task, and links to the page that proves it if there is one.
 func (b *builder) closure(e entry, task *ledger.Item, news wording.NewsData) {
 	data := wording.Graded(task, b.Proofs)
@@ -133,6 +150,7 @@ func (b *builder) reverified() {
 		}
 	}
 	if data.Hold = data.Count - len(data.Fell) - len(data.Unknown); data.Count > 0 || pool > 0 && !b.continued {
+		e.firstOnly = data.Count == 0
 		b.add(e, lineOf(wording.Reverified, data))
 	}
 }

@@ -131,14 +131,16 @@ func (b *builder) promises() {
 	}
 }
 
-func (b *builder) broken(e entry, promise *ledger.Item) {
+func (b *builder) broken(e entry, promise *ledger.Item) { b.add(e, b.brokenLine(promise)) }
+
+func (b *builder) brokenLine(promise *ledger.Item) line {
 	data := wording.BrokenData{Item: b.item(promise), BrokenAt: promise.BrokenAt(b.Now)}
 	if !promise.Open() && !promise.End.Is(ledger.EvDrop) {
 		if data.KeptAt = promise.End.Date; data.KeptAt.IsZero() {
 			data.KeptAt = promise.End.TS
 		}
 	}
-	b.add(e, lineOf(wording.Broken, data))
+	return lineOf(wording.Broken, data)
 }
 
 // plan lists red and overdue work, the day's build and moves, and what waits on an ask.
@@ -155,7 +157,7 @@ func (b *builder) plan() {
 	var waiting []*ledger.Item
 	for _, task := range b.State.Open(ledger.Task) {
 		switch {
-		case slices.ContainsFunc(planned, func(e ledger.Entry) bool { return e.Item == task }):
+		case task.PutOff(b.Now), slices.ContainsFunc(planned, func(e ledger.Entry) bool { return e.Item == task }):
 		case b.overdue(task) || task.RedTag(b.RedTags) != "" || task.Origin().Ask != "":
 			b.task(task, rankOverdue)
 		case b.State.WaitsOn(task) != nil:
@@ -173,18 +175,26 @@ func (b *builder) plan() {
 		b.task(task, rankAside)
 	}
 	if len(b.entries) == before && !b.continued {
-		b.add(entry{key: "nothing", rank: rankAside}, lineOf(wording.NothingOpen, wording.EmptyData{Empty: b.State.Began().IsZero()}))
+		b.add(entry{key: "nothing", rank: rankAside, firstOnly: true}, lineOf(wording.NothingOpen, wording.EmptyData{Empty: b.State.Began().IsZero()}))
 	}
 }
 
 // task adds an open task at a rank, or if it has a red tag, at rankRed.
 func (b *builder) task(task *ledger.Item, r rank) {
+	data := b.taskData(task)
+	if data.Red {
+		r = rankRed
+	}
+	b.add(entry{key: task.Key(), rank: r, task: &data}, lineOf(wording.Task, data))
+}
+
+func (b *builder) taskData(task *ledger.Item) wording.TaskData {
 	origin := task.Origin()
 	data := wording.TaskData{
 		Item: b.item(task), Red: task.RedTag(b.RedTags) != "", Waits: wording.ID(b.State.WaitsOn(task)),
 		Build: task.Build, Bleed: origin.Bleed, Paid: origin.Paid, Overdue: b.overdue(task), DueToday: b.dueToday(task),
 		CarriesOut: origin.Ask != "", RollsBack: origin.Ask != "" && origin.What == ledger.BranchUndo,
-		Fell: task.Reopened.Is(ledger.EvChecked), Rejected: task.Reopened.Is(ledger.EvUndone),
+		Fell: task.Reopened.Is(ledger.EvChecked), Rejected: task.Reopened.Is(ledger.EvUndone), First: !task.First.IsZero(),
 	}
 	if data.InWork = task.Holder != "" && b.State.InWork(task, b.Now); data.InWork && task.Holder != task.Project() {
 		data.Holder = strings.TrimPrefix(task.Holder, task.Project()+"/")
@@ -192,8 +202,8 @@ func (b *builder) task(task *ledger.Item, r rank) {
 	if data.Rejected {
 		data.Reason = task.Reopened.Text
 	}
-	if data.Red {
-		r = rankRed
+	if task.PutOff(b.Now) {
+		data.Later = task.Later
 	}
-	b.add(entry{key: task.Key(), rank: r, task: &data}, lineOf(wording.Task, data))
+	return data
 }

@@ -52,5 +52,9 @@ func (b *builder) unmerged() {
 
 func (b *builder) notMerged(e entry, task *ledger.Item) {
 	e.rank = rankWaiting
-	b.add(e, lineOf(wording.NotMerged, wording.NotMergedData{Item: b.item(task), Unmerged: wording.Whereabouts(task), ClosedAt: task.End.TS}))
+	b.add(e, b.notMergedLine(task))
+}
+
+func (b *builder) notMergedLine(task *ledger.Item) line {
+	return lineOf(wording.NotMerged, wording.NotMergedData{Item: b.item(task), Unmerged: wording.Whereabouts(task), ClosedAt: task.End.TS})
 }

@@ -25,7 +25,12 @@ func (s *State) HeldByOther(task *Item, agent string, now time.Time) bool {
 func (s *State) MayTake(task *Item, now time.Time) error { return s.MayClaim(task, "", now) }
 
 // MayClaim refuses an agent one task too many in hand or a second build, and a project one build too many on a day.
+// Nobody may take a task that is put off.
 func (s *State) MayClaim(task *Item, agent string, now time.Time) error {
+	if task.PutOff(now) {
+		return Refuse("the owner put %s off until %s, and their reply \"first %[1]s\" brings it back sooner; take other work with `ulika next`",
+			task.Label, task.Later.In(now.Location()).Format("Mon 02.01 15:04"))
+	}
 	var working []string
 	for _, other := range s.items {
 		if other == task || other.Holder != agent || !s.InWork(other, now) {

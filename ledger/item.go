@@ -28,11 +28,13 @@ type Item struct {
 	Taken                 time.Time // when the current period of work began
 	Holder                string    // the agent that took it then
 	Touched               time.Time
-	Rejection             *Event // the owner's latest rejection of a closure, with the reason as its Text
-	Rejected              *Event // that closure
-	Landed                *Event // says that its closure's work is in the main branch
-	Unmerged              *Event // says that it still was not after MergeWithin
-	Reopened              *Event // the failed check or the owner's rejection that opened it again
+	Rejection             *Event    // the owner's latest rejection of a closure, with the reason as its Text
+	Rejected              *Event    // that closure
+	Landed                *Event    // says that its closure's work is in the main branch
+	Unmerged              *Event    // says that it still was not after MergeWithin
+	First                 time.Time // when the owner asked for it to come next
+	Later                 time.Time // until when the owner put it off
+	Reopened              *Event    // the failed check or the owner's rejection that opened it again
 
 	// Of an ask.
 	Default    string // "a", "b", or "" when only the owner can settle it
@@ -121,6 +123,7 @@ func (it *Item) end(e *Event) {
 		it.noteLateness(cmp.Or(e.Date, e.TS))
 	}
 	it.End, it.Chosen, it.Reopened, it.Landed, it.Unmerged = e, nil, nil, nil, nil
+	it.First, it.Later = time.Time{}, time.Time{}
 }
 
 // live reports whether a tick may still have to act on the item. The snapshot holds

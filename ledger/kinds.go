@@ -13,6 +13,8 @@ const (
 	EvStalled       EventType = "stalled"
 	EvResumed       EventType = "resumed" // the ask that held a task up has ended
 	EvAmend         EventType = "amend"
+	EvFirst         EventType = "first" // the owner wants a task next
+	EvLater         EventType = "later" // the owner put a task off until its due
 	EvDone          EventType = "done"
 	EvChecked       EventType = "checked"  // a closed task was verified again
 	EvTried         EventType = "tried"    // a task's verify was run before the work
@@ -62,6 +64,8 @@ func (t EventType) spec() (_ role, required string) {
 		return createsItem, ""
 	case EvTake, EvNote, EvStalled, EvResumed, EvAmend, EvDone, EvChecked, EvDrop, EvKeep, EvBroken, EvMark,
 		EvDelivered, EvPaused, EvNoDefault, EvDecide, EvConfirmed, EvUndone, EvChosen, EvTried, EvLanded, EvUnmerged:
+		return changesItem, ""
+	case EvFirst, EvLater:
 		return changesItem, ""
 	case EvRunning, EvRan:
 		return changesItem, "what"

@@ -18,6 +18,7 @@ type Reason string
 const (
 	PromiseBroken  Reason = "promise-broken"
 	PromiseBurning Reason = "promise-burning"
+	PutFirst       Reason = "put-first"
 	Reopened       Reason = "reopened"
 	RollsBack      Reason = "rolls-back"
 	CarriesOut     Reason = "carries-out"
@@ -39,19 +40,19 @@ type Entry struct {
 }
 
 // Queue returns the open tasks and promises in the order in which to work on
-// them. Tasks that wait on an ask, and a scanner's guesses, are left out.
+// them. Tasks that wait on an ask or are put off, and a scanner's guesses, are left out.
 func (s *State) Queue(now time.Time) []Entry {
 	const pressing = 2
 	today := s.midnight(now)
 	tomorrow := schedule.Midnight(today.Add(36 * time.Hour))
 	var queue []Entry
 	for _, it := range s.items {
-		if it.Open() && s.queued(it) {
+		if it.Open() && s.queued(it, now) {
 			rank, reason := it.place(now, today, tomorrow)
 			queue = append(queue, Entry{it, reason, rank})
 		}
 	}
-	slices.SortStableFunc(queue, func(a, b Entry) int { return cmp.Compare(a.rank, b.rank) })
+	slices.SortStableFunc(queue, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.rank, b.rank), b.First.Compare(a.First)) })
 	queue = ownerFirst(queue)
 	if i := s.firstBuild(queue, now); i >= 0 && queue[i].rank > pressing && !s.BuildTaken(now) {
 		build := Entry{queue[i].Item, TodaysBuild, pressing}
@@ -66,15 +67,15 @@ func (s *State) Queue(now time.Time) []Entry {
 func (s *State) Agenda(now time.Time) []Entry {
 	agenda := s.Queue(now)
 	for _, it := range s.items {
-		if it.Open() && it.Type != Suspect && !s.queued(it) {
+		if it.Open() && it.Type != Suspect && !s.queued(it, now) {
 			agenda = append(agenda, Entry{Item: it})
 		}
 	}
 	return agenda
 }
 
-func (s *State) queued(it *Item) bool {
-	return it.Type == Promise && !it.Origin().Auto || it.Type == Task && s.WaitsOn(it) == nil
+func (s *State) queued(it *Item, now time.Time) bool {
+	return it.Type == Promise && !it.Origin().Auto || it.Type == Task && !it.PutOff(now) && s.WaitsOn(it) == nil
 }
 
 // Plan returns the day's work by the order of Queue: one build, which may be
@@ -100,9 +101,11 @@ func (it *Item) place(now, today, tomorrow time.Time) (rank int, reason Reason) 
 	task, dated := it.Type == Task, it.Type == Task && !it.Due.IsZero()
 	switch {
 	case !it.BrokenAt(now).IsZero():
-		return 1, PromiseBroken
+		return 0, PromiseBroken
 	case it.Burning(now):
-		return 1, PromiseBurning
+		return 0, PromiseBurning
+	case !it.First.IsZero():
+		return 1, PutFirst
 	case it.Reopened != nil:
 		return 2, Reopened
 	case it.Origin().Ask != "" && it.Origin().What == BranchUndo:
@@ -119,19 +122,22 @@ func (it *Item) place(now, today, tomorrow time.Time) (rank int, reason Reason) 
 		return 2, Paid
 	case task && it.Src == SrcOwner && !it.Origin().TS.Before(today) && it.Origin().TS.Before(tomorrow):
 		return 3, SaidToday
-	case now.Sub(it.Touched) > forgottenAfter:
+	case it.Waited(now) > forgottenAfter:
 		return 4, Forgotten
 	}
 	return 5, Oldest
 }
 
-// ownerFirst moves tasks that the agent found itself, unless they have a measured loss, behind the owner's last task.
+// ownerFirst moves tasks that the agent found itself, unless they have a measured loss
+// or were put first, behind the owner's last task.
 func ownerFirst(queue []Entry) []Entry {
 	end := len(queue)
 	for end > 0 && (queue[end-1].Type != Task || queue[end-1].Src != SrcOwner) {
 		end--
 	}
-	yields := func(e Entry) bool { return e.Type == Task && e.Src == SrcSelf && e.Origin().Bleed == "" }
+	yields := func(e Entry) bool {
+		return e.Type == Task && e.Src == SrcSelf && e.Origin().Bleed == "" && e.Reason != PutFirst
+	}
 	moved := filter(queue[:end], yields)
 	return slices.Concat(slices.DeleteFunc(queue[:end], yields), moved, queue[end:])
 }

@@ -23,8 +23,8 @@ func TestTheReasonForAPlace(t *testing.T) {
 		rank int
 		e    Event
 	}{
-		{PromiseBroken, 1, Event{Ev: "promise", Due: noon()}},
-		{PromiseBurning, 1, Event{Ev: "promise", Due: at(time.Hour)}},
+		{PromiseBroken, 0, Event{Ev: "promise", Due: noon()}},
+		{PromiseBurning, 0, Event{Ev: "promise", Due: at(time.Hour)}},
 		{Oldest, 5, Event{Ev: "promise", Due: at(2 * time.Hour), Bleed: "1", Paid: true, Src: SrcOwner}},
 		{RollsBack, 2, Event{Ev: "new", Ask: "A-1", What: BranchUndo}},
 		{CarriesOut, 2, Event{Ev: "new", Ask: "A-1", What: "a"}},

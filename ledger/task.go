@@ -50,6 +50,10 @@ func (it *Item) applyToTask(e *Event) {
 		}
 	case EvStalled:
 		it.Taken, it.stalled = time.Time{}, true
+	case EvFirst:
+		it.First, it.Later = e.TS, time.Time{}
+	case EvLater:
+		it.First, it.Later, it.Taken, it.stalled = time.Time{}, e.Due, time.Time{}, false
 	case EvAmend:
 		check, verify, expect := cmp.Or(e.Check, it.Check), cmp.Or(e.Verify, it.Verify), cmp.Or(e.Expect, it.Expect)
 		it.CheckChanged = it.CheckChanged || check != it.Check || verify != it.Verify || expect != it.Expect

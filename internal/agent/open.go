@@ -41,7 +41,7 @@ func (b Briefing) String() string {
 		indent := ""
 		if heading := section.heading; heading != "" {
 			if section.Hidden > 0 {
-				heading += fmt.Sprintf(" (%d more: %s)", section.Hidden, section.rest)
+				heading += fmt.Sprintf(" (%d more%s)", section.Hidden, text.If(section.rest != "", ": "+section.rest))
 			}
 			lines, indent = append(lines, heading+":"), "  "
 		}

@@ -104,6 +104,8 @@ func status(records store.Store, state *ledger.State, it *ledger.Item) string {
 		return "not yet shown"
 	case it.Type == ledger.Ask:
 		return "waits for the owner"
+	case it.PutOff(now):
+		return "put off by the owner until " + it.Later.In(now.Location()).Format("Mon 02.01 15:04")
 	case state.WaitsOn(it) != nil:
 		return "waits on " + state.WaitsOn(it).Label
 	case state.Stalled(it, now):
@@ -120,6 +122,8 @@ func why(it *ledger.Item, reason ledger.Reason) string {
 		return "a broken promise"
 	case ledger.PromiseBurning:
 		return cmp.Or(text.If(it.Due.IsZero(), "a promise with no due"), "a promise due within the hour")
+	case ledger.PutFirst:
+		return "the owner put it first" + text.If(rejection(it) != "", ", and rejected its closure: "+text.Short(rejection(it), 300))
 	case ledger.Reopened:
 		return cmp.Or(text.If(it.Reopened.Is(ledger.EvChecked), "its closure fell"), "the owner rejected its closure") + text.If(rejection(it) != "", ": "+text.Short(rejection(it), 300))
 	case ledger.RollsBack:

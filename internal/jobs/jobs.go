@@ -45,9 +45,10 @@ type Memory struct {
 
 // LastCard is what the reply "more" continues.
 type LastCard struct {
-	Kind   cards.Kind `json:"kind,omitzero"`
-	Shown  []string   `json:"shown,omitzero"`
-	Hidden bool       `json:"hidden,omitzero"`
+	Kind    cards.Kind `json:"kind,omitzero"`
+	Project string     `json:"project,omitzero"`
+	Shown   []string   `json:"shown,omitzero"`
+	Hidden  bool       `json:"hidden,omitzero"`
 }
 
 // Load reads the memory in a folder.

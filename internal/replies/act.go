@@ -61,7 +61,7 @@ type Restart struct {
 }
 
 // Act works out what a reply does. A message that was applied before is only acknowledged.
-// Help, Menu, More and Status change nothing in the ledger, and are for the caller to answer.
+// Help, List, Menu, More, Status and Week change nothing in the ledger, and are for the caller to answer.
 func (r Reply) Act() Outcome {
 	if it, again := r.recorded(); again {
 		return answer(r, wording.Recorded, wording.RecordedData{At: r.Date, ID: wording.ID(it)})
@@ -180,7 +180,9 @@ func (r Reply) drop(it *ledger.Item) Outcome {
 }
 
 func (r Reply) done(ask *ledger.Item) Outcome {
-	if !needsHands(ask) {
+	if ask.Type == ledger.Promise && ask.Open() {
+		return r.endPromise(ask)
+	} else if !needsHands(ask) {
 		return r.unchanged(ask)
 	}
 	events := r.State.Decide(ask, ledger.NewDecide(string(Done), ledger.ByOwner, r.Msg, ""))

@@ -102,7 +102,7 @@ func TestWhatEachWordDoes(t *testing.T) {
 		{"-1h promise P-0001 what=P1 auto", "drop P-0001", "drop P-0001 owner 7", "🗑 Cancelled: P1 · P-0001"},
 		{hands, "готово", "decide A-0003 done owner 7", "👍 Done: Key · A-0003"},
 
-		{"-1h promise P-0001 what=P1", "drop P-0001", "", "Nothing has changed: P1 (open). A promise ends when its message is sent. · P-0001"},
+		{"-1h promise P-0001 what=P1", "drop P-0001", "", "Nothing has changed: P1 (open). A promise ends when its message is sent, or reply \"done P-0001\". · P-0001"},
 		{closed, "drop M-0001", "", "Nothing has changed: T1 (closed on word, no machine check). · M-0001"},
 		{q1, "undo A-0001", "", `Nothing has changed: Q1 (open). Reply "a A-0001" or "b A-0001". · A-0001`},
 		{q1, "done A-0001", "", `Nothing has changed: Q1 (open). Reply "a A-0001" or "b A-0001". · A-0001`},

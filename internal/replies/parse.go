@@ -21,6 +21,10 @@ const (
 	Show   Verb = "show"
 	Drop   Verb = "drop"
 	Done   Verb = "done"
+	First  Verb = "first"
+	Later  Verb = "later"
+	List   Verb = "list"
+	Week   Verb = "week"
 	More   Verb = "more"
 	Status Verb = "status"
 	Help   Verb = "help"
@@ -45,6 +49,10 @@ func words() map[Verb]word {
 		Undo:   {"undo отмена отмени отменить откат", Reply.undo, Reply.reversible, wording.NothingToUndo},
 		Done:   {"done готово", Reply.done, Reply.forHands, wording.NothingForHands},
 		Drop:   {"drop снять сними", Reply.drop, nil, wording.DropWhat},
+		First:  {"first сначала", Reply.first, nil, wording.NoSuch},
+		Later:  {"later позже", Reply.later, nil, wording.NoSuch},
+		List:   {spellings: "list список"},
+		Week:   {spellings: "week неделя"},
 		Show:   {"", Reply.show, nil, wording.NoSuch},
 		More:   {spellings: "more ещё еще"},
 		Status: {spellings: "status статус"},
@@ -57,10 +65,11 @@ func words() map[Verb]word {
 
 // A Command is a message that is just a word, perhaps with an id.
 type Command struct {
-	Verb   Verb
-	ID     string
-	Reason string // for which a closure is rejected
-	Until  string // when an absence ends, as it was typed
+	Verb    Verb
+	ID      string
+	Reason  string // for which a closure is rejected
+	Until   string // when an absence ends or a task comes back, as it was typed
+	Project string // to which a list is limited; if there is no such project, the message is Words
 	// Direct is set when it was meant for ulika even in a shared chat: it came
 	// from one of ulika's links, or names the bot.
 	Direct bool
@@ -68,10 +77,12 @@ type Command struct {
 
 // Parse reads a message in either language. Any case, quotes, a full stop, "!"
 // and a leading slash are allowed; one word more, or a question mark, makes it Words.
-// Only the undo of a task may go on, with its reason.
+// The undo of a task may go on with its reason, Later with a time, and List with a project.
 func Parse(text, bot string) Command {
 	if away, is := parseAway(text, bot); is {
 		return away
+	} else if c, ok := parseSteering(text, bot); ok {
+		return c
 	}
 	if words := strings.Fields(text); len(words) > 2 {
 		head := parseWords(words[0]+" "+words[1], bot)
@@ -113,11 +124,11 @@ func parseWords(text, bot string) Command {
 		}
 	}
 	switch {
-	case verbs > 1 || c.ID != "" && (c.Verb == Away || c.Verb == Back):
+	case verbs > 1 || c.ID != "" && (c.Verb == Away || c.Verb == Back), c.ID == "" && (c.Verb == First || c.Verb == Later):
 		return Command{}
 	case c.Verb == Show && c.ID == "":
 		return Command{Verb: Help}
-	case c.ID != "" && (c.Verb == Words || c.Verb == More || c.Verb == Status):
+	case c.ID != "" && (c.Verb == Words || c.Verb == More || c.Verb == Status || c.Verb == List || c.Verb == Week):
 		c.Verb = Show
 	}
 	return c

@@ -12,6 +12,9 @@ func TestOnlyTheBareWordIsACommand(t *testing.T) {
 		"/start M-0142": {Verb: Show, ID: "M-0142", Direct: true}, "/status@Our_Bot": {Verb: Status, Direct: true},
 		"undo M-142: it is still wrong?": {Verb: Undo, ID: "M-0142", Reason: "it is still wrong?"}, "undo A-1 please": {},
 		"Away until 10.08.": {Verb: Away, Until: "10.08"}, "уехала до пт": {Verb: Away, Until: "пт"}, "away tomorrow?": {}, "back up the site": {},
+		"Сначала м-3": {Verb: First, ID: "M-0003"}, "позже M-3 до пт.": {Verb: Later, ID: "M-0003", Until: "до пт"}, "неделя": {Verb: Week},
+		"later M-3 in 2 days": {Verb: Later, ID: "M-0003", Until: "in 2 days"}, "/list@our_bot Shop": {Verb: List, Project: "Shop", Direct: true},
+		"later": {}, "first M-3 then the rest": {}, "later M-3 needs a new design": {}, "later M-3 fri?": {}, "list the prices": {}, "week off": {},
 		"undo?": {}, "don't undo that": {}, "a b": {}, "undo A-1 A-2": {}, "/undo@other_bot": {}, "a lot": {}, "": {},
 	} {
 		if got := Parse(text, "our_bot"); got != want {
@@ -27,7 +30,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		c := Parse(text, "our_bot")
-		if c.Verb == Words || c.Reason != "" || c.Until != "" {
+		if c.Verb == Words || c.Reason != "" || c.Until != "" || c.Project != "" {
 			return
 		}
 		again := Parse(strings.TrimPrefix(string(c.Verb), string(Show))+" "+c.ID, "our_bot")

@@ -155,7 +155,9 @@ func (c Cards) sendAlone(ctx context.Context) error {
 // that hides nothing leaves the last card's rest within reach.
 func (c Cards) remember(card cards.Card, before []string) {
 	if card.Hidden > 0 || before != nil || slices.Contains(cards.Daily(), card.Kind) {
-		c.Memory.LastCard = jobs.LastCard{Kind: card.Kind, Shown: slices.Concat(before, card.Shown), Hidden: card.Hidden > 0}
+		c.Memory.LastCard = jobs.LastCard{
+			Kind: card.Kind, Project: card.Project, Shown: slices.Concat(before, card.Shown), Hidden: card.Hidden > 0,
+		}
 	}
 }
 
@@ -222,7 +224,7 @@ func (c Cards) Measure(ctx context.Context, in *cards.Input, kind cards.Kind) bo
 	group.SetLimit(costsAtOnce)
 	for i, ask := range asks {
 		command := ask.Origin().CostCmd
-		if command != "" && c.Workspace.MayRun() && (kind == cards.Morning || kind == cards.Status || ask.Shown == nil) {
+		if command != "" && c.Workspace.MayRun() && (kind == cards.Morning || kind == cards.Status || kind == cards.List || ask.Shown == nil) {
 			group.Go(func() error { results[i] = c.Projects.Main(ctx, ask).Runner.Shell(ctx, command); return nil })
 		}
 	}

@@ -140,14 +140,8 @@ func (r Replies) act(ctx context.Context, q request, heard Hearing) (followUp, e
 	case replies.Help:
 		r.answer(q, wording.Help.Block(r.Write()), nil)
 		return nil, nil
-	case replies.Status:
-		_ = r.Land(ctx, false) // or the card says how they stood last night
-		card, err := r.Cards.Build(ctx, cards.Status)
-		if err == nil {
-			r.answer(q, card.Text(), card.Buttons)
-			r.Cards.remember(card, nil)
-		}
-		return nil, err
+	case replies.Status, replies.List, replies.Week:
+		return r.overview(ctx, q, heard)
 	case replies.Menu:
 		return nil, r.menu(q)
 	case replies.More:
@@ -184,6 +178,7 @@ func (r Replies) more(ctx context.Context, q request) (followUp, error) {
 	if err != nil {
 		return nil, err
 	}
+	in.Project = last.Project
 	r.Cards.Measure(ctx, &in, last.Kind)
 	card := cards.More(last.Kind, in, last.Shown)
 	if len(card.Lines) == 0 || !last.Hidden {

@@ -56,6 +56,7 @@ const (
 	Relayed       Template[DecisionData]      = "relayed"
 	CommandFailed Template[CommandFailedData] = "command-failed"
 	Closure       Template[ClosureData]       = "closure"
+	AlreadyTold   Template[AlreadyToldData]   = "already-told"
 	NotMerged     Template[NotMergedData]     = "not-merged"
 	Attempt       Template[AttemptData]       = "attempt"
 	DueMoved      Template[DueMovedData]      = "due-moved"
@@ -87,6 +88,8 @@ type (
 		Waits                                 templates.Text
 		Reason                                string // for which the owner rejected its closure
 		Bleed                                 string
+		Later                                 time.Time // until when the owner put it off
+		First                                 bool
 		Red, Build, Paid, Overdue, DueToday   bool
 		CarriesOut, RollsBack, Fell, Rejected bool
 	}
@@ -153,6 +156,10 @@ type (
 		Item
 		Unmerged
 		ClosedAt time.Time
+	}
+	AlreadyToldData struct {
+		Closed []Item // the first few
+		Others int
 	}
 	UncheckedItem struct {
 		Item

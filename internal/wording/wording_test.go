@@ -20,6 +20,7 @@ func catalogue() []sampler {
 		Alert, AlertBrief, Over, Recovered, Storm, StormRest, AlertUnstable, AlertPromise, AlertCommand, AlertLedger,
 		AlertLines, AlertSettings, AlertDataFolder, AlertReplies, AlertUnheard, AlertStuck, AlertLost, AlertLogin, AlertLoop,
 		AlertCommits,
+		PutFirst, PutOff, BadTime, PromiseEnded, List, ListEmpty, Week, WeekCounts, WeekDecided, AlreadyTold,
 		LoginOver, Watch, WatchOver, Certificate, CertificateOver, CertificateFix, Away, AwayWhen, Return,
 		Morning, Midday, Evening, Status, Continued,
 		WordA, WordB, WordUndo, WordDone, WordDrop, WordMore, WordStatus, Task, Moves, Promise, RedItem, NoBuild, NothingOpen,

@@ -1,0 +1,99 @@
+package cards
+
+import (
+	"slices"
+	"time"
+
+	"ulika/internal/wording"
+	"ulika/ledger"
+	"ulika/templates"
+)
+
+// inTurn adds a line that gets room strictly in order, so that More turns pages.
+func (b *builder) inTurn(key string, l line) {
+	b.entries = append(b.entries, entry{key: key, rank: rankAside, lines: []line{l}})
+}
+
+// list is all that is open, in the order of the queue.
+func (b *builder) list() {
+	for _, e := range b.State.Agenda(b.Now) {
+		if b.Project == "" || e.Project() == b.Project {
+			b.inTurn(e.Key(), b.openLine(e.Item))
+		}
+	}
+	if len(b.entries) == 0 && !b.continued {
+		b.inTurn("nothing", lineOf(wording.ListEmpty, wording.None{}))
+	}
+}
+
+func (b *builder) openLine(it *ledger.Item) line {
+	switch {
+	case it.Type == ledger.Task:
+		data := b.taskData(it)
+		if data.InWork = b.State.InWork(it, b.Now); data.InWork && data.Holder == "" {
+			data.Holder = it.Holder
+		}
+		return lineOf(wording.Task, data)
+	case it.Decision():
+		return lineOf(wording.OpenQuestion, b.askData(it))
+	case it.Type == ledger.Ask:
+		return lineOf(wording.Hands, b.askData(it))
+	case !it.BrokenAt(b.Now).IsZero():
+		return b.brokenLine(it)
+	}
+	return lineOf(wording.Promise, wording.PromiseData{Item: b.item(it), Burning: it.Burning(b.Now)})
+}
+
+// week names what happened in the last seven days, the bad news first. Work
+// that is still not merged is named however old it is.
+func (b *builder) week() {
+	recent := func(t time.Time) bool { return t.After(b.Now.Add(-7 * day)) }
+	var broken, fell, unmerged, decided, closed []*ledger.Item
+	for _, it := range b.State.All("") {
+		switch {
+		case recent(it.BrokenAt(b.Now)):
+			broken = append(broken, it)
+		case it.AwaitsMerge():
+			unmerged = append(unmerged, it)
+		case it.Closed() && recent(it.End.TS):
+			closed = append(closed, it)
+		case it.Decision() && it.End.Is(ledger.EvDecide) && recent(it.End.TS):
+			decided = append(decided, it)
+		}
+		if fall := lastFall(it); fall != nil && recent(fall.TS) {
+			fell = append(fell, it)
+		}
+	}
+	b.inTurn("counts", lineOf(wording.WeekCounts, wording.WeekCountsData{
+		Closed: len(closed), Fell: len(fell), NotMerged: len(unmerged), Decided: len(decided), Broken: len(broken),
+	}))
+	for _, promise := range broken {
+		b.inTurn(promise.Key(), b.brokenLine(promise))
+	}
+	for _, task := range fell {
+		fall := lastFall(task)
+		b.inTurn(fall.Key(), lineOf(wording.Fell, wording.NewsData{Item: b.item(task), Link: b.link(task), Detail: fall.Detail}))
+	}
+	for _, task := range unmerged {
+		b.inTurn(task.Key(), b.notMergedLine(task))
+	}
+	for _, ask := range decided {
+		data := wording.WeekDecidedData{Item: b.item(ask), Choice: ask.Branch(ask.End.Choice), By: templates.Verbatim(ask.End.By)}
+		b.inTurn(ask.Key(), lineOf(wording.WeekDecided, data))
+	}
+	for _, task := range closed {
+		data := wording.Graded(task, b.Proofs)
+		data.Item, data.Link = b.item(task), b.link(task)
+		b.inTurn(task.Key(), lineOf(wording.Closure, data))
+	}
+}
+
+// lastFall returns a task's latest failed re-check, or nil.
+func lastFall(task *ledger.Item) *ledger.Event {
+	for _, e := range slices.Backward(task.History) {
+		if e.Is(ledger.EvChecked) && e.Result == "fail" {
+			return e
+		}
+	}
+	return nil
+}
