@@ -30,6 +30,9 @@ func (w *world) live(days int) {
 	}
 	w.calm, w.skew, w.outage = true, 0, time.Time{}
 	w.userFinishes()
+	if w.tick(); w.away {
+		w.write("back")
+	}
 	w.check("merging", w.merge())
 	for end := w.now.AddDate(0, 0, 4); w.now.Before(end) && w.broken == nil; {
 		w.now = w.toNextSlot()
@@ -259,6 +262,10 @@ func (w *world) scriptActs() {
 func (w *world) ownerActs() {
 	verb := []string{"a", "b", "undo", "undo", "hmm,", "words", "status", "more"}[w.random.IntN(8)]
 	switch {
+	case w.away && w.chance(0.5):
+		w.write("back")
+	case w.chance(0.05):
+		w.write([]string{"away", "away tomorrow"}[w.random.IntN(2)])
 	case verb == "status" || verb == "more":
 		w.write(verb)
 	case verb == "words" || len(w.recent) == 0:

@@ -23,6 +23,7 @@ const (
 	overLimit = "a card is over its limits"
 	loudNight = "quiet hours were broken"
 	flooded   = "messages flooded"
+	disturbed = "a card came, or a default was taken, while the owner was away"
 
 	idReused     = "an id was issued twice"
 	gitTook      = "git took an acknowledged event away"
@@ -36,7 +37,7 @@ const (
 
 // Counts says how much happened, so that a run which tested nothing cannot pass.
 type Counts struct {
-	Days, Ticks, Messages, Crashes, Merges, Defaults, Commands, Broken, Fell int
+	Days, Ticks, Messages, Crashes, Merges, Defaults, Commands, Absences, Broken, Fell int
 	// In a checkout: the times that git removed lines from the ledger.
 	Stashes, Resets, AbortedMerges, OlderLedgers, AbsentLedgers int
 	// In a home: what was done,
@@ -56,6 +57,7 @@ type judge struct {
 	acknowledged []ack
 	remarks      []time.Time // when the owner wrote words about nothing in particular
 	lastWrote    time.Time
+	away         bool                 // from ulika's record of an absence to that of the return
 	lastCopy     map[string]*received // of each card and alert
 	resolved     map[string]bool
 	issued       [2]map[string]string // the names behind the ids that each clone gave out
@@ -172,6 +174,9 @@ func (w *world) judgeMessage(m *received) {
 			w.fail(loudNight, "%s", m.text)
 		}
 	}
+	if daily && w.away {
+		w.fail(disturbed, "%s", m.text)
+	}
 	if w.judgeNotMerged(m); daily {
 		w.judgeRepeat(lines[0], m, 24*time.Hour)
 	}
@@ -212,6 +217,8 @@ func (w *world) judgeTick(from [2]int64) {
 			} else if w.judged[e.UID] = true; e.Ev == "decide" && e.By == "default" {
 				w.Defaults++
 				w.judgeDefault(e.ID)
+			} else if e.Ev == "away" || e.Ev == "back" {
+				w.away, w.Absences = e.Ev == "away", w.Absences+1
 			}
 			w.judgeVerdict(e)
 			return nil
@@ -223,6 +230,9 @@ func (w *world) judgeTick(from [2]int64) {
 // no word from the owner in between. An earlier answer excuses it only if
 // Telegram could have dropped that answer before the question was shown again.
 func (w *world) judgeDefault(id string) {
+	if w.away {
+		w.fail(disturbed, "%s", id)
+	}
 	for name, ask := range w.asks {
 		if ask.id != id {
 			continue

@@ -2,6 +2,7 @@ package tick
 
 import (
 	"context"
+	"time"
 
 	"ulika/cards"
 	"ulika/internal/outbox"
@@ -16,8 +17,9 @@ func (c Cards) whileAbsent(_ context.Context, m moment) ([]action, error) {
 		actions = append(actions, j.passOver(c.Workspace.CardSlot(kind), m.now))
 	}
 	said, until := m.state.Absence()
-	wroteBack := !until.After(said) // and so is awake
-	if m.now.Before(until) || c.Workspace.Quiet.Holds(m.now) && !wroteBack {
+	wroteBack := !until.After(said)
+	awake := !c.Workspace.Quiet.Holds(m.now) || wroteBack && m.now.Sub(said).Abs() < time.Hour
+	if !awake || !wroteBack && m.now.Before(until) {
 		return append(actions, routine("send no card: the owner is away until %s", until.Format("02.01 15:04"))), nil
 	}
 	return append(actions, act(c.welcomeBack, "say what happened while the owner was away")), nil
