@@ -137,7 +137,7 @@ func (t Tasks) task(in NewInput) (ledger.Event, error) {
 func (t Tasks) tryNew(ctx context.Context, made ledger.Event, result *Result) {
 	if t.Checker.Runner.Secrets.Blank(made.Verify) != made.Verify {
 		result.say("WARNING: its verify seems to hold a secret, and the ledger goes into git. " +
-			"Put it in data/proof.env, name it as $NAME with `ulika amend`, and change the secret.")
+			"Change the secret, put it in data/proof.env, drop this task, and make it again with $NAME in its place.")
 	}
 	_, task, err := t.Find(ctx, made.ID)
 	var tried ledger.Event
