@@ -51,7 +51,7 @@ func show(card Card) string {
 func TestWhatGoesOnEachCard(t *testing.T) {
 	const (
 		askQ1   = "❓ Q1 · A-0001\n   a: Yes · b: No\n   "
-		ab1     = "\n[a A-0001|b A-0001]"
+		ab1     = "\n[a · Yes · A-0001|b · No · A-0001]"
 		undo1   = "\n[undo A-0001]"
 		byDef   = "⚖️ By default: Yes (Q1). Shown 04.08 09:00, no answer for 2 h. "
 		undoIt  = `Reply "undo" to reverse it · A-0001`
@@ -128,7 +128,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
    a: Up · b: Down
 ❓ Q5 (waiting since 03.08 14:00, $9) · A-0005
    a: x · b: y
-🙌 Not yet put to you: Q3 (waiting 1 day, cost not checked) · A-0003` + ab1 + "\n[a A-0002|b A-0002]\n[a A-0005|b A-0005]",
+🙌 Not yet put to you: Q3 (waiting 1 day, cost not checked) · A-0003` + ab1 + "\n[a · Up · A-0002|b · Down · A-0002]\n[a · x · A-0005|b · y · A-0005]",
 		},
 		{"a default", Morning, default1, nil, byDef + undoIt + "\n" + nothing + undo1},
 		{"a confirmed default", Morning, default1 + ";-1m confirmed A-0001", nil, byDef + "You confirmed it · A-0001\n" + nothing},

@@ -48,6 +48,7 @@ type Input struct {
 
 	Bot      string    // the bot's username, for links to proofs
 	Shared   bool      // the chat is shared, so a bare letter would not be heard
+	Group    bool      // it is a group, where plain text may not reach the bot at all
 	NoCards  bool      // no daily card will carry a question or a default
 	LastCard time.Time // when a card was last printed, where the ledger has no record of it
 	Alerts   []Alert
@@ -135,9 +136,8 @@ func build(kind Kind, in Input, shown []string, continued bool) Card {
 // Button returns the label of the button for a word that names no item, "more" or
 // "status". In a shared chat only a command addressed to the bot is heard.
 func Button(write templates.Writer, word, bot string, shared bool) string {
-	label := wording.Button(word).Plain(write)
 	if shared && bot != "" {
-		return "/" + label + "@" + bot
+		return "/" + word + "@" + bot // Telegram knows a command only in Latin letters
 	}
-	return label
+	return wording.Button(word).Plain(write)
 }

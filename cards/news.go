@@ -69,6 +69,7 @@ func (b *builder) decision(e entry, template wording.Template[wording.DecisionDa
 		Confirmed: ask.Confirmed, Pending: ask.NextStep() != nil || len(b.State.Followups(ask)) > 0,
 	}
 	// The owner must give the id when a bare "undo" could reverse another decision.
+	data.AsReply = b.Group
 	data.NameIt = slices.ContainsFunc(b.State.All(ledger.Ask), func(other *ledger.Item) bool {
 		return other != ask && other.Undoable() && !other.Confirmed && !other.ToldLongAgo(b.Now)
 	})
@@ -76,7 +77,7 @@ func (b *builder) decision(e entry, template wording.Template[wording.DecisionDa
 		data.Shown, data.Silence = shown.TS, n.At.Sub(shown.TS)
 	}
 	if !data.Undone && !data.Confirmed {
-		e.buttons = b.buttons(ask, wording.WordUndo)
+		e.buttons = b.buttons(ask, "undo")
 	}
 	b.add(e, lineOf(template, data))
 }

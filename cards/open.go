@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/schedule"
@@ -70,9 +71,9 @@ func (b *builder) hands(ask *ledger.Item) {
 
 // askEntry returns an entry that shows an ask, with the buttons that answer it.
 func (b *builder) askEntry(ask *ledger.Item, r rank) entry {
-	answers := []wording.Word{wording.WordDone}
+	answers := []string{"done"}
 	if ask.Decision() {
-		answers = []wording.Word{wording.WordA, wording.WordB}
+		answers = []string{"a", "b"}
 	}
 	return entry{key: ask.Key(), rank: r, ask: ask, buttons: b.buttons(ask, answers...)}
 }
@@ -81,7 +82,7 @@ func (b *builder) askData(ask *ledger.Item) wording.AskData {
 	origin := ask.Origin()
 	data := wording.AskData{
 		Item: b.item(ask), A: origin.A, B: origin.B, Default: ask.Default, Irreversible: origin.Irreversible, Cost: origin.Cost,
-		Days: max(0, int(b.Now.Sub(origin.TS)/day)), Again: ask.Interrupted(),
+		Days: max(0, int(b.Now.Sub(origin.TS)/day)), Again: ask.Interrupted(), Undo: origin.Undo, AsReply: b.Group,
 	}
 	if ask.Ticking() {
 		data.Deadline = ask.Shown.Deadline
@@ -97,9 +98,9 @@ func (b *builder) askData(ask *ledger.Item) wording.AskData {
 	return data
 }
 
-func (b *builder) buttons(it *ledger.Item, words ...wording.Word) (labels []string) {
+func (b *builder) buttons(it *ledger.Item, words ...string) (labels []string) {
 	for _, word := range words {
-		labels = append(labels, word.Plain(b.write)+" "+it.Label)
+		labels = append(labels, wording.Label(b.write, word, it, text.If(b.Group, b.Bot)))
 	}
 	return labels
 }

@@ -79,7 +79,7 @@ func (it *Item) applyToAsk(e *Event) {
 		it.Confirmed = !it.Open()
 	case EvUndone:
 		if !it.Open() {
-			if !it.cancelStep() {
+			if !it.cancelStep() && e.What != whatUnbegun {
 				it.addStep(BranchUndo, e)
 			}
 			it.End, it.Default, it.Confirmed, it.Round = nil, "", false, it.Round+1

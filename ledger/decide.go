@@ -3,11 +3,28 @@ package ledger
 import (
 	"cmp"
 	"slices"
+
+	"ulika/internal/text"
 )
+
+// maxCopied is how much of an ask's text an event that follows from it repeats, so that it stays within MaxEvent.
+const maxCopied = 2000
+
+// whatUnbegun marks the undo of a decision whose task nobody had begun. It calls for no rollback.
+const whatUnbegun = "unbegun"
 
 // Followups returns the open tasks that carry out or roll back an ask's decision.
 func (s *State) Followups(ask *Item) []*Item {
 	return filter(s.Open(Task), func(task *Item) bool { return task.Origin().Ask != "" && task.Origin().Of == ask.Key() })
+}
+
+// Unbegun reports whether an ask's decision is a task that nobody has taken, noted or
+// tried to close, so that there is nothing to roll back.
+func (s *State) Unbegun(ask *Item) bool {
+	work := func(e *Event) bool { return e.Is(EvTake, EvNote, EvDone) }
+	return !ask.Open() && slices.ContainsFunc(s.Followups(ask), func(task *Item) bool {
+		return task.Origin().What == ask.End.Choice && !slices.ContainsFunc(task.History, work)
+	})
 }
 
 // Decide returns the events that settle an open ask with the given Choice, By,
@@ -37,7 +54,9 @@ func (s *State) Undo(ask *Item, msg, then string) []Event {
 		return nil
 	}
 	undone := NewUndone(msg)
-	undone.Choice = ask.End.Choice
+	if undone.Choice = ask.End.Choice; s.Unbegun(ask) {
+		undone.What = whatUnbegun
+	}
 	events := []Event{ask.Event(undone)}
 	for _, task := range s.Followups(ask) {
 		if task.Origin().What != BranchUndo {
@@ -50,7 +69,7 @@ func (s *State) Undo(ask *Item, msg, then string) []Event {
 		if task != nil && !task.Open() && task.End.Ask == ask.ID {
 			events = append(events, task.Event(NewUndone(msg)))
 		}
-	case ask.Unstarted():
+	case ask.Unstarted(), s.Unbegun(ask):
 	case ask.Command(BranchUndo) == "":
 		events = append(events, s.followup(ask, BranchUndo))
 	case then != "":
@@ -101,8 +120,8 @@ func (s *State) resume(ask *Item) []Event {
 
 // followup returns the task for a branch or an undo that has no command.
 func (s *State) followup(ask *Item, what string) Event {
-	branch := cmp.Or(ask.Branch(what), "↩")
-	task := NewTask(branch+" ("+ask.Title+")", ask.Label+": "+branch, SrcOwner)
+	branch := text.Cut(cmp.Or(ask.Branch(what), "↩"), maxCopied)
+	task := NewTask(branch+" ("+text.Cut(ask.Title, maxCopied)+")", ask.Label+": "+branch, SrcOwner)
 	task.Kind, task.Anchor, task.Ask, task.Of, task.What = KindMove, "ask:"+ask.Label, ask.ID, ask.Key(), what
 	task.Project = ask.Project()
 	return s.Create(task)
@@ -110,7 +129,7 @@ func (s *State) followup(ask *Item, what string) Event {
 
 // dropFor returns the event that drops a task as a result of an ask.
 func (it *Item) dropFor(ask *Item, by, why string) Event {
-	drop := NewDrop(by, why)
+	drop := NewDrop(by, text.Cut(why, maxCopied))
 	drop.Ask = ask.ID
 	return it.Event(drop)
 }

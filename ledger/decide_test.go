@@ -77,7 +77,7 @@ func TestWhatAnUndoWrites(t *testing.T) {
 		"follow-ups are open": {
 			question(), []Event{followup("M-1", "a", uid(1)), followup("M-2", BranchUndo, uid(1)), followup("M-3", "a", "other")},
 			"",
-			undone + "; drop M-0001 ulika A-0001 A-0001 was undone; new M-0004 undo A-0001",
+			"undone A-0001 a unbegun 1/9; drop M-0001 ulika A-0001 A-0001 was undone",
 		},
 		"it dropped a task":        {question(dropsTask), dropped("A-0001"), "", undone + "; undone M-0001 1/9"},
 		"another dropped the task": {question(dropsTask), dropped(""), "", undone},

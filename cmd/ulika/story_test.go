@@ -34,6 +34,7 @@ func TestStories(t *testing.T) {
 		"owner": (*story).owner, "sent": (*story).sent, "card": (*story).card, "skip-sent": (*story).skipSent, "fault": (*story).fault,
 		"event": (*story).event, "events": (*story).events, "write": (*story).write, "append": (*story).append, "site": (*story).site, "input": (*story).input,
 		"repo": (*story).repo, "commit": (*story).commit,
+		"react": (*story).react, "upload": (*story).upload, "bot-menu": (*story).botMenu,
 	} {
 		commands[name] = func(ts *testscript.TestScript, _ bool, args []string) {
 			s, _ := ts.Value(story{}.key()).(*story)

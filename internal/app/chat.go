@@ -15,6 +15,8 @@ import (
 
 const (
 	channels = "channels"
+	// filesPath is the folder of what the owner has attached to messages.
+	filesPath = "channels/ulika/files"
 	// printed is the folder in data/ of the outbox that prints. It is apart, so that printing silences no real message.
 	printed = "rehearsal"
 )

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ulika/internal/agent"
+	"ulika/internal/chat"
 	"ulika/internal/tick"
 	"ulika/ledger"
 )
@@ -17,12 +18,15 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 	}
 	w, cards, as := a.Workspace, a.Cards(), a.Agent()
 	memory, alerts := cards.Memory, tick.Alerts{Box: cards.Box, Write: a.Write}
+	files, _ := a.Sender.(chat.Files)
+	menu, _ := a.Sender.(chat.Menu)
 	return tick.Tick{
 		Store: a.Store, Memory: memory, Alerts: alerts, Log: a.Log, Cards: cards,
 		Health: tick.Health{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Commits: as.Commits, LostLines: as.LostLines},
 		Replies: tick.Replies{
 			Alerts: alerts, Store: a.Store, Workspace: w, Receiver: a.Receiver(), Memory: memory, Cards: cards,
 			Decisions: as.RecordDecisions, Land: as.Land,
+			Files: tick.Attachments{From: files, Dir: a.Path(filesPath), Disk: a.Disk}, Menu: menu,
 		},
 		Lapses:   tick.Lapses{Alerts: alerts, Store: a.Store, Projects: a.Projects(), OwnerChats: a.ownerChats()},
 		Defaults: tick.Defaults{Alerts: alerts, Store: a.Store, Workspace: w, Chatlog: a.Chatlog, Memory: memory, Decisions: as.RecordDecisions},

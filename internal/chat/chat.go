@@ -32,6 +32,23 @@ type Inbox interface {
 	Me(ctx context.Context) (Bot, error)
 }
 
+// Files hands out what people have attached to their messages.
+type Files interface {
+	// Download returns a file, and the service's name for it.
+	Download(ctx context.Context, fileID string) (name string, data []byte, err error)
+}
+
+// A Menu is the list of commands that the service offers a user in a chat.
+type Menu interface {
+	SetCommands(ctx context.Context, chat, user int64, commands []Command) error
+}
+
+// A Command is a line of a Menu. Its name has no slash.
+type Command struct {
+	Name        string `json:"command"`
+	Description string `json:"description"`
+}
+
 // Outgoing is a message to send.
 type Outgoing struct {
 	Chat, Thread int64
@@ -50,6 +67,8 @@ type Bot struct {
 	ID       int64     `json:"id"`
 	Username string    `json:"username"`
 	Clock    time.Time `json:"-"` // the service's
+	// ReadsGroups is false in privacy mode, where a bot that is no admin gets only commands and replies to itself.
+	ReadsGroups bool `json:"can_read_all_group_messages,omitzero"`
 }
 
 // A Terminal is the Sender of a workspace with no bot. Printing is no delivery.
@@ -106,11 +125,15 @@ type Message struct {
 	Garbled  bool      `json:"garbled,omitzero"`    // a field of it could not be read
 	Attached string    `json:"attachment,omitzero"` // voice, photo and so on
 	FileID   string    `json:"file_id,omitzero"`
+	FileName string    `json:"file_name,omitzero"` // as the sender gave it
 	Image    string    `json:"image_path,omitzero"`
 	Reply    *Reply    `json:"reply_to,omitzero"`
 	// MovedTo is set in the service's own note that the group Chat has a new id.
 	MovedTo int64 `json:"-"`
 }
+
+// Reaction is what a reaction has as Attached. It has the ID of the message that it is on, and counts as Edited.
+const Reaction = "reaction"
 
 // A User is a sender. IsBot is nil where the source does not say.
 type User struct {

@@ -120,7 +120,7 @@ func (l Log) eachFile(folder string, since time.Time, visit func(name string, da
 // Received implements proof.Chat, with a message as it was last edited.
 func (l Log) Received(ref string) (found *proof.FiledMessage, err error) {
 	err = disk.Records(l.Journal(), 0, func(message chat.Message, _ int64) error {
-		if message.Ref() == ref {
+		if message.Ref() == ref && message.Attached != chat.Reaction {
 			found = &proof.FiledMessage{Text: message.Text, Date: message.Date, Bot: message.From.Bot()}
 		}
 		return nil

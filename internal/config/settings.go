@@ -63,6 +63,9 @@ type Hear struct {
 // Shared reports whether the owner's chat has other talk in it than talk with ulika.
 func (s *Settings) Shared() bool { return s.Feed || s.ChatID != s.Owner }
 
+// Group reports whether the owner is reached in a group.
+func (s *Settings) Group() bool { return s.ChatID < 0 }
+
 // Parse reads the settings. Beside an error it still returns usable ones, with
 // defaults where the faults are.
 func Parse(source []byte, env func(string) string) (Settings, error) {

@@ -70,7 +70,7 @@ func fromMila(entry gjson.Result) (chat.Message, error) {
 	m.Image, m.FileID = field("image_path").Str, field("attachment_file_id").Str
 	m.Attached = cmp.Or(field("attachment_kind").Str, text.If(m.Image != "", "photo"))
 	if field("type").Str == "reaction" {
-		m.Attached, m.Edited = "reaction", true // it has the id of the message that it reacts to
+		m.Attached, m.Edited = chat.Reaction, true
 	}
 	to := chat.Reply{
 		ID: field("reply_to_message_id").Int(), From: chat.User{Username: field("reply_to_user").Str}, Text: field("reply_quote").Str,

@@ -38,6 +38,7 @@ type Memory struct {
 	// Edition is that of the ledger when it was last seen to have all that git has.
 	Edition  *int64   `json:"edition,omitzero"`
 	LastCard LastCard `json:"last_card,omitzero"`
+	BotMenu  BotMenu  `json:"bot_menu,omitzero"`
 
 	path string
 	disk disk.Disk
@@ -49,6 +50,12 @@ type LastCard struct {
 	Project string     `json:"project,omitzero"`
 	Shown   []string   `json:"shown,omitzero"`
 	Hidden  bool       `json:"hidden,omitzero"`
+}
+
+// BotMenu is the last attempt to register the bot's commands.
+type BotMenu struct {
+	Sum    uint32    `json:"sum"` // of the commands, and of whom they were for
+	Failed time.Time `json:"failed,omitzero"`
 }
 
 // Load reads the memory in a folder.

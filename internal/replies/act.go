@@ -27,6 +27,10 @@ type Reply struct {
 	Date    time.Time
 	Text    string
 	Replied []string // the ids in the message of ulika's that it answers
+	// Attached says what came with the text, and where that is on disk.
+	Attached string
+	Reaction bool   // the text is a reaction to the message that has Replied
+	GroupBot string // the bot's username, if the chat is a group
 	// Unconfirmed has the ids in recent messages of ulika's whose arrival is unknown.
 	Unconfirmed []string
 	// ReadSince is from when nothing that the owner wrote can have been lost.
@@ -66,7 +70,9 @@ func (r Reply) Act() Outcome {
 	if it, again := r.recorded(); again {
 		return answer(r, wording.Recorded, wording.RecordedData{At: r.Date, ID: wording.ID(it)})
 	}
-	if act := map[Verb]func() Outcome{Away: r.away, Back: r.back}[r.Verb]; act != nil {
+	if r.Reaction {
+		return r.react()
+	} else if act := map[Verb]func() Outcome{Away: r.away, Back: r.back}[r.Verb]; act != nil {
 		return act()
 	}
 	word := words()[r.Verb]
@@ -100,9 +106,9 @@ func (r Reply) recorded() (it *ledger.Item, found bool) {
 }
 
 // keep keeps the owner's words for the agent. They may be an answer, so an ask that
-// they are about loses its default, and if there is none, every clock starts again.
+// they are about loses its default, and if there is none, every clock gets more time.
 func (r Reply) keep() Outcome {
-	events := []ledger.Event{ledger.NewSaid(r.Msg, text.Cut(r.Text, maxKept), r.Date)}
+	events := []ledger.Event{ledger.NewSaid(r.Msg, strings.TrimSpace(text.Cut(r.Text, maxKept)+" "+r.Attached), r.Date)}
 	var data wording.KeptData
 	for _, ask := range r.matches(append(ledger.FindIDs(r.Text), r.Replied...)) {
 		if ask.Open() && ask.Default != "" {
@@ -112,19 +118,8 @@ func (r Reply) keep() Outcome {
 		}
 	}
 	out := answer(r, wording.Kept, data, events...)
-	for _, ask := range r.State.Open(ledger.Ask) {
-		if len(data.Waiting) > 0 || !ask.Ticking() {
-			continue
-		}
-		// If an answer may have been lost, a new deadline is not enough: the ask must be put again in full.
-		if interrupt := ask.Interrupt(r.ReadSince, r.Now); interrupt != nil {
-			out.Events = append(out.Events, interrupt...)
-			continue
-		}
-		deadline := ask.DeadlineFrom(r.Now, r.Quiet)
-		out.Events = append(out.Events, ask.Event(ledger.NewPaused("words", r.Msg)))
-		out.Restarts = append(out.Restarts, Restart{ask, deadline})
-		data.Restarted = append(data.Restarted, wording.RestartData{ID: wording.ID(ask), Title: ask.Title, Deadline: deadline})
+	if len(data.Waiting) == 0 {
+		data.Restarted = r.giveTime(&out)
 	}
 	out.RestartAnswer = wording.Kept.Fit(r.Write, data, templates.MessageWidth)
 	return out
@@ -163,7 +158,7 @@ func (r Reply) undo(it *ledger.Item) Outcome {
 
 // reverse undoes an ask's decision. If then is a letter, that branch is taken instead.
 func (r Reply) reverse(ask *ledger.Item, then string) Outcome {
-	rollback := !ask.Unstarted() && !ask.Origin().Drops
+	rollback := !ask.Unstarted() && !r.State.Unbegun(ask) && !ask.Origin().Drops
 	return answer(r, wording.Undone, wording.UndoneData{
 		StandingData: r.standing(ask), Command: rollback && ask.Command(ledger.BranchUndo) != "", Task: rollback,
 		Then: ask.Branch(then),

@@ -82,7 +82,7 @@ func effect(events []ledger.Event) string {
 func TestWhatEachWordDoes(t *testing.T) {
 	ran := strings.Replace(default1, "undo=Back", "undo=Back run_a=x run_undo=y", 1)
 	const finished = ";-1h running A-0001 what=a;-1h ran A-0001 what=a result=ok"
-	const reopened = "The question is open again, with no default · A-0001[[a A-0001 b A-0001]]"
+	const reopened = "The question is open again, with no default · A-0001[[a · Yes · A-0001 b · No · A-0001]]"
 	for _, c := range []struct{ events, text, effect, answer string }{
 		{q1, "b", "decide A-0001 b owner 7; new M-0001", "👍 No (Q1) · A-0001"},
 		{told1, "a", "confirmed A-0001 a 7", "👍 Confirmed: Yes (Q1) · A-0001"},
@@ -107,7 +107,7 @@ func TestWhatEachWordDoes(t *testing.T) {
 		{q1, "undo A-0001", "", `Nothing has changed: Q1 (open). Reply "a A-0001" or "b A-0001". · A-0001`},
 		{q1, "done A-0001", "", `Nothing has changed: Q1 (open). Reply "a A-0001" or "b A-0001". · A-0001`},
 		{hands, "a A-0003", "", `Nothing has changed: Key (open). Reply "done A-0003" when it is done. · A-0003`},
-		{q1 + q2, "a", "", "Which one? Nothing has changed. Q1 · A-0001; Q2 · A-0002[[a A-0001] [a A-0002]] unsure"},
+		{q1 + q2, "a", "", "Which one? Nothing has changed. Q1 · A-0001; Q2 · A-0002[[a · Yes · A-0001] [a · Up · A-0002]] unsure"},
 		{default1 + default2, "undo", "", "Which one? Nothing has changed. Q1 · A-0001; Q2 · A-0002[[undo A-0001] [undo A-0002]]"},
 		{"", "M-0009", "", "There is no M-0009. Nothing has changed."},
 		{"", "a", "", "No question is waiting for that answer."},

@@ -79,7 +79,9 @@ type Command struct {
 // and a leading slash are allowed; one word more, or a question mark, makes it Words.
 // The undo of a task may go on with its reason, Later with a time, and List with a project.
 func Parse(text, bot string) Command {
-	if away, is := parseAway(text, bot); is {
+	if c, isLabel := parseLabel(text, bot); isLabel {
+		return c
+	} else if away, is := parseAway(text, bot); is {
 		return away
 	} else if c, ok := parseSteering(text, bot); ok {
 		return c
@@ -92,6 +94,17 @@ func Parse(text, bot string) Command {
 		}
 	}
 	return parseWords(text, bot)
+}
+
+// parseLabel reads a button such as "a · send the short text · A-0003" by its two ends.
+// What lies between them is the agent's text, and means nothing here.
+func parseLabel(text, bot string) (_ Command, isLabel bool) {
+	parts := strings.Split(text, wording.LabelGap)
+	if len(parts) < 3 || strings.Contains(text, "\n") {
+		return Command{}, false
+	}
+	c := parseWords(parts[0]+" "+parts[len(parts)-1], bot)
+	return c, (c.Verb == A || c.Verb == B) && strings.HasPrefix(c.ID, "A-")
 }
 
 func parseWords(text, bot string) Command {

@@ -126,5 +126,5 @@ func (r Reply) button(verb Verb, it *ledger.Item) string {
 	if verb == Show {
 		return it.Label
 	}
-	return wording.Button(string(verb)).Plain(r.Write) + " " + it.Label
+	return wording.Label(r.Write, string(verb), it, r.GroupBot)
 }

@@ -185,6 +185,10 @@ func (d *doctor) telegram(ctx context.Context) string {
 	if err := checkClaim(d.app); err != nil {
 		d.fault(err.Error(), "")
 	}
+	if d.app.Group() && !bot.ReadsGroups {
+		d.found(warning, "the bot is in privacy mode, so unless it is an admin of the group it gets only commands and replies to its messages",
+			"make it an admin, or turn /setprivacy off with @BotFather and add it to the group again")
+	}
 	hooked, _ := client.HasWebhook(ctx) // the tick reports a failed call
 	if !d.app.Feed && (hooked || d.app.Env("TELEGRAM_BOT_TOKEN") == d.app.Token()) {
 		d.found(red, "another program receives this bot's updates (a webhook, or the same token in TELEGRAM_BOT_TOKEN)",

@@ -17,6 +17,7 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/outbox"
+	"ulika/internal/tick"
 	"ulika/internal/wording"
 	"ulika/ledger"
 )
@@ -67,6 +68,9 @@ func Pair(ctx context.Context, a *app.App, token string, out io.Writer) (Paired,
 	}
 	paired := Paired{a.Owner, config.Load(a.Dir, a.Env, a.Disk).ChatID, bot.Username}
 	a.ChatID = paired.Chat
+	if menu, ok := a.Sender.(chat.Menu); ok && !a.Feed {
+		_ = menu.SetCommands(ctx, a.ChatID, a.Owner, tick.BotCommands(a.Write())) // the first tick tries again
+	}
 	return paired, a.Outbox().Send(ctx, outbox.Message{Key: "paired", Text: wording.Paired.Line(a.Write()), Chat: message.Chat}, nil)
 }
 

@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 
 	"ulika/internal/agent"
+	"ulika/internal/chatlog"
 	"ulika/internal/disk"
 	"ulika/ledger"
 )
@@ -227,7 +228,7 @@ func (w *world) judgeTick(from [2]int64) {
 }
 
 // judgeDefault wants a showing that was followed by the whole time allowed, with
-// no word from the owner in between. An earlier answer excuses it only if
+// no word from the owner in between, or after a first restart none for an hour. An earlier answer excuses it only if
 // Telegram could have dropped that answer before the question was shown again.
 func (w *world) judgeDefault(id string) {
 	if w.away {
@@ -252,7 +253,11 @@ func (w *world) judgeDefault(id string) {
 			}
 		}
 		for _, at := range w.remarks {
-			if at.After(ask.shown[len(ask.shown)-1]) && w.now.Sub(at) < ask.allowed-time.Minute {
+			owed := ask.allowed
+			if w.wroteBetween(ask.shown[0].Add(-chatlog.Retention), at) { // that may have been its one restart
+				owed = min(owed, time.Hour)
+			}
+			if at.After(ask.shown[len(ask.shown)-1]) && w.now.Sub(at) < owed-time.Minute {
 				w.fail(signedFor, "%s %s: the owner wrote at %s: %+v", id, name, at, *ask)
 			}
 		}
@@ -260,6 +265,15 @@ func (w *world) judgeDefault(id string) {
 			w.fail(signedFor, "%s was taken in quiet hours", id)
 		}
 	}
+}
+
+// wroteBetween reports whether the owner wrote anything then that could be taken for words.
+func (w *world) wroteBetween(from, to time.Time) bool {
+	times := slices.Clone(w.remarks)
+	for _, ask := range w.asks {
+		times = append(times, ask.answered...)
+	}
+	return slices.ContainsFunc(times, func(at time.Time) bool { return at.After(from) && at.Before(to) })
 }
 
 // judgeLife reads the ledger as any other program would, and with ulika's own reader.

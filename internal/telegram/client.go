@@ -31,9 +31,9 @@ const (
 
 // A Client is the chat.Sender and the chat.Inbox of one bot.
 type Client struct {
-	BotID           int64
-	endpoint, token string
-	log             *slog.Logger
+	BotID         int64
+	apiURL, token string
+	log           *slog.Logger
 }
 
 // New returns a client, or an error if the token cannot be one.
@@ -44,7 +44,7 @@ func New(apiURL, token string, log *slog.Logger) (*Client, error) {
 		strings.Trim(secret, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") != "" {
 		return nil, errors.New("the token is not of the form 123456:ABC...; copy it again from @BotFather and run `ulika pair`")
 	}
-	return &Client{int64(number), strings.ReplaceAll(strings.TrimRight(apiURL, "/"), "%", "%%") + "/bot%s/%s", token, log}, nil
+	return &Client{int64(number), strings.TrimRight(apiURL, "/"), token, log}, nil
 }
 
 // Send sends a message with link previews off, since Telegram would fetch the link.
@@ -115,7 +115,7 @@ func (c *Client) Wait(ctx context.Context) (bool, error) {
 // updates leaves each update undecoded, so that a bad one cannot block the others.
 func (c *Client) updates(ctx context.Context, offset int64, wait time.Duration) (updates []json.RawMessage, clock time.Time, err error) {
 	// Telegram remembers the list for each bot, so it is sent every time.
-	params := tgbotapi.Params{"allowed_updates": `["message","edited_message"]`, "limit": "100"}
+	params := tgbotapi.Params{"allowed_updates": `["message","edited_message","message_reaction"]`, "limit": "100"}
 	params.AddNonZero64("offset", offset)
 	params.AddNonZero("timeout", int(wait.Seconds()))
 	clock, err = c.call(ctx, "getUpdates", params, wait, &updates)
@@ -128,6 +128,20 @@ func (c *Client) Me(ctx context.Context) (chat.Bot, error) {
 	clock, err := c.call(ctx, "getMe", nil, 0, &bot)
 	bot.Clock = clock
 	return bot, err
+}
+
+// SetCommands implements chat.Menu. What the bot offers anyone else stays as it is.
+func (c *Client) SetCommands(ctx context.Context, in, user int64, commands []chat.Command) error {
+	scope := tgbotapi.NewBotCommandScopeChat(in)
+	if in != user {
+		scope = tgbotapi.NewBotCommandScopeChatMember(in, user)
+	}
+	params := tgbotapi.Params{}
+	if err := errors.Join(params.AddInterface("commands", commands), params.AddInterface("scope", scope)); err != nil {
+		return err
+	}
+	_, err := c.call(ctx, "setMyCommands", params, 0, new(bool))
+	return err
 }
 
 // HasWebhook reports whether another program receives this bot's updates by webhook.
@@ -143,7 +157,7 @@ func (c *Client) call(ctx context.Context, method string, params tgbotapi.Params
 	defer cancel()
 	exchange := &exchange{ctx: ctx}
 	bot := &tgbotapi.BotAPI{Token: c.token, Client: exchange} // the constructors would call getMe
-	bot.SetAPIEndpoint(c.endpoint)
+	bot.SetAPIEndpoint(strings.ReplaceAll(c.apiURL, "%", "%%") + "/bot%s/%s")
 	reply, err := bot.MakeRequest(method, params)
 	if err == nil {
 		err = json.Unmarshal(reply.Result, result)

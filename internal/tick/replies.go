@@ -1,7 +1,6 @@
 package tick
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,10 +12,12 @@ import (
 	"ulika/internal/chat"
 	"ulika/internal/chatlog"
 	"ulika/internal/config"
+	"ulika/internal/disk"
 	"ulika/internal/jobs"
 	"ulika/internal/outbox"
 	"ulika/internal/replies"
 	"ulika/internal/store"
+	"ulika/internal/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/templates"
@@ -28,6 +29,8 @@ type Replies struct {
 	Store     store.Store
 	Workspace *config.Workspace
 	Receiver  chatlog.Receiver
+	Files     Attachments
+	Menu      chat.Menu // nil if the chat has none
 	Memory    *jobs.Memory
 	Cards     Cards
 	Land      func(ctx context.Context, prove bool) error // notes which closures have been merged
@@ -67,6 +70,9 @@ func (r Replies) understand(message chat.Message) (q request, forUlika bool) {
 		return q, private && q.command.Direct // a link to a proof opens the private chat
 	}
 	toUlika := false
+	if message.Attached == chat.Reaction {
+		message.Reply = &chat.Reply{ID: message.ID}
+	}
 	if to := message.Reply; to != nil {
 		sent := r.Receiver.Deliveries()
 		if i := slices.IndexFunc(sent, func(d chatlog.Delivery) bool { return d.Msg == chat.Ref(message.Chat, to.ID) }); i >= 0 {
@@ -74,6 +80,9 @@ func (r Replies) understand(message chat.Message) (q request, forUlika bool) {
 		} else if !w.Feed && to.From.ID != 0 && to.From.ID == r.Receiver.BotID { // one whose receipt was lost
 			q.replied, toUlika = ledger.FindIDs(to.Text), true
 		}
+	}
+	if message.Attached == chat.Reaction {
+		return q, slices.ContainsFunc(q.replied, isAsk)
 	}
 	namesAsk := slices.ContainsFunc(ledger.FindIDs(message.Text), isAsk)
 	return q, !w.Shared() || toUlika || namesAsk || q.command.Direct || q.command.Verb == replies.Undo && q.command.ID == ""
@@ -108,12 +117,13 @@ func (r Replies) apply(heard *Hearing) plan {
 
 func (r Replies) applyAll(ctx context.Context, heard *Hearing) error {
 	var errs []error
+	r.Files.until = time.Now().Add(downloadTime)
 	failed := r.Receiver.Read(ctx, reader, func(message chat.Message) (bool, error) {
 		q, forUlika := r.understand(message)
 		if !forUlika {
 			return false, nil
 		}
-		then, err := r.act(ctx, q, *heard)
+		then, err := r.actOrPassOn(ctx, q, *heard)
 		if err != nil {
 			return false, fmt.Errorf("message %s: %w", message.Ref(), err)
 		} else if then != nil {
@@ -132,6 +142,25 @@ func (r Replies) applyAll(ctx context.Context, heard *Hearing) error {
 
 // A followUp is what is left to do once a message has had its effect. Its failure does not repeat that effect.
 type followUp func(context.Context) error
+
+// actOrPassOn acts on a message. One that fails for a reason of its own is kept as words, so that
+// it holds up none behind it. While the ledger takes nothing, all of them wait, in their order.
+func (r Replies) actOrPassOn(ctx context.Context, q request, heard Hearing) (then followUp, err error) {
+	failed := guarded(ctx, func(ctx context.Context) (err error) {
+		then, err = r.act(ctx, q, heard)
+		return err
+	})
+	if failed == nil || ctx.Err() != nil || errors.Is(failed, ledger.ErrUnwritten) || errors.Is(failed, disk.ErrBusy) {
+		return then, failed
+	}
+	q.command = replies.Command{}
+	if _, err := r.record(ctx, q, heard); err != nil {
+		return nil, failed
+	}
+	// Its clocks stay stopped until a card shows the questions again.
+	r.answer(q, wording.NotActedOn.Line(r.Write(), wording.RecordedData{At: q.Date}), nil)
+	return func(context.Context) error { return fmt.Errorf("message %s is kept as words: %w", q.Ref(), failed) }, nil
+}
 
 // act carries out one message and queues its answer. An error means that it has
 // had no effect, and must be tried again.
@@ -197,10 +226,12 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 	now := r.Store.Now()
 	scope := ledger.Recent(now)
 	scope.IDs = slices.Concat(q.replied, ledger.FindIDs(q.Text), []string{q.command.ID})
+	attached := r.Files.describe(ctx, q.Message)
 	var out replies.Outcome
 	written, err := r.Store.Update(ctx, scope, func(state *ledger.State) ([]ledger.Event, error) {
 		out = replies.Reply{
-			Command: q.command, Msg: q.Key(), Date: q.Date, Text: cmp.Or(q.Text, "["+cmp.Or(q.Attached, "?")+"]"), Replied: q.replied,
+			Command: q.command, Msg: q.Key(), Date: q.Date, Text: q.Text, Replied: q.replied,
+			Attached: attached, Reaction: q.Attached == chat.Reaction, GroupBot: text.If(r.Workspace.Group(), r.Receiver.KnownBot()),
 			Unconfirmed: r.Receiver.Unsure(q.Date), ReadSince: heard.wholeSince(now),
 			State: state, Now: now, Write: r.Write(), Quiet: r.Workspace.Quiet, Proofs: r.Store.Proofs,
 		}.Act()
@@ -238,7 +269,7 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 		return events
 	}
 	send := func(ctx context.Context) error {
-		return r.Cards.deliver(ctx, q.answer(out.RestartAnswer, nil), nil, restart)
+		return r.Cards.deliver(ctx, q.answer(out.RestartAnswer, out.Buttons), nil, restart)
 	}
 	return r.answerNow(q, send), nil
 }

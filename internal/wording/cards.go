@@ -103,7 +103,8 @@ type (
 	}
 	AskData struct {
 		Item
-		A, B, Default, Cost                                      string
+		AsReply                                                  bool // in a group, where plain text may not reach the bot
+		A, B, Default, Undo, Cost                                string
 		Deadline                                                 time.Time
 		Days                                                     int
 		Irreversible, Repeat, Again, NameIt, Measured, Unchecked bool
@@ -121,6 +122,7 @@ type (
 		NewsData
 		Choice, Quote                      string
 		Undone, Confirmed, NameIt, Pending bool
+		AsReply                            bool
 		Shown                              time.Time
 		Silence                            time.Duration
 	}

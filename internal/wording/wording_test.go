@@ -22,7 +22,7 @@ func catalogue() []sampler {
 		AlertCommits,
 		PutFirst, PutOff, BadTime, PromiseEnded, List, ListEmpty, Week, WeekCounts, WeekDecided, AlreadyTold,
 		LoginOver, Watch, WatchOver, Certificate, CertificateOver, CertificateFix, Away, AwayWhen, Return,
-		Morning, Midday, Evening, Status, Continued,
+		Morning, Midday, Evening, Status, Continued, Reacted, NotActedOn, Commands,
 		WordA, WordB, WordUndo, WordDone, WordDrop, WordMore, WordStatus, Task, Moves, Promise, RedItem, NoBuild, NothingOpen,
 		Question, Options, Terms, OpenQuestion, Hands, NotShown, Broken, Fell, KeptOnWord, Withdrawn, Defaulted, Relayed,
 		CommandFailed, Closure, NotMerged, Attempt, DueMoved, NotAsked, Opinion, Reverified, NothingClosed, Idle, OpenCounts, LiveAlert,

@@ -48,6 +48,9 @@ type Server struct {
 	faults                  map[string]string
 	calls                   map[string]int
 	lastMessage, lastUpdate int64
+	allowed                 []string        // the kinds of update that the bot last asked for
+	files                   map[string]file // by file_id
+	menu                    []string
 }
 
 // New returns a server whose clock stands at a time.
@@ -74,7 +77,7 @@ func (s *Server) RestartIDs() { defer s.lock()(); s.lastUpdate = 1000 }
 
 // Fail makes a method fail until it is given the fault "off". The faults are
 // blocked, conflict, limited, migrated, gateway, hangup, and lost, which does
-// the work and then hangs up.
+// the work and then hangs up. For "privacy", the bot's privacy mode, they are on and off.
 func (s *Server) Fail(method, fault string) { defer s.lock()(); s.faults[method] = fault }
 
 // Write queues a message to the bot, and returns its update. kind is message or
@@ -86,7 +89,9 @@ func (s *Server) Write(kind, text string, fields map[string]any) []byte {
 	message["from"] = map[string]any{"id": Owner, "is_bot": false}
 	maps.Copy(message, fields)
 	body := map[string]any{"update_id": s.lastUpdate, kind: message}
-	s.queue = append(s.queue, update{s.lastUpdate, s.now, body})
+	if s.hears(message) {
+		s.queue = append(s.queue, update{s.lastUpdate, s.now, body})
+	}
 	line, _ := json.Marshal(body)
 	return line
 }
@@ -106,6 +111,10 @@ type refusal struct {
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer s.lock()()
+	if path, isFile := strings.CutPrefix(r.URL.Path, "/file/bot"+Token+"/"); isFile {
+		s.serveFile(w, path)
+		return
+	}
 	method, ours := strings.CutPrefix(r.URL.Path, "/bot"+Token+"/")
 	s.calls[method]++
 	w.Header().Set("Date", s.now.UTC().Format(http.TimeFormat))
@@ -143,10 +152,17 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) call(method string, r *http.Request) (any, *refusal) {
 	switch method {
 	case "getMe":
-		return bot(), nil
+		me := bot()
+		me["can_read_all_group_messages"] = s.faults["privacy"] == "off"
+		return me, nil
+	case "getFile":
+		return s.getFile(r.FormValue("file_id"))
+	case "setMyCommands":
+		return s.setCommands(r)
 	case "getWebhookInfo":
 		return map[string]string{"url": map[bool]string{true: "https://receiver.example"}[s.faults["getUpdates"] == "conflict"]}, nil
 	case "getUpdates":
+		_ = json.Unmarshal([]byte(r.FormValue("allowed_updates")), &s.allowed) // without one, the last list holds
 		offset, _ := strconv.ParseInt(r.FormValue("offset"), 10, 64)
 		s.queue = slices.DeleteFunc(s.queue, func(u update) bool { return u.id < offset || s.now.Sub(u.at) >= 24*time.Hour })
 		updates := []any{}
