@@ -105,7 +105,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 		},
 		{
 			"a closure that fell", Morning, proved1 + ";-1h checked M-0001 result=fail detail=gone", nil,
-			"🔴 Did not hold: T1: gone. The task is open again · M-0001\n▫️ T1, open again: its proof fell · M-0001",
+			"🔴 Did not hold: T1: gone. The task is open again · M-0001\n▫️ T1, open again: its check now fails · M-0001",
 		},
 		{"a rejected closure", Morning, proved1 + ";-1h undone M-0001", nil, "▫️ T1, open again: you rejected it · M-0001"},
 		{
@@ -124,11 +124,11 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			-22h ask A-0005 title=Q5 a=x b=y cost_cmd=c;-21h delivered A-0005`,
 			func(in *Input) { in.Costs = map[string]string{uid(6): "$9"} },
 			nothing + "\n" + askQ1 + `Reply "a A-0001" or "b A-0001". There is no default: it waits for you.
-❓ Q2 (waiting 2 days, $1 (the agent's estimate of 02.08)) · A-0002
+❓ Q2 (waiting 2 days, $1 by the agent's estimate of 02.08) · A-0002
    a: Up · b: Down
 ❓ Q5 (waiting since 03.08 14:00, $9) · A-0005
    a: x · b: y
-🙌 Not yet put to you: Q3 (waiting 1 day, cost not checked) · A-0003` + ab1 + "\n[a · Up · A-0002|b · Down · A-0002]\n[a · x · A-0005|b · y · A-0005]",
+🙌 Not yet put to you: Q3 · waiting 1 day, cost not checked · A-0003` + ab1 + "\n[a · Up · A-0002|b · Down · A-0002]\n[a · x · A-0005|b · y · A-0005]",
 		},
 		{"a default", Morning, default1, nil, byDef + undoIt + "\n" + nothing + undo1},
 		{"a confirmed default", Morning, default1 + ";-1m confirmed A-0001", nil, byDef + "You confirmed it · A-0001\n" + nothing},
@@ -196,7 +196,7 @@ No task was closed.
 			-6h checked M-0001 result=fail;-5h checked M-0001 result=ok;-6h checked M-0002 result=unknown
 			-6h checked M-0003 result=unknown;-5h checked M-0003 result=ok pool=7`, nil,
 			"🔴 Did not hold: T1. The task is open again · M-0001\n" + noClosure +
-				"\n🔁 Re-verified 3 of 7: fell 1 (T1, M-0001), not checked 1 (T2, M-0002)",
+				"\n🔁 Re-verified 3 of 7: fell 1: T1, M-0001 · not checked 1: T2, M-0002",
 		},
 
 		{

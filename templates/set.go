@@ -84,7 +84,7 @@ func (s *Set) Problems() []Problem {
 
 func (s *Set) parse() {
 	s.problems = map[string]error{}
-	s.base = template.New("").Funcs(template.FuncMap{"bold": bold, "link": link, "plural": plural})
+	s.base = template.New("").Funcs(template.FuncMap{"aside": aside, "bold": bold, "link": link, "plural": plural})
 	entries, _ := builtIn.ReadDir(s.Language()) // embedded, and parsed by every test
 	for _, entry := range entries {
 		source, _ := builtIn.ReadFile(s.Language() + "/" + entry.Name())
@@ -166,6 +166,15 @@ func (b *bounded) Write(p []byte) (int, error) {
 		return 0, errors.New("the template prints over 1 MiB")
 	}
 	return b.Builder.Write(p)
+}
+
+// aside puts a title, after its project if it has one, in brackets. One that has brackets of its own follows a dash.
+func aside(parts ...string) string {
+	title := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " › ")
+	if strings.ContainsAny(title, "()") {
+		return "— " + title
+	}
+	return "(" + title + ")"
 }
 
 // plural picks among two English forms or three Russian ones.

@@ -260,8 +260,12 @@ func (w *world) scriptActs() {
 }
 
 func (w *world) ownerActs() {
-	verb := []string{"a", "b", "undo", "undo", "hmm,", "words", "status", "more"}[w.random.IntN(8)]
+	verb := []string{"a", "b", "undo", "undo", "hmm,", "words", "status", "more", "later"}[w.random.IntN(9)]
 	switch {
+	case verb == "later":
+		if task := w.pick(0, ledger.Task); task != nil && w.kind != home { // the crew's judge would miss the end of a claim
+			w.write("later " + task.Label + " 3d")
+		}
 	case w.away && w.chance(0.5):
 		w.write("back")
 	case w.chance(0.05):
