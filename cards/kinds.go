@@ -33,6 +33,7 @@ func (b *builder) morning() {
 	b.tell(ledger.News.Urgent, ledger.Fell, ledger.Broken)
 	b.promises()
 	b.tell(ledger.News.Urgent, ledger.Defaulted, ledger.Relayed)
+	b.requests(true)
 	b.plan()
 	b.waiting(b.question(true))
 	b.lapsed()
@@ -58,6 +59,7 @@ func (b *builder) midday() {
 	}
 	b.tell(ledger.News.Urgent, ledger.Fell, ledger.Broken, ledger.Defaulted, ledger.Relayed)
 	b.tell(proved, ledger.Closure)
+	b.requests(false)
 	b.question(false)
 	b.lapsed()
 }
@@ -95,6 +97,7 @@ func (b *builder) evening() {
 			b.add(entry{key: "no-build" + b.projects[build.Key()], rank: rankAside}, lineOf(wording.NoBuild, b.item(build.Item)))
 		}
 	}
+	b.requests(false)
 	b.lapsed()
 	b.question(false)
 	b.tell(all, ledger.Opinion)
@@ -121,6 +124,7 @@ func (b *builder) status() {
 		}
 	}
 	b.unmerged()
+	b.requests(true)
 	b.plan()
 }
 

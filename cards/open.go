@@ -175,7 +175,7 @@ func (b *builder) plan() {
 	for _, task := range waiting {
 		b.task(task, rankAside)
 	}
-	if len(b.entries) == before && !b.continued {
+	if len(b.entries) == before && !b.continued && len(b.State.Inbox()) == 0 {
 		b.add(entry{key: "nothing", rank: rankAside, firstOnly: true}, lineOf(wording.NothingOpen, wording.EmptyData{Empty: b.State.Began().IsZero()}))
 	}
 }

@@ -38,6 +38,7 @@ const (
 	EvMark          EventType = "mark"    // says whether a suspect is a promise
 	EvTold          EventType = "told"    // a message to the owner reported some events
 	EvSaid          EventType = "said"    // the owner's words for the agent
+	EvReplied       EventType = "replied" // an agent answered them
 	EvSent          EventType = "sent"    // an agent sent a message
 	EvAskRefused    EventType = "ask-refused"
 	EvOpinion       EventType = "opinion"
@@ -73,7 +74,7 @@ func (t EventType) spec() (_ role, required string) {
 		return standalone, ""
 	case EvAway:
 		return standalone, "due"
-	case EvSent:
+	case EvSent, EvReplied:
 		return standalone, "msg"
 	}
 	return ignored, ""
@@ -139,6 +140,9 @@ func NewTold(msg, card string, events []string) Event {
 }
 func NewSaid(msg, text string, date time.Time) Event {
 	return Event{Ev: string(EvSaid), Msg: msg, Text: text, Date: date}
+}
+func NewReplied(msg, text string) Event {
+	return Event{Ev: string(EvReplied), Msg: msg, Text: text}
 }
 func NewAskRefused(title, anchor string) Event {
 	return Event{Ev: string(EvAskRefused), Title: title, Anchor: anchor}

@@ -140,12 +140,7 @@ func (s *State) News(now time.Time) []News {
 	for _, it := range s.items {
 		all = append(all, it.news(now)...)
 	}
-	told := map[string]bool{}
-	for _, e := range s.Standalone(EvTold) {
-		for _, ref := range e.Events {
-			told[ref] = true
-		}
-	}
+	told := s.Told()
 	for _, e := range s.standalone {
 		if topic := map[EventType]Topic{EvAskRefused: NotAsked, EvOpinion: Opinion}[e.Type()]; topic != "" && !told[e.Key()] {
 			all = append(all, News{Topic: topic, Event: e, At: e.TS, Ref: e.Key()})

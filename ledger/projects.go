@@ -47,9 +47,10 @@ func (s *State) Only(keep func(*Item) bool) *State {
 	return &view
 }
 
-// In returns the State as it looks from one project: its items, and those that have none.
+// In returns the State as it looks from one project: its items and requests, and those that have none.
 func (s *State) In(project string) *State {
 	view := s.Only(func(it *Item) bool { return it.Project() == project || it.Project() == "" })
+	view.standalone = filter(s.standalone, func(e *Event) bool { return !e.Is(EvSaid) || e.Project == project || e.Project == "" })
 	view.summary.Builds = filter(s.summary.Builds, func(m sample) bool { return m.Project == project })
 	return view
 }

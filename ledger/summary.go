@@ -36,6 +36,7 @@ type summary struct {
 	First        int64 // times are Unix seconds
 	FirstEvening int64 // or the first time that the owner went away, if that is earlier
 	Absence      absence
+	LastRequest  int64
 	Delivered    bool
 	Work         []sample // the last done or note of each day
 	Builds       []sample // the last take of each build
@@ -79,6 +80,8 @@ func (h *summary) noteEvent(e *Event) {
 	case EvAway, EvBack:
 		h.FirstEvening = min(cmp.Or(h.FirstEvening, at), at)
 		h.noteAbsence(e)
+	case EvSaid, EvReplied:
+		h.LastRequest = max(h.LastRequest, at)
 	case EvTold:
 		h.Delivered = h.Delivered || e.Own()
 		if e.Card == "evening" {

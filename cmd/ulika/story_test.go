@@ -210,7 +210,7 @@ func (s *story) claim() telegramtest.Message {
 // begins with !. Its time, chat, buttons and markup can be matched too.
 func (s *story) sent(args []string) {
 	m := s.claim()
-	whole := fmt.Sprintf("%s\n@%s chat=%d thread=%d [%s]\n%s", m.Text, m.At.In(when("4/00:00").Location()).Format("2/15:04"), m.Chat, m.Thread, strings.Join(m.Buttons, "]["), m.Markup)
+	whole := fmt.Sprintf("%s\n@%s chat=%d thread=%d [%s] reply=%d reaction=%t\n%s", m.Text, m.At.In(when("4/00:00").Location()).Format("2/15:04"), m.Chat, m.Thread, strings.Join(m.Buttons, "]["), m.ReplyTo, m.Reaction, m.Markup)
 	for _, arg := range args {
 		if text, absent := strings.CutPrefix(arg, "!"); strings.Contains(whole, text) == absent {
 			s.Fatalf("want %q in:\n%s", arg, whole)

@@ -17,6 +17,9 @@ func (c *cli) dailyVerbs() []*cobra.Command {
 	return []*cobra.Command{
 		verb(c, agent.Agent.Open, "open", "Start a session: what is wrong, what is new, what is next", "ulika open"),
 		verb(c, agent.Agent.Next, "next", "Say what to do next, and why", "ulika next --n 3"),
+		verb(c, agent.Agent.Inbox, "inbox", "List what the owner wrote that no agent has dealt with", "ulika inbox"),
+		verb(c, agent.Agent.Reply, "reply CHAT/ID [TEXT]", "Answer a message of the owner's, or with no text mark it as seen",
+			`ulika reply 1001/7 "Yes, since 09:40."`, "ulika reply 1001/8", `ulika reply msg:-100123/9 "A group's number needs msg: before its minus."`),
 		verb(c, agent.Agent.New, "new TITLE --src S --check TEXT", "Record a task, and what done will mean",
 			`ulika new "Fix the pay button" --src owner --anchor msg:1001/7 --check 'health gives pay=ok' --verify url:https://shop.example/health`),
 		c.completeIDs("M", verb(c, agent.Agent.Take, "take ID", "Start work on a task", "ulika take M-0142")),
@@ -72,6 +75,7 @@ func (c *cli) otherVerbs() []*cobra.Command {
 // voiceFlags is a voice note as flags give it: in lists that go together.
 type voiceFlags struct {
 	File     string   `arg:"first"`
+	Anchor   string   `flag:"anchor" help:"the message of the note, as the inbox shows it: msg:<chat>/<id>"`
 	Quotes   []string `flag:"item" help:"a point of the note, quoted word for word; may be repeated"`
 	Checks   []string `flag:"check" help:"what done means for that item"`
 	Verifies []string `flag:"verify" help:"a command or url: for that item"`
@@ -92,7 +96,7 @@ func (c *cli) voice() *cobra.Command {
 		} else if err != nil {
 			return agent.Result{}, err
 		}
-		in := agent.VoiceInput{Transcript: string(transcript)}
+		in := agent.VoiceInput{Transcript: string(transcript), Anchor: f.Anchor}
 		for i, verify := range append(f.Verifies, make([]string, len(f.Quotes)-len(f.Verifies))...) {
 			in.Items = append(in.Items, agent.VoiceItem{Quote: f.Quotes[i], Check: f.Checks[i], Verify: verify})
 		}

@@ -27,6 +27,7 @@ type Agent struct {
 	Promises
 	Asks
 	Queue
+	Requests
 	Session
 	History
 	Runs

@@ -32,6 +32,7 @@ type Tasks struct {
 	Checker   proof.Checker
 	Write     func() templates.Writer
 	OwnerChat int64
+	Feed      bool   // the agent has a chat of its own, and sends its receipts there
 	Dir       string // the workspace, for transcripts
 	Disk      disk.Disk
 	Random    *rand.Rand // picks the closures to re-verify
@@ -87,6 +88,15 @@ func (t Tasks) createTasks(ctx context.Context, tasks ...ledger.Event) (Result, 
 		}
 		if !e.Due.IsZero() {
 			result.say("Due %s%s.", clock(e.Due), text.If(e.Due.Before(e.TS), ", which has already passed"))
+		}
+	}
+	if request := t.requestBehind(ctx, written[0]); request != nil {
+		if before := dealtWith(request, result.IDs); before != "" {
+			result.say("%s If yours is the same work, `ulika drop` it.", before)
+		}
+		if request.Tracked() && !t.Feed {
+			result.say("ulika sends the owner the receipt.")
+			return result, nil
 		}
 	}
 	result.Receipt = wording.Receipt.Fit(t.Write(), wording.ReceiptData{Items: items}, templates.MessageWidth).Plain()

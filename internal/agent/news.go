@@ -21,8 +21,9 @@ import (
 type kind int
 
 const (
-	decision kind = iota // or an undo, or the owner's word on a task
-	ownersWords
+	decision    kind = iota // or an undo, or the owner's word on a task
+	ownersWords             // that an earlier release stored, which are handed over once
+	inInbox
 	fallen
 	alert
 	promiseDue
@@ -57,14 +58,15 @@ func (s Session) updates(state *ledger.State) []update {
 			all = append(all, update{fmt.Sprint(it.Key(), it.Due.Unix(), it.BrokenAt(now).IsZero()), promiseDue, it.Due, promise.Line})
 		}
 	}
-	for _, e := range state.Standalone(ledger.EvSaid) {
-		all = append(all, update{e.Key(), ownersWords, e.TS, func(width int) string {
-			words := text.Short(e.Text, 4*width)
-			if words != text.OneLine(e.Text) {
-				words += " (`ulika show " + e.Msg + "` has the rest)"
-			}
-			return "The owner wrote (msg:" + e.Msg + "): " + words
-		}})
+	for _, request := range state.Requests() {
+		line := func(width int) string {
+			return "The owner wrote (msg:" + request.Msg + "): " + excerpt(request.Msg, request.Said.Text, 4*width)
+		}
+		if request.Open() {
+			all = append(all, update{request.Said.Key(), inInbox, request.Said.TS, line})
+		} else if !request.Tracked() && len(request.Tasks)+len(request.Replies) == 0 {
+			all = append(all, update{request.Said.Key(), ownersWords, request.Said.TS, line})
+		}
 	}
 	if said, until := state.Absence(); now.Before(until) {
 		all = append(all, update{fmt.Sprint("away", until.Unix()), alert, said, func(int) string { return awayNote(until) }})
@@ -177,12 +179,17 @@ func (s Session) News(ctx context.Context, session string) (News, error) {
 	news := News{Until: now.Add(24 * time.Hour)}
 	known := s.seenBy(session)
 	var keys []string
+	requested := false
 	for _, u := range s.updates(state) {
 		if _, old := known[u.key]; !old && len(keys) == most {
 			news.Until = now
 		} else if !old {
 			news.Lines, keys = append(news.Lines, u.line(100)), append(keys, u.key)
+			requested = requested || u.kind == inInbox
 		}
+	}
+	if requested {
+		news.Lines = append(news.Lines, "The owner waits until you deal with that: "+howToDeal)
 	}
 	for _, promise := range state.Open(ledger.Promise) {
 		for _, at := range []time.Time{promise.Due.Add(-warnBefore), promise.Due} {

@@ -136,7 +136,7 @@ func (s Session) parts(ctx context.Context, state *ledger.State, faults []string
 	fresh := func(kinds ...kind) []update {
 		return slices.DeleteFunc(slices.Clone(updates), func(u update) bool {
 			_, old := known[u.key]
-			return !slices.Contains(kinds, u.kind) || old && u.kind != alert
+			return !slices.Contains(kinds, u.kind) || old && u.kind != alert && u.kind != inInbox
 		})
 	}
 	rows := func(t ledger.Type, wanted func(*ledger.Item) bool) (entries []update) {
@@ -170,7 +170,7 @@ func (s Session) parts(ctx context.Context, state *ledger.State, faults []string
 		{"suspects", "Sent, and sounds like a promise; `ulika scan-sent --mark MSG P-0007|no`", "ulika scan-sent", 4, suspects},
 		{"decisions", "Since the last open", "open again", 7, fresh(decision, fallen)},
 		{"alerts", "Live alerts", "ulika doctor", 4, fresh(alert)},
-		{"owner", "From the owner", "open again", 5, fresh(ownersWords)},
+		{"owner", "From the owner; " + howToDeal, "ulika inbox", 5, fresh(ownersWords, inInbox)},
 		{"stalled", "Stalled", "ulika list", 4, rows(ledger.Task, func(it *ledger.Item) bool { return state.Stalled(it, now) })},
 		{"unmerged", "Closed, but not merged", "ulika list", 2, unmerged},
 		{"runs", "Sub-agent runs in trouble; `ulika runs resume KEY`", "ulika runs", 3, s.Runs.troubled(ctx, state)},

@@ -22,6 +22,8 @@ type Listing struct {
 	// ID is the task that was claimed, and Taken says how it will be checked.
 	ID    string `json:"id,omitzero"`
 	Taken string `json:"taken,omitzero"`
+	// Inbox counts the owner's messages that no agent has dealt with.
+	Inbox int `json:"inbox,omitzero"`
 
 	none   string
 	checks bool
@@ -37,7 +39,8 @@ func (l Listing) String() string {
 	if hidden := l.Total - len(l.Items); hidden > 0 && !l.checks {
 		lines = append(lines, fmt.Sprintf("%d more; raise --n to see them.", hidden))
 	}
-	return cmp.Or(strings.TrimSpace(strings.Join(append(lines, l.Instead+l.Taken), "\n")), l.none)
+	return cmp.Or(strings.TrimSpace(strings.Join(append(lines, l.Instead+l.Taken), "\n")), l.none) +
+		text.If(l.Inbox > 0, fmt.Sprintf("\nMessages from the owner that wait: %d. See `ulika inbox` first.", l.Inbox))
 }
 
 // Queue has the verbs that look at what there is.
@@ -66,6 +69,9 @@ type NextInput struct {
 // Next returns the first N of the queue, each with its reason. It leaves out what other agents hold.
 func (q Queue) Next(ctx context.Context, in NextInput) (Listing, error) {
 	state, err := q.live(ctx, q.Store, ledger.Scope{})
+	if err == nil && state.HasRequests(q.Now()) {
+		state, err = q.Recent(ctx)
+	}
 	if err != nil {
 		return Listing{}, err
 	}
@@ -75,6 +81,7 @@ func (q Queue) Next(ctx context.Context, in NextInput) (Listing, error) {
 	}
 	queue := q.queue(view, q.Now())
 	listing := Listing{Items: firstRows(q.Store, state, queue, max(1, in.N)), Total: len(queue), none: "Nothing is in the queue.", checks: true}
+	listing.Inbox = len(view.Inbox())
 	if len(queue) == 0 && len(view.Queue(q.Now())) > 0 {
 		listing.none = "Nothing is free: other agents hold all that is in the queue."
 	}

@@ -49,12 +49,11 @@ func (q Queue) showMessage(ctx context.Context, ref string) (Details, error) {
 	if err != nil {
 		return Details{}, err
 	}
-	for _, e := range state.Standalone(ledger.EvSaid) {
-		if e.Msg == ref {
-			return Details{Row: Row{ID: ref, Type: "message", Title: e.Text, Status: "written by the owner"}, History: []*ledger.Event{e}}, nil
-		}
+	if request := state.Request(ref); request != nil {
+		row := Row{ID: ref, Type: "message", Title: request.Said.Text, Status: "written by the owner"}
+		return Details{Row: row, History: append([]*ledger.Event{request.Said}, request.Replies...)}, nil
 	}
-	return Details{}, ledger.Refuse("the owner's message %s is not among those of the last 30 days; `ulika open` lists the new ones", ref)
+	return Details{}, ledger.Refuse("the owner's message %s is not among those of the last 30 days; `ulika inbox` lists those that wait", ref)
 }
 
 func (d Details) String() string {

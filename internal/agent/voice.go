@@ -17,6 +17,7 @@ import (
 type VoiceInput struct {
 	Transcript string      `json:"transcript"`
 	Items      []VoiceItem `json:"items"`
+	Anchor     string      `json:"anchor,omitempty" jsonschema:"the note's msg:CHAT/ID"`
 }
 
 // A VoiceItem is one point of a voice note.
@@ -28,7 +29,10 @@ type VoiceItem struct {
 
 // Voice stores a whole transcript and makes one task for each item, or none.
 func (t Tasks) Voice(ctx context.Context, in VoiceInput) (Result, error) {
+	msg := strings.TrimPrefix(strings.TrimSpace(in.Anchor), "msg:")
 	switch {
+	case msg != "" && !isAnchor("msg:"+msg):
+		return Result{}, ledger.Refuse("--anchor names the message of the note as msg:<chat>/<id>; `ulika inbox` shows it")
 	case len(in.Transcript) > disk.MaxLine:
 		return Result{}, ledger.Refuse("the transcript is over the limit of 1 MiB; split it")
 	case !utf8.ValidString(in.Transcript) || strings.Contains(in.Transcript, "\x00"):
@@ -53,7 +57,7 @@ func (t Tasks) Voice(ctx context.Context, in VoiceInput) (Result, error) {
 		return Result{}, fmt.Errorf("cannot store the transcript: %w", err)
 	}
 	for i := range tasks {
-		tasks[i].Anchor = fmt.Sprintf("voice:%s#%d", file, i+1)
+		tasks[i].Anchor, tasks[i].Msg = fmt.Sprintf("voice:%s#%d", file, i+1), msg
 	}
 	result, err := t.createTasks(ctx, tasks...)
 	if err != nil {

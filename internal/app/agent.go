@@ -14,6 +14,7 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/outbox"
+	"ulika/internal/presence"
 	"ulika/internal/projects"
 	"ulika/internal/prompts"
 	"ulika/internal/runs"
@@ -32,7 +33,7 @@ func (a *App) Agent() agent.Agent {
 	here := agent.Here{Projects: a.Projects(), Caller: a.Caller}
 	tasks := agent.Tasks{
 		Store: a.Store, Here: here, Trials: a.trials(), Prompts: a.Prompts(), Checker: a.checker(), Write: a.Write, OwnerChat: a.ChatID,
-		Dir: a.Dir, Disk: a.Disk, Random: a.Random,
+		Dir: a.Dir, Disk: a.Disk, Random: a.Random, Feed: a.Feed,
 	}
 	return agent.Agent{
 		Tasks: tasks, History: history, Runs: subAgents,
@@ -40,7 +41,8 @@ func (a *App) Agent() agent.Agent {
 		Asks: agent.Asks{
 			Store: a.Store, Here: here, Workspace: a.Workspace, Paired: a.Sender != nil || a.TickHost != "", Decisions: history.RecordDecisions,
 		},
-		Queue: agent.Queue{Store: a.Store, Here: here, Tasks: tasks, Runs: subAgents},
+		Requests: agent.Requests{Store: a.Store, Here: here},
+		Queue:    agent.Queue{Store: a.Store, Here: here, Tasks: tasks, Runs: subAgents},
 		Session: agent.Session{
 			Store: a.Store, Here: here, Runs: subAgents, Faults: a.faults, Recheck: tasks.Recheck, SeenDir: SeenDir(a.Dir), Disk: a.Disk,
 			Alerts: func() []outbox.Record { return a.Outbox().Standing() },
@@ -62,6 +64,9 @@ func (a *App) faults() (faults []string) {
 
 // SeenDir returns where a workspace remembers what each session was handed.
 func SeenDir(dir string) string { return filepath.Join(dir, "data", "seen") }
+
+// Presence returns what knows whether an agent is running.
+func (a *App) Presence() presence.Board { return presence.Board{Dir: SeenDir(a.Dir), Disk: a.Disk} }
 
 // NewsFiles returns the files of a workspace whose change may be news to an agent.
 func NewsFiles(dir string) []string {

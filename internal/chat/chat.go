@@ -54,9 +54,11 @@ type Outgoing struct {
 	Chat, Thread int64
 	Text         templates.Text
 	Buttons      [][]string // nil leaves those that are on screen
+	ReplyTo      int64      // the message that it answers
+	Reaction     string     // goes on that message in place of the Text, where the chat allows it
 }
 
-// A Receipt confirms a delivery. The zero Receipt says that the message was only printed.
+// A Receipt confirms a delivery. The zero Receipt says that no message was made: it was only printed, or a reaction.
 type Receipt struct {
 	Ref  string    // as the ledger names the message
 	Date time.Time // by the service's clock

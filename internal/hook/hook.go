@@ -17,6 +17,7 @@ import (
 	"ulika/internal/agent"
 	"ulika/internal/app"
 	"ulika/internal/disk"
+	"ulika/internal/presence"
 	"ulika/ledger"
 	"ulika/throttle"
 )
@@ -63,6 +64,10 @@ func (h Hook) Handle(ctx context.Context, event Event) error {
 	a := h.Open()
 	if a.Locate(event.Cwd); a.Projects().Ignored(event.Cwd) {
 		return nil
+	}
+	if event.SubAgent == "" {
+		resting := slices.Contains([]string{"Stop", "StopFailure", "SessionEnd"}, event.Name) // until the next prompt
+		a.Presence().Note(event.Session, presence.Sign{Project: a.Caller.Project, At: a.Now(), Working: !resting})
 	}
 	switch event.Name {
 	case "SessionStart":
@@ -137,7 +142,8 @@ func (h Hook) noNews(event Event) (path string, now noNews) {
 func (h Hook) nothingNew(event Event) bool {
 	path, now := h.noNews(event)
 	last := disk.Load[noNews](path)
-	return event.SubAgent != "" || slices.Equal(last.Stamps, now.Stamps) && last.Cwd == now.Cwd && !h.Now.Before(last.From) && h.Now.Before(last.Until)
+	fresh := !h.Now.Before(last.From) && h.Now.Before(last.Until) && h.Now.Sub(last.From) < presence.Renew
+	return event.SubAgent != "" || fresh && slices.Equal(last.Stamps, now.Stamps) && last.Cwd == now.Cwd
 }
 
 // news hands over what is new.

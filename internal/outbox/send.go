@@ -31,10 +31,12 @@ const (
 
 // A Message is text for the owner.
 type Message struct {
-	Key     string         `json:"key"` // the same for every try of one message
-	Text    templates.Text `json:"text,omitzero"`
-	Buttons [][]string     `json:"buttons,omitzero"`
-	Chat    int64          `json:"chat,omitzero"` // if not the owner's usual one
+	Key      string         `json:"key"` // the same for every try of one message
+	Text     templates.Text `json:"text,omitzero"`
+	Buttons  [][]string     `json:"buttons,omitzero"`
+	Chat     int64          `json:"chat,omitzero"` // if not the owner's usual one
+	ReplyTo  int64          `json:"reply_to,omitzero"`
+	Reaction string         `json:"reaction,omitzero"` // see chat.Outgoing
 }
 
 // blanked returns the message without secrets. The addresses of links are part of its Text.
@@ -133,14 +135,14 @@ func (s *session) spendRation(cause bool) error {
 
 // post makes the request, and learns from its failure.
 func (s *session) post(ctx context.Context, message Message) (chat.Receipt, error) {
-	out := chat.Outgoing{Chat: message.Chat, Text: message.Text, Buttons: message.Buttons}
+	out := chat.Outgoing{Chat: message.Chat, Text: message.Text, Buttons: message.Buttons, ReplyTo: message.ReplyTo, Reaction: message.Reaction}
 	if out.Chat == 0 {
 		out.Chat, out.Thread = s.Chatlog.Follow(s.Chat), s.Thread
 	}
 	sent, err := s.Sender.Send(ctx, out)
 	if failed, ok := errors.AsType[*chat.Error](err); ok && failed.Class == chat.Moved {
 		_ = s.Chatlog.NoteMoved(out.Chat, failed.MovedTo) // or the next send learns it again
-		out.Chat = failed.MovedTo
+		out.Chat, out.ReplyTo = failed.MovedTo, 0
 		s.Log.Info("the group has a new id", "old", s.Chat, "new", out.Chat)
 		sent, err = s.Sender.Send(ctx, out)
 	}

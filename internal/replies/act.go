@@ -41,6 +41,9 @@ type Reply struct {
 	Write  templates.Writer
 	Quiet  schedule.Quiet
 	Proofs proof.Files
+
+	Projects []string                  // those of this machine
+	Running  func(project string) bool // whether an agent is at work there
 }
 
 // An Outcome is what a reply does.
@@ -108,8 +111,8 @@ func (r Reply) recorded() (it *ledger.Item, found bool) {
 // keep keeps the owner's words for the agent. They may be an answer, so an ask that
 // they are about loses its default, and if there is none, every clock gets more time.
 func (r Reply) keep() Outcome {
-	events := []ledger.Event{ledger.NewSaid(r.Msg, strings.TrimSpace(text.Cut(r.Text, maxKept)+" "+r.Attached), r.Date)}
-	var data wording.KeptData
+	said, data := r.request()
+	events := []ledger.Event{said}
 	for _, ask := range r.matches(append(ledger.FindIDs(r.Text), r.Replied...)) {
 		if ask.Open() && ask.Default != "" {
 			events, data.Waiting = append(events, ask.Event(ledger.NewNoDefault(r.Msg))), append(data.Waiting, r.standing(ask))

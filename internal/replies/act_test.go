@@ -121,9 +121,9 @@ func TestWhatEachWordDoes(t *testing.T) {
 			"T1 · M-0001\nNow: cancelled\nDone means: Works\n04.08 09:00 recorded\n04.08 10:00 cancelled: Moot",
 		},
 
-		{q1 + q2, "why A-0001?", "said 7; no-default A-0001 7", "📝 Kept for the agent. No default now for A-0001: it waits for your a or b."},
-		{told1, "why A-0001?", "said 7", `📝 Kept for the agent. A-0001 is already decided: Yes. Reply "undo A-0001" to reverse it.`},
-		{q1, "hello", "said 7; paused A-0001 7", "📝 Kept for the agent."},
+		{q1 + q2, "why A-0001?", "said 7; no-default A-0001 7", "📝 Noted. No agent seems to be running, so this waits for the next one. No default now for A-0001: it waits for your a or b."},
+		{told1, "why A-0001?", "said 7", `📝 Noted. No agent seems to be running, so this waits for the next one. A-0001 is already decided: Yes. Reply "undo A-0001" to reverse it.`},
+		{q1, "hello", "said 7; paused A-0001 7", "📝 Noted. No agent seems to be running, so this waits for the next one."},
 	} {
 		out := reply(t, c.events, c.text).Act()
 		answer := out.Answer.Plain()
@@ -143,7 +143,7 @@ func TestWordsRestartAClockUnlessAReplyMayBeLost(t *testing.T) {
 	r := reply(t, q1, "hello")
 	out := r.Act()
 	if len(out.Restarts) != 1 || !out.Restarts[0].Deadline.Equal(noon().Add(4*time.Hour)) ||
-		out.RestartAnswer.Plain() != "📝 Kept for the agent. The clock starts again: A-0001 until 16:00." {
+		out.RestartAnswer.Plain() != "📝 Noted. No agent seems to be running, so this waits for the next one. The clock starts again: A-0001 until 16:00." {
 		t.Errorf("%+v", out)
 	}
 	r.ReadSince = at("-1h")

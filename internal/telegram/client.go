@@ -49,9 +49,17 @@ func New(apiURL, token string, log *slog.Logger) (*Client, error) {
 
 // Send sends a message with link previews off, since Telegram would fetch the link.
 func (c *Client) Send(ctx context.Context, message chat.Outgoing) (chat.Receipt, error) {
+	if message.Reaction != "" && message.ReplyTo != 0 {
+		if err := c.react(ctx, message); chat.ClassOf(err) != chat.Refused {
+			return chat.Receipt{}, err
+		}
+	}
 	params := tgbotapi.Params{"text": message.Text.HTML(), "parse_mode": tgbotapi.ModeHTML, "disable_web_page_preview": "true"}
 	params.AddNonZero64("chat_id", message.Chat)
 	params.AddNonZero64("message_thread_id", message.Thread)
+	if message.ReplyTo != 0 {
+		params["reply_parameters"] = fmt.Sprintf(`{"message_id":%d,"allow_sending_without_reply":true}`, message.ReplyTo)
+	}
 	if len(message.Buttons) > 0 {
 		keyboard := tgbotapi.ReplyKeyboardMarkup{ResizeKeyboard: true}
 		for _, labels := range message.Buttons {
@@ -76,6 +84,14 @@ func (c *Client) Send(ctx context.Context, message chat.Outgoing) (chat.Receipt,
 		err = &chat.Error{Text: "Telegram: the reply names no message; the next tick tries again"}
 	}
 	return chat.Receipt{Ref: chat.Ref(message.Chat, int64(sent.MessageID)), Date: sent.Time()}, err
+}
+
+func (c *Client) react(ctx context.Context, message chat.Outgoing) error {
+	params := tgbotapi.Params{"reaction": fmt.Sprintf(`[{"type":"emoji","emoji":%q}]`, message.Reaction)}
+	params.AddNonZero64("chat_id", message.Chat)
+	params.AddNonZero64("message_id", message.ReplyTo)
+	_, err := c.call(ctx, "setMessageReaction", params, 0, new(bool))
+	return err
 }
 
 // Fetch implements chat.Inbox. No offset is ever stored: asking from zero gives

@@ -50,6 +50,7 @@ func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hear
 	r.step(ctx, "health", t.Health.check)
 	r.step(ctx, jobs.Replies, t.Replies.fetch(&heard), t.Replies.apply(&heard), t.Replies.register(&heard))
 	r.step(ctx, "lapses", t.Lapses.note, t.Alerts.sendUrgent)
+	r.step(ctx, "responses", t.Replies.respond)
 	r.step(ctx, "autodecide", t.Replies.askClock(&heard), t.Defaults.take(&heard))
 	r.step(ctx, "commands", t.Cards.echo, t.Commands.run, t.Commands.run, t.Commands.run, t.Commands.run) // an undo may free the other branch
 	r.step(ctx, "reverification", t.Chores.reverify)

@@ -50,6 +50,8 @@ type (
 		Question, Hands, Promise, Decided, Dropped bool
 	}
 	KeptData struct {
+		Project        string // whose agents alone are handed the message
+		Running        bool   // such an agent is at work
 		Waiting, Taken []StandingData
 		Restarted      []RestartData
 	}

@@ -19,7 +19,7 @@ func catalogue() []sampler {
 	return []sampler{
 		Alert, AlertBrief, Over, Recovered, Storm, StormRest, AlertUnstable, AlertPromise, AlertCommand, AlertLedger,
 		AlertLines, AlertSettings, AlertDataFolder, AlertReplies, AlertUnheard, AlertStuck, AlertLost, AlertLogin, AlertLoop,
-		AlertCommits,
+		AlertCommits, Request, AgentReply, AgentSaw,
 		PutFirst, PutOff, BadTime, PromiseEnded, List, ListEmpty, Week, WeekCounts, WeekDecided, AlreadyTold,
 		LoginOver, Watch, WatchOver, Certificate, CertificateOver, CertificateFix, Away, AwayWhen, Return,
 		Morning, Midday, Evening, Status, Continued, Reacted, NotActedOn, Commands,

@@ -16,6 +16,8 @@ import (
 	"sync"
 	"time"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
 // The bot and its owner.
@@ -31,6 +33,8 @@ type Message struct {
 	At               time.Time
 	Text, Markup     string // as shown, and as sent
 	Buttons          []string
+	ReplyTo          int64
+	Reaction         bool // it is no message, but the emoji in Text set on ReplyTo
 }
 
 type update struct {
@@ -45,6 +49,7 @@ type Server struct {
 	now                     time.Time
 	sent                    []Message
 	queue                   []update
+	written                 []string // to the bot, as <chat>/<id>
 	faults                  map[string]string
 	calls                   map[string]int
 	lastMessage, lastUpdate int64
@@ -76,7 +81,7 @@ func (s *Server) Calls(method string) int { defer s.lock()(); return s.calls[met
 func (s *Server) RestartIDs() { defer s.lock()(); s.lastUpdate = 1000 }
 
 // Fail makes a method fail until it is given the fault "off". The faults are
-// blocked, conflict, limited, migrated, gateway, hangup, and lost, which does
+// blocked, refused, conflict, limited, migrated, gateway, hangup, and lost, which does
 // the work and then hangs up. For "privacy", the bot's privacy mode, they are on and off.
 func (s *Server) Fail(method, fault string) { defer s.lock()(); s.faults[method] = fault }
 
@@ -93,6 +98,7 @@ func (s *Server) Write(kind, text string, fields map[string]any) []byte {
 		s.queue = append(s.queue, update{s.lastUpdate, s.now, body})
 	}
 	line, _ := json.Marshal(body)
+	s.written = append(s.written, gjson.GetBytes(line, kind+".chat.id").Raw+"/"+gjson.GetBytes(line, kind+".message_id").Raw)
 	return line
 }
 
@@ -130,6 +136,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	case fault == "blocked":
 		no = &refusal{Code: 403, Text: "Forbidden: bot was blocked by the user"}
+	case fault == "refused":
+		no = &refusal{Code: 400, Text: "Bad Request: refused"}
 	case fault == "conflict":
 		no = &refusal{Code: 409, Text: "Conflict: can't use getUpdates method while webhook is active"}
 	case fault == "limited":
@@ -170,6 +178,11 @@ func (s *Server) call(method string, r *http.Request) (any, *refusal) {
 			updates = append(updates, u.body)
 		}
 		return updates, nil
+	case "setMessageReaction":
+		if err := s.react(r); err != nil {
+			return nil, &refusal{Code: 400, Text: "Bad Request: " + err.Error()}
+		}
+		return true, nil
 	case "sendMessage":
 		message, err := s.read(r)
 		if err != nil {
@@ -192,6 +205,9 @@ func (s *Server) read(r *http.Request) (m Message, err error) {
 		if m.Text, err = Visible(m.Markup); err != nil {
 			return m, err
 		}
+	}
+	if m.ReplyTo, err = s.replyTo(r, m.Chat); err != nil {
+		return m, err
 	}
 	var markup struct{ Keyboard [][]struct{ Text string } }
 	if raw := r.FormValue("reply_markup"); raw != "" && (json.Unmarshal([]byte(raw), &markup) != nil || markup.Keyboard == nil) {

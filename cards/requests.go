@@ -1,0 +1,22 @@
+package cards
+
+import (
+	"cmp"
+
+	"ulika/internal/wording"
+)
+
+// requests lists the owner's messages that no agent has dealt with: those that no card has shown, and with repeat the rest too.
+func (b *builder) requests(repeat bool) {
+	told := b.State.Told()
+	for _, request := range b.State.Inbox() {
+		said := request.Said
+		e := entry{key: said.Key(), rank: rankWaiting, tells: []string{said.Key()}}
+		if told[e.key] {
+			e.rank, e.tells = rankAside, nil
+		}
+		if repeat || !told[e.key] {
+			b.add(e, lineOf(wording.Request, wording.RequestData{Text: said.Text, Project: said.Project, At: cmp.Or(said.Date, said.TS)}))
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package replies
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"ulika/internal/text"
+	"ulika/internal/wording"
+	"ulika/ledger"
+)
+
+// request returns the event that puts the message in the inbox, and what the owner is told of that.
+func (r Reply) request() (ledger.Event, wording.KeptData) {
+	project := r.project()
+	data := wording.KeptData{Project: project, Running: r.Running != nil && r.Running(project)}
+	return ledger.NewRequest(r.Msg, strings.TrimSpace(text.Cut(r.Text, maxKept)+" "+r.Attached), r.Date, project), data
+}
+
+// project returns the one project that the message names, itself or by an item, else that of
+// the message that it answers. With none or several it is "", and any agent may be meant.
+func (r Reply) project() string {
+	of := func(ids []string) (projects []string) {
+		for _, it := range r.matches(ids) {
+			projects = append(projects, it.Project())
+		}
+		return projects
+	}
+	meant := of(ledger.FindIDs(r.Text))
+	for _, name := range slices.Concat(r.Projects, r.State.Projects()) {
+		if whole, err := regexp.Compile(`(?i)(^|[^\pL\pN_/-])` + regexp.QuoteMeta(name) + `($|[^\pL\pN_/-])`); err == nil && whole.MatchString(r.Text) {
+			meant = append(meant, name)
+		}
+	}
+	if len(meant) == 0 {
+		meant = of(r.Replied)
+	}
+	if meant = slices.Compact(meant); len(meant) != 1 {
+		return ""
+	}
+	return meant[0]
+}
