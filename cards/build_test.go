@@ -100,7 +100,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 ▫️ Paid, paid for · M-0002
 ▫️ Today, due by 14:00 · M-0003
 ⏸ Held, waits on A-0001 · M-0008
-🙌 Key: waiting since 06:00 · A-0001
+🙌 Key: waiting since 06:00. When you have done it, reply "done A-0001"
 [done A-0001]`,
 		},
 		{
@@ -125,9 +125,9 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			func(in *Input) { in.Costs = map[string]string{uid(6): "$9"} },
 			nothing + "\n" + askQ1 + `Reply "a A-0001" or "b A-0001". There is no default: it waits for you.
 ❓ Q2 (waiting 2 days, $1 by the agent's estimate of 02.08) · A-0002
-   a: Up · b: Down
+   a: Up · b: Down. Reply "a A-0002" or "b A-0002".
 ❓ Q5 (waiting since 03.08 14:00, $9) · A-0005
-   a: x · b: y
+   a: x · b: y. Reply "a A-0005" or "b A-0005".
 🙌 Not yet put to you: Q3 · waiting 1 day, cost not checked · A-0003` + ab1 + "\n[a · Up · A-0002|b · Down · A-0002]\n[a · x · A-0005|b · y · A-0005]",
 		},
 		{"a default", Morning, default1, nil, byDef + undoIt + "\n" + nothing + undo1},
@@ -204,14 +204,14 @@ No task was closed.
 			`Open: 1 task, 0 promises, 2 waiting for you.
 ⚠️ Down · since 11:00
 ❓ Q1 a: Yes · b: No · a by default at 13:00 · A-0001
-🙌 Key: waiting since 11:00 · A-0002
+🙌 Key: waiting since 11:00. When you have done it, reply "done A-0002"
 ▫️ T1 · M-0001` + ab1 + "\n[done A-0002]",
 		},
 
 		{"what can wait", Alone, default1 + ";" + q2 + ";" + broken1, alerts, ""},
 		{"a relayed answer", Alone, relayed1, nil, relayed + undo1},
 		{"a relayed answer that was told", Alone, relayed1 + ";-1m told - card=alone events=A-0001:#2", nil, ""},
-		{"an urgent need for hands", Alone, q1 + ";-1h ask A-0002 title=Key need=hands now", nil, "🙌 Key: waiting since 11:00 · A-0002\n[done A-0002]"},
+		{"an urgent need for hands", Alone, q1 + ";-1h ask A-0002 title=Key need=hands now", nil, "🙌 Key: waiting since 11:00. When you have done it, reply \"done A-0002\"\n[done A-0002]"},
 		{"an urgent ask that was shown", Alone, q1 + " now" + shown1, nil, ""},
 		{
 			"a question after a gap", Alone, q1 + shown1 + ";-1h paused A-0001 why=gap", nil,

@@ -82,18 +82,20 @@ func (b *builder) decision(e entry, template wording.Template[wording.DecisionDa
 	b.add(e, lineOf(template, data))
 }
 
-// closures tells the closed tasks. Those that a midday card has told share a line.
+// closures tells the closed tasks. Those that a midday card has told with the plain mark share a line.
+// A weaker one is told again, since on that line it would pass for as good.
 func (b *builder) closures() {
 	const named = 4
 	e := entry{key: "already-told", rank: rankClosure}
 	var told []wording.Item
+	folds := func(n ledger.News) bool { return n.Topic == ledger.Closure && n.Told && b.Proofs.Grade(n.Item).Earns() }
 	for _, n := range b.news {
-		if n.Topic == ledger.Closure && n.Told {
+		if folds(n) {
 			e.tells, told = append(e.tells, n.Ref), append(told, b.item(n.Item))
 		}
 	}
 	fold := len(told) > 1 // one alone takes a line either way
-	b.tell(func(n ledger.News) bool { return !fold || !n.Told }, ledger.Closure)
+	b.tell(func(n ledger.News) bool { return !fold || !folds(n) }, ledger.Closure)
 	if shown := min(len(told), named); fold {
 		b.add(e, lineOf(wording.AlreadyTold, wording.AlreadyToldData{Closed: told[:shown], Others: len(told) - shown}))
 	}

@@ -52,7 +52,7 @@ func (b *builder) waiting(asked *ledger.Item) {
 		if ask.Decision() && ask.Default == "" && (ask.Shown != nil || ask.Origin().Irreversible) {
 			data := b.askData(ask)
 			data.Repeat = true
-			b.add(b.askEntry(ask, rankWaiting), lineOf(wording.Question, data), lineOf(wording.Options, data))
+			b.add(b.askEntry(ask, rankWaiting), lineOf(wording.Question, data), lineOf(wording.OptionsAgain, data))
 		}
 	}
 	for _, ask := range open {

@@ -42,6 +42,7 @@ const (
 	// Open asks.
 	Question     Template[AskData] = "question"
 	Options      Template[AskData] = "options"
+	OptionsAgain Template[AskData] = "options-again"
 	Terms        Template[AskData] = "terms"
 	OpenQuestion Template[AskData] = "open-question"
 	Hands        Template[AskData] = "hands"
