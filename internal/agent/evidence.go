@@ -39,7 +39,7 @@ func (t Trials) startDir(task *ledger.Item, at ledger.EventType) string {
 }
 
 func (t Trials) site(place projects.Place, verify proof.Proof) evidence.Site {
-	site := evidence.Site{Root: place.Runner.Dir, Command: verify.Target, Git: t.Git, Patterns: t.Patterns, Ours: t.Ours}
+	site := evidence.Site{Root: place.Runner.Dir, Command: verify.Target, Env: place.Runner.Env, Git: t.Git, Patterns: t.Patterns, Ours: t.Ours}
 	if checkout := git.Locate(site.Root); checkout.Exists() {
 		site.Root, site.Folder = checkout.Root, checkout.Rel(site.Root)
 	}
@@ -80,7 +80,7 @@ func (t Tasks) startRun(ctx context.Context, task *ledger.Item, at ledger.EventT
 	e.ProofResult, e.ProofFile, e.Evidence = verdict.Outcome, verdict.File, cmp.Or(string(outcome), nothingShown)
 	if proofs[0].Form == proof.Command && place.Missing == "" {
 		dir := t.Trials.startDir(task, at)
-		_ = site.SaveStart(ctx, dir, outcome, t.Disk) // done says that it is missing
+		_ = site.SaveStart(ctx, dir, outcome, verdict.Suite, t.Disk) // done says that it is missing
 		e.Commit = evidence.LoadStart(dir).Commits[""]
 	}
 	return e, t.describeStart(outcome, verdict), nil
@@ -146,7 +146,7 @@ func (t Tasks) openCase(ctx context.Context, task *ledger.Item, place projects.P
 func (t Tasks) weigh(ctx context.Context, c *evidence.Case, task *ledger.Item, checker proof.Checker, verdict proof.Verdict, done *ledger.Event) {
 	var shortfall proof.Shortfall
 	if own := verdict.All[0]; task.Verify != "" && !task.CheckChanged {
-		if c.Suite = own.Suite; !t.Trials.Copies && c.NeedsCopy() {
+		if c.Passes(own.Suite); !t.Trials.Copies && c.NeedsCopy() {
 			c.Hindrance = "[proof] counter is off"
 		} else {
 			c.Try(ctx, checker.Runner.Env, func(purpose, dir string, env []string) proof.Finding {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ import (
 type Changes struct {
 	Roles   map[string]role
 	Foreign bool // other people's commits came in too
+
+	foreignOwn bool // and changed a script that the command runs
 
 	site Site
 	own  ownFiles
@@ -54,7 +57,15 @@ func (s Site) Since(ctx context.Context, start Start, scratch string) (Changes, 
 			candidates = append(candidates, path.Join(folder, file))
 		}
 		if foreign[folder] = others; len(others) > 0 {
+			theirs, err := repo.Touched(ctx, others)
+			if err != nil {
+				return c, err
+			}
 			c.Foreign = true
+			c.foreignOwn = c.foreignOwn || slices.ContainsFunc(theirs, func(file string) bool {
+				file = path.Join(folder, file)
+				return c.own.names(file) && c.own.roleOf(file) == test
+			})
 			foreign[folder] = slices.DeleteFunc(others, func(commit string) bool { // one on top of the work has the work in it
 				return len(own) > 0 && repo.Contains(ctx, commit, own[len(own)-1])
 			})
@@ -68,10 +79,34 @@ func (s Site) Since(ctx context.Context, start Start, scratch string) (Changes, 
 	for _, file := range candidates {
 		unsaved := start.Loose[file].Unsaved
 		if unsaved == (disk.Stamp{}) && !sameFile(s.path(file), c.was(file)) || unsaved != (disk.Stamp{}) && unsaved != disk.StampOf(s.path(file)) {
-			c.Roles[file] = c.own.roleOf(file)
+			if c.Roles[file] = c.own.roleOf(file); c.narrowsModule(file) {
+				c.Roles[file] = test
+			}
 		}
 	}
 	return c, nil
+}
+
+// narrowsModule reports whether a changed go.mod takes packages out of ./..., as a new one inside
+// a module does, or an ignore directive. Any other change to it, such as an upgrade, is work.
+func (c Changes) narrowsModule(file string) bool {
+	if path.Base(file) != "go.mod" {
+		return false
+	}
+	if disk.Exists(c.was(file)) {
+		return ignoreDirectives(c.was(file)) != ignoreDirectives(c.site.path(file))
+	}
+	for folder := path.Dir(file); folder != "."; {
+		if folder = path.Dir(folder); disk.Exists(c.site.path(path.Join(folder, "go.mod"))) {
+			return true
+		}
+	}
+	return false
+}
+
+func ignoreDirectives(goMod string) string {
+	content, _ := disk.Text(goMod) // one that was removed ignores nothing
+	return strings.Join(regexp.MustCompile(`(?m)^\s*ignore\s*(?:\([^)]*\)|.*)`).FindAllString(string(content), -1), "\n")
 }
 
 func (c Changes) was(file string) string { return filepath.Join(c.old, "was", file) }

@@ -91,14 +91,19 @@ func (w *workshop) copyRepository(ctx context.Context, folder string, skip map[s
 	group, _ := errgroup.WithContext(ctx)
 	for some := range slices.Chunk(files, 1+len(files)/runtime.GOMAXPROCS(0)) {
 		group.Go(func() (err error) {
+			made := "" // the folder of the last file, which the next one mostly shares
 			for _, file := range some {
 				file = path.Join(folder, file)
-				if info, absent := os.Lstat(w.path(file)); absent == nil && info.IsDir() {
+				switch info, absent := os.Lstat(w.path(file)); {
+				case absent == nil && info.IsDir():
 					mu.Lock()
 					nested = append(nested, file)
 					mu.Unlock()
-				} else if !skip[file] && kindOf(file) != cache {
-					err = cmp.Or(err, ctx.Err(), w.copy(w.path(file), file))
+				case absent != nil || skip[file] || kindOf(file) == cache:
+				case info.Mode().IsRegular() && path.Dir(file) == made:
+					err = cmp.Or(err, ctx.Err(), copyRegular(w.path(file), filepath.Join(w.root(), file), info.Mode()))
+				default:
+					err, made = cmp.Or(err, ctx.Err(), w.copy(w.path(file), file)), path.Dir(file)
 				}
 			}
 			return err

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -42,12 +43,18 @@ func copyFile(from, to string) error {
 	if target, err := os.Readlink(from); err == nil {
 		return os.Symlink(target, to)
 	}
-	source, err := os.Open(from)
+	return copyRegular(from, to, info.Mode())
+}
+
+// copyRegular copies a plain file into a folder that exists.
+func copyRegular(from, to string, mode fs.FileMode) error {
+	// Files that are opened as non-blocking save the four calls in which Go would try that mode out.
+	source, err := os.OpenFile(from, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o600)
+	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, mode.Perm()|0o600)
 	if err != nil {
 		return err
 	}

@@ -40,6 +40,10 @@ type Trial struct {
 	OldTests bool // of these, some that can bend a test that was there
 	Read     bool // other files that its command names
 	Foreign  bool // other people's commits came in
+	// Surroundings are dependencies, other ignored files, and the variables that steer a test runner.
+	Surroundings bool
+	// Broken is a check that passed at new, and failed at take only after the agent's own changes.
+	Broken bool
 
 	// The runs in copies.
 	Control Outcome // with the work in
@@ -49,7 +53,7 @@ type Trial struct {
 
 // settled reports whether the run at the start is enough.
 func (t Trial) settled() bool {
-	mendedOtherwise := t.Suite && (!t.Work || t.Foreign)
+	mendedOtherwise := t.Suite && (!t.Work || t.Foreign || t.Surroundings || t.Broken)
 	return (t.Start == Failed || t.Start == Empty && !t.Suite) && !t.Tests && !t.Read && !mendedOtherwise
 }
 
@@ -88,7 +92,7 @@ func (t Trial) withoutCounterProof() proof.Shortfall {
 		return proof.PassedBefore
 	case t.Read:
 		return proof.OnlyReads
-	case t.Start == Failed: // other people's commits came in, but nothing shows that they mended it
+	case t.Start == Failed: // something else may have mended it, but nothing shows that
 		return ""
 	}
 	return proof.NeverFailed

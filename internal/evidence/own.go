@@ -30,36 +30,52 @@ const (
 
 // Tests and their settings, by the conventions of the common languages.
 const (
-	testFolders    = "test tests __tests__ __mocks__ spec specs e2e"
-	fixtureFolders = "testdata fixtures __fixtures__ __snapshots__"
+	testFolders    = "test tests __tests__ __mocks__ spec specs e2e testutil testutils test-utils test_utils testhelper testhelpers test-helpers"
+	fixtureFolders = "testdata fixtures __fixtures__ __snapshots__ golden test-data test_data"
+	fixtureFiles   = "*.golden *.golden.* *.snap *.ambr *.approved.* *.expected"
 	testFiles      = "*_test.* test_* *.test.* *.spec.* *_spec.rb test.* tests.* test-*.* *Test.java *Test.php conftest.py sitecustomize.py " +
 		"Makefile makefile GNUmakefile *.mk package.json .npmrc pytest.ini .pytest.ini tox.ini setup.cfg pyproject.toml noxfile.py " +
 		"jest.config.* jest.setup.* vitest.config.* vitest.setup.* vitest.workspace.* vite.config.* .mocharc* ava.config.* .taprc " +
 		"phpunit.xml* .rspec Cargo.toml nextest.toml " +
+		"pytest.toml .pytest.toml .coveragerc usercustomize.py setupTests.* karma.conf.* playwright.config.* cypress.config.* " +
+		".nycrc* .c8rc* .yarnrc* pnpm-workspace.yaml go.work justfile Justfile Taskfile.y*ml Rakefile " +
 		"unittest.py pytest.py" // which would stand in for the runner itself
+)
+
+// A file that follows one of these options, after one of these runners, can change what the runner runs.
+const (
+	runners        = "pytest jest vitest mocha tape ava --test"
+	settingOptions = "-c --config --config-file -r --require --import --setupFiles --setupFilesAfterEnv"
 )
 
 // ownFiles knows a check's own files. Paths are from the top of the checkout.
 type ownFiles struct {
 	named    map[string]bool
-	globs    []string // of files that the command names
-	folders  []string // that the command reads whole
-	patterns []string // the user's, for tests
-	remote   bool     // the command only asks a server, so no test in the checkout bears on it
+	settings map[string]bool // those that it hands to a test runner as settings, or to load first
+	runner   string          // the folder that would stand in for the module of `python -m`
+	globs    []string        // of files that the command names
+	folders  []string        // that the command reads whole
+	patterns []string        // the user's, for tests
+	remote   bool            // the command only asks a server, so no test in the checkout bears on it
 }
 
 // ownFilesOf reads a command that runs in a folder of a checkout.
 func ownFilesOf(command, root, folder string, patterns []string) ownFiles {
-	own := ownFiles{named: map[string]bool{}, patterns: patterns}
+	own := ownFiles{named: map[string]bool{}, settings: map[string]bool{}, patterns: patterns}
 	words := strings.Fields(command)
 	own.remote = len(words) > 0 && oneOf(words[0], "curl wget ssh dig ping nc psql mysql redis-cli systemctl kubectl")
 	own.name(command, root, folder, func(string) bool { return true })
 	// What a script or a runner's settings call in turn is the check's own too, if it is a script for checking.
-	callers := slices.Collect(maps.Keys(own.named))
-	for _, caller := range callers {
-		if isScript(caller) || oneOf(path.Base(caller), "Makefile package.json") {
-			content, _ := disk.Text(filepath.Join(root, caller)) // one that is not there calls nothing
-			own.name(text.If(!bytes.Contains(content, []byte{0}), string(content)), root, folder, isScript)
+	for seen := map[string]bool{}; len(seen) < len(own.named); {
+		for _, caller := range slices.Collect(maps.Keys(own.named)) {
+			if seen[caller] {
+				continue
+			}
+			seen[caller] = true
+			if isScript(caller) || oneOf(path.Base(caller), "Makefile package.json") {
+				content, _ := disk.Text(filepath.Join(root, caller)) // one that is not there calls nothing
+				own.name(text.If(!bytes.Contains(content, []byte{0}), string(content)), root, folder, isScript)
+			}
 		}
 	}
 	return own
@@ -76,10 +92,19 @@ func (o *ownFiles) name(command, root, folder string, wanted func(string) bool) 
 			}
 		}
 	}
-	folders, reader := []string{folder}, false
+	folders, reader, tested := []string{folder}, false, false
 	for i, word := range words {
 		reader = reader || oneOf(word, "grep egrep rg ag ls find cat diff wc du") && !testrunner.Named(command)
 		names := []string{word}
+		if tested = tested || oneOf(path.Base(word), runners); tested && i > 0 && oneOf(words[i-1], settingOptions) {
+			file := path.Join(folders[len(folders)-1], word)
+			if info, err := os.Stat(filepath.Join(root, file)); err == nil && !info.IsDir() && filepath.IsLocal(file) {
+				o.named[file], o.settings[file] = true, true
+			}
+		}
+		if i > 0 && words[i-1] == "-m" && oneOf(word, "pytest unittest") {
+			o.runner = path.Join(folders[len(folders)-1], word) + "/"
+		}
 		switch {
 		case i > 0 && oneOf(words[i-1], "cd -C --prefix"):
 			folders = append(folders, path.Join(folder, word))
@@ -152,13 +177,14 @@ func (o ownFiles) roleOf(file string) role {
 		return matchesAny([]string{pattern, pattern + "/**"}, file)
 	})
 	switch named := o.names(file); {
-	case named && isScript(file):
+	case named && isScript(file) || o.settings[file]:
 		return test
 	case o.remote && !named:
 		return work
-	case under(fixtureFolders) && !named:
+	case !named && (under(fixtureFolders) || !usersTest && matchesAny(strings.Fields(fixtureFiles), path.Base(file))):
 		return fixture
-	case usersTest || under(testFolders) || matchesAny(strings.Fields(testFiles), path.Base(file)):
+	case usersTest || under(testFolders) || o.runner != "" && strings.HasPrefix(file, o.runner) ||
+		matchesAny(strings.Fields(testFiles), path.Base(file)):
 		return test
 	case named:
 		return read

@@ -17,6 +17,9 @@ import (
 //go:embed sitecustomize.py
 var redirect []byte
 
+// moduleCaches are the folders in node_modules that test runs write to.
+const moduleCaches = ".cache .vite .vite-temp .vitest"
+
 // share brings something that git ignores within the copy's reach, unless the copy should build its own.
 func (w *workshop) share(file string) error {
 	from, to := w.path(file), filepath.Join(w.root(), file)
@@ -69,7 +72,7 @@ func (w *workshop) shareModules(folder string) error {
 	for _, entry := range entries {
 		file := path.Join(folder, entry.Name())
 		switch name := entry.Name(); {
-		case err != nil || oneOf(name, ".cache .vite .vite-temp .vitest"):
+		case err != nil || oneOf(name, moduleCaches):
 		case entry.IsDir() && (name == ".bin" || strings.HasPrefix(name, "@")):
 			err = w.shareModules(file)
 		case entry.IsDir():

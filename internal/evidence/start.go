@@ -24,6 +24,7 @@ type Site struct {
 	Root    string // the top of the checkout, or with none, the folder itself
 	Folder  string // where the command runs, from Root
 	Command string
+	Env     []string // the command's variables
 	Git     func(dir string) git.Repo
 	// Patterns name more tests, as in .gitignore.
 	Patterns []string
@@ -39,8 +40,10 @@ func (s Site) path(file string) string { return filepath.Join(s.Root, file) }
 
 // A Start is how a site stood before the work.
 type Start struct {
-	Outcome Outcome `json:"outcome,omitzero"`
-	Root    string  `json:"root"`
+	Outcome  Outcome `json:"outcome,omitzero"`
+	Suite    bool    `json:"suite,omitzero"` // a test runner printed that run
+	Settings uint64  `json:"settings,omitzero"`
+	Root     string  `json:"root"`
 	// Commits has the commit of the checkout under "", and that of each submodule under its path.
 	Commits map[string]string `json:"commits,omitzero"`
 	// Loose has the files that were not as those commits have them. Most are saved beside this record.
@@ -66,11 +69,11 @@ func LoadStart(dir string) Start {
 func (s Start) saved(file string) string { return filepath.Join(s.dir, "files", file) }
 
 // SaveStart remembers in a folder how the site stands now, and what a run of its check has just shown.
-func (s Site) SaveStart(ctx context.Context, dir string, outcome Outcome, files disk.Disk) error {
+func (s Site) SaveStart(ctx context.Context, dir string, outcome Outcome, suite bool, files disk.Disk) error {
 	if err := cmp.Or(files.Allow(dir), os.RemoveAll(dir)); err != nil {
 		return err
 	}
-	start := Start{Outcome: outcome, Root: s.Root, Loose: map[string]looseFile{}, dir: dir}
+	start := Start{Outcome: outcome, Suite: suite, Settings: s.settings(), Root: s.Root, Loose: map[string]looseFile{}, dir: dir}
 	commits, loose, err := s.survey(ctx)
 	if err != nil {
 		return err

@@ -18,6 +18,8 @@ type Case struct {
 	scratch string
 	changes Changes
 	earlier Changes // since the first start, if the check failed then too
+	// sincePass is since the first start, if the check passed then and failed at the latest.
+	sincePass Changes
 	// Hindrance says why no counter-proof could be made.
 	Hindrance string
 }
@@ -25,7 +27,7 @@ type Case struct {
 // Open looks at what has changed since the starts: the latest one, and any before it at the same site.
 // It cannot fail, since a closure with no counter-proof is still a closure. Call Close afterwards.
 func (s Site) Open(ctx context.Context, first, latest Start) *Case {
-	c := &Case{site: s, Trial: Trial{Start: latest.Outcome}}
+	c := &Case{site: s, Trial: Trial{Start: latest.Outcome, Suite: latest.Suite}}
 	scratch, err := os.MkdirTemp("", "ulika-copy-")
 	if err == nil {
 		c.scratch, err = filepath.EvalSymlinks(scratch)
@@ -36,15 +38,26 @@ func (s Site) Open(ctx context.Context, first, latest Start) *Case {
 	if c.earlier = c.changes; err == nil && first.Root == latest.Root && first.dir != latest.dir {
 		if c.Start = cmp.Or(c.Start, first.Outcome); first.Outcome == Failed && c.Start == Failed {
 			c.earlier, err = s.Since(ctx, first, filepath.Join(c.scratch, "first"))
+		} else if first.Outcome == Passed && c.Start == Failed {
+			c.sincePass, err = s.Since(ctx, first, filepath.Join(c.scratch, "first"))
 		}
 	}
 	if err != nil { // with the changes unknown, a failure at the start shows nothing
 		return &Case{site: s, scratch: scratch, Trial: Trial{Start: Outcome(text.If(c.Start == Passed, string(Passed)))}, Hindrance: err.Error()}
 	}
+	c.Surroundings = c.Start == Failed && s.surroundingsChanged(ctx, latest)
 	c.Work, c.Foreign = len(c.changes.files(work)) > 0, c.changes.Foreign
-	c.Tests = len(c.changes.files(test, fixture))+len(c.earlier.files(test, fixture)) > 0
+	c.Tests = len(c.changes.files(test, fixture))+len(c.earlier.files(test, fixture)) > 0 || c.earlier.foreignOwn
 	c.OldTests, c.Read = len(c.earlier.bending()) > 0, len(c.changes.files(read))+len(c.earlier.files(read)) > 0
 	return c
+}
+
+// Passes notes that the check has passed, and whether a test runner printed that.
+func (c *Case) Passes(suite bool) {
+	// To break a suite after new and put it back after take is no work.
+	if c.Suite = c.Suite || suite; c.Suite && c.sincePass.Roles != nil {
+		c.changes, c.Broken, c.Work = c.sincePass, true, len(c.sincePass.files(work)) > 0
+	}
 }
 
 // Close removes the copies.

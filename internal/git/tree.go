@@ -90,14 +90,15 @@ func (r Repo) Arrivals(ctx context.Context, since string, checkouts ...string) (
 		logged = logged && reflog != "" && Locate(checkout).Root == checkout
 		for line := range strings.Lines(reflog) {
 			if fields := strings.SplitN(line, " ", 3); len(fields) == 3 && makesCommit(fields[2]) {
-				made[fields[0]+" "+fields[1]] = true // a commit that is someone else's stays so when it is picked
+				made[fields[0]+" "+fields[1]] = true                                        // a commit that is someone else's stays so when it is picked
+				made[fields[0]] = made[fields[0]] || strings.HasPrefix(fields[2], "commit") // but not one that is written here with --author
 			}
 		}
 	}
 	identity, _ := r.git(ctx, "var", "GIT_AUTHOR_IDENT") // with none, no commit is known by its author
 	for line := range strings.SplitSeq(listed, "\n") {
 		commit, author, _ := strings.Cut(line, " ")
-		if made[line] || !logged && strings.Contains(identity, "<"+author+">") {
+		if made[line] || made[commit] || !logged && strings.Contains(identity, "<"+author+">") {
 			own = append(own, commit)
 		} else {
 			foreign = append(foreign, commit)
