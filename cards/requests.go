@@ -2,6 +2,7 @@ package cards
 
 import (
 	"cmp"
+	"regexp"
 
 	"ulika/internal/wording"
 )
@@ -16,7 +17,12 @@ func (b *builder) requests(repeat bool) {
 			e.rank, e.tells = rankAside, nil
 		}
 		if repeat || !told[e.key] {
-			b.add(e, lineOf(wording.Request, wording.RequestData{Text: said.Text, Project: said.Project, At: cmp.Or(said.Date, said.TS)}))
+			b.add(e, lineOf(wording.Request, wording.RequestData{Text: ownWords(said.Text), Project: said.Project, At: cmp.Or(said.Date, said.TS)}))
 		}
 	}
+}
+
+// ownWords leaves only the kind of an attachment, since its path is for the agent.
+func ownWords(said string) string {
+	return regexp.MustCompile(`\[([a-z_]+)(: /|, not downloaded: ).*\]$`).ReplaceAllString(said, "[$1]")
 }

@@ -30,7 +30,7 @@ func NewRequest(msg, words string, date time.Time, project string) Event {
 	return said
 }
 
-// Tracked reports whether the message came into the inbox, and was not just stored by an earlier release.
+// Tracked reports whether the message came into the inbox, as a reaction and what an earlier release stored did not.
 func (r *Request) Tracked() bool { return r.Said.What == forInbox && r.Said.Own() }
 
 // Open reports whether the message is in the inbox. An edit puts it back there.

@@ -22,7 +22,7 @@ type kind int
 
 const (
 	decision    kind = iota // or an undo, or the owner's word on a task
-	ownersWords             // that an earlier release stored, which are handed over once
+	ownersWords             // that are handed over once: a reaction, or what an earlier release stored
 	inInbox
 	fallen
 	alert

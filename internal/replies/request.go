@@ -14,7 +14,11 @@ import (
 func (r Reply) request() (ledger.Event, wording.KeptData) {
 	project := r.project()
 	data := wording.KeptData{Project: project, Running: r.Running != nil && r.Running(project)}
-	return ledger.NewRequest(r.Msg, strings.TrimSpace(text.Cut(r.Text, maxKept)+" "+r.Attached), r.Date, project), data
+	words := strings.TrimSpace(text.Cut(r.Text, maxKept) + " " + r.Attached)
+	if r.Reaction { // it asks for nothing, so an agent is only handed it
+		return ledger.NewSaid(r.Msg, words, r.Date), data
+	}
+	return ledger.NewRequest(r.Msg, words, r.Date, project), data
 }
 
 // project returns the one project that the message names, itself or by an item, else that of

@@ -24,6 +24,9 @@ func (w *world) live(days int) {
 		if w.chance(0.15 / w.leisure) {
 			w.ownerActs()
 		}
+		if w.kind != home && w.Ticks%16 == 0 { // a home's tasks are the crew's
+			w.dealWithRequest()
+		}
 		w.gitHappens()
 		w.tick()
 		w.now = w.now.Add(w.gap())
@@ -290,6 +293,7 @@ func (w *world) answer(verb string, ask *question) {
 }
 
 func (w *world) remark() {
-	w.write("how is it going")
+	w.serial++
+	w.write(fmt.Sprintf("how is #%05d going", w.serial))
 	w.remarks = append(w.remarks, w.now)
 }

@@ -24,6 +24,7 @@ const (
 	overLimit = "a card is over its limits"
 	loudNight = "quiet hours were broken"
 	flooded   = "messages flooded"
+	ignored   = "a message of the owner's got no answer, task or card line"
 	disturbed = "a card came, or a default was taken, while the owner was away"
 
 	idReused     = "an id was issued twice"
@@ -38,7 +39,7 @@ const (
 
 // Counts says how much happened, so that a run which tested nothing cannot pass.
 type Counts struct {
-	Days, Ticks, Messages, Crashes, Merges, Defaults, Commands, Absences, Broken, Fell int
+	Days, Ticks, Messages, Crashes, Merges, Defaults, Commands, Absences, Broken, Fell, Dealt int
 	// In a checkout: the times that git removed lines from the ledger.
 	Stashes, Resets, AbortedMerges, OlderLedgers, AbsentLedgers int
 	// In a home: what was done,
@@ -56,7 +57,8 @@ type judge struct {
 	asks         map[string]*question
 	recent       []string
 	acknowledged []ack
-	remarks      []time.Time // when the owner wrote words about nothing in particular
+	remarks      []time.Time       // when the owner wrote words about nothing in particular
+	dealt        map[string]string // how the message that tells of it begins, by the name in each request that an agent dealt with
 	lastWrote    time.Time
 	away         bool                 // from ulika's record of an absence to that of the return
 	lastCopy     map[string]*received // of each card and alert
@@ -89,7 +91,7 @@ type event struct {
 func newJudge() judge {
 	return judge{
 		asks: map[string]*question{}, lastCopy: map[string]*received{}, resolved: map[string]bool{},
-		issued: [2]map[string]string{{}, {}}, judged: map[string]bool{}, tasks: map[string]string{},
+		dealt: map[string]string{}, issued: [2]map[string]string{{}, {}}, judged: map[string]bool{}, tasks: map[string]string{},
 	}
 }
 
@@ -316,6 +318,7 @@ func (w *world) judgeLife() {
 			w.fail(untold, "%s %+v", mark, e)
 		}
 	}
+	w.judgeRequests()
 	if w.kind == home {
 		w.judgeAllTold(25 * time.Hour) // until the next evening
 		w.judgeUntouched()
