@@ -31,9 +31,9 @@ func (p Projects) Survey(ctx context.Context, place Place, task *ledger.Item) Wo
 		return Work{}
 	}
 	n := p.note(task)
-	work := p.survey(ctx, place.Checkout, n.Since)
+	work := p.survey(ctx, place.Checkout, task, n.Since)
 	if taken := git.Locate(p.takenIn(task)); work.Landed && taken != place.Checkout && slices.Contains(p.checkouts(task), taken) {
-		if there := p.survey(ctx, taken, n.Since); !there.Landed {
+		if there := p.survey(ctx, taken, task, n.Since); !there.Landed {
 			return there
 		}
 	}
@@ -41,7 +41,7 @@ func (p Projects) Survey(ctx context.Context, place Place, task *ledger.Item) Wo
 }
 
 // survey looks at one checkout, for a task made at since. Where git cannot say, the work counts as uncommitted.
-func (p Projects) survey(ctx context.Context, c git.Checkout, since time.Time) Work {
+func (p Projects) survey(ctx context.Context, c git.Checkout, task *ledger.Item, since time.Time) Work {
 	repo := p.Git(c.Root)
 	work, main := Work{Branch: c.Branch(), Commit: repo.Resolve(ctx, "HEAD"), root: c.Root}, repo.MainBranch(ctx)
 	base, tips := "", repo.Tips(ctx, main)
@@ -55,6 +55,9 @@ func (p Projects) survey(ctx context.Context, c git.Checkout, since time.Time) W
 	older := func(path string) bool { return modified(filepath.Join(c.Root, path)).Before(since) }
 	ownChanged, ownUntracked := slices.DeleteFunc(slices.Clone(changed), older), slices.DeleteFunc(slices.Clone(untracked), older)
 	own := len(ownChanged) + len(ownUntracked)
+	if tried := task.Latest(ledger.EvTried); own > 0 && tried != nil && tried.Commit == work.Commit && tried.ProofResult == proof.Fail {
+		committed = nil // the verify failed with all of it in, so it is earlier work, and its merge shows nothing
+	}
 	// On the main branch, changes older than the task are the owner's. Elsewhere they may be work that began before `new`.
 	work.Dirty = err != nil || work.Commit == "" || own > 0 || work.Branch != main && len(changed)+len(untracked) > 0
 	if work.Landed = !work.Dirty && base == work.Commit; work.Landed {
