@@ -143,7 +143,7 @@ func TestWordsRestartAClockUnlessAReplyMayBeLost(t *testing.T) {
 	r := reply(t, q1, "hello")
 	out := r.Act()
 	if len(out.Restarts) != 1 || !out.Restarts[0].Deadline.Equal(noon().Add(4*time.Hour)) ||
-		out.RestartAnswer.Plain() != "📝 Noted. No agent seems to be running, so this waits for the next one. The clock starts again: A-0001 until 16:00." {
+		out.RestartAnswer.Plain() != "📝 Noted. No agent seems to be running, so this waits for the next one. More time to answer: A-0001 until 16:00." {
 		t.Errorf("%+v", out)
 	}
 	r.ReadSince = at("-1h")
