@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"ulika/internal/ledgertest"
 	"ulika/ledger"
 	"ulika/templates"
 )
@@ -29,7 +30,7 @@ const (
 )
 
 func input(t *testing.T, words *templates.Set, events string) Input {
-	in := Input{State: read(t, events), Now: noon(), Words: words, RedTags: []string{"money"}}
+	in := Input{State: ledgertest.Read(t, events), Now: ledgertest.Noon(), Words: words, RedTags: []string{"money"}}
 	in.Proofs.Dir = "testdata"
 	return in
 }
@@ -61,9 +62,9 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 	noCards := func(in *Input) { in.NoCards = true }
 	alerts := func(in *Input) {
 		in.Alerts = []Alert{
-			{Key: "live", What: "Down", Since: at("-1h")},
-			{Key: "new", What: "Blip", Since: at("-23h"), End: at("-22h"), Times: 1},
-			{Key: "old", What: "Flaps", Since: at("-24h"), End: at("-2h"), Times: 3},
+			{Key: "live", What: "Down", Since: ledgertest.At("-1h")},
+			{Key: "new", What: "Blip", Since: ledgertest.At("-23h"), End: ledgertest.At("-22h"), Times: 1},
+			{Key: "old", What: "Flaps", Since: ledgertest.At("-24h"), End: ledgertest.At("-2h"), Times: 3},
 		}
 	}
 	const lapsed = "🕓 Came and went, 13:00-14:00: Blip\n🕓 Came and went 3 times within 12:00-10:00 from 03.08: Flaps"
@@ -122,7 +123,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			`-1h note M-0009;-50h ask A-0001 title=Q1 a=Yes b=No;-49h ask A-0002 title=Q2 a=Up b=Down irreversible cost=$1
 			-24h ask A-0003 title=Q3 a=x b=y cost_cmd=c;-23h ask A-0004 title=Q4 a=x b=y
 			-22h ask A-0005 title=Q5 a=x b=y cost_cmd=c;-21h delivered A-0005`,
-			func(in *Input) { in.Costs = map[string]string{uid(6): "$9"} },
+			func(in *Input) { in.Costs = map[string]string{ledgertest.UID(6): "$9"} },
 			nothing + "\n" + askQ1 + `Reply "a A-0001" or "b A-0001". There is no default: it waits for you.
 ❓ Q2 (waiting 2 days, $1 by the agent's estimate of 02.08) · A-0002
    a: Up · b: Down. Reply "a A-0002" or "b A-0002".
@@ -150,7 +151,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 		{"silence", Midday, default1 + ";" + q2, nil, ""},
 		{"a closure on word is no news", Midday, task1 + ";-4h done M-0001 force", nil, ""},
 		{"a closure before the last card", Midday, proved1 + ";-3h told - card=morning", nil, ""},
-		{"a closure before the last printed card", Midday, proved1, func(in *Input) { in.LastCard = at("-3h") }, ""},
+		{"a closure before the last printed card", Midday, proved1, func(in *Input) { in.LastCard = ledgertest.At("-3h") }, ""},
 		{"a promise broken before the last card", Midday, broken1 + ";-1m told - card=morning", nil, ""},
 		{
 			"only a daily card is the last card", Midday,
@@ -256,7 +257,7 @@ func TestAClosureLinksToItsPageOrElseToTheBot(t *testing.T) {
 
 func TestReceiptsRecordOnlyWhatWasShown(t *testing.T) {
 	receipts := func(card Card, state *ledger.State) (got []string) {
-		for _, e := range card.Receipts(state, "7", noon()) {
+		for _, e := range card.Receipts(state, "7", ledgertest.Noon()) {
 			got = append(got, strings.Join(strings.Fields(fmt.Sprint(e.Ev, " ", e.ID, " ", e.Msg, " ", e.Card, " ", e.What, " ", e.Events)), " "))
 			if !e.Deadline.IsZero() {
 				got = append(got, e.Deadline.Format("until 15:04"))
@@ -265,14 +266,14 @@ func TestReceiptsRecordOnlyWhatWasShown(t *testing.T) {
 		return got
 	}
 	in := input(t, nil, default1+";"+q2+";-1h ask A-0003 title=Key need=hands")
-	morning, told := Build(Morning, in), "told 7 morning [A-0001:"+uid(3)+"]"
+	morning, told := Build(Morning, in), "told 7 morning [A-0001:"+ledgertest.UID(3)+"]"
 	checked := input(t, nil, proved1+toldTask+";-1h checked M-0001 result=ok")
 	for name, c := range map[string]struct{ got, want []string }{
 		"a card":                {receipts(morning, in.State), []string{told, "delivered A-0002 7 []", "until 18:00", "delivered A-0003 7 []"}},
-		"asks that ended since": {receipts(morning, read(t, default1+";"+q2+";-1m drop A-0002")), []string{told}},
-		"the rest of a card":    {receipts(More(Morning, in, []string{uid(3)}), in.State), []string{"told 7 morning more []", "delivered A-0003 7 []"}},
+		"asks that ended since": {receipts(morning, ledgertest.Read(t, default1+";"+q2+";-1m drop A-0002")), []string{told}},
+		"the rest of a card":    {receipts(More(Morning, in, []string{ledgertest.UID(3)}), in.State), []string{"told 7 morning more []", "delivered A-0003 7 []"}},
 		"a status":              {receipts(Build(Status, in), in.State), nil},
-		"a check":               {receipts(Build(Evening, checked), checked.State), []string{"told 7 evening [M-0001:" + uid(4) + "]"}},
+		"a check":               {receipts(Build(Evening, checked), checked.State), []string{"told 7 evening [M-0001:" + ledgertest.UID(4) + "]"}},
 	} {
 		if diff := cmp.Diff(c.want, c.got); diff != "" {
 			t.Errorf("%s: %s", name, diff)
@@ -286,7 +287,7 @@ func TestMoreBringsWhatWasHidden(t *testing.T) {
 		events += fmt.Sprintf(";-5h promise P-%04d what=P due=-1h", n)
 	}
 	in := input(t, nil, events)
-	in.Alerts = []Alert{{Key: "blip", What: "Blip", Since: at("-2h"), End: at("-1h")}}
+	in.Alerts = []Alert{{Key: "blip", What: "Blip", Since: ledgertest.At("-2h"), End: ledgertest.At("-1h")}}
 	first := Build(Morning, in)
 	if len(first.Lines) != MaxLines || len(first.Shown) != 10 || first.Hidden != 5 || first.Lapsed != nil ||
 		!strings.HasSuffix(show(first), "P-0010\n➕ 5 more did not fit. Reply \"more\".\n[more|status]") {
@@ -349,7 +350,7 @@ func TestZeroValuesAreSilent(t *testing.T) {
 			t.Errorf("%+v", card)
 		}
 	}
-	if Urgent(nil, time.Time{}, true) || Button(templates.Writer{}, "more", "", true) != "more" || len(Card{}.Receipts(nil, "1", noon())) != 1 {
+	if Urgent(nil, time.Time{}, true) || Button(templates.Writer{}, "more", "", true) != "more" || len(Card{}.Receipts(nil, "1", ledgertest.Noon())) != 1 {
 		t.Error("a zero value is not silent")
 	}
 }

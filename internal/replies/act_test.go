@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"ulika/internal/ledgertest"
 	"ulika/ledger"
 	"ulika/templates"
 )
@@ -28,8 +29,8 @@ const (
 // reply is a message written ten minutes ago, in answer to one that had some ids.
 func reply(t *testing.T, events, text string, replied ...string) Reply {
 	return Reply{
-		Command: Parse(text, ""), Msg: "7", Date: at("-10m"), Text: text, Replied: replied,
-		State: read(t, events), Now: noon(), Write: templates.Load("en", "").At(noon()),
+		Command: Parse(text, ""), Msg: "7", Date: ledgertest.At("-10m"), Text: text, Replied: replied,
+		State: ledgertest.Read(t, events), Now: ledgertest.Noon(), Write: templates.Load("en", "").At(ledgertest.Noon()),
 	}
 }
 
@@ -142,11 +143,11 @@ func TestWhatEachWordDoes(t *testing.T) {
 func TestWordsRestartAClockUnlessAReplyMayBeLost(t *testing.T) {
 	r := reply(t, q1, "hello")
 	out := r.Act()
-	if len(out.Restarts) != 1 || !out.Restarts[0].Deadline.Equal(noon().Add(4*time.Hour)) ||
+	if len(out.Restarts) != 1 || !out.Restarts[0].Deadline.Equal(ledgertest.Noon().Add(4*time.Hour)) ||
 		out.RestartAnswer.Plain() != "📝 Noted. No agent seems to be running, so this waits for the next one. More time to answer: A-0001 until 16:00." {
 		t.Errorf("%+v", out)
 	}
-	r.ReadSince = at("-1h")
+	r.ReadSince = ledgertest.At("-1h")
 	if out = r.Act(); out.Restarts != nil || effect(out.Events) != "said 7; paused A-0001" || out.Events[1].Why != "gap" {
 		t.Errorf("%+v", out)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"ulika/cards"
 	"ulika/internal/config"
+	"ulika/internal/ledgertest"
 	"ulika/internal/outbox"
 	"ulika/internal/watch"
 	"ulika/ledger"
@@ -24,7 +25,7 @@ func TestAJobsTurn(t *testing.T) {
 		must(t, err)
 		return parsed
 	}
-	night, atTwo, yesterday := quietHours(t, "22:00-08:00"), []schedule.Slot{slot("0 14 * * *")}, at("-24h")
+	night, atTwo, yesterday := quietHours(t, "22:00-08:00"), []schedule.Slot{slot("0 14 * * *")}, ledgertest.At("-24h")
 	for _, c := range []struct {
 		name, now  string
 		served     time.Time
@@ -35,22 +36,22 @@ func TestAJobsTurn(t *testing.T) {
 	}{
 		{"early", "-1s", yesterday, night, nil, "-24h", notDue},
 		{"on time", "0", yesterday, night, nil, "0", due},
-		{"served", "1m", noon(), night, nil, "0", notDue},
+		{"served", "1m", ledgertest.Noon(), night, nil, "0", notDue},
 		{"never run", "1m", time.Time{}, night, nil, "0", due},
-		{"served by a wrong clock", "0", at("48h"), night, nil, "0", due},
+		{"served by a wrong clock", "0", ledgertest.At("48h"), night, nil, "0", due},
 		{"late", "9h59m", yesterday, night, nil, "0", due},
 		{"quiet hours have begun", "10h", yesterday, night, nil, "0", missed},
 		{"before its successor", "1h59m", yesterday, night, atTwo, "0", due},
 		{"its successor has begun", "2h", yesterday, night, atTwo, "0", missed},
 		{"never run, and too late", "2h", time.Time{}, night, atTwo, "0", notDue},
-		{"nothing makes it too late", "23h", at("-240h"), schedule.Quiet{}, nil, "0", due},
+		{"nothing makes it too late", "23h", ledgertest.At("-240h"), schedule.Quiet{}, nil, "0", due},
 	} {
-		occurrence, got := turnOf(schedule.Job{Slot: c.served}, slot("0 12 * * *"), c.quiet, at(c.now), c.successors...)
-		if got != c.want || !occurrence.Equal(at(c.occurrence)) {
-			t.Errorf("%s: got %d for %s, want %d for %s", c.name, got, occurrence, c.want, at(c.occurrence))
+		occurrence, got := turnOf(schedule.Job{Slot: c.served}, slot("0 12 * * *"), c.quiet, ledgertest.At(c.now), c.successors...)
+		if got != c.want || !occurrence.Equal(ledgertest.At(c.occurrence)) {
+			t.Errorf("%s: got %d for %s, want %d for %s", c.name, got, occurrence, c.want, ledgertest.At(c.occurrence))
 		}
 	}
-	if _, got := turnOf(schedule.Job{}, schedule.Slot{}, night, noon()); got != notDue {
+	if _, got := turnOf(schedule.Job{}, schedule.Slot{}, night, ledgertest.Noon()); got != notDue {
 		t.Errorf("a slot that is off: got %d", got)
 	}
 }
@@ -86,7 +87,7 @@ func TestWhatAnAsksCommandsNeedNext(t *testing.T) {
 		{"the undo worked", undoRan + " result=ok", true, takeChosen, "take b, now that the undo has worked"},
 		{"the undo failed", undoRan + " result=fail", true, nothing, ""},
 	} {
-		state := stateOf(t, c.events)
+		state := ledgertest.Read(t, c.events)
 		if got, why := nextMove(state, state.All(ledger.Ask)[0], c.mayRun); got != c.want || why != c.why {
 			t.Errorf("%s: got %d %q, want %d %q", c.name, got, why, c.want, c.why)
 		}
@@ -123,11 +124,11 @@ func TestOnlyAClientsBrokenPromiseAlerts(t *testing.T) {
 		{"kept late", promise + "; 0 keep P-0001 msg=555/4", ours, "x" + key},
 		{"a script's alerts are left alone", "", others, ""},
 	} {
-		if got := summary(promiseAlerts(moment{now: noon(), state: stateOf(t, c.events)}, c.standing, ownerChats, english())); got != c.want {
+		if got := summary(promiseAlerts(moment{now: ledgertest.Noon(), state: ledgertest.Read(t, c.events)}, c.standing, ownerChats, english())); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
-	alert := promiseAlerts(moment{now: noon(), state: stateOf(t, promise+" tags=money")}, nil, ownerChats, english()).Raise[0]
+	alert := promiseAlerts(moment{now: ledgertest.Noon(), state: ledgertest.Read(t, promise+" tags=money")}, nil, ownerChats, english()).Raise[0]
 	if !alert.Once || !slices.Equal(alert.Tags, []string{"client-promise", "money"}) {
 		t.Errorf("got %+v", alert)
 	}
@@ -140,7 +141,7 @@ func TestEachOwnFaultHasItsAlert(t *testing.T) {
 		lines  = "+ulika:ledger-lines: The ledger has %d unreadable %s: tasks/ledger.jsonl, %[2]s %s | " + always
 		ten    = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10"
 	)
-	good, failed := stateOf(t, shown), errors.New("refused")
+	good, failed := ledgertest.Read(t, shown), errors.New("refused")
 	for _, c := range []struct {
 		name      string
 		workspace config.Workspace
@@ -152,11 +153,11 @@ func TestEachOwnFaultHasItsAlert(t *testing.T) {
 		{"a setting", config.Workspace{Broken: &config.Error{Line: 3, Key: "quiet"}}, good, "+ulika:settings: ulika.toml cannot be used: line 3, quiet | " + sound},
 		{"the settings", config.Workspace{Broken: failed}, good, "+ulika:settings: ulika.toml cannot be used | " + sound},
 		{"the ledger", config.Workspace{}, nil, "+ulika:ledger: The ledger cannot be read: tasks/ledger.jsonl | " + always},
-		{"one line", config.Workspace{}, stateOf(t, shown+"; torn"), fmt.Sprintf(lines, 1, "line", "3")},
-		{"ten lines", config.Workspace{}, stateOf(t, strings.Repeat("torn;", 10)), fmt.Sprintf(lines, 10, "lines", ten)},
-		{"eleven lines", config.Workspace{}, stateOf(t, strings.Repeat("torn;", 11)), fmt.Sprintf(lines, 11, "lines", ten+", …")},
+		{"one line", config.Workspace{}, ledgertest.Read(t, shown+"; torn"), fmt.Sprintf(lines, 1, "line", "3")},
+		{"ten lines", config.Workspace{}, ledgertest.Read(t, strings.Repeat("torn;", 10)), fmt.Sprintf(lines, 10, "lines", ten)},
+		{"eleven lines", config.Workspace{}, ledgertest.Read(t, strings.Repeat("torn;", 11)), fmt.Sprintf(lines, 11, "lines", ten+", …")},
 	} {
-		if got := summary(ownFaults(&c.workspace, moment{now: noon(), state: c.state}, english())); got != c.want {
+		if got := summary(ownFaults(&c.workspace, moment{now: ledgertest.Noon(), state: c.state}, english())); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
@@ -164,9 +165,9 @@ func TestEachOwnFaultHasItsAlert(t *testing.T) {
 
 func TestEachWatchHasOneAlertForACause(t *testing.T) {
 	all := []watch.Watch{{Name: "net"}, {Name: "shop", Needs: []string{"net"}}}
-	down := watch.State{Status: watch.Down, Since: at("-1h")}
+	down := watch.State{Status: watch.Down, Since: ledgertest.At("-1h")}
 	ending := func(status watch.Status, end string) watch.States {
-		return watch.States{"shop": {Status: status, Since: at("-1h"), CertEnd: at(end)}}
+		return watch.States{"shop": {Status: status, Since: ledgertest.At("-1h"), CertEnd: ledgertest.At(end)}}
 	}
 	standing := func(key, of string) []outbox.Record { return []outbox.Record{{Alert: outbox.Alert{Key: key, Of: of}}} }
 	for _, c := range []struct {
@@ -187,7 +188,7 @@ func TestEachWatchHasOneAlertForACause(t *testing.T) {
 		{"a script's alert under a like key", nil, standing("watch:old", ""), ""},
 		{"another alert", nil, standing("disk", "old"), ""},
 	} {
-		if got := summary(watchAlerts(all, c.states, c.standing, noon(), english())); got != c.want {
+		if got := summary(watchAlerts(all, c.states, c.standing, ledgertest.Noon(), english())); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
@@ -196,9 +197,9 @@ func TestEachWatchHasOneAlertForACause(t *testing.T) {
 	down.Sample.Output = []string{"502"}
 	want := []outbox.Alert{{
 		Key: "watch:shop", Of: "shop", What: "shop is down since 11:00", Over: "shop is fine again; the trouble began at 11:00",
-		Risk: "no orders", Fix: "restart it", Class: throttle.Daily, Tags: []string{"money"}, Essence: "down", Since: at("-1h"), Detail: []string{"502"},
+		Risk: "no orders", Fix: "restart it", Class: throttle.Daily, Tags: []string{"money"}, Essence: "down", Since: ledgertest.At("-1h"), Detail: []string{"502"},
 	}}
-	if got := watchAlerts([]watch.Watch{shop}, watch.States{"shop": down}, nil, noon(), english()).Raise; !reflect.DeepEqual(got, want) {
+	if got := watchAlerts([]watch.Watch{shop}, watch.States{"shop": down}, nil, ledgertest.Noon(), english()).Raise; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -214,7 +215,7 @@ func TestTheLedgerKnowsThatACardWasSent(t *testing.T) {
 		"-1h told - card=morning what=more":  false,
 		"-1h told - card=morning uid=theirs": false,
 	} {
-		if got := sentSince(stateOf(t, events), cards.Morning, at("-1h"), noon()); got != want {
+		if got := sentSince(ledgertest.Read(t, events), cards.Morning, ledgertest.At("-1h"), ledgertest.Noon()); got != want {
 			t.Errorf("%q: got %v", events, got)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"ulika/internal/chat"
 	"ulika/internal/chatlog"
 	"ulika/internal/config"
+	"ulika/internal/ledgertest"
 	"ulika/internal/replies"
 	"ulika/internal/store"
 	"ulika/ledger"
@@ -17,7 +18,7 @@ func TestWhichMessagesAreMeantForUlika(t *testing.T) {
 	dir := t.TempDir()
 	receiver := chatlog.Receiver{Log: chatlog.Log{Dir: dir}, BotID: bot, BotFile: dir + "/bot.json"}
 	must(t, receiver.Disk.Save(receiver.BotFile, chat.Bot{ID: bot, Username: "ulika_bot"}))
-	must(t, receiver.NoteDelivery(chatlog.Delivery{At: at("-1h"), Msg: "-200/7", IDs: []string{"A-0001"}}))
+	must(t, receiver.NoteDelivery(chatlog.Delivery{At: ledgertest.At("-1h"), Msg: "-200/7", IDs: []string{"A-0001"}}))
 	must(t, receiver.NoteMoved(oldGroup, group))
 
 	private, shared := config.Settings{Owner: owner, ChatID: owner}, config.Settings{Owner: owner, ChatID: group}
@@ -50,9 +51,9 @@ func TestWhichMessagesAreMeantForUlika(t *testing.T) {
 		{"no sender in a group", shared, group, "undo", func(m *message) { m.From.ID = 0 }, nil},
 		{"no owner", config.Settings{}, 0, "undo", func(m *message) { m.From.ID = 0 }, nil},
 		{"a pairing code", private, owner, "/start pair-12ab", plain, nil},
-		{"as old as the ledger remembers", private, owner, "undo", func(m *message) { m.Date = noon().Add(-ledger.Memory) }, undo},
-		{"older", private, owner, "undo", func(m *message) { m.Date = at("-1s").Add(-ledger.Memory) }, nil},
-		{"garbled, date and all", private, owner, "undo", func(m *message) { m.Garbled, m.Date = true, at("-9000h") }, words},
+		{"as old as the ledger remembers", private, owner, "undo", func(m *message) { m.Date = ledgertest.Noon().Add(-ledger.Memory) }, undo},
+		{"older", private, owner, "undo", func(m *message) { m.Date = ledgertest.At("-1s").Add(-ledger.Memory) }, nil},
+		{"garbled, date and all", private, owner, "undo", func(m *message) { m.Garbled, m.Date = true, ledgertest.At("-9000h") }, words},
 		{"an edit", private, owner, "undo", func(m *message) { m.Edited = true }, words},
 		{"a forward", private, owner, "undo", func(m *message) { m.Forward = true }, words},
 		{"a caption", private, owner, "undo", func(m *message) { m.Attached = "photo" }, words},
@@ -81,8 +82,8 @@ func TestWhichMessagesAreMeantForUlika(t *testing.T) {
 		{"a link to a proof opens that", shared, owner, "/start M-0001", plain,
 			&result{command: replies.Command{Verb: replies.Show, ID: "M-0001", Direct: true}, chat: owner}},
 	} {
-		r := Replies{Store: store.Store{Now: noon}, Workspace: &config.Workspace{Settings: c.settings, Dir: dir}, Receiver: receiver}
-		m := message{Chat: c.chat, ID: 9, Date: noon(), From: chat.User{ID: owner}, Text: c.text}
+		r := Replies{Store: store.Store{Now: ledgertest.Noon}, Workspace: &config.Workspace{Settings: c.settings, Dir: dir}, Receiver: receiver}
+		m := message{Chat: c.chat, ID: 9, Date: ledgertest.Noon(), From: chat.User{ID: owner}, Text: c.text}
 		c.change(&m)
 		q, ours := r.understand(m)
 		if got := (result{q.command, strings.Join(q.replied, " "), q.tap, q.chat}); ours != (c.want != nil) || ours && got != *c.want {
@@ -93,11 +94,11 @@ func TestWhichMessagesAreMeantForUlika(t *testing.T) {
 
 func TestADryRunAssumesAPollButNotAFeed(t *testing.T) {
 	log := chatlog.Log{Dir: t.TempDir()}
-	must(t, log.NoteRead(t.Context(), at("-1h"), at("-1h")))
+	must(t, log.NoteRead(t.Context(), ledgertest.At("-1h"), ledgertest.At("-1h")))
 	for feed, through := range map[bool]string{false: "0", true: "-1h"} {
 		r := Replies{Workspace: &config.Workspace{Settings: config.Settings{Feed: feed}}, Receiver: chatlog.Receiver{Log: log}}
-		heard := r.assume(noon())
-		if !heard.Through.Equal(at(through)) || !heard.Since.Equal(at("-1h")) || !heard.ChatClock.Equal(at("24h")) || heard.Feed != feed || heard.Connected {
+		heard := r.assume(ledgertest.Noon())
+		if !heard.Through.Equal(ledgertest.At(through)) || !heard.Since.Equal(ledgertest.At("-1h")) || !heard.ChatClock.Equal(ledgertest.At("24h")) || heard.Feed != feed || heard.Connected {
 			t.Errorf("with feed %v: got %+v", feed, heard)
 		}
 	}

@@ -12,11 +12,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"ulika/internal/disk"
+	"ulika/internal/ledgertest"
 	"ulika/templates"
 )
 
 func workspace(t *testing.T, events string) Views {
-	v := Views{Dir: t.TempDir(), State: read(t, events), Now: noon(), Write: templates.Load("en", "").At(noon())}
+	v := Views{Dir: t.TempDir(), State: ledgertest.Read(t, events), Now: ledgertest.Noon(), Write: templates.Load("en", "").At(ledgertest.Noon())}
 	must(t, os.Mkdir(v.Dir+"/tasks", 0o700))
 	return v
 }
@@ -118,16 +119,16 @@ func TestDecisionsAreAddedOnceAndOldestFirst(t *testing.T) {
 	must(t, v.Decisions(t.Context()))
 	wantFile(t, v, "DECISIONS.md", "# Decisions\n\n"+
 		"- 2026-08-04 08:00 · A-0001 · Q1 → a: Yes. Decided by default, not by the owner: no answer for 4 h. "+
-		`Shown 2026-08-04 04:00 in message 5. To undo, reply "undo A-0001". <!-- `+uid(3)+" -->\n"+
-		"- 2026-08-04 09:00 · A-0002 · Key → done by the owner (message 6). <!-- "+uid(6)+" -->\n"+
+		`Shown 2026-08-04 04:00 in message 5. To undo, reply "undo A-0001". <!-- `+ledgertest.UID(3)+" -->\n"+
+		"- 2026-08-04 09:00 · A-0002 · Key → done by the owner (message 6). <!-- "+ledgertest.UID(6)+" -->\n"+
 		"- 2026-08-04 10:00 · A-0001 · Q1 → undone by the owner in message 7; the question is open again, with no default. <!-- "+
-		uid(4)+" -->\n")
+		ledgertest.UID(4)+" -->\n")
 }
 
 const closure = "-5h new M-0001 title=T1;-4h done M-0001 force;-5h new M-0002 title=T2;-4h drop M-0002"
 
 func TestChangelogKeepsTheUsersText(t *testing.T) {
-	line := "- 2026-08-04 08:00 ☑️ T1: on word, no machine check · M-0001 <!-- " + uid(2) + " -->\n"
+	line := "- 2026-08-04 08:00 ☑️ T1: on word, no machine check · M-0001 <!-- " + ledgertest.UID(2) + " -->\n"
 	for _, c := range []struct {
 		old, want string
 		added     int
