@@ -109,6 +109,9 @@ func (b *builder) status() {
 	b.add(entry{key: "counts", rank: rankQuestion}, lineOf(wording.OpenCounts, wording.OpenCountsData{
 		Tasks: open(ledger.Task), Promises: open(ledger.Promise), Asks: open(ledger.Ask), Alerts: len(live),
 	}))
+	if _, until := b.State.Absence(); b.Now.Before(until) {
+		b.add(entry{key: "away", rank: rankQuestion}, lineOf(wording.Away, wording.AwayData{Until: until}))
+	}
 	for _, alert := range live {
 		data := wording.LiveAlertData{What: alert.What, Since: alert.Since}
 		b.add(entry{key: "alert:" + alert.Key, rank: rankRed}, lineOf(wording.LiveAlert, data))
