@@ -175,8 +175,10 @@ func TestTheTodayPage(t *testing.T) {
 		if n == 3 {
 			b.skip(7 * 24 * time.Hour)
 		}
-		made, err := a.New(t.Context(), agent.NewInput{Title: title, Src: "director", Check: "state=green", Verify: "echo state=green", Bleed: map[int]string{4: "60/day"}[n]})
+		live := filepath.Join(t.TempDir(), "live") // as a server is, it is no file of the workspace
+		made, err := a.New(t.Context(), agent.NewInput{Title: title, Src: "director", Check: "state=green", Verify: "cat " + live, Bleed: map[int]string{4: "60/day"}[n]})
 		if b.must(err); n < 4 {
+			b.must(os.WriteFile(live, []byte("state=green\n"), 0o600))
 			must(a.Done(t.Context(), agent.DoneInput{ID: made.ID, Proof: []string{"verify"}, Force: n == 1, Why: "seen"}))
 		}
 	}
@@ -187,7 +189,7 @@ func TestTheTodayPage(t *testing.T) {
 	b.shows("summary", "losing 60/day")
 	b.shows("#today", "disk is down")
 	b.click("section:nth-of-type(2) summary")
-	b.shows("details[open]", "$ echo state=green")
+	b.shows("details[open]", "/live\nstate=green")
 	b.holds(`document.querySelector(".bars td:nth-last-child(2) .proved").offsetHeight === 64`)
 	b.look("today")
 }
