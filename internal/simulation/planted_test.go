@@ -28,6 +28,7 @@ var faults = []fault{
 	{"a card has no room for its last line", overLimit, plain, "cards/fit.go", "choose(entries, room-1,", "choose(entries, room,"},
 	{"every alert counts as red", loudNight, plain, "internal/outbox/state.go", "&& !r.urgent(redTags)", "&& r.State != Waiting"},
 	{"the throttle forgets what it sent", flooded, plain, "throttle/throttle.go", "case last.LastSentAt <= 0:", "case true:"},
+	{"cards ignore an absence", disturbed, plain, "internal/tick/cards.go", "m.state != nil && m.state.Absent()", "false"},
 	{"a new id ignores the lines that git removed", idReused, checkout, "ledger/copy.go", "if len(b.taken) == 0 {\n\t\treturn nil\n\t}\n\tfor",
 		"if len(b.taken) == 0 || scope.summaryOnly {\n\t\treturn nil\n\t}\n\tfor"},
 	{"a write misses the copy", gitTook, checkout, "ledger/file.go", "f.addToCopy(b, lines)", ""},
