@@ -14,10 +14,10 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/outbox"
-	"ulika/internal/presence"
 	"ulika/internal/projects"
 	"ulika/internal/prompts"
 	"ulika/internal/runs"
+	"ulika/internal/sessions"
 	"ulika/internal/views"
 )
 
@@ -65,8 +65,10 @@ func (a *App) faults() (faults []string) {
 // SeenDir returns where a workspace remembers what each session was handed.
 func SeenDir(dir string) string { return filepath.Join(dir, "data", "seen") }
 
-// Presence returns what knows whether an agent is running.
-func (a *App) Presence() presence.Board { return presence.Board{Dir: SeenDir(a.Dir), Disk: a.Disk} }
+// Sessions returns what knows what each agent is doing.
+func (a *App) Sessions() sessions.Board {
+	return sessions.Board{Dir: a.Local("sessions"), Disk: a.Disk}
+}
 
 // NewsFiles returns the files of a workspace whose change may be news to an agent.
 func NewsFiles(dir string) []string {

@@ -25,7 +25,7 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 		Health: tick.Health{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Commits: as.Commits, LostLines: as.LostLines},
 		Replies: tick.Replies{
 			Alerts: alerts, Store: a.Store, Workspace: w, Receiver: a.Receiver(), Memory: memory, Cards: cards,
-			Decisions: as.RecordDecisions, Land: as.Land, Presence: a.Presence(),
+			Decisions: as.RecordDecisions, Land: as.Land, Sessions: a.Sessions(),
 			Files: tick.Attachments{From: files, Dir: a.Path(filesPath), Disk: a.Disk}, Menu: menu,
 		},
 		Lapses:   tick.Lapses{Alerts: alerts, Store: a.Store, Projects: a.Projects(), OwnerChats: a.ownerChats()},

@@ -42,6 +42,9 @@ type Settings struct {
 	Home   bool
 	Ignore []string
 	Limits ledger.Limits
+	// Finish sends an agent back once when it stops with a task in hand.
+	Finish      bool
+	DailyTokens int // 0 for no budget
 	// Branch is the one on which ulika commits, in a repository that has others.
 	Branch string
 
@@ -103,6 +106,10 @@ func Parse(source []byte, env func(string) string) (Settings, error) {
 	s.Home, s.Branch, s.Ignore = top.flag("home", false), top.text("branch", ""), top.section("projects").list("ignore")
 	work := top.section("work")
 	s.Limits = ledger.Limits{InHand: work.count("in_hand", ledger.MaxInWork), BuildsPerDay: work.count("builds_per_day", 1)}
+	agents := top.section("agents")
+	if s.Finish, s.DailyTokens = agents.flag("finish", false), int(agents.number("daily_tokens", 0)); s.DailyTokens < 0 {
+		agents.fail("daily_tokens", "is how many tokens a day may take, so it cannot be negative; 0 is no budget")
+	}
 
 	s.readWatches(top)
 	s.readReports(top)

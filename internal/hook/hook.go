@@ -17,7 +17,7 @@ import (
 	"ulika/internal/agent"
 	"ulika/internal/app"
 	"ulika/internal/disk"
-	"ulika/internal/presence"
+	"ulika/internal/sessions"
 	"ulika/ledger"
 	"ulika/throttle"
 )
@@ -27,19 +27,20 @@ const maxInput = 8 << 20
 
 // An Event is what Claude Code writes to a hook's standard input.
 type Event struct {
-	Name     string          `json:"hook_event_name"`
-	Session  string          `json:"session_id"`
-	SubAgent string          `json:"agent_id"`
-	Cwd      string          `json:"cwd"`
-	Prompt   string          `json:"prompt"`
-	Tool     string          `json:"tool_name"`
-	Input    json.RawMessage `json:"tool_input"`
-	Response json.RawMessage `json:"tool_response"`
-	Error    json.RawMessage `json:"error"`
+	Name       string          `json:"hook_event_name"`
+	Session    string          `json:"session_id"`
+	SubAgent   string          `json:"agent_id"`
+	Cwd        string          `json:"cwd"`
+	Transcript string          `json:"transcript_path"`
+	Prompt     string          `json:"prompt"`
+	Tool       string          `json:"tool_name"`
+	Input      json.RawMessage `json:"tool_input"`
+	Response   json.RawMessage `json:"tool_response"`
+	Error      json.RawMessage `json:"error"`
 }
 
 // Events returns the names of the events that Handle answers.
-func Events() []string {
+func Events(sessions.Program) []string {
 	return []string{"SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop", "StopFailure", "SessionEnd"}
 }
 
@@ -65,10 +66,11 @@ func (h Hook) Handle(ctx context.Context, event Event) error {
 	if a.Locate(event.Cwd); a.Projects().Ignored(event.Cwd) {
 		return nil
 	}
-	if event.SubAgent == "" {
-		resting := slices.Contains([]string{"Stop", "StopFailure", "SessionEnd"}, event.Name) // until the next prompt
-		a.Presence().Note(event.Session, presence.Sign{Project: a.Caller.Project, At: a.Now(), Working: !resting})
-	}
+	_ = a.Sessions().Update(ctx, event.Session, func(s *sessions.Session) {
+		kinds := map[string]sessions.Kind{"Stop": sessions.Stopped, "StopFailure": sessions.Failed, "SessionEnd": sessions.Closed}
+		s.Program, s.Project, s.Agent, s.Transcript = sessions.Claude, a.Caller.Project, a.Caller.Agent, event.Transcript
+		s.Note(sessions.Fact{Kind: cmp.Or(kinds[event.Name], sessions.Called), At: a.Now(), SubAgent: event.SubAgent})
+	})
 	switch event.Name {
 	case "SessionStart":
 		h.forgetOldSessions()
@@ -142,7 +144,7 @@ func (h Hook) noNews(event Event) (path string, now noNews) {
 func (h Hook) nothingNew(event Event) bool {
 	path, now := h.noNews(event)
 	last := disk.Load[noNews](path)
-	fresh := !h.Now.Before(last.From) && h.Now.Before(last.Until) && h.Now.Sub(last.From) < presence.Renew
+	fresh := !h.Now.Before(last.From) && h.Now.Before(last.Until) && h.Now.Sub(last.From) < sessions.Renew
 	return event.SubAgent != "" || fresh && slices.Equal(last.Stamps, now.Stamps) && last.Cwd == now.Cwd
 }
 

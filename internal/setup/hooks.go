@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"ulika/internal/hook"
+	"ulika/internal/sessions"
 	"ulika/internal/text"
 )
 
@@ -39,7 +40,7 @@ func isUserHook(command, program string) bool {
 func addHooks(settings []byte, command string, serves func(command string) bool) (_ []byte, err error) {
 	calls := func(old gjson.Result) bool { return old.Str == command || serves(old.Str) }
 	group := map[string]any{"hooks": []any{map[string]any{"type": "command", "command": command, "timeout": 30}}}
-	for _, event := range hook.Events() {
+	for _, event := range hook.Events(sessions.Claude) {
 		if err == nil && !slices.ContainsFunc(gjson.GetBytes(settings, "hooks."+event+".#.hooks.#.command|@flatten").Array(), calls) {
 			settings, err = sjson.SetBytes(settings, "hooks."+event+".-1", group)
 		}
@@ -52,7 +53,7 @@ type hookPlace struct{ event, group, hook string }
 
 // userHooks finds setup's hooks, the last first, so that removing one moves none of the rest.
 func userHooks(settings []byte, program string) (places []hookPlace) {
-	for _, name := range hook.Events() {
+	for _, name := range hook.Events(sessions.Claude) {
 		event := "hooks." + name
 		for g, group := range gjson.GetBytes(settings, event).Array() {
 			for h, entry := range group.Get("hooks").Array() {

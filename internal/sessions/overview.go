@@ -1,0 +1,76 @@
+package sessions
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"ulika/ledger"
+)
+
+// An agent with no task is shown this long after its last sign: one that needs its owner, and one that rests.
+const (
+	shownFor   = 24 * time.Hour
+	restingFor = 2 * time.Hour
+)
+
+// A Row is one agent, as status, open and the page show it.
+type Row struct {
+	Session Session
+	State   State
+	Since   time.Time
+	Tasks   []*ledger.Item // in hand
+	HalfWay []*ledger.Item // those of them that nobody works on any more
+}
+
+// Overview returns the agents that are worth showing, first those that need their owner.
+// Each task in hand is with one of them.
+func Overview(all []Session, state *ledger.State, now time.Time) []Row {
+	rows, at := make([]Row, len(all)), map[string]int{}
+	for i, s := range all {
+		rows[i].Session, at[s.ID] = s, i
+		rows[i].State, rows[i].Since = s.Now(now)
+	}
+	for _, task := range state.Open(ledger.Task) {
+		if len(all) == 0 || !state.InWork(task, now) {
+			continue
+		}
+		holders := Holders(all, task)
+		if len(holders) == 0 {
+			continue
+		}
+		busy := slices.IndexFunc(holders, func(s Session) bool { return !rows[at[s.ID]].left(task, now) })
+		row := &rows[at[holders[max(0, busy)].ID]]
+		if row.Tasks = append(row.Tasks, task); busy < 0 {
+			row.HalfWay = append(row.HalfWay, task)
+		}
+	}
+	rows = slices.DeleteFunc(rows, func(r Row) bool { return !r.shown(now) })
+	order := []State{Waiting, CutOff, Working, Silent, Halted, Idle, Ended}
+	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(slices.Index(order, a.State), slices.Index(order, b.State)) })
+	return rows
+}
+
+// left reports whether the agent has left a task half way.
+func (r Row) left(task *ledger.Item, now time.Time) bool {
+	switch {
+	case r.State == Working || r.State == Waiting || r.State == Halted:
+		return false
+	case task.Touched.After(r.Session.Heard): // somebody is at it whose hooks say nothing
+		return now.Sub(task.Touched) >= SilentAfter
+	case r.State == Idle: // its owner may be reading the answer
+		return now.Sub(r.Since) >= Patience
+	}
+	return true
+}
+
+func (r Row) shown(now time.Time) bool {
+	quiet := now.Sub(r.Session.Heard)
+	switch {
+	case len(r.Tasks) > 0 || r.State == Working || r.State == Waiting:
+		return true
+	case r.State == CutOff && r.Session.Failure.Lasting():
+		return quiet < shownFor
+	}
+	return r.State != Ended && quiet < restingFor
+}
