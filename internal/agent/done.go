@@ -25,7 +25,7 @@ type DoneInput struct {
 	Why     string   `json:"why,omitempty" help:"why there is no proof"`
 	Tokens  int      `json:"tokens,omitempty" help:"tokens spent, for later estimates"`
 	Minutes int      `json:"minutes,omitempty" help:"minutes spent (default: since take)"`
-	Timeout string   `json:"-" flag:"timeout" help:"how long each proof may take (default: the task's, else [proof] timeout)"`
+	Timeout string   `json:"timeout,omitempty" help:"how long each proof may take (default: the task's, else [proof] timeout)"`
 }
 
 // Done runs a task's own verify and then the given proofs, and closes the task

@@ -92,7 +92,7 @@ func (t Tasks) createTasks(ctx context.Context, tasks ...ledger.Event) (Result, 
 	}
 	if request := t.requestBehind(ctx, written[0]); request != nil {
 		if before := dealtWith(request, result.IDs); before != "" {
-			result.say("%s If yours is the same work, `ulika drop` it.", before)
+			result.say("%s If yours is the same work, drop it with `ulika drop`.", before)
 		}
 		if request.Tracked() && !t.Feed {
 			result.say("ulika sends the owner the receipt.")

@@ -73,7 +73,7 @@ func (d Details) String() string {
 	}
 	history := d.History
 	if earlier := len(history) - mostEvents; earlier > 0 {
-		lines, history = append(lines, fmt.Sprintf("(%d earlier events; --json has all)", earlier)), history[earlier:]
+		lines, history = append(lines, fmt.Sprintf("(%d earlier events; `ulika show %s --json` has all)", earlier, d.ID)), history[earlier:]
 	}
 	for _, e := range history {
 		facts := []string{e.TS.Format("2006-01-02 15:04"), e.Ev}

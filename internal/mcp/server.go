@@ -3,15 +3,13 @@
 package mcp
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/tidwall/gjson"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -33,90 +31,96 @@ type Output struct {
 	Text string `json:"text"`
 }
 
-const parseError = `{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"send one JSON-RPC message a line, of at most 1 MiB"}}`
-
-// Serve answers one client until its input or ctx ends.
+// Serve answers one client until ctx ends, or its input has ended and all of it is answered.
 func Serve(ctx context.Context, open Opener, dir, version string, in io.Reader, out io.Writer) error {
-	validLines, pipe := io.Pipe()
-	defer validLines.Close()
-	go func() { // the SDK would end the session at one bad line
-		pipe.CloseWithError(disk.Lines(in, func(line disk.RawLine) (err error) {
-			if _, bad := jsonrpc.DecodeMessage(line.Data); bad == nil && !line.TooLong() {
-				_, err = pipe.Write(line.Data)
-			} else if len(bytes.TrimSpace(line.Data)) > 0 {
-				_, err = fmt.Fprintln(out, parseError)
-			}
-			return err
-		}))
-	}()
-	s := server{sdk.NewServer(&sdk.Implementation{Name: "ulika", Version: version}, &sdk.ServerOptions{
+	s := &server{open: open, dir: dir, Server: sdk.NewServer(&sdk.Implementation{Name: "ulika", Version: version}, &sdk.ServerOptions{
 		Instructions: "If you have moved to another folder, such as a git worktree, give it to each tool as dir.",
-	}), open, dir}
+	})}
 	s.addTools()
-	err := s.Run(ctx, &sdk.IOTransport{Reader: validLines, Writer: nopCloser{out}})
-	if ctx.Err() != nil {
-		return nil
+	s.AddReceivingMiddleware(s.conformArguments)
+	if err := s.Run(ctx, newConnection(ctx, in, out)); ctx.Err() == nil {
+		return err
 	}
-	return err
+	return nil
 }
-
-type nopCloser struct{ io.Writer }
-
-func (nopCloser) Close() error { return nil }
 
 type server struct {
 	*sdk.Server
-	open Opener
-	dir  string // where the agent works, unless a call says otherwise
+	open  Opener
+	dir   string // where the agent works, unless a call says otherwise
+	tools toolbox
+}
+
+// conformArguments comes before the SDK's check of the schema, whose errors are long and say nothing of what to pass.
+func (s *server) conformArguments(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		if call, ok := request.(*sdk.CallToolRequest); ok && call.Params != nil {
+			if tool, ok := s.tools.find(call.Params.Name); ok {
+				var err error
+				if call.Params.Arguments, err = tool.conform(call.Params.Arguments); err != nil {
+					refusal := &sdk.CallToolResult{}
+					refusal.SetError(err)
+					return refusal, nil
+				}
+			}
+		}
+		return next(ctx, method, request)
+	}
 }
 
 // verb adds one of the agent's verbs.
-func verb[In any, Out fmt.Stringer](s server, do func(agent.Agent, context.Context, In) (Out, error), name, description string) {
-	tool(s, func(ctx context.Context, a agent.Agent, in In) (Output, string, error) {
-		result, err := do(a, ctx, in)
-		if err != nil {
-			return Output{}, "", err
-		}
-		output := Output{Text: result.String()}
+func verb[In any, Out fmt.Stringer](s *server, do func(agent.Agent, context.Context, In) (Out, error), name, description string) {
+	tool(s, do, func(result Out, said string) Output {
+		output := Output{Text: said}
 		if recorded, ok := any(result).(agent.Result); ok {
 			output.ID = recorded.ID
 		} else if listing, ok := any(result).(agent.Listing); ok {
 			output.ID = listing.ID
 		}
-		return output, output.Text, nil
+		return output
 	}, name, description)
 }
 
 // tool adds a tool. The SDK turns an error into a tool error with its text, which says what to do.
-func tool[In, Out any](s server, do func(context.Context, agent.Agent, In) (Out, string, error), name, description string) {
-	described := &sdk.Tool{Name: name, Description: description, InputSchema: schemaOf[In]()}
-	sdk.AddTool(s.Server, described, func(ctx context.Context, request *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out Out, err error) {
-		a, err := s.open()
+func tool[In any, Result fmt.Stringer, Out any](s *server, do func(agent.Agent, context.Context, In) (Result, error),
+	output func(result Result, said string) Out, name, description string) {
+	signature := signatureOf[In](name)
+	s.tools = append(s.tools, signature)
+	described := &sdk.Tool{Name: name, Description: description, InputSchema: signature.schema}
+	sdk.AddTool(s.Server, described, func(ctx context.Context, request *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, none Out, _ error) {
+		a, err := s.enter(ctx, gjson.GetBytes(request.Params.Arguments, "dir").Str)
 		if err != nil {
-			return nil, out, err
+			return nil, none, err
 		}
-		dir := gjson.GetBytes(request.Params.Arguments, "dir").Str
-		if dir == "~" || strings.HasPrefix(dir, "~/") { // no shell has expanded it
-			dir = filepath.Join(a.Env("HOME"), dir[1:])
-		} else if !filepath.IsAbs(dir) {
-			dir = filepath.Join(s.dir, dir)
+		result, err := do(a, ctx, in)
+		reword := func(said string) string {
+			if !spellsCommandLine(said) {
+				return said
+			}
+			return s.tools.reword(said, signature, theirTexts(ctx, a, said, in, result))
 		}
-		if !disk.Exists(dir) && dir != s.dir {
-			return nil, out, ledger.Refuse("dir: there is no folder %s; give the one that you work in, or leave dir out", text.Short(dir, 200))
-		}
-		a.Enter(ctx, dir)
-		out, said, err := do(ctx, a.Agent(), in)
 		if err != nil {
-			return nil, out, err
+			return nil, none, errors.New(reword(err.Error()))
 		}
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: said}}}, out, nil
+		said := reword(result.String())
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: said}}}, output(result, said), nil
 	})
 }
 
-// schemaOf adds to a tool's arguments the folder that the agent works in.
-func schemaOf[In any]() *jsonschema.Schema {
-	schema, _ := jsonschema.For[In](nil) // an input is plain data
-	schema.Properties = disk.OrEmpty(schema.Properties)
-	schema.Properties["dir"] = &jsonschema.Schema{Type: "string"}
-	return schema
+// enter opens the workspace for an agent that works in dir.
+func (s *server) enter(ctx context.Context, dir string) (agent.Agent, error) {
+	a, err := s.open()
+	if err != nil {
+		return agent.Agent{}, err
+	}
+	if dir == "~" || strings.HasPrefix(dir, "~/") { // no shell has expanded it
+		dir = filepath.Join(a.Env("HOME"), dir[1:])
+	} else if !filepath.IsAbs(dir) {
+		dir = filepath.Join(s.dir, dir)
+	}
+	if !disk.Exists(dir) && dir != s.dir {
+		return agent.Agent{}, ledger.Refuse("dir: there is no folder %s; give the one that you work in, or leave dir out", text.Short(dir, 200))
+	}
+	a.Enter(ctx, dir)
+	return a.Agent(), nil
 }

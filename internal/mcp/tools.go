@@ -12,7 +12,7 @@ import (
 const defaultListSize = 50
 
 // addTools keeps the descriptions short, since an agent carries them in every turn.
-func (s server) addTools() {
+func (s *server) addTools() {
 	type as = agent.Agent
 	verb(s, as.Open, "open", "Start a session: what is wrong, new and next.")
 	verb(s, as.Next, "next", "What to do next, and why.")
@@ -34,7 +34,7 @@ func (s server) addTools() {
 	verb(s, as.Opinion, "opinion", "One line, no digits, for the evening card.")
 	verb(s, as.ScanSent, "scan_sent", "Find unrecorded promises, or mark one.")
 	verb(s, as.CloseSession, "close_session", "Rewrite the views and commit.")
-	tool(s, listRuns, "task_status", `Sub-agent runs titled "Task KEY: ".`)
+	tool(s, listRuns, runsOutput, "task_status", `Sub-agent runs titled "Task KEY: ".`)
 	verb(s, as.AskForReport, "task_resume", "Have a run report against its criteria.")
 }
 
@@ -49,6 +49,7 @@ type RunsOutput struct {
 	Total int         `json:"total"`
 	Next  string      `json:"next_cursor,omitempty"`
 	Stale bool        `json:"stale,omitempty"`
+	Text  string      `json:"text,omitempty"` // that no server is set; some clients show a model only these fields
 }
 
 // RunOutput is one run.
@@ -60,9 +61,28 @@ type RunOutput struct {
 	Error    string `json:"error,omitempty"`
 }
 
-func listRuns(ctx context.Context, a agent.Agent, q runs.Query) (RunsOutput, string, error) {
+// A runsPage with no server and no runs says only how to set a server.
+type runsPage struct{ runs.Page }
+
+func (p runsPage) serverUnset() bool { return p.Server == "unset" }
+
+func (p runsPage) String() string {
+	if p.serverUnset() && len(p.Runs) == 0 {
+		return runs.ErrNoServer.Error()
+	}
+	return p.Page.String()
+}
+
+func listRuns(a agent.Agent, ctx context.Context, q runs.Query) (runsPage, error) { //nolint:revive // it stands in for a method
 	page, err := a.ListRuns(ctx, q)
+	return runsPage{page}, err
+}
+
+func runsOutput(page runsPage, _ string) RunsOutput {
 	output := RunsOutput{Runs: []RunOutput{}, Total: page.Total, Next: page.Next, Stale: page.Stale}
+	if page.serverUnset() {
+		output.Text = runs.ErrNoServer.Error()
+	}
 	for _, run := range page.Runs {
 		one := RunOutput{Key: run.Key, Status: string(run.Status), Attempts: run.Attempts, Error: cmp.Or(run.Now().Error, run.Error)}
 		if run.Now().Quiet {
@@ -72,5 +92,5 @@ func listRuns(ctx context.Context, a agent.Agent, q runs.Query) (RunsOutput, str
 		}
 		output.Runs = append(output.Runs, one)
 	}
-	return output, page.String(), err
+	return output
 }
