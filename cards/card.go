@@ -52,6 +52,7 @@ type Input struct {
 	NoCards  bool      // no daily card will carry a question or a default
 	LastCard time.Time // when a card was last printed, where the ledger has no record of it
 	Alerts   []Alert
+	Agents   []Agent
 	Project  string // to which a List is limited
 
 	// Costs has what each ask's cost command printed, by the ask's Key.

@@ -89,6 +89,7 @@ func (b *builder) render(kind Kind, heading wording.Word) Card {
 	if heading != "" {
 		card.Lines = append(card.Lines, heading.Line(b.write))
 	}
+	card.Lines = append(card.Lines, b.stopLine()...)
 	card.entries, card.Hidden = fit(b.entries, MaxLines-len(card.Lines), b.continued)
 	for _, e := range card.entries {
 		prefix := templates.Text("")

@@ -33,13 +33,14 @@ func (b *builder) morning() {
 	b.tell(ledger.News.Urgent, ledger.Fell, ledger.Broken)
 	b.promises()
 	b.tell(ledger.News.Urgent, ledger.Defaulted, ledger.Relayed)
+	b.halfWay()
 	b.requests(true)
 	b.plan()
 	b.waiting(b.question(true))
 	b.lapsed()
 }
 
-// midday is silent unless something was proved or turned red since the last card.
+// midday is silent unless something was proved, turned red or was left half way since the last card.
 func (b *builder) midday() {
 	since := b.lastCard()
 	proved := func(n ledger.News) bool {
@@ -50,6 +51,7 @@ func (b *builder) midday() {
 			b.add(entry{key: it.Key(), rank: rankRed}, lineOf(wording.RedItem, wording.RedItemData{Item: b.item(it), Tag: tag}))
 		}
 	}
+	b.halfWay()
 	turnedRed := func(n ledger.News) bool {
 		fresh := !n.At.Before(since) || !n.Event.TS.Before(since)
 		return n.Urgent() && fresh && (n.Topic == ledger.Broken || n.Topic == ledger.Fell)
@@ -88,6 +90,7 @@ func (b *builder) evening() {
 		b.add(entry{key: "nothing", rank: rankClosure, firstOnly: true}, lineOf(wording.NothingClosed, wording.EmptyData{Empty: len(b.news) == 0}))
 	}
 	b.closures()
+	b.halfWay()
 	b.tell(all, ledger.NotMerged, ledger.KeptOnWord, ledger.Attempt)
 	b.reverified()
 	b.tell(all, ledger.DueMoved, ledger.Withdrawn, ledger.NotAsked)
@@ -126,6 +129,7 @@ func (b *builder) status() {
 			b.hands(ask)
 		}
 	}
+	b.agents()
 	b.unmerged()
 	b.requests(true)
 	b.plan()

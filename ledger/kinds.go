@@ -45,6 +45,8 @@ const (
 	EvSessionClosed EventType = "session-closed"
 	EvAway          EventType = "away" // the owner is away until its due
 	EvBack          EventType = "back" // the owner has been told what happened meanwhile
+	EvStop          EventType = "stop" // the owner halts the agents of a project, or all
+	EvGo            EventType = "go"   // and lets them go on
 )
 
 // A role is what a kind of event does to the state.
@@ -70,7 +72,7 @@ func (t EventType) spec() (_ role, required string) {
 		return changesItem, ""
 	case EvRunning, EvRan:
 		return changesItem, "what"
-	case EvTold, EvSaid, EvAskRefused, EvOpinion, EvSessionClosed, EvBack:
+	case EvTold, EvSaid, EvAskRefused, EvOpinion, EvSessionClosed, EvBack, EvStop, EvGo:
 		return standalone, ""
 	case EvAway:
 		return standalone, "due"

@@ -36,6 +36,7 @@ type summary struct {
 	First        int64 // times are Unix seconds
 	FirstEvening int64 // or the first time that the owner went away, if that is earlier
 	Absence      absence
+	Orders       []order // by project
 	LastRequest  int64
 	Delivered    bool
 	Work         []sample // the last done or note of each day
@@ -80,6 +81,8 @@ func (h *summary) noteEvent(e *Event) {
 	case EvAway, EvBack:
 		h.FirstEvening = min(cmp.Or(h.FirstEvening, at), at)
 		h.noteAbsence(e)
+	case EvStop, EvGo:
+		h.noteOrder(e)
 	case EvSaid, EvReplied:
 		h.LastRequest = max(h.LastRequest, at)
 	case EvTold:

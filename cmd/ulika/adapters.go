@@ -11,6 +11,7 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/hook"
 	"ulika/internal/mcp"
+	"ulika/internal/sessions"
 	"ulika/internal/web"
 )
 
@@ -49,11 +50,16 @@ func (c *cli) mcp() *cobra.Command {
 }
 
 func (c *cli) hook() *cobra.Command {
-	return &cobra.Command{
-		Use: "hook", Short: "Answer a Claude Code hook from standard input (always exits 0)",
+	var name string
+	command := &cobra.Command{
+		Use: "hook", Short: "Answer an agent program's hook from standard input (always exits 0)",
 		Example: `  echo '{"hook_event_name": "SessionStart"}' | ulika hook`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			c.started, c.stdoutTaken = true, true
+			program, err := sessions.ParseProgram(name)
+			if err != nil {
+				return err
+			}
 			event, err := hook.Read(c.stdin)
 			if err != nil {
 				return fmt.Errorf("the input is not a hook's JSON of at most 8 MiB: %w", err)
@@ -68,9 +74,11 @@ func (c *cli) hook() *cobra.Command {
 				return err
 			}
 			clock, _ := c.clock() // opener has checked it
-			return hook.Hook{Dir: dir, Now: clock(), Open: open, Out: c.stdout}.Handle(command.Context(), event)
+			return hook.Hook{Program: program, Dir: dir, Now: clock(), Open: open, Out: c.stdout}.Handle(command.Context(), event)
 		},
 	}
+	command.Flags().StringVar(&name, "agent", string(sessions.Claude), "the `program` that calls: claude, codex or gemini")
+	return command
 }
 
 // A link is where the page is.

@@ -68,6 +68,7 @@ func (c *cli) otherVerbs() []*cobra.Command {
 			"ulika broken", `ulika broken P-0007 --why "the supplier has no prices"`)),
 		verb(c, agent.Agent.CloseSession, "close-session", "End a session: rewrite the views and commit them (always exits 0)",
 			"ulika close-session"),
+		verb(c, agent.Agent.Go, "go [PROJECT]", "Lift the owner's stop, so that agents and defaults go on", "ulika go", "ulika go shop"),
 		verb(c, agent.Agent.Sync, "sync", "Commit, merge what origin has, and push", "ulika sync"),
 	}
 }

@@ -74,8 +74,14 @@ func (s Session) updates(state *ledger.State) []update {
 	for _, e := range state.Standalone(ledger.EvBack) {
 		all = append(all, update{e.Key(), decision, e.TS, func(int) string { return "The owner is back." }})
 	}
+	for _, e := range state.Standalone(ledger.EvGo) {
+		if now.Sub(e.TS) < time.Hour && (e.Project == "" || e.Project == s.Caller.Project) && !state.Stopped(s.Caller.Project) {
+			all = append(all, update{e.Key(), decision, e.TS, func(int) string { return "The owner has lifted the stop." }})
+		}
+	}
 	for _, live := range s.Alerts() {
-		if live.Essence != string(wording.AlertPromise) { // the promise itself is news
+		// A promise is itself news, and another agent's wait is for the owner alone.
+		if live.Essence != string(wording.AlertPromise) && live.Essence != string(wording.AlertWaits) {
 			all = append(all, update{disk.Name(fmt.Sprint(live.Key, live.Essence, live.Since.Unix())), alert, live.Since, func(width int) string {
 				return "Alert " + text.Short(live.Key, 40) + ": " + text.Short(live.What, width) + " · fix: " + text.Short(live.Fix, 2*width)
 			}})
@@ -178,6 +184,9 @@ func (s Session) News(ctx context.Context, session string) (News, error) {
 	defer unlock()
 	news := News{Until: now.Add(24 * time.Hour)}
 	known := s.seenBy(session)
+	if s.bystander(state, known) {
+		return news, nil
+	}
 	var keys []string
 	requested := false
 	for _, u := range s.updates(state) {

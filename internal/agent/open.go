@@ -10,6 +10,7 @@ import (
 
 	"ulika/internal/disk"
 	"ulika/internal/outbox"
+	"ulika/internal/sessions"
 	"ulika/internal/store"
 	"ulika/internal/text"
 	"ulika/ledger"
@@ -56,12 +57,14 @@ func (b Briefing) String() string {
 type Session struct {
 	store.Store
 	Here
-	Runs    Runs
-	Alerts  func() []outbox.Record // those that stand
-	Faults  func() []string        // ulika's own
-	Recheck func(context.Context) ([]ledger.Event, error)
-	SeenDir string // remembers what each session was handed
-	Disk    disk.Disk
+	Runs     Runs
+	Sessions sessions.Board
+	Under    sessions.Program       // in whose shell the verb runs, if any
+	Alerts   func() []outbox.Record // those that stand
+	Faults   func() []string        // ulika's own
+	Recheck  func(context.Context) ([]ledger.Event, error)
+	SeenDir  string // remembers what each session was handed
+	Disk     disk.Disk
 }
 
 // OpenInput says how to open a session.
@@ -70,6 +73,7 @@ type OpenInput struct {
 	Short    bool   `json:"short,omitempty" help:"one line a section, and run no proof"`
 	NoProofs bool   `json:"-"`
 	Session  string `json:"-"`
+	Unasked  bool   `json:"-"` // a hook opens it, in whatever folder the agent was started
 }
 
 // A part is a Section before it is cut to size.
@@ -94,7 +98,11 @@ func (s Session) Open(ctx context.Context, in OpenInput) (Briefing, error) {
 	if err != nil {
 		return Briefing{}, err
 	}
-	parts := s.parts(ctx, state, faults, s.seenBy(in.Session))
+	known := s.seenBy(in.Session)
+	if in.Unasked && s.bystander(state, known) {
+		return Briefing{}, nil
+	}
+	parts := s.parts(ctx, state, faults, known, plain(s.agentLines(state, in.Session, cmp.Or(in.Project, s.Caller.Project))...))
 	for i := range parts {
 		if in.Short {
 			parts[i].most = 1
@@ -131,7 +139,7 @@ func cut(parts []part, width int) (briefing Briefing, keys []string) {
 	return briefing, keys
 }
 
-func (s Session) parts(ctx context.Context, state *ledger.State, faults []string, known seen) []part {
+func (s Session) parts(ctx context.Context, state *ledger.State, faults []string, known seen, agents []update) []part {
 	now, updates := s.Now(), s.updates(state)
 	fresh := func(kinds ...kind) []update {
 		return slices.DeleteFunc(slices.Clone(updates), func(u update) bool {
@@ -164,6 +172,7 @@ func (s Session) parts(ctx context.Context, state *ledger.State, faults []string
 		faults = append(faults, fmt.Sprintf("Unreadable ledger lines: %d. Line %d: %s", count, problems[0].Line, problems[0].Reason))
 	}
 	return []part{
+		{"stop", "", "", 1, plain(s.stopLines(state)...)},
 		{"faults", "", "", 4, plain(faults...)},
 		{"red", "", "", 2, plain(redLines(state, now)...)},
 		{"promises", "Broken and burning promises", "ulika list", 5, rows(ledger.Promise, func(it *ledger.Item) bool { return it.Burning(now) })},
@@ -174,6 +183,7 @@ func (s Session) parts(ctx context.Context, state *ledger.State, faults []string
 		{"stalled", "Stalled", "ulika list", 4, rows(ledger.Task, func(it *ledger.Item) bool { return state.Stalled(it, now) })},
 		{"unmerged", "Closed, but not merged", "ulika list", 2, unmerged},
 		{"runs", "Sub-agent runs in trouble; `ulika runs resume KEY`", "ulika runs", 3, s.Runs.troubled(ctx, state)},
+		{"agents", "Agents", "", 4, agents},
 		{"next", "Next", "", 5, next},
 		{"reverified", "Re-verified", "", 3, lastChecks(state)},
 	}

@@ -45,7 +45,7 @@ func (a *App) Agent() agent.Agent {
 		Queue:    agent.Queue{Store: a.Store, Here: here, Tasks: tasks, Runs: subAgents},
 		Session: agent.Session{
 			Store: a.Store, Here: here, Runs: subAgents, Faults: a.faults, Recheck: tasks.Recheck, SeenDir: SeenDir(a.Dir), Disk: a.Disk,
-			Alerts: func() []outbox.Record { return a.Outbox().Standing() },
+			Sessions: a.Sessions(), Under: sessions.Under(a.Env), Alerts: func() []outbox.Record { return a.Outbox().Standing() },
 		},
 	}
 }

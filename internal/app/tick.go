@@ -25,7 +25,7 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 		Health: tick.Health{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Commits: as.Commits, LostLines: as.LostLines},
 		Replies: tick.Replies{
 			Alerts: alerts, Store: a.Store, Workspace: w, Receiver: a.Receiver(), Memory: memory, Cards: cards,
-			Decisions: as.RecordDecisions, Land: as.Land, Sessions: a.Sessions(),
+			Decisions: as.RecordDecisions, Land: as.Land,
 			Files: tick.Attachments{From: files, Dir: a.Path(filesPath), Disk: a.Disk}, Menu: menu,
 		},
 		Lapses:   tick.Lapses{Alerts: alerts, Store: a.Store, Projects: a.Projects(), OwnerChats: a.ownerChats()},
@@ -35,6 +35,7 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 			Chatlog: a.Chatlog, MayRun: w.MayRun(), Decisions: as.RecordDecisions,
 		},
 		Watches: tick.Watches{Alerts: alerts, Workspace: w, Files: a.WatchFiles(), Runner: a.Runner},
+		Agents:  tick.Agents{Alerts: alerts, Sessions: a.Sessions(), Secrets: a.Runner.Secrets},
 		Reports: tick.Reports{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Stats: a.Stats()},
 		Chores: tick.Chores{
 			Workspace: w, Memory: memory, Recheck: as.Tasks.Recheck, Upkeep: as.Upkeep,
@@ -53,5 +54,6 @@ func (a *App) RunTick(ctx context.Context) (tick.Report, error) {
 func (a *App) Cards() tick.Cards {
 	return tick.Cards{
 		Box: a.Outbox(), Store: a.Store, Workspace: a.Workspace, Receiver: a.Receiver(), Memory: a.Memory(), Projects: a.Projects(), Words: a.Words,
+		Sessions: a.Sessions(),
 	}
 }

@@ -86,6 +86,14 @@ func (d Disk) Save(path string, value any) error {
 // crash. It is for files that can be thrown away.
 func (d Disk) Overwrite(path string, data []byte) error { return d.unsynced(path, data, os.O_TRUNC) }
 
+// Replace is Overwrite, but a reader never sees half a file. Writers must take turns.
+func (d Disk) Replace(path string, data []byte) error {
+	if err := d.Overwrite(path+".new", data); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
+
 // Add is Overwrite, but adds to the end.
 func (d Disk) Add(path string, data []byte) error { return d.unsynced(path, data, os.O_APPEND) }
 

@@ -1,187 +1,167 @@
-// Package hook answers Claude Code's hooks. It runs no proof and blocks nothing.
+// Package hook answers the hooks of agent programs. A hook only records and answers: it can be killed at any moment,
+// so it runs no proof and never waits for the network. It blocks nothing, except on the owner's own orders.
 package hook
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"ulika/internal/agent"
 	"ulika/internal/app"
 	"ulika/internal/disk"
+	"ulika/internal/run"
 	"ulika/internal/sessions"
+	"ulika/internal/text"
+	"ulika/internal/transcript"
 	"ulika/ledger"
-	"ulika/throttle"
 )
 
-// maxInput bounds a hook's input, which holds a tool's whole output.
-const maxInput = 8 << 20
-
-// An Event is what Claude Code writes to a hook's standard input.
-type Event struct {
-	Name       string          `json:"hook_event_name"`
-	Session    string          `json:"session_id"`
-	SubAgent   string          `json:"agent_id"`
-	Cwd        string          `json:"cwd"`
-	Transcript string          `json:"transcript_path"`
-	Prompt     string          `json:"prompt"`
-	Tool       string          `json:"tool_name"`
-	Input      json.RawMessage `json:"tool_input"`
-	Response   json.RawMessage `json:"tool_response"`
-	Error      json.RawMessage `json:"error"`
-}
-
-// Events returns the names of the events that Handle answers.
-func Events(sessions.Program) []string {
-	return []string{"SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop", "StopFailure", "SessionEnd"}
-}
-
-// Read reads an event.
-func Read(in io.Reader) (event Event, err error) {
-	return event, json.NewDecoder(io.LimitReader(in, maxInput)).Decode(&event)
-}
-
-// A Hook answers the events of one workspace.
+// A Hook answers the events of one program in one workspace.
 type Hook struct {
-	Dir  string
-	Now  time.Time
-	Open func() *app.App // it is not called when nothing can be new
-	Out  io.Writer
+	Program sessions.Program
+	Dir     string
+	Now     time.Time
+	Open    func() *app.App // it is not called in a lull
+	Out     io.Writer
+}
+
+// A call is one event that needs the workspace.
+type call struct {
+	Hook
+	adapter
+	app   *app.App
+	event Event
+	fact  sessions.Fact
+	lull  lull
+
+	session sessions.Session // with the fact in it
+	twin    bool             // another hook has just had the same event
 }
 
 // Handle answers one event.
 func (h Hook) Handle(ctx context.Context, event Event) error {
-	if strings.HasPrefix(event.Name, "PostToolUse") && !sendsMessage(event.Tool) && h.nothingNew(event) {
+	c := &call{Hook: h, adapter: adapterOf(h.Program), event: event, lull: h.lullNow(event)}
+	c.fact = c.adapter.fact(event, h.Now)
+	sends := c.fact.Kind == sessions.Called && event.Name == "PostToolUse" && sendsMessage(event.Tool)
+	if c.fact.Kind == sessions.Nothing || !sends && disk.Load[lull](h.lullFile(event)).covers(c.lull, c.fact) {
 		return nil
 	}
-	a := h.Open()
-	if a.Locate(event.Cwd); a.Projects().Ignored(event.Cwd) {
+	c.app = h.Open()
+	if c.app.Locate(event.Cwd); c.app.Projects().Ignored(event.Cwd) {
 		return nil
 	}
-	_ = a.Sessions().Update(ctx, event.Session, func(s *sessions.Session) {
-		kinds := map[string]sessions.Kind{"Stop": sessions.Stopped, "StopFailure": sessions.Failed, "SessionEnd": sessions.Closed}
-		s.Program, s.Project, s.Agent, s.Transcript = sessions.Claude, a.Caller.Project, a.Caller.Agent, event.Transcript
-		s.Note(sessions.Fact{Kind: cmp.Or(kinds[event.Name], sessions.Called), At: a.Now(), SubAgent: event.SubAgent})
+	_ = os.Remove(h.lullFile(event)) // the next tool call must be recorded, unless this one finds a new lull
+	unrecorded := c.record(ctx)
+	if sends && !c.twin {
+		unrecorded = errors.Join(unrecorded, recordSent(ctx, c.app, event))
+	}
+	return errors.Join(c.answer(ctx), unrecorded)
+}
+
+// record notes the fact, before anything that may take long or fail.
+func (c *call) record(ctx context.Context) error {
+	a, secrets := c.app, c.app.Runner.Secrets
+	c.fact.Text, c.fact.Failure.Text = sessions.Kept(secrets, c.fact.Text), sessions.Kept(secrets, c.fact.Failure.Text)
+	if c.fact.Kind == sessions.Asked {
+		c.fact.Asker = sessions.Caller()
+	}
+	this := sessions.Call{Payload: c.event.hash(), At: c.Now}
+	err := a.Sessions().Update(ctx, c.event.Session, func(s *sessions.Session) {
+		if c.twin = s.ID != "" && this.Repeats(s.Last); !c.twin {
+			s.Program, s.Provider, s.Account, s.Last = c.Program, c.provider(a.Env), c.account(a.Env), this
+			if c.event.SubAgent == "" || s.State == "" { // a sub-agent may have a worktree of its own
+				s.Project, s.Agent, s.Transcript = a.Caller.Project, a.Caller.Agent, cmp.Or(c.event.Transcript, s.Transcript)
+			}
+			s.Note(c.fact)
+		}
+		if c.fact.Kind == sessions.Closed || c.fact.Kind == sessions.Interrupted { // Gemini reports an error where the tick may not look
+			s.NoteEnding(transcript.Tail(c.Program, s.Transcript).Kept(secrets), c.Now)
+		}
+		c.session = *s
 	})
-	switch event.Name {
-	case "SessionStart":
-		h.forgetOldSessions()
-		briefing, err := a.Agent().Open(ctx, agent.OpenInput{NoProofs: true, Session: event.Session})
-		if err != nil {
-			_, _ = fmt.Fprintln(h.Out, "ulika cannot open this session:", err)
-			return err
-		}
-		_, err = fmt.Fprintln(h.Out, "ulika, the ledger of tasks, promises and asks:\n"+briefing.String())
+	if typed := c.typed(c.event.text("prompt")); c.fact.Kind == sessions.Prompted && typed != "" && c.event.SubAgent == "" && !c.twin {
+		err = errors.Join(err, a.Prompts().Add(typed, a.Now()))
+	}
+	return err
+}
+
+func (c *call) answer(ctx context.Context) error {
+	switch kind := c.fact.Kind; {
+	case kind == sessions.Started && !c.twin:
+		return c.brief(ctx)
+	case kind == sessions.Stopped && !c.twin && c.event.SubAgent == "":
+		return c.finish(ctx)
+	case kind == sessions.Closed && !c.twin:
+		_, err := c.app.Agent().CloseSession(ctx, agent.NoInput{})
 		return err
-	case "PostToolUse", "PostToolUseFailure", "UserPromptSubmit":
-		var unrecorded error
-		if event.Name == "PostToolUse" && sendsMessage(event.Tool) {
-			unrecorded = recordSent(ctx, a, event)
-		} else if event.Prompt != "" && event.SubAgent == "" && !strings.HasPrefix(event.Prompt, "<task-notification>") { // which nobody typed
-			unrecorded = a.Prompts().Add(event.Prompt, a.Now())
-		}
-		return errors.Join(unrecorded, h.news(ctx, a, event))
-	case "StopFailure":
-		var kind string
-		_ = json.Unmarshal(event.Error, &kind) // anything else is no failure to log in
-		if !slices.Contains([]string{"authentication_failed", "oauth_org_not_allowed", "cloud_credential_error"}, kind) {
-			return nil
-		}
-		_, err := a.Outbox().Fact(ctx, throttle.LoginPrefix+provider(a), true, false)
-		return err
-	case "Stop":
-		return loggedIn(ctx, a)
-	case "SessionEnd":
-		_, err := a.Agent().CloseSession(ctx, agent.NoInput{})
-		return err
+	case kind == sessions.Prompted || kind == sessions.Calling || kind == sessions.Called:
+		return c.goOn(ctx)
 	}
 	return nil
 }
 
-func provider(a *app.App) string {
-	for _, cloud := range []string{"bedrock", "vertex", "foundry"} {
-		if use := a.Env("CLAUDE_CODE_USE_" + strings.ToUpper(cloud)); use != "" && use != "0" {
-			return cloud
-		}
-	}
-	return "anthropic"
-}
-
-// loggedIn ends the alert about the model's login, since a turn has worked.
-func loggedIn(ctx context.Context, a *app.App) error {
-	box := a.Outbox()
-	if !slices.Contains(box.FailedLogins(), provider(a)) {
-		return nil
-	}
-	_, err := box.Fact(ctx, throttle.LoginPrefix+provider(a), false, false)
+func (c *call) print(a answer) error {
+	line, _ := disk.Line(a) // it is plain data
+	_, err := c.Out.Write(line)
 	return err
 }
 
-// noNews says that nothing is new before a time, while the app.NewsFiles stay as they are.
-type noNews struct {
-	Stamps      []disk.Stamp
-	Cwd         string // another folder may be another project
-	From, Until time.Time
+// brief opens the session.
+func (c *call) brief(ctx context.Context) error {
+	c.forgetOldSessions()
+	briefing, err := c.app.Agent().Open(ctx, agent.OpenInput{NoProofs: true, Session: c.event.Session, Unasked: true})
+	said := "ulika, the ledger of tasks, promises and asks:\n" + briefing.String() + c.howToRun()
+	if err != nil {
+		said = "ulika cannot open this session: " + err.Error()
+	} else if len(briefing.Sections) == 0 {
+		said = "ulika, the ledger of tasks, promises and asks, has nothing open."
+	}
+	if !c.plainBriefing {
+		return errors.Join(err, c.print(tell(c.event.Name, said)))
+	}
+	_, unwritten := fmt.Fprintln(c.Out, said)
+	return errors.Join(err, unwritten)
 }
 
-func (h Hook) noNews(event Event) (path string, now noNews) {
-	now = noNews{Cwd: event.Cwd, From: h.Now}
-	for _, file := range app.NewsFiles(h.Dir) {
-		now.Stamps = append(now.Stamps, disk.StampOf(file))
+// howToRun tells an agent that would not find ulika where it is.
+func (c *call) howToRun() string {
+	if len(run.OnPath(c.app.Env, "ulika")) > 0 {
+		return ""
 	}
-	return filepath.Join(app.SeenDir(h.Dir), disk.Name(event.Session)+".none"), now
+	program, _ := os.Executable() // it is known on Linux and macOS
+	return "\nulika is not on your PATH: use its MCP tools, or run it as " + text.Shell(program)
 }
 
-// nothingNew is the usual case after a tool call, so it reads one small file and no settings.
-func (h Hook) nothingNew(event Event) bool {
-	path, now := h.noNews(event)
-	last := disk.Load[noNews](path)
-	fresh := !h.Now.Before(last.From) && h.Now.Before(last.Until) && h.Now.Sub(last.From) < sessions.Renew
-	return event.SubAgent != "" || fresh && slices.Equal(last.Stamps, now.Stamps) && last.Cwd == now.Cwd
-}
-
-// news hands over what is new.
-func (h Hook) news(ctx context.Context, a *app.App, event Event) error {
-	if event.SubAgent != "" { // it would take the news away from the agent that can act on it
-		return nil
-	}
-	path, now := h.noNews(event)
-	var unresolved error
-	if event.Name != "UserPromptSubmit" { // a model called the tool
-		unresolved = loggedIn(ctx, a)
-	}
-	news, err := a.Agent().News(ctx, event.Session)
+// goOn answers an agent at work: with the owner's stop, or else with what is new.
+func (c *call) goOn(ctx context.Context) error {
+	state, err := c.app.Store.Read(ctx, ledger.Scope{})
 	if err != nil {
 		return err
+	} else if state.Stopped(cmp.Or(c.app.Caller.Project, c.session.Project)) {
+		return c.obeyStop(ctx)
 	}
-	if now.Until = news.Until; event.Name != "UserPromptSubmit" || len(a.Outbox().FailedLogins()) == 0 {
-		line, _ := disk.Line(now)
-		_ = a.Disk.Overwrite(path, line) // without it the next call is only slower
-	}
-	if len(news.Lines) == 0 {
-		return unresolved
-	}
-	answer, _ := disk.Line(map[string]map[string]string{"hookSpecificOutput": {
-		"hookEventName": event.Name, "additionalContext": "ulika, new since you last looked:\n- " + strings.Join(news.Lines, "\n- "),
-	}})
-	_, err = h.Out.Write(answer)
-	return cmp.Or(err, unresolved)
-}
-
-// forgetOldSessions keeps data/seen from growing with age.
-func (h Hook) forgetOldSessions() {
-	entries, _ := os.ReadDir(app.SeenDir(h.Dir)) // no folder, no sessions
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 2*ledger.Memory {
-			_ = os.Remove(filepath.Join(app.SeenDir(h.Dir), entry.Name()))
+	var news agent.News
+	ownNews := c.event.SubAgent == "" // a sub-agent would take it away from the agent that can act on it
+	if c.lull.NewsDue = ownNews && c.fact.Kind == sessions.Calling; ownNews && !c.lull.NewsDue {
+		if news, err = c.app.Agent().News(ctx, c.event.Session); err != nil {
+			return err
+		} else if news.Until.Before(c.lull.Until) {
+			c.lull.Until = news.Until
 		}
 	}
+	_, waits := c.session.Waits[c.event.SubAgent]
+	if c.fact.Kind != sessions.Prompted && !waits && c.session.State != "" { // the first tool of a turn shows that the model works
+		line, _ := disk.Line(c.lull)
+		_ = c.app.Disk.Overwrite(c.lullFile(c.event), line) // without it the next call is only slower
+	}
+	if len(news.Lines) == 0 {
+		return nil
+	}
+	return c.print(tell(c.event.Name, "ulika, new since you last looked:\n- "+strings.Join(news.Lines, "\n- ")))
 }

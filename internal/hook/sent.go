@@ -21,7 +21,7 @@ func sendsMessage(tool string) bool {
 // recordSent files a message that the tool confirmed, so that it can serve as a
 // proof. One that failed, even in part, names no ids and is not filed.
 func recordSent(ctx context.Context, a *app.App, event Event) error {
-	input, result := gjson.ParseBytes(event.Input), strings.TrimSpace(textOf(gjson.ParseBytes(event.Response)))
+	input, result := event.payload.Get("tool_input"), strings.TrimSpace(textOf(event.payload.Get("tool_response")))
 	confirmed := regexp.MustCompile(`^sent (?:\d+ parts )?\(ids?: (\d+(?:, ?\d+)*)\)`).FindStringSubmatch(result)
 	if confirmed == nil || input.Get("chat_id").Int() == 0 {
 		return nil

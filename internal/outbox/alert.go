@@ -119,17 +119,22 @@ type Changes struct {
 	Resolve   []string // of these keys, those that stand and are not raised
 	Withdraw  []string // these end without a word
 	Mentioned []string // a card has told that these were missed
+	// Logins says for some providers whether the login has failed, as Fact would.
+	Logins map[string]bool
 }
 
 // Post makes the changes.
 func (b *Box) Post(ctx context.Context, c Changes) error {
-	if len(c.Raise)+len(c.Withdraw)+len(c.Mentioned) == 0 {
+	if len(c.Raise)+len(c.Withdraw)+len(c.Mentioned)+len(c.Logins) == 0 {
 		records := b.loadAlerts().Records // most ticks have nothing to change, and take no lock
 		if !slices.ContainsFunc(c.Resolve, func(key string) bool { return records[key].stands() }) {
 			return nil
 		}
 	}
 	return b.locked(ctx, func(s *session) error {
+		for provider, failed := range c.Logins {
+			s.noteLogin(provider, failed)
+		}
 		again := map[string]bool{}
 		for _, alert := range c.Raise {
 			again[s.apply(raised, alert.tidy(b.Secrets)).Key] = true
@@ -182,20 +187,24 @@ func (b *Box) Fact(ctx context.Context, key string, failed, told bool) (Status, 
 		return "", ledger.Refuse("a fact's key is model-auth:<provider>, as in `ulika fact model-auth:anthropic fail`")
 	}
 	return b.change(ctx, func(s *session) Record {
-		fact, alert := throttle.Record{Essence: factOK}, LoginAlert(s.Write(), provider).tidy(b.Secrets)
-		if failed {
-			fact.Essence = factFail
-		}
-		if s.lastSaid(factPrefix+provider) != fact {
-			s.setSaid(factPrefix+provider, fact)
-		}
-		if !failed {
+		alert := LoginAlert(s.Write(), provider).tidy(b.Secrets)
+		if s.noteLogin(provider, failed); !failed {
 			return s.applyTo(resolved, key)
 		} else if told {
 			s.setSaid(key, throttle.Record{Essence: alert.Essence, LastSentAt: s.now.UnixMilli()})
 		}
 		return s.apply(raised, alert)
 	})
+}
+
+func (s *session) noteLogin(provider string, failed bool) {
+	fact := throttle.Record{Essence: factOK}
+	if failed {
+		fact.Essence = factFail
+	}
+	if s.lastSaid(factPrefix+provider) != fact {
+		s.setSaid(factPrefix+provider, fact)
+	}
 }
 
 // FailedLogins returns the providers whose last fact is a failure.

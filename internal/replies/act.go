@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/sessions"
 	"ulika/internal/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
@@ -42,8 +43,8 @@ type Reply struct {
 	Quiet  schedule.Quiet
 	Proofs proof.Files
 
-	Projects []string                  // those of this machine
-	Running  func(project string) bool // whether an agent is at work there
+	Projects []string // those of this machine
+	Sessions []sessions.Session
 }
 
 // An Outcome is what a reply does.
@@ -75,7 +76,7 @@ func (r Reply) Act() Outcome {
 	}
 	if r.Reaction {
 		return r.react()
-	} else if act := map[Verb]func() Outcome{Away: r.away, Back: r.back}[r.Verb]; act != nil {
+	} else if act := map[Verb]func() Outcome{Away: r.away, Back: r.back, Stop: r.stop, Go: r.goOn}[r.Verb]; act != nil {
 		return act()
 	}
 	word := words()[r.Verb]
@@ -105,7 +106,9 @@ func (r Reply) recorded() (it *ledger.Item, found bool) {
 			return it, true
 		}
 	}
-	return nil, slices.ContainsFunc(append(r.State.Standalone(ledger.EvSaid), r.State.Standalone(ledger.EvAway)...), from)
+	return nil, slices.ContainsFunc([]ledger.EventType{ledger.EvSaid, ledger.EvAway, ledger.EvStop, ledger.EvGo}, func(kind ledger.EventType) bool {
+		return slices.ContainsFunc(r.State.Standalone(kind), from)
+	})
 }
 
 // keep keeps the owner's words for the agent. They may be an answer, so an ask that
@@ -136,7 +139,11 @@ func (r Reply) choose(ask *ledger.Item) Outcome {
 	case ask.Decision() && ask.Open():
 		events := r.State.Decide(ask, ledger.NewDecide(letter, ledger.ByOwner, r.Msg, ""))
 		decided := wording.DecidedData{StandingData: data, AfterUndo: events[0].Is(ledger.EvChosen)}
-		return answer(r, wording.Decided, decided, events...)
+		out := answer(r, wording.Decided, decided, events...)
+		if r.State.Stopped(ask.Project()) && ask.Command(letter) != "" {
+			out.Answer = templates.Join(out.Answer, wording.StopHolds.Line(r.Write))
+		}
+		return out
 	case !ask.Undoable():
 		return r.unchanged(ask)
 	case ask.End.Choice == letter:

@@ -31,6 +31,8 @@ const (
 	Menu   Verb = "menu"
 	Away   Verb = "away"
 	Back   Verb = "back"
+	Stop   Verb = "stop"
+	Go     Verb = "go"
 )
 
 // A word says how a verb is written, and what it does to an item.
@@ -60,6 +62,8 @@ func words() map[Verb]word {
 		Menu:   {spellings: "menu меню notices уведомления"},
 		Away:   {spellings: "away уехал уехала"},
 		Back:   {spellings: "back вернулся вернулась"},
+		Stop:   {spellings: "stop стоп"},
+		Go:     {spellings: "go продолжай продолжайте"},
 	}
 }
 
@@ -69,7 +73,7 @@ type Command struct {
 	ID      string
 	Reason  string // for which a closure is rejected
 	Until   string // when an absence ends or a task comes back, as it was typed
-	Project string // to which a list is limited; if there is no such project, the message is Words
+	Project string // to which a list, a stop or a go is limited; if there is no such project, the message is Words
 	// Direct is set when it was meant for ulika even in a shared chat: it came
 	// from one of ulika's links, or names the bot.
 	Direct bool
@@ -77,7 +81,7 @@ type Command struct {
 
 // Parse reads a message in either language. Any case, quotes, a full stop, "!"
 // and a leading slash are allowed; one word more, or a question mark, makes it Words.
-// The undo of a task may go on with its reason, Later with a time, and List with a project.
+// The undo of a task may go on with its reason, Later with a time, and List, Stop and Go with a project.
 func Parse(text, bot string) Command {
 	if c, isLabel := parseLabel(text, bot); isLabel {
 		return c
@@ -137,7 +141,7 @@ func parseWords(text, bot string) Command {
 		}
 	}
 	switch {
-	case verbs > 1 || c.ID != "" && (c.Verb == Away || c.Verb == Back), c.ID == "" && (c.Verb == First || c.Verb == Later):
+	case verbs > 1 || c.ID != "" && slices.Contains([]Verb{Away, Back, Stop, Go}, c.Verb), c.ID == "" && (c.Verb == First || c.Verb == Later):
 		return Command{}
 	case c.Verb == Show && c.ID == "":
 		return Command{Verb: Help}

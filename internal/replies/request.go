@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ulika/internal/sessions"
 	"ulika/internal/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
@@ -13,7 +14,7 @@ import (
 // request returns the event that puts the message in the inbox, and what the owner is told of that.
 func (r Reply) request() (ledger.Event, wording.KeptData) {
 	project := r.project()
-	data := wording.KeptData{Project: project, Running: r.Running != nil && r.Running(project)}
+	data := wording.KeptData{Project: project, Running: sessions.AtWork(r.Sessions, r.State, project, r.Now)}
 	words := strings.TrimSpace(text.Cut(r.Text, maxKept) + " " + r.Attached)
 	if r.Reaction { // it asks for nothing, so an agent is only handed it
 		return ledger.NewSaid(r.Msg, words, r.Date), data

@@ -9,15 +9,15 @@ import (
 	"ulika/schedule"
 )
 
-// parseSteering reads Later with a time and List with a project. A word or two after
-// the id count as a time even if they cannot be read; more than that is a sentence.
+// parseSteering reads Later with a time and List, Stop or Go with a project. A word
+// or two after the id count as a time even if they cannot be read; more than that is a sentence.
 func parseSteering(text, bot string) (c Command, ok bool) {
 	const longest, marks = 100, "\"'`«»“”„‘’.!,:-–— "
 	words := strings.Fields(text)
 	if len(words) < 2 || len(text) > longest || strings.Contains(text, "?") || parseWords(text, bot).Verb != Words {
 		return c, false
 	}
-	if c = parseWords(words[0], bot); c.Verb == List && len(words) == 2 {
+	if c = parseWords(words[0], bot); (c.Verb == List || c.Verb == Stop || c.Verb == Go) && len(words) == 2 {
 		c.Project = strings.Trim(words[1], marks)
 		return c, true
 	}

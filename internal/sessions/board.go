@@ -3,7 +3,6 @@ package sessions
 import (
 	"bytes"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,13 +37,14 @@ func (b Board) Update(ctx context.Context, id string, change func(*Session)) err
 	before, _ := disk.Line(session) // it is plain data
 	session.ID = id
 	change(&session)
-	if after, _ := disk.Line(session); bytes.Equal(before, after) {
+	after, _ := disk.Line(session)
+	if bytes.Equal(before, after) {
 		return nil
 	}
-	if mark := b.firedMark(session.Program); !disk.Exists(mark) {
+	if mark := b.firedMark(session.Program); session.Program != "" && !disk.Exists(mark) {
 		_ = b.Disk.Save(mark, session.Heard) // the same fault fails the next line
 	}
-	return b.Disk.Save(b.path(id), session)
+	return b.Disk.Replace(b.path(id), after)
 }
 
 // List returns all sessions, the one heard last first.
@@ -64,13 +64,8 @@ func (b Board) List() (all []Session) {
 // Old reports whether a session can be forgotten.
 func (s Session) Old(now time.Time) bool { return now.Sub(s.Heard) > keptFor }
 
-// Forget removes sessions.
-func (b Board) Forget(old []Session) (err error) {
-	for _, session := range old {
-		err = errors.Join(err, b.Disk.Remove(b.path(session.ID)))
-	}
-	return err
-}
+// Forget removes a session.
+func (b Board) Forget(id string) error { return b.Disk.Remove(b.path(id)) }
 
 // firedMark is a file that outlasts a program's sessions.
 func (b Board) firedMark(program Program) string {

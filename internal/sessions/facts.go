@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/secret"
+	"ulika/internal/text"
 	"ulika/ledger"
 )
 
@@ -36,20 +38,31 @@ func (p Program) Title() string {
 	return map[Program]string{Claude: "Claude Code", Codex: "Codex", Gemini: "Gemini CLI"}[p]
 }
 
+// Under returns the program in whose shell a command runs, or "".
+func Under(env func(string) string) Program {
+	for variable, program := range map[string]Program{"CLAUDE_CODE_SESSION_ID": Claude, "CODEX_THREAD_ID": Codex, "GEMINI_CLI": Gemini} {
+		if env(variable) != "" {
+			return program
+		}
+	}
+	return ""
+}
+
 // A Kind is a kind of fact.
 type Kind int
 
 // The kinds. Each program's hooks come down to these.
 const (
-	Nothing  Kind = iota
-	Started       // the session began, or was resumed
-	Prompted      // a turn began
-	Calling       // a tool is about to run
-	Asked         // it needs a permission
-	Called        // a tool has run
-	Stopped       // the turn ended
-	Failed        // the turn ended on the model's error
-	Closed        // the session is over
+	Nothing     Kind = iota
+	Started          // the session began, or was resumed
+	Prompted         // a turn began
+	Calling          // a tool is about to run
+	Asked            // it needs a permission
+	Called           // a tool has run
+	Stopped          // the turn ended
+	Interrupted      // the turn ended with no answer
+	Failed           // the turn ended on the model's error
+	Closed           // the session is over
 )
 
 // A Fact is one thing that a hook reports.
@@ -57,10 +70,11 @@ type Fact struct {
 	Kind     Kind
 	At       time.Time
 	SubAgent string   // "" for the agent itself
-	Text     string   // what was Asked for, or the last words of one that Stopped
+	Text     string   // what the tool is to do, or the last words of one that Stopped
 	Took     []string // the ids of the tasks that a Called tool took
 	Busy     bool     // it Stopped, but work of its own goes on in the background
 	Failure  Failure
+	Asker    Process // of one that Asked
 }
 
 // A Cause is why a model refused a turn.
@@ -92,4 +106,16 @@ type Ending struct {
 	Answered  time.Time // the model's latest good answer
 	Failure   Failure   // if the latest turn ended on one
 	LastWords string
+}
+
+// Kept returns an agent's text as a session keeps it: short, and without secrets.
+func Kept(secrets secret.Set, said string) string {
+	const longest, looked = 300, 64 << 10
+	return text.Short(secrets.Blank(said[:min(len(said), looked)]), longest)
+}
+
+// Kept returns the ending with its texts as a session keeps them.
+func (e Ending) Kept(secrets secret.Set) Ending {
+	e.LastWords, e.Failure.Text = Kept(secrets, e.LastWords), Kept(secrets, e.Failure.Text)
+	return e
 }

@@ -2,9 +2,12 @@ package sessions
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"ulika/internal/text"
 	"ulika/ledger"
 )
 
@@ -59,7 +62,7 @@ func (r Row) left(task *ledger.Item, now time.Time) bool {
 	case task.Touched.After(r.Session.Heard): // somebody is at it whose hooks say nothing
 		return now.Sub(task.Touched) >= SilentAfter
 	case r.State == Idle: // its owner may be reading the answer
-		return now.Sub(r.Since) >= Patience
+		return now.Sub(r.Session.Heard) >= Patience
 	}
 	return true
 }
@@ -73,4 +76,24 @@ func (r Row) shown(now time.Time) bool {
 		return quiet < shownFor
 	}
 	return r.State != Ended && quiet < restingFor
+}
+
+// Names lists some agents for the owner, as in "Codex (shop/fix), Claude Code (blog) ×2".
+func Names(some []Session) string {
+	var names []string
+	count := map[string]int{}
+	for _, s := range some {
+		name := s.Program.Title() + text.If(s.Agent != "", " ("+s.Agent+")")
+		if s.Project != "" && !strings.HasPrefix(s.Agent, s.Project) {
+			name = s.Program.Title() + " (" + s.Project + ", " + s.Agent + ")"
+		}
+		if count[name]++; count[name] == 1 {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	for i, name := range names {
+		names[i] += text.If(count[name] > 1, fmt.Sprint(" ×", count[name]))
+	}
+	return strings.Join(names, ", ")
 }

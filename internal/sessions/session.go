@@ -51,18 +51,19 @@ type Session struct {
 	Failure   Failure         `json:"failure,omitzero"`  // until its model works again
 	LastWords string          `json:"last_words,omitzero"`
 
-	Took     map[string]time.Time `json:"took,omitempty"`      // when it was seen to take each task
-	SentBack []string             `json:"sent_back,omitempty"` // the keys of the tasks for which it was
-	Raised   time.Time            `json:"raised,omitzero"`     // the time of the last Failure that became an alert
-	Read     disk.Stamp           `json:"read,omitzero"`       // of the transcript, when its end was last read
-	Last     Call                 `json:"last,omitzero"`
+	Took         map[string]time.Time `json:"took,omitempty"`      // when it was seen to take each task
+	SentBack     []string             `json:"sent_back,omitempty"` // the keys of the tasks for which it was
+	JustSentBack bool                 `json:"just_sent_back,omitzero"`
+	Raised       time.Time            `json:"raised,omitzero"` // the time of the last Failure that became an alert
+	Read         disk.Stamp           `json:"read,omitzero"`   // of the transcript, when its end was last read
+	Last         Call                 `json:"last,omitzero"`
 }
 
 // A Wait is a permission that was asked for.
 type Wait struct {
 	What  string    `json:"what,omitzero"`
 	Since time.Time `json:"since"`
-	Mark  uint64    `json:"mark,omitzero"` // see Running
+	Asker Process   `json:"asker,omitzero"`
 }
 
 // A Call is one run of a hook. Where a workspace and the user both have hooks, each comes twice.
@@ -90,10 +91,14 @@ func (s *Session) Note(f Fact) {
 		s.Took[id] = f.At
 	}
 	switch {
-	case f.SubAgent != "":
+	case f.SubAgent != "" && s.State != "":
 	case f.Kind == Stopped:
 		s.answered(f.At)
 		if s.LastWords = cmp.Or(f.Text, s.LastWords); !f.Busy && s.State != Halted {
+			s.Become(Idle, f.At)
+		}
+	case f.Kind == Interrupted:
+		if s.State == Working || s.State == "" {
 			s.Become(Idle, f.At)
 		}
 	case f.Kind == Failed:
@@ -109,11 +114,13 @@ func (s *Session) Note(f Fact) {
 
 // noteWait begins or ends a wait. No hook says that a permission was given, so whatever the asker does next ends it.
 func (s *Session) noteWait(f Fact) {
-	switch {
+	switch wait := s.Waits[f.SubAgent]; {
+	case (f.Kind == Calling || f.Kind == Called) && f.Text != wait.What && f.At.After(wait.Since) && f.At.Sub(wait.Since) < time.Second:
+		// Another tool of the same batch, which needed no permission.
 	case f.Kind == Asked && f.Text == "" && len(s.Waits) > 0: // a vaguer report of the same
 	case f.Kind == Asked:
 		s.Waits = disk.OrEmpty(s.Waits)
-		s.Waits[f.SubAgent] = Wait{What: f.Text, Since: f.At}
+		s.Waits[f.SubAgent] = Wait{What: f.Text, Since: f.At, Asker: f.Asker}
 	case f.SubAgent == "" && (f.Kind == Closed || f.Kind == Started || f.Kind == Stopped && !f.Busy):
 		s.Waits = nil
 	default:

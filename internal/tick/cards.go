@@ -18,6 +18,7 @@ import (
 	"ulika/internal/outbox"
 	"ulika/internal/projects"
 	"ulika/internal/run"
+	"ulika/internal/sessions"
 	"ulika/internal/store"
 	"ulika/internal/text"
 	"ulika/ledger"
@@ -33,6 +34,7 @@ type Cards struct {
 	Receiver  chatlog.Receiver
 	Memory    *jobs.Memory
 	Projects  projects.Projects
+	Sessions  sessions.Board
 	Words     func() *templates.Set
 }
 
@@ -205,7 +207,9 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 	for _, record := range c.Box.Standing() {
 		in.Alerts = append(in.Alerts, cards.Alert{Key: record.Key, What: record.What, Since: record.Since})
 	}
-	in.Alerts = append(in.Alerts, c.Box.Missed()...)
+	if in.Alerts = append(in.Alerts, c.Box.Missed()...); err == nil {
+		in.Agents = agentsOf(sessions.Overview(c.Sessions.List(), state, now))
+	}
 	for _, kind := range cards.Daily() {
 		if at := c.Memory.Printed[string(kind)].At; c.Memory.Printing && at.After(in.LastCard) && !at.After(now) {
 			in.LastCard = at
@@ -254,4 +258,15 @@ func (c Cards) complete(ctx context.Context, card cards.Card, in cards.Input) ca
 		return cards.Build(card.Kind, in)
 	}
 	return card
+}
+
+func agentsOf(rows []sessions.Row) (agents []cards.Agent) {
+	for _, row := range rows {
+		s := row.Session
+		agents = append(agents, cards.Agent{
+			Key: s.ID, Program: s.Program.Title(), Project: s.Project, Name: s.Agent, State: string(row.State), Since: row.Since,
+			WaitsFor: s.Wait().What, Cause: string(s.Failure.Cause), LastWords: s.LastWords, Tasks: row.Tasks, HalfWay: row.HalfWay,
+		})
+	}
+	return agents
 }

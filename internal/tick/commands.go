@@ -43,6 +43,7 @@ func nextMove(state *ledger.State, ask *ledger.Item, mayRun bool) (_ move, why s
 	case step == nil:
 	case step.Running != nil: // only a tick runs commands, and this one holds the lock
 		return reportUnknown, "report that the outcome of command " + step.What + " is unknown"
+	case state.Stopped(ask.Project()) && step.What != ledger.BranchUndo: // an undo is itself a way to stop something
 	case mayRun && !state.Blocked(ask):
 		return runCommand, "run command " + step.What
 	}

@@ -42,6 +42,7 @@ type circumstances struct {
 	quiet          schedule.Quiet
 	unsureUntil    time.Time // the owner was asked which question a letter meant
 	away           bool
+	stopped        bool
 	brokenSettings bool
 	doubtful       bool // an unreadable ledger line names the ask
 	spoken         bool // the owner has spoken on it, whatever the ledger says
@@ -71,6 +72,8 @@ func rule(ask *ledger.Item, now time.Time, c circumstances) (_ ruling, why strin
 		return askAgain, "ask again: an answer may have been lost"
 	case !ask.Expired(now, now):
 		return keepTicking, ""
+	case c.stopped:
+		return hold, "the owner's stop is in force"
 	case c.quiet.Holds(now):
 		return hold, "quiet hours"
 	case c.quiet.DaysOff.Holds(now):
@@ -92,7 +95,8 @@ func rule(ask *ledger.Item, now time.Time, c circumstances) (_ ruling, why strin
 
 func (d Defaults) rule(state *ledger.State, ask *ledger.Item, heard Hearing) (ruling, string) {
 	return rule(ask, d.Store.Now(), circumstances{
-		Hearing: heard, away: state.Absent(), quiet: d.Workspace.Quiet, unsureUntil: d.Memory.Unsure, brokenSettings: d.Workspace.Broken != nil,
+		Hearing: heard, away: state.Absent(), stopped: state.Stopped(ask.Project()),
+		quiet: d.Workspace.Quiet, unsureUntil: d.Memory.Unsure, brokenSettings: d.Workspace.Broken != nil,
 		doubtful: state.Doubtful(ask), spoken: d.Chatlog.Claimed(spokenClaim(ask.Key())), unapplied: d.Chatlog.Unread(reader),
 	})
 }

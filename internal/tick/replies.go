@@ -16,7 +16,6 @@ import (
 	"ulika/internal/jobs"
 	"ulika/internal/outbox"
 	"ulika/internal/replies"
-	"ulika/internal/sessions"
 	"ulika/internal/store"
 	"ulika/internal/text"
 	"ulika/internal/wording"
@@ -34,7 +33,6 @@ type Replies struct {
 	Menu      chat.Menu // nil if the chat has none
 	Memory    *jobs.Memory
 	Cards     Cards
-	Sessions  sessions.Board
 	Land      func(ctx context.Context, prove bool) error // notes which closures have been merged
 	Decisions func(context.Context) error                 // brings DECISIONS.md up to date
 }
@@ -236,7 +234,7 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 			Attached: attached, Reaction: q.Attached == chat.Reaction, GroupBot: text.If(r.Workspace.Group(), r.Receiver.KnownBot()),
 			Unconfirmed: r.Receiver.Unsure(q.Date), ReadSince: heard.wholeSince(now),
 			State: state, Now: now, Write: r.Write(), Quiet: r.Workspace.Quiet, Proofs: r.Store.Proofs,
-			Projects: r.Cards.Projects.Names(), Running: func(project string) bool { return sessions.AtWork(r.Sessions.List(), state, project, now) },
+			Projects: r.Cards.Projects.Names(), Sessions: r.Cards.Sessions.List(),
 		}.Act()
 		for _, e := range out.Events {
 			if isAsk(e.ID) && e.Item != "" && !e.Is(ledger.EvPaused) {

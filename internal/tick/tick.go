@@ -40,6 +40,7 @@ type Tick struct {
 	Defaults Defaults
 	Commands Commands
 	Watches  Watches
+	Agents   Agents
 	Cards    Cards
 	Reports  Reports
 	Chores   Chores
@@ -55,6 +56,7 @@ func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hear
 	r.step(ctx, "commands", t.Cards.echo, t.Commands.run, t.Commands.run, t.Commands.run, t.Commands.run) // an undo may free the other branch
 	r.step(ctx, "reverification", t.Chores.reverify)
 	r.step(ctx, "watches", t.Watches.plans(lastTick)...)
+	r.step(ctx, "agents", t.Agents.catchUp, t.Agents.tell)
 	r.step(ctx, "alerts", t.Alerts.send)
 	r.step(ctx, "housekeeping", t.Chores.upkeep)
 	r.step(ctx, "cards", t.Cards.daily)

@@ -1,0 +1,140 @@
+package tick
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"ulika/internal/disk"
+	"ulika/internal/outbox"
+	"ulika/internal/secret"
+	"ulika/internal/sessions"
+	"ulika/internal/transcript"
+	"ulika/internal/wording"
+	"ulika/templates"
+	"ulika/throttle"
+)
+
+// Agents watches the agents themselves. Their hooks only record, and this step speaks.
+type Agents struct {
+	Alerts
+	Sessions sessions.Board
+	Secrets  secret.Set
+}
+
+// catchUp records what no hook has said: what the transcripts end with, and which permissions were given.
+func (a Agents) catchUp(_ context.Context, m moment) (actions []action, _ error) {
+	for _, s := range a.Sessions.List() {
+		if s.Old(m.now) {
+			actions = append(actions, action{do: func(context.Context) error { return a.Sessions.Forget(s.ID) }})
+			continue
+		}
+		if stamp := disk.StampOf(s.Transcript); stamp != s.Read {
+			ending := transcript.Tail(s.Program, s.Transcript).Kept(a.Secrets)
+			actions = append(actions, a.update(s, func(s *sessions.Session) { s.NoteEnding(ending, m.now); s.Read = stamp }))
+		}
+		for by, wait := range s.Waits {
+			if wait.Granted() {
+				actions = append(actions, a.update(s, func(s *sessions.Session) {
+					if s.Waits[by].Since.Equal(wait.Since) {
+						delete(s.Waits, by)
+					}
+				}))
+			}
+		}
+	}
+	return actions, nil
+}
+
+func (a Agents) update(s sessions.Session, change func(*sessions.Session)) action {
+	return action{do: func(ctx context.Context) error { return a.Sessions.Update(ctx, s.ID, change) }}
+}
+
+// tell raises and ends the alerts about agents that cannot go on.
+func (a Agents) tell(_ context.Context, m moment) ([]action, error) {
+	all, standing := a.Sessions.List(), a.Box.Standing()
+	actions := a.post(waitAlerts(all, standing, m.now, a.Write))
+	if len(all) == 0 {
+		return actions, nil
+	}
+	changes, raised := cutOffAlerts(all, standing, a.Box.FailedLogins(), m.now, a.Write)
+	actions = append(actions, a.post(changes)...)
+	for _, cutOff := range raised { // after the alert is filed, so that a crash cannot lose it
+		actions = append(actions, a.update(cutOff, func(s *sessions.Session) { s.Raised = cutOff.Failure.At }))
+	}
+	return actions, nil
+}
+
+// waitAlerts has one alert for each thing that agents have waited for too long. It ends without a word.
+func waitAlerts(all []sessions.Session, standing []outbox.Record, now time.Time, write func() templates.Writer) (c outbox.Changes) {
+	waiting := map[string][]sessions.Session{}
+	for _, s := range all {
+		if state, since := s.Now(now); state == sessions.Waiting && now.Sub(since) >= sessions.Patience {
+			key := sessions.WaitPrefix + disk.Name(s.Wait().What)
+			waiting[key] = append(waiting[key], s)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(waiting)) {
+		some := waiting[key]
+		first := slices.MinFunc(some, func(a, b sessions.Session) int { return a.Wait().Since.Compare(b.Wait().Since) }).Wait()
+		alert := outbox.Compose(write(), key, wording.AlertWaits, wording.AlertWaitsData{
+			Who: sessions.Names(some), Count: len(some), What: first.What, Since: first.Since,
+		})
+		alert.Since = first.Since
+		c.Raise = append(c.Raise, alert)
+	}
+	for _, record := range standing {
+		if strings.HasPrefix(record.Key, sessions.WaitPrefix) && waiting[record.Key] == nil {
+			c.Withdraw = append(c.Withdraw, record.Key)
+		}
+	}
+	return c
+}
+
+// cutOffAlerts has one alert for each provider whose model refuses. A failure raises it once, so that `ulika fact`
+// can end it; a model that works again ends it too. It also returns the sessions whose failure it has raised.
+func cutOffAlerts(all []sessions.Session, standing []outbox.Record, failedLogins []string, now time.Time,
+	write func() templates.Writer) (c outbox.Changes, raised []sessions.Session) {
+	c.Logins = map[string]bool{}
+	byProvider := map[string][]sessions.Session{}
+	for _, s := range all {
+		byProvider[s.Provider] = append(byProvider[s.Provider], s)
+	}
+	for _, provider := range slices.Sorted(maps.Keys(byProvider)) {
+		key, its := throttle.LoginPrefix+provider, byProvider[provider]
+		cutOff := sessions.Refused(its, now)
+		fresh := slices.DeleteFunc(slices.Clone(cutOff), func(s sessions.Session) bool { return s.Raised.Equal(s.Failure.At) })
+		var record outbox.Record
+		if i := slices.IndexFunc(standing, func(r outbox.Record) bool { return r.Key == key }); i >= 0 {
+			record = standing[i]
+		}
+		failedLogin := slices.Contains(failedLogins, provider)
+		switch {
+		case len(fresh) > 0:
+			failure := slices.MaxFunc(fresh, func(a, b sessions.Session) int { return a.Failure.At.Compare(b.Failure.At) }).Failure
+			c.Raise, raised = append(c.Raise, cutOffAlert(write(), provider, failure, cutOff)), append(raised, fresh...)
+			c.Logins[provider] = failure.Cause == sessions.Login
+		case len(cutOff) > 0 || record.Key == "" && !failedLogin:
+		case !failedLogin && slices.ContainsFunc(its, func(s sessions.Session) bool { return s.LimitOver(now) && !s.Failure.At.Before(record.Since) }):
+			c.Withdraw = append(c.Withdraw, key) // the owner was told when
+		case slices.ContainsFunc(its, func(s sessions.Session) bool { return !s.Answered.IsZero() && !s.Answered.Before(record.Since) }):
+			c.Resolve, c.Logins[provider] = append(c.Resolve, key), false
+		}
+	}
+	return c, raised
+}
+
+func cutOffAlert(write templates.Writer, provider string, failure sessions.Failure, cutOff []sessions.Session) outbox.Alert {
+	alert := outbox.LoginAlert(write, provider)
+	if failure.Cause != sessions.Login {
+		essence := alert.Essence // one a day, however the causes alternate
+		alert = outbox.Compose(write, alert.Key, wording.AlertCutOff, wording.AlertCutOffData{
+			Provider: provider, Cause: templates.Verbatim(string(failure.Cause)), Resets: failure.Resets, Who: sessions.Names(cutOff),
+		})
+		alert.Essence, alert.Over = essence, wording.CutOffOver.Line(write, wording.LoginData{Provider: provider}).Plain()
+	}
+	alert.Since = failure.At
+	return alert
+}
