@@ -27,13 +27,15 @@ import (
 
 // TestStories plays testdata/*.txtar. docs/testing.md lists the commands. Every
 // message must be claimed before the clock moves on, so a surplus one fails.
-func TestStories(t *testing.T) {
+func TestStories(t *testing.T) { play(t, "testdata") }
+
+func play(t *testing.T, dir string) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, command := range map[string]func(*story, []string){
 		"at": (*story).at, "tick": (*story).tick, "ulika": (*story).ulika, "exit": (*story).exit, "settings": (*story).settings,
 		"owner": (*story).owner, "sent": (*story).sent, "card": (*story).card, "skip-sent": (*story).skipSent, "fault": (*story).fault,
 		"event": (*story).event, "events": (*story).events, "write": (*story).write, "append": (*story).append, "site": (*story).site, "input": (*story).input,
-		"repo": (*story).repo, "commit": (*story).commit,
+		"repo": (*story).repo, "commit": (*story).commit, "hook": (*story).hook,
 		"react": (*story).react, "upload": (*story).upload, "bot-menu": (*story).botMenu,
 	} {
 		commands[name] = func(ts *testscript.TestScript, _ bool, args []string) {
@@ -42,7 +44,7 @@ func TestStories(t *testing.T) {
 			command(s, args)
 		}
 	}
-	testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: commands, Setup: begin, RequireExplicitExec: true})
+	testscript.Run(t, testscript.Params{Dir: dir, Cmds: commands, Setup: begin, RequireExplicitExec: true})
 }
 
 type story struct {

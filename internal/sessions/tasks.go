@@ -24,7 +24,7 @@ func Holders(all []Session, task *ledger.Item) (holders []Session) {
 		switch {
 		case taker == nil && named && (s.State == Working || !s.Heard.Before(task.Taken)),
 			taker != nil && s.ID == taker.ID,
-			taker != nil && named && taker.State != Idle && !s.Began.Before(taker.Heard):
+			taker != nil && named && taker.State != Idle && !s.Began.Before(taker.Heard) && s.Began.After(task.Taken):
 			holders = append(holders, s)
 		}
 	}
