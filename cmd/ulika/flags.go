@@ -96,7 +96,7 @@ func (c *cli) completeIDs(letters string, command *cobra.Command) *cobra.Command
 func completeFlags(command *cobra.Command) {
 	for _, choices := range []string{
 		"src owner client director group self", "kind move build", "default a b", "choice a b", "need decision access hands",
-		"class weekly daily 10m", "status running completed error aborted", "lang en ru", "agent claude",
+		"class weekly daily 10m", "status running completed error aborted", "lang en ru", "agent claude codex gemini",
 	} {
 		if name, values, _ := strings.Cut(choices, " "); command.Flags().Lookup(name) != nil {
 			_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(strings.Fields(values), cobra.ShellCompDirectiveNoFileComp))

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,6 +21,8 @@ import (
 	"ulika/internal/setup"
 	"ulika/ledger"
 )
+
+const yesHelp = "grant the agents each right that would be asked for, and print it; they can then run any command as a verify"
 
 func (c *cli) setup() *cobra.Command {
 	var in setup.HomeInput
@@ -36,12 +38,14 @@ func (c *cli) setup() *cobra.Command {
 			c.askOwner(config.HomeDir(c.env), &in.Zone, &in.Language)
 			if in.Program, in.Cron = setup.Program(c.env), !setup.HasSystemd(); terminal(c.stdin) {
 				in.AskToken = func() string { return c.askToken("keeps a stored one, or leaves this for later") }
+				in.Consent.Ask = c.confirm
 			}
 			return setup.Home(ctx, c.env, func(dir string) *app.App { return app.New(c.load(dir), clock, c.stderr) }, in)
 		})
 	f := command.Flags()
 	f.StringVar(&in.Zone, "timezone", "", "the owner's time `zone` (default: as it is set, else the machine's)")
 	f.StringVar(&in.Language, "lang", "", "en or ru (default: as it is set, else the machine's)")
+	f.BoolVar(&in.Consent.Yes, "yes", false, yesHelp)
 	f.BoolVar(&in.NoTimer, "no-timer", false, "install no timer, as where ulika run does the ticking")
 	return command
 }
@@ -71,16 +75,16 @@ func (c *cli) init() *cobra.Command {
 				return nil, err
 			}
 			c.askOwner(dir, &in.Zone, &in.Language)
-			in.Program = "ulika"
-			if _, err := exec.LookPath(in.Program); err != nil {
-				in.Program = setup.Program(c.env)
+			if in.Program = setup.Program(c.env); terminal(c.stdin) {
+				in.Consent.Ask = c.confirm
 			}
 			return setup.Init(ctx, dir, c.env, in)
 		})
 	f := command.Flags()
 	f.StringVar(&in.Zone, "timezone", "", "the owner's time `zone` (default: the machine's)")
 	f.StringVar(&in.Language, "lang", "", "en or ru (default: the machine's)")
-	f.StringVar(&in.Agent, "agent", "", "claude: add the hooks, the MCP entry and a skill for Claude Code")
+	f.StringVar(&in.Agent, "agent", "", "claude, codex or gemini: add the hooks, the MCP server and the skill for that `program`")
+	f.BoolVar(&in.Consent.Yes, "yes", false, yesHelp)
 	f.BoolVar(&in.Examples, "examples", false, "write examples of our-bots.json and TEAM-CONTACTS.md")
 	return command
 }
@@ -100,6 +104,12 @@ func (c *cli) prompt(question, given, usual string) string {
 	}
 	fmt.Fprintf(c.stderr, "%s [%s]: ", question, usual)
 	return cmp.Or(c.readLine(), usual)
+}
+
+// confirm asks at a terminal, where anything but a yes is a no.
+func (c *cli) confirm(question string) bool {
+	fmt.Fprintf(c.stderr, "%s [y/N]: ", question)
+	return slices.Contains([]string{"y", "yes", "д", "да"}, strings.ToLower(c.readLine()))
 }
 
 func (c *cli) readLine() string {
@@ -154,7 +164,7 @@ func (c *cli) install() *cobra.Command {
 }
 
 func (c *cli) uninstall() *cobra.Command {
-	return c.inWorkspace(c.open, "uninstall", "Remove the timer, and for the home the agents' hooks; no data goes", "ulika uninstall", cobra.NoArgs,
+	return c.inWorkspace(c.open, "uninstall", "Remove the timer, and take ulika out of the agent programs; no data goes", "ulika uninstall", cobra.NoArgs,
 		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
 			return setup.Uninstall(ctx, a, setup.NewTimer(a, setup.Program(c.env)))
 		})

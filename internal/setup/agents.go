@@ -1,86 +1,129 @@
 package setup
 
 import (
-	"os"
+	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"ulika/internal/disk"
+	"ulika/internal/sessions"
+	"ulika/internal/text"
 )
 
-// An agentProgram is one that ulika can be plugged into, for all of the user's folders.
+// An agentProgram knows one program's files. Its methods work out changes, and write nothing.
 type agentProgram interface {
-	Name() string
-	Found() bool
-	// PlugIn and Unplug work out what must change, and write nothing. program is ulika's absolute path.
-	PlugIn(program string) ([]edit, error)
-	Unplug(program string) ([]edit, error)
+	// userFolder holds the user's own settings of the program.
+	userFolder() string
+	hooks() hookSettings
+	// plugIn adds the hooks, the MCP server and the skill, and grants no right.
+	plugIn() []change
+	// rights are worked out from the files as plugIn has left them.
+	rights() []right
+	// unplug takes out all that plugIn and the rights put in.
+	unplug() []change
+	// obstacles says what in the program's settings keeps the hooks from running.
+	obstacles() []obstacle
 }
 
-func agentPrograms(env func(string) string) []agentProgram {
-	return []agentProgram{claudeCode{env}}
+// An obstacle keeps a program from running hooks that are in place.
+type obstacle struct{ what, fix string }
+
+// A site is where ulika is plugged into a program: for all of the user's folders, or for one workspace.
+type site struct {
+	program   sessions.Program
+	env       func(string) string
+	ulika     string // its absolute path
+	workspace string // or "" for all folders
 }
 
-// An edit is the new content of a file. One with no content removes it.
-type edit struct{ name, content string }
-
-// applyEdits changes an agent program's files.
-func applyEdits(files disk.Disk, edits []edit) error {
-	for _, e := range edits {
-		if e.content == "" {
-			if err := files.Remove(e.name); err != nil {
-				return err
-			}
-			_ = os.Remove(filepath.Dir(e.name)) // only an empty folder goes
-			continue
-		}
-		mode := disk.Private // such settings come to hold logins
-		if disk.Exists(e.name) {
-			mode = disk.Public // which keeps the mode that it has
-		}
-		if err := files.Write(e.name, []byte(e.content), mode); err != nil {
-			return err
-		}
+func (s site) agent() agentProgram {
+	switch s.program {
+	case sessions.Codex:
+		return codex{s}
+	case sessions.Gemini:
+		return geminiCLI{s}
+	default:
+		return claudeCode{s}
 	}
-	return nil
 }
 
-func editedNames(edits []edit) string {
-	var names []string
-	for _, e := range edits {
-		names = append(names, e.name)
+// found reports whether the user has the program.
+func (s site) found() bool {
+	return disk.Exists(s.agent().userFolder()) || len(onPath(s.env, string(s.program))) > 0
+}
+
+// path names a file in the program's folder: the user's, or such as .claude in the workspace.
+func (s site) path(name string) string {
+	if s.workspace == "" {
+		return filepath.Join(s.agent().userFolder(), name)
 	}
-	return strings.Join(names, ", ")
+	return filepath.Join(s.workspace, "."+string(s.program), name)
 }
 
-// onPath returns each program of a name in the absolute folders of PATH.
-func onPath(env func(string) string, name string) (found []string) {
-	for _, folder := range filepath.SplitList(env("PATH")) {
-		path := filepath.Join(folder, name)
-		if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-			found = append(found, path)
+// newMode is the mode of a new file. The user's own settings come to hold logins.
+func (s site) newMode() fs.FileMode {
+	if s.workspace == "" {
+		return disk.Private
+	}
+	return disk.Public
+}
+
+// command is what plugs ulika in here.
+func (s site) command() string {
+	if s.workspace == "" {
+		return "ulika setup"
+	}
+	return "ulika init --agent " + string(s.program)
+}
+
+// apply makes changes: all, or none if a file cannot be read.
+func (s site) apply(files disk.Disk, changes []change) ([]edit, error) {
+	edits, err := plan(changes...)
+	if err != nil {
+		return nil, err
+	}
+	return edits, applyEdits(files, edits, s.newMode())
+}
+
+// isOurs reports whether a path is this ulika, or one that has moved.
+func (s site) isOurs(path string) bool { return path == s.ulika || isUlika(path) }
+
+const skillFile = "skills/ulika/SKILL.md"
+
+func (s site) skillText() string {
+	return strings.ReplaceAll(file("SKILL.md"), "{{ulika}}", text.Shell(s.ulika))
+}
+
+// addSkill renews the user's skill. A workspace's is kept, since its team may have edited it.
+func (s site) addSkill() change {
+	return change{s.path(skillFile), func(old string) (string, error) {
+		if s.workspace != "" && old != "" {
+			return old, nil
 		}
+		return s.skillText(), nil
+	}}
+}
+
+func (s site) removeSkill() change {
+	return change{s.path(skillFile), func(old string) (string, error) {
+		return text.If(s.workspace != "" && old != s.skillText(), old), nil
+	}}
+}
+
+// serverPath is where Claude Code and Gemini CLI list the MCP server.
+const serverPath = "mcpServers.ulika"
+
+// addServer leaves alone an entry that starts something else, such as the user's own wrapper.
+func (s site) addServer(f *jsonFile) {
+	if !f.get(serverPath).Exists() {
+		f.set(serverPath, map[string]any{"command": s.ulika, "args": []string{"mcp"}})
+	} else if command := f.get(serverPath + ".command").Str; command != s.ulika && isUlika(command) {
+		f.set(serverPath+".command", s.ulika)
 	}
-	return found
 }
 
-// Program returns the absolute path by which a timer or an agent can start ulika. A link
-// on PATH is preferred to its target, since it outlasts an upgrade.
-func Program(env func(string) string) string {
-	running, _ := os.Executable() // it is known on Linux and macOS
-	links := onPath(env, "ulika")
-	if at := slices.IndexFunc(links, func(link string) bool { return sameFile(link, running) }); at >= 0 {
-		return links[at]
+func (s site) removeServer(f *jsonFile) {
+	if s.isOurs(f.get(serverPath + ".command").Str) {
+		f.remove(serverPath)
 	}
-	return running
 }
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
-}
-
-// builtByGoRun reports whether a program is one that Go will delete.
-func builtByGoRun(program string) bool { return strings.Contains(program, "/go-build") }

@@ -2,79 +2,104 @@ package setup
 
 import (
 	"cmp"
-	"os"
+	"fmt"
 	"path/filepath"
+	"regexp"
+	"slices"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
-	"ulika/internal/config"
-	"ulika/internal/disk"
 	"ulika/internal/text"
 )
 
 const (
-	claudeSkill  = "skills/ulika/SKILL.md"
-	claudeServer = "mcpServers.ulika"
+	claudeAllowed   = "permissions.allow"
+	claudeToolsRule = "mcp__ulika"
+	claudeSkillRule = "Skill(ulika)"
 )
 
 // claudeCode is the agentProgram of that name.
-type claudeCode struct{ env func(string) string }
+type claudeCode struct{ site }
 
-func (claudeCode) Name() string { return "Claude Code" }
-
-func (c claudeCode) Found() bool { return disk.Exists(c.path("")) || len(onPath(c.env, "claude")) > 0 }
-
-func (c claudeCode) path(name string) string {
-	return filepath.Join(cmp.Or(c.env("CLAUDE_CONFIG_DIR"), filepath.Join(c.env("HOME"), ".claude")), name)
+func (c claudeCode) userFolder() string {
+	return cmp.Or(c.env("CLAUDE_CONFIG_DIR"), filepath.Join(c.env("HOME"), ".claude"))
 }
 
-// serversFile lies beside the usual config folder, but inside one that was moved.
+// serversFile lies beside the user's usual folder, but inside one that was moved.
 func (c claudeCode) serversFile() string {
+	if c.workspace != "" {
+		return filepath.Join(c.workspace, ".mcp.json")
+	}
 	return filepath.Join(cmp.Or(c.env("CLAUDE_CONFIG_DIR"), c.env("HOME")), ".claude.json")
 }
 
-func (c claudeCode) PlugIn(program string) ([]edit, error) {
-	edits, err := editJSON(
-		jsonChange{c.path("settings.json"), func(old []byte) ([]byte, error) { return setUserHooks(old, program) }},
-		jsonChange{c.serversFile(), func(old []byte) ([]byte, error) {
-			if command := gjson.GetBytes(old, claudeServer+".command").Str; command != program && isUlika(command) {
-				return sjson.SetBytes(old, claudeServer+".command", program)
+// rightsFile is in a workspace the user's own file, since one person's consent is not the team's.
+func (c claudeCode) rightsFile() string {
+	return c.path(cmp.Or(text.If(c.workspace != "", "settings.local.json"), "settings.json"))
+}
+
+func (c claudeCode) hooks() hookSettings {
+	return hookSettings{
+		site: c.site, path: c.path("settings.json"), args: text.If(c.workspace != "", ` -C "$CLAUDE_PROJECT_DIR"`) + " hook",
+		timeout: func(string) int { return hookSeconds },
+	}
+}
+
+func (c claudeCode) plugIn() []change {
+	return []change{changeJSON(c.hooks().path, false, c.hooks().set), changeJSON(c.serversFile(), false, c.addServer), c.addSkill()}
+}
+
+func (c claudeCode) rights() []right {
+	rules := []string{claudeToolsRule, claudeSkillRule}
+	for _, command := range c.shellCommands() {
+		rules = append(rules, "Bash("+command+" *)")
+	}
+	allow := func(f *jsonFile) {
+		c.removeRules(f, rules)
+		for _, rule := range rules {
+			if !slices.ContainsFunc(f.get(claudeAllowed).Array(), func(old gjson.Result) bool { return old.Str == rule }) {
+				f.add(claudeAllowed, rule)
 			}
-			return addServer(old, program)
-		}})
-	if old, _ := os.ReadFile(c.path(claudeSkill)); string(old) != file("SKILL.md") { // a missing one differs too
-		edits = append(edits, edit{c.path(claudeSkill), file("SKILL.md")})
+		}
 	}
-	return edits, err
+	what := "use ulika's tools and skill, and " + shellVerbsText() + " in the shell, unasked; " + runsCommands
+	return []right{{what, []change{changeJSON(c.rightsFile(), false, allow)}}}
 }
 
-func (c claudeCode) Unplug(program string) ([]edit, error) {
-	edits, err := editJSON(
-		jsonChange{c.path("settings.json"), func(old []byte) ([]byte, error) { return removeUserHooks(old, program) }},
-		jsonChange{c.serversFile(), func(old []byte) ([]byte, error) {
-			if command := gjson.GetBytes(old, claudeServer+".command").Str; command == program || isUlika(command) {
-				return deleteUpward(old, claudeServer, "mcpServers")
+// removeRules takes out the rules that ulika writes, for any path that it has had, but for those to keep.
+func (c claudeCode) removeRules(f *jsonFile, keep []string) {
+	shellRule := regexp.MustCompile(`^Bash\((.+) (\w+) \*\)$`)
+	for i, rule := range slices.Backward(f.get(claudeAllowed).Array()) {
+		parts := shellRule.FindStringSubmatch(rule.Str)
+		ours := rule.Str == claudeToolsRule || rule.Str == claudeSkillRule ||
+			parts != nil && c.isOurs(unquote(parts[1])) && slices.Contains(agentVerbs(), parts[2])
+		if ours && !slices.Contains(keep, rule.Str) {
+			f.remove(fmt.Sprint(claudeAllowed, ".", i))
+		}
+	}
+}
+
+func (c claudeCode) unplug() []change {
+	revoke := func(f *jsonFile) { c.removeRules(f, nil) }
+	changes := []change{
+		changeJSON(c.hooks().path, false, func(f *jsonFile) {
+			if c.hooks().remove(f); c.workspace == "" {
+				revoke(f)
 			}
-			return old, nil
-		}})
-	if disk.Exists(c.path(claudeSkill)) {
-		edits = append(edits, edit{name: c.path(claudeSkill)})
+		}),
+		changeJSON(c.serversFile(), false, c.removeServer), c.removeSkill(),
 	}
-	return edits, err
+	if c.workspace != "" {
+		changes = append(changes, changeJSON(c.rightsFile(), false, revoke))
+	}
+	return changes
 }
 
-// claudeProjectEdits works out how to plug Claude Code into one workspace, and writes nothing.
-func claudeProjectEdits(w *config.Workspace, program string) ([]edit, error) {
-	command := text.Shell(program) + ` -C "$CLAUDE_PROJECT_DIR" hook`
-	return editJSON(
-		jsonChange{w.Path(".claude/settings.json"), func(old []byte) ([]byte, error) { return addHooks(old, command, runsHook) }},
-		jsonChange{w.Path(".mcp.json"), func(old []byte) ([]byte, error) { return addServer(old, program) }})
-}
-
-func addServer(settings []byte, program string) ([]byte, error) {
-	if gjson.GetBytes(settings, claudeServer).Exists() {
-		return settings, nil
-	}
-	return sjson.SetBytes(settings, claudeServer, map[string]any{"command": program, "args": []string{"mcp"}})
+func (c claudeCode) obstacles() (found []obstacle) {
+	c.hooks().read(func(f *jsonFile) {
+		if f.get("disableAllHooks").Bool() {
+			found = append(found, obstacle{"disableAllHooks is set", "take it out of " + c.hooks().path})
+		}
+	})
+	return found
 }

@@ -75,10 +75,7 @@ func Doctor(ctx context.Context, a *app.App, timer Timer) (Diagnosis, error) {
 	}
 	checks := []check{
 		{"settings", d.settings}, {"templates", d.templates}, {"ledger", d.ledger}, {"telegram", d.telegram}, {"timer", d.ticking},
-		{"jobs", d.jobs}, {"alerts", d.alerts}, {"hearing", d.hearing}, {"git", d.git}, {"disk", d.space},
-	}
-	if isUsersHome(a) {
-		checks = append(checks, check{"agents", d.agents})
+		{"jobs", d.jobs}, {"alerts", d.alerts}, {"hearing", d.hearing}, {"git", d.git}, {"disk", d.space}, {"agents", d.agents},
 	}
 	for _, check := range checks {
 		before := len(d.Findings)

@@ -26,6 +26,7 @@ type HomeInput struct {
 	Zone, Language string // "" keeps what is set, and for a new home takes the machine's
 	NoTimer, Cron  bool
 	Program        string
+	Consent        Consent
 	// AskToken asks a person for a bot's token. It is nil where there is nobody to ask, or to wait for.
 	AskToken func() string
 }
@@ -129,26 +130,43 @@ func setLanguage(w *config.Workspace, language string) error {
 
 func (s *homeSetup) plugIn() {
 	found := false
-	for _, agent := range agentPrograms(s.app.Env) {
-		if !agent.Found() {
+	for _, site := range sitesOf(s.app, s.Program) {
+		if !site.found() {
 			continue
 		}
 		found = true
-		edits, err := agent.PlugIn(s.Program)
-		if err == nil {
-			err = applyEdits(s.app.Disk, edits)
+		name := site.program.Title()
+		edits, err := site.apply(s.app.Disk, site.agent().plugIn())
+		if err != nil {
+			s.leave("Plug in %s: %v.", name, err)
+			continue
+		} else if len(edits) == 0 {
+			s.say("%s is plugged in.", name)
+		} else {
+			s.say("Plugged in %s, from its next session: %s.", name, editedNames(edits))
 		}
-		switch {
-		case err != nil:
-			s.leave("Plug in %s: %v.", agent.Name(), err)
-		case len(edits) == 0:
-			s.say("%s is plugged in.", agent.Name())
-		default:
-			s.say("Plugged in %s, from its next session: %s.", agent.Name(), editedNames(edits))
+		unasked, err := site.offerRights(s.app.Disk, s.Consent, &s.Log)
+		if s.Left = append(s.Left, unasked...); err != nil {
+			s.leave("Grant %s its rights: %v.", name, err)
 		}
 	}
-	if !found {
+	if found {
+		s.offerFinish()
+	} else {
 		s.say("No agent program was found to plug in. Any agent can use the command line, or `ulika mcp`.")
+	}
+}
+
+// offerFinish needs a person's answer. It is an order to the agents and not a right, so Yes does not cover it.
+func (s *homeSetup) offerFinish() {
+	const question = "Send an agent back, once, when it stops with an unproved task in hand ([agents] finish)?"
+	if s.app.Finish || s.Consent.Yes || s.Consent.Ask == nil || !s.Consent.Ask(question) {
+		return
+	}
+	if err := s.app.Set("agents", "finish", "true"); err != nil {
+		s.leave("Turn on [agents] finish: %v.", err)
+	} else {
+		s.say("An agent that stops with an unproved task is sent back once.")
 	}
 }
 

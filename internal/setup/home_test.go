@@ -15,6 +15,8 @@ import (
 	"ulika/internal/app"
 	"ulika/internal/config"
 	"ulika/internal/disk"
+	"ulika/internal/hook"
+	"ulika/internal/sessions"
 	"ulika/internal/telegram/telegramtest"
 )
 
@@ -85,15 +87,15 @@ func TestUninstallTakesOutAllThatSetupPutIn(t *testing.T) {
 	program := m.root + "/new bin/ulika"
 	must(t, disk.Disk{}.Write(program, []byte("#!/bin/sh\necho \"$@\"\n"), 0o755))
 	m.setup(HomeInput{Program: m.root + "/old bin/ulika"})
-	m.doctorSays(program, "Claude Code is not plugged in")
-	if result := m.setup(HomeInput{Program: program}); len(result.Left) > 0 || len(m.telegram.Sent()) != 1 {
+	m.doctorSays(program, "old bin/ulika, which is gone")
+	if result := m.setup(HomeInput{Program: program, Consent: Consent{Yes: true}}); len(result.Left) > 0 || len(m.telegram.Sent()) != 1 {
 		t.Errorf("%d messages, after:\n%s", len(m.telegram.Sent()), result)
 	}
 	m.doctorSays(program, "Claude Code is plugged in")
 	settings := m.read(".claude/settings.json")
 	out, err := exec.CommandContext(t.Context(), "sh", "-c", gjson.Get(settings, "hooks.Stop.1.hooks.0.command").Str).Output()
-	if err != nil || string(out) != "hook\n" || strings.Count(settings, "new bin") != 7 || strings.Contains(settings+m.read("table"), "old bin") ||
-		gjson.Get(m.read(".claude.json"), "mcpServers.ulika.command").Str != program || m.read(".claude/"+claudeSkill) == "" {
+	if err != nil || string(out) != "hook\n" || strings.Count(settings, "new bin/ulika' hook") != len(hook.Events(sessions.Claude)) || strings.Contains(settings+m.read("table"), "old bin") ||
+		gjson.Get(m.read(".claude.json"), "mcpServers.ulika.command").Str != program || m.read(".claude/"+skillFile) == "" {
 		t.Errorf("the hook gave %q (%v), and the settings are:\n%s", out, err, settings)
 	}
 
@@ -107,7 +109,7 @@ func TestUninstallTakesOutAllThatSetupPutIn(t *testing.T) {
 	must(t, err)
 	must(t, checkClaim(other))
 	for name, content := range theirs {
-		if left := gjson.Get(m.read(name), "@ugly").Raw; left != content {
+		if left := m.read(name); left != content {
 			t.Errorf("%s is %.300s", name, left)
 		}
 	}
@@ -130,7 +132,7 @@ func TestSetupPairsOnceAtATerminal(t *testing.T) {
 	}()
 	asked := 0
 	for range 2 {
-		result := m.setup(HomeInput{Program: "/usr/bin/ulika", AskToken: func() string { asked++; return telegramtest.Token }})
+		result := m.setup(HomeInput{Program: "/usr/bin/ulika", Consent: Consent{Yes: true}, AskToken: func() string { asked++; return telegramtest.Token }})
 		if asked != 1 || len(result.Left) > 0 || !strings.Contains(result.String(), "user 77") || strings.Count(m.read("table"), "\n") != 1 {
 			t.Fatalf("asked %d times:\n%s", asked, result)
 		}
@@ -147,7 +149,7 @@ func TestSetupFollowsAMovedConfigAndLeavesABrokenOneAlone(t *testing.T) {
 	}
 	m.write("moved/settings.json", `{"hooks":{"Stop":[{"hooks":[{"command":"nice ulika hook"}]}]}}`)
 	m.setup(in)
-	if strings.Count(m.read("moved/settings.json"), "ulika hook") != 7 || m.read("moved/.claude.json") == "" || disk.Exists(m.root+"/.claude") {
+	if strings.Count(m.read("moved/settings.json"), "ulika hook") != len(hook.Events(sessions.Claude)) || m.read("moved/.claude.json") == "" || disk.Exists(m.root+"/.claude") {
 		t.Error(m.read("moved/settings.json"))
 	}
 }

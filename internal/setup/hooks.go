@@ -2,96 +2,98 @@ package setup
 
 import (
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"ulika/internal/hook"
 	"ulika/internal/sessions"
 	"ulika/internal/text"
 )
 
-// isUlika reports whether a path names this program, perhaps with a version after it.
-func isUlika(path string) bool {
-	return regexp.MustCompile(`^ulika([-_.]v?[0-9].*)?$`).MatchString(filepath.Base(path))
+// hookSeconds is how long a hook may take.
+const hookSeconds = 30
+
+// hookSettings are ulika's hooks in one file. All three programs list hooks in the same shape.
+type hookSettings struct {
+	site
+	path     string
+	comments bool                   // whether the file may have them
+	args     string                 // what follows ulika's path in the command
+	timeout  func(event string) int // in the program's own unit
 }
 
-// runsHook reports whether a command runs `ulika hook`, however it spells that.
-func runsHook(command string) bool {
-	return regexp.MustCompile(`\bulika['"]? (?:.* )?hook\b`).MatchString(command)
+// A placedHook is one of ulika's hooks in a file.
+type placedHook struct {
+	event        string
+	group, index int
+	program      string // the path that it starts
 }
 
-func userHook(program string) string { return text.Shell(program) + " hook" }
+func (p placedHook) groupPath() string { return fmt.Sprint("hooks.", p.event, ".", p.group) }
+func (p placedHook) path() string      { return fmt.Sprint(p.groupPath(), ".hooks.", p.index) }
 
-// isUserHook reports whether a command is what setup writes, for this program or one that has moved.
-func isUserHook(command, program string) bool {
-	path := strings.TrimSuffix(command, " hook")
-	if quoted, ok := strings.CutPrefix(path, "'"); ok {
-		path = strings.ReplaceAll(strings.TrimSuffix(quoted, "'"), `'\''`, "'")
-	}
-	return command == userHook(path) && (path == program || isUlika(path))
-}
+func (h hookSettings) command() string { return text.Shell(h.ulika) + h.args }
 
-// addHooks adds a command to each event that has neither it nor one that serves instead.
-func addHooks(settings []byte, command string, serves func(command string) bool) (_ []byte, err error) {
-	calls := func(old gjson.Result) bool { return old.Str == command || serves(old.Str) }
-	group := map[string]any{"hooks": []any{map[string]any{"type": "command", "command": command, "timeout": 30}}}
-	for _, event := range hook.Events(sessions.Claude) {
-		if err == nil && !slices.ContainsFunc(gjson.GetBytes(settings, "hooks."+event+".#.hooks.#.command|@flatten").Array(), calls) {
-			settings, err = sjson.SetBytes(settings, "hooks."+event+".-1", group)
-		}
-	}
-	return settings, err
-}
-
-// A hookPlace is where one hook stands in the settings, as paths for gjson.
-type hookPlace struct{ event, group, hook string }
-
-// userHooks finds setup's hooks, the last first, so that removing one moves none of the rest.
-func userHooks(settings []byte, program string) (places []hookPlace) {
-	for _, name := range hook.Events(sessions.Claude) {
-		event := "hooks." + name
-		for g, group := range gjson.GetBytes(settings, event).Array() {
-			for h, entry := range group.Get("hooks").Array() {
-				if isUserHook(entry.Get("command").Str, program) {
-					places = append(places, hookPlace{event, fmt.Sprint(event, ".", g), fmt.Sprint(event, ".", g, ".hooks.", h)})
+// placed finds the hooks that ulika wrote, perhaps from another path. The last comes
+// first, so that removing one moves none of the rest.
+func (h hookSettings) placed(f *jsonFile) (found []placedHook) {
+	f.get("hooks").ForEach(func(event, groups gjson.Result) bool {
+		for g, group := range groups.Array() {
+			for i, entry := range group.Get("hooks").Array() {
+				word, ok := strings.CutSuffix(entry.Get("command").Str, h.args)
+				if program := unquote(word); ok && text.Shell(program) == word && h.isOurs(program) {
+					found = append(found, placedHook{event.Str, g, i, program})
 				}
 			}
 		}
-	}
-	slices.Reverse(places)
-	return places
-}
-
-// setUserHooks points setup's hooks at a program, and adds those that are missing.
-func setUserHooks(settings []byte, program string) (_ []byte, err error) {
-	for _, place := range userHooks(settings, program) {
-		if path := place.hook + ".command"; err == nil && gjson.GetBytes(settings, path).Str != userHook(program) {
-			settings, err = sjson.SetBytes(settings, path, userHook(program))
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return addHooks(settings, userHook(program), func(command string) bool { // the user's own wording, unless it is for another workspace
-		return runsHook(command) && !regexp.MustCompile(` -C| --workspace|ULIKA_HOME=`).MatchString(command)
+		return true
 	})
+	slices.Reverse(found)
+	return found
 }
 
-// removeUserHooks takes out setup's hooks, and whatever held nothing else.
-func removeUserHooks(settings []byte, program string) (_ []byte, err error) {
-	for _, place := range userHooks(settings, program) {
-		target := place.hook
-		if gjson.GetBytes(settings, place.group+".hooks.#").Int() == 1 {
-			target = place.group
-		}
-		if settings, err = deleteUpward(settings, target, place.event, "hooks"); err != nil {
-			return nil, err
+// read calls look with the file as it is now, unless it cannot be parsed.
+func (h hookSettings) read(look func(*jsonFile)) {
+	_, _ = plan(changeJSON(h.path, h.comments, look)) // planning to plug in reports such a file
+}
+
+// serves reports whether a command does the hook's job, perhaps in the user's own wording.
+func (h hookSettings) serves(command gjson.Result) bool {
+	matches := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(command.Str) }
+	return command.Str == h.command() || matches(`\bulika['"]? (?:.* )?hook\b`) &&
+		(h.program == sessions.Claude || matches(`--agent[ =]`+string(h.program))) &&
+		(h.workspace != "" || !matches(` -C| --workspace|ULIKA_HOME=`)) // that one is for another workspace
+}
+
+// set points ulika's hooks at its present path, and adds those that are missing.
+func (h hookSettings) set(f *jsonFile) {
+	for _, p := range h.placed(f) {
+		if p.program != h.ulika {
+			f.set(p.path()+".command", h.command())
 		}
 	}
-	return settings, nil
+	type entry struct {
+		Type    string `json:"type"`
+		Command string `json:"command"`
+		Timeout int    `json:"timeout"`
+	}
+	for _, event := range hook.Events(h.program) {
+		if !slices.ContainsFunc(f.get("hooks."+event+".#.hooks.#.command|@flatten").Array(), h.serves) {
+			f.add("hooks."+event, map[string]any{"hooks": []entry{{"command", h.command(), h.timeout(event)}}})
+		}
+	}
+}
+
+// remove takes out ulika's hooks, and whatever held nothing else.
+func (h hookSettings) remove(f *jsonFile) {
+	for _, p := range h.placed(f) {
+		if f.get(p.groupPath()+".hooks.#").Int() == 1 {
+			f.remove(p.groupPath())
+		} else {
+			f.remove(p.path())
+		}
+	}
 }

@@ -18,6 +18,7 @@ import (
 	"ulika/internal/disk"
 	"ulika/internal/git"
 	"ulika/internal/run"
+	"ulika/internal/sessions"
 	"ulika/internal/text"
 	"ulika/ledger"
 	"ulika/templates"
@@ -45,9 +46,10 @@ func (l *Log) say(format string, args ...any) {
 // InitInput says what to set up.
 type InitInput struct {
 	Zone, Language string
-	Agent          string // "claude", or ""
+	Agent          string // a program to plug in, or ""
 	Examples       bool   // of our-bots.json and TEAM-CONTACTS.md
 	Program        string // how an agent's settings call ulika
+	Consent        Consent
 }
 
 // MachineZone returns the name of the machine's time zone.
@@ -105,8 +107,6 @@ func branchSetting(dir string) string {
 func Init(ctx context.Context, dir string, env func(string) string, in InitInput) (log Log, err error) {
 	if in.Zone, in.Language, err = zoneAndLanguage(env, in.Zone, in.Language); err != nil {
 		return log, err
-	} else if in.Agent != "" && in.Agent != "claude" {
-		return log, ledger.Refuse("--agent takes claude; any other agent can use the command line, or `ulika mcp`")
 	}
 	w := &config.Workspace{Dir: dir, Env: env}
 	source, _ := disk.Text(w.Path(config.FileName)) // a new workspace has the defaults
@@ -117,11 +117,15 @@ func Init(ctx context.Context, dir string, env func(string) string, in InitInput
 	}
 	created := []edit{{config.FileName, newSettings(in.Zone, in.Language, branchSetting(dir))}, {config.LedgerPath, ""}}
 	var edits []edit
+	where := site{env: env, ulika: in.Program, workspace: dir}
 	if in.Agent != "" {
-		if edits, err = claudeProjectEdits(w, in.Program); err != nil { // before anything is written
+		if where.program, err = sessions.ParseProgram(in.Agent); err != nil {
+			return log, err
+		} else if where.isUsersFolder() {
+			return log, ledger.Refuse("%s holds your settings for every folder; `ulika setup` plugs ulika in there", where.path(""))
+		} else if edits, err = plan(where.agent().plugIn()...); err != nil { // before anything is written
 			return log, err
 		}
-		created = append(created, edit{".claude/" + claudeSkill, file("SKILL.md")})
 	}
 	if in.Examples {
 		created = append(created, edit{w.Hear.OurBots, file("our-bots.json")}, edit{"TEAM-CONTACTS.md", file("TEAM-CONTACTS.md")})
@@ -133,11 +137,10 @@ func Init(ctx context.Context, dir string, env func(string) string, in InitInput
 		}
 		log.say("%s %s", cmp.Or(text.If(made, "wrote"), "kept "), f.name)
 	}
-	for _, e := range edits {
-		if err := w.Disk.Write(e.name, []byte(e.content), disk.Public); err != nil {
+	if in.Agent != "" {
+		if err := plugWorkspace(w.Disk, where, edits, in.Consent, &log); err != nil {
 			return log, err
 		}
-		log.say("added ulika to %s", strings.TrimPrefix(e.name, dir+"/"))
 	}
 	if err := errors.Join(mergeByUnion(w, &log), ignorePrivate(w, &log)); err != nil {
 		return log, err
@@ -148,4 +151,17 @@ func Init(ctx context.Context, dir string, env func(string) string, in InitInput
 		log.say("\nThis repository has code in it, so ulika's commits will land among yours. Instead, %s.", useSetup)
 	}
 	return log, nil
+}
+
+// plugWorkspace makes the edits that plug a program in, and offers it its rights.
+func plugWorkspace(files disk.Disk, s site, edits []edit, consent Consent, log *Log) error {
+	if err := applyEdits(files, edits, s.newMode()); err != nil {
+		return err
+	}
+	for _, e := range edits {
+		log.say("added ulika to %s", strings.TrimPrefix(e.name, s.workspace+"/"))
+	}
+	unasked, err := s.offerRights(files, consent, log)
+	log.Lines = append(log.Lines, unasked...)
+	return err
 }

@@ -1,77 +1,181 @@
 package setup
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
+	"regexp"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
-
-	"ulika/internal/disk"
 )
 
-// A jsonChange is a change to another program's settings. It keeps their order and their numbers.
-type jsonChange struct {
-	path   string
-	change func(old []byte) ([]byte, error)
+const blanks = " \t\r\n"
+
+// A jsonFile is another program's settings. Its methods cut and paste text, so that all
+// else stays byte for byte. A path is names and indexes with dots between them.
+type jsonFile struct {
+	source string
+	plain  string // the source with its comments blanked, so that offsets hold in both
+	tree   hujson.Value
+	err    error // the first, after which nothing changes
 }
 
-// editJSON returns an edit for each change that makes a difference, or none if any file cannot be read.
-func editJSON(changes ...jsonChange) (edits []edit, err error) {
-	for _, c := range changes {
-		old, err := readObject(c.path)
-		var changed jsontext.Value
-		if err == nil {
-			changed, err = c.change(old)
+// changeJSON is a change to a file that holds a JSON object. comments says whether its program allows them.
+func changeJSON(path string, comments bool, apply func(*jsonFile)) change {
+	return change{path, func(old string) (string, error) {
+		source := old
+		if trimmed := strings.Trim(old, blanks); trimmed == "" || trimmed == "null" {
+			source = "{}\n"
 		}
-		if err == nil && bytes.Equal(changed, old) {
-			continue
-		} else if err == nil {
-			err = changed.Indent(jsontext.WithIndent("  "))
+		f := &jsonFile{}
+		if f.load(source); f.err != nil {
+			return "", f.err
+		} else if err := f.check(comments); err != nil {
+			return "", err
 		}
-		if err != nil {
-			return nil, fmt.Errorf("%s cannot be read, so nothing was written: %w; "+
-				"mend it (JSON has no comments or trailing commas) and run this again", c.path, err)
+		if apply(f); f.source == source {
+			return old, f.err
 		}
-		edits = append(edits, edit{c.path, string(changed) + "\n"})
-	}
-	return edits, nil
+		return f.source, f.err
+	}}
 }
 
-// readObject reads a file that holds a JSON object. A missing or empty one is an empty object.
-func readObject(path string) ([]byte, error) {
-	data, err := disk.Text(path)
-	if errors.Is(err, disk.ErrTooBig) { // ~/.claude.json grows with its history
-		data, err = os.ReadFile(path)
+func (f *jsonFile) load(source string) {
+	if f.err != nil {
+		return
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	} else if data = bytes.TrimSpace(data); len(data) == 0 || string(data) == "null" {
-		return []byte("{}"), nil
+	f.source = source
+	if f.tree, f.err = hujson.Parse([]byte(source + "\n")); f.err != nil { // a last comment needs its newline
+		f.err = errors.New(strings.TrimPrefix(f.err.Error(), "hujson: "))
+		return
+	}
+	plain := f.tree.Clone()
+	plain.Standardize()
+	f.plain = plain.String()
+}
+
+// check refuses what the file's own program would, and hooks or servers of another shape.
+func (f *jsonFile) check(comments bool) error {
+	for at := range len(f.source) {
+		if !comments && f.source[at] != f.plain[at] {
+			return fmt.Errorf("line %d: JSON has no comments or trailing commas", 1+strings.Count(f.source[:at], "\n"))
+		}
 	}
 	var shape struct {
-		Hooks   map[string][]jsontext.Value `json:"hooks"`
-		Servers map[string]jsontext.Value   `json:"mcpServers"`
+		Hooks   map[string]jsontext.Value `json:"hooks"`
+		Servers map[string]jsontext.Value `json:"mcpServers"`
 	}
-	err = json.Unmarshal(data, &shape, jsontext.AllowInvalidUTF8(true)) // JavaScript writes half of a cut emoji
-	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		err = fmt.Errorf("line %d: %w", 1+bytes.Count(data[:min(int(bad.ByteOffset), len(data))], []byte("\n")), bad.Err)
-	}
-	return data, err
+	return json.Unmarshal([]byte(f.plain), &shape, jsontext.AllowInvalidUTF8(true)) // JavaScript writes half of a cut emoji
 }
 
-// deleteUpward deletes a value, and then each of its parents that is left empty.
-func deleteUpward(object []byte, path string, parents ...string) ([]byte, error) {
-	object, err := sjson.DeleteBytes(object, path)
-	for _, parent := range parents {
-		if left := gjson.GetBytes(object, parent+"|@ugly").Raw; err == nil && (left == "[]" || left == "{}") {
-			object, err = sjson.DeleteBytes(object, parent)
+func (f *jsonFile) get(path string) gjson.Result { return gjson.Get(f.plain, path) }
+
+func (f *jsonFile) find(path string) *hujson.Value {
+	if path == "" {
+		return &f.tree
+	}
+	return f.tree.Find("/" + strings.ReplaceAll(path, ".", "/"))
+}
+
+// splitPath returns the path of a value's parent, and its name there.
+func splitPath(path string) (parent, name string) {
+	dot := strings.LastIndex(path, ".")
+	return path[:max(dot, 0)], path[dot+1:]
+}
+
+// set gives a path a value, and makes the objects above it.
+func (f *jsonFile) set(path string, value any) {
+	parent, name := splitPath(path)
+	if old := f.find(path); old != nil {
+		if raw := f.render(value); raw != f.get(path).Raw {
+			f.load(f.source[:old.StartOffset] + raw + f.source[old.EndOffset:])
+		}
+	} else if f.get(parent).Type == gjson.Null && parent != "" {
+		f.set(parent, map[string]any{name: value})
+	} else {
+		f.insert(parent, '{', f.render(name)+": ", value)
+	}
+}
+
+// add puts a value at the end of an array, and makes the array if need be.
+func (f *jsonFile) add(path string, value any) {
+	if f.get(path).Type == gjson.Null {
+		f.set(path, []any{value})
+	} else {
+		f.insert(path, '[', "", value)
+	}
+}
+
+func (f *jsonFile) render(value any, options ...json.Options) string {
+	raw, err := json.Marshal(value, append(options, json.Deterministic(true))...)
+	f.err = cmp.Or(f.err, err)
+	return string(raw)
+}
+
+// insert adds a last member to an object or an array, laid out as the file is.
+func (f *jsonFile) insert(path string, kind hujson.Kind, label string, value any) {
+	parent := f.find(path)
+	if parent == nil || parent.Value.Kind() != kind {
+		f.err = cmp.Or(f.err, fmt.Errorf("%s should begin with %c", cmp.Or(path, "the file"), kind))
+		return
+	}
+	opening, closing := parent.StartOffset, parent.EndOffset-1
+	lastValue := len(strings.TrimRight(f.plain[:closing], blanks))
+	lastComment := len(strings.TrimRight(f.source[:closing], blanks))
+	empty, oneLine := lastValue == opening+1, !strings.Contains(f.source[opening:closing], "\n")
+	comma, member := ",", " "+label+f.render(value)
+	if empty || strings.HasPrefix(strings.TrimLeft(f.source[lastValue:], blanks), ",") {
+		comma = ""
+	}
+	if empty || !oneLine {
+		line := f.source[strings.LastIndex(f.source[:opening], "\n")+1:]
+		outer := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+		step := cmp.Or(strings.TrimPrefix(regexp.MustCompile(`\n[ \t]+`).FindString(f.source), "\n"), "  ")
+		member = "\n" + outer + step + label + f.render(value, jsontext.WithIndent(step), jsontext.WithIndentPrefix(outer+step))
+		if oneLine {
+			member += "\n" + outer
 		}
 	}
-	return object, err
+	member = strings.ReplaceAll(member, "\n", newlineOf(f.source))
+	f.load(f.source[:lastValue] + comma + f.source[lastValue:lastComment] + member + f.source[lastComment:])
+}
+
+// remove takes out a value, and then each parent that is left with nothing, not even a comment.
+func (f *jsonFile) remove(path string) {
+	value := f.find(path)
+	if value == nil || f.err != nil {
+		return
+	}
+	parent, _ := splitPath(path)
+	from, to := value.StartOffset, value.EndOffset
+	if object, ok := f.find(parent).Value.(*hujson.Object); ok {
+		for _, member := range object.Members {
+			if member.Value.StartOffset == value.StartOffset {
+				from = member.Name.StartOffset
+			}
+		}
+	}
+	before, after := strings.TrimRight(f.source[:from], blanks), f.source[to:]
+	previous, next := len(strings.TrimRight(f.plain[:from], blanks))-1, len(f.plain)-len(strings.TrimLeft(f.plain[to:], blanks))
+	afterComment := len(before) > previous+1
+	if f.plain[previous] == ',' {
+		before = before[:previous] + before[previous+1:]
+	} else if f.plain[next] == ',' {
+		after = f.source[to:next] + f.source[next+1:]
+	}
+	if afterComment && !strings.HasPrefix(after, newlineOf(f.source)) { // or a line comment would swallow what follows
+		before += newlineOf(f.source)
+	}
+	f.load(before + after)
+	if left := f.find(parent); f.err == nil && strings.Trim(f.source[left.StartOffset+1:left.EndOffset-1], blanks) == "" {
+		if parent == "" {
+			f.load(f.source[:left.StartOffset+1] + f.source[left.EndOffset-1:])
+		} else {
+			f.remove(parent)
+		}
+	}
 }

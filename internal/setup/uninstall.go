@@ -9,21 +9,19 @@ import (
 	"ulika/internal/config"
 )
 
-// Uninstall removes the timer and the claim on the bot, and for the home also
-// unplugs the agent programs. It removes no data, and a step that fails stops no other.
+// Uninstall removes the timer and the claim on the bot, and unplugs the agent
+// programs. It removes no data, and a step that fails stops no other.
 func Uninstall(ctx context.Context, a *app.App, timer Timer) (log Log, err error) {
 	if err = errors.Join(timer.removeUnits(ctx, &log), timer.removeCron(ctx, &log)); err == nil && len(log.Lines) == 0 {
 		log.say("No timer is installed for this workspace.")
 	}
-	if isUsersHome(a) {
-		for _, agent := range agentPrograms(a.Env) {
-			edits, failed := agent.Unplug(timer.Program)
-			if failed == nil {
-				failed = applyEdits(a.Disk, edits)
-			}
-			if err = errors.Join(err, failed); failed == nil && len(edits) > 0 {
-				log.say("Took ulika out of %s: %s.", agent.Name(), editedNames(edits))
-			}
+	for _, s := range sitesOf(a, timer.Program) {
+		if s.workspace != "" && len(s.hookPrograms()) == 0 {
+			continue // the workspace's files of that program are none of ulika's business
+		}
+		edits, failed := s.apply(a.Disk, s.agent().unplug())
+		if err = errors.Join(err, failed); failed == nil && len(edits) > 0 {
+			log.say("Took ulika out of %s: %s.", s.program.Title(), editedNames(edits))
 		}
 	}
 	released, failed := botclaim.Release(ctx, a.Workspace)

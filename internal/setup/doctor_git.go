@@ -3,14 +3,11 @@ package setup
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"ulika/internal/config"
 	"ulika/internal/git"
 	"ulika/internal/text"
 )
-
-// These checks are of what lies around a workspace: its repository, and the agent programs.
 
 func (d *doctor) git(ctx context.Context) string {
 	repo := d.app.Git()
@@ -34,22 +31,4 @@ func (d *doctor) git(ctx context.Context) string {
 		d.found(warning, "this workspace shares a repository with code, so ulika's commits land among yours", useSetup)
 	}
 	return "the ledger merges, and private files are ignored"
-}
-
-func (d *doctor) agents(context.Context) string {
-	var plugged []string
-	for _, agent := range agentPrograms(d.app.Env) {
-		if !agent.Found() {
-			continue
-		}
-		switch edits, err := agent.PlugIn(d.timer.Program); {
-		case err != nil:
-			d.fault(err.Error(), "")
-		case len(edits) > 0:
-			d.found(warning, agent.Name()+" is not plugged in, or not to this ulika: see "+editedNames(edits), "run `ulika setup`")
-		default:
-			plugged = append(plugged, agent.Name()+" is plugged in")
-		}
-	}
-	return cmp.Or(strings.Join(plugged, ", "), "no agent program was found to plug in")
 }
