@@ -172,8 +172,9 @@ func (b *Box) Judge(alerts []Alert) (verdicts []throttle.Verdict) {
 const factPrefix, factFail, factOK = "model-auth-fact:", "fail", "ok"
 
 // LoginAlert is the alert that the agent cannot log in to its model. Doctor uses the same words.
-func LoginAlert(write templates.Writer, provider string) Alert {
-	data := wording.LoginData{Provider: provider}
+// who names the agents that were cut off, if that is known.
+func LoginAlert(write templates.Writer, provider string, who ...string) Alert {
+	data := wording.LoginData{Provider: provider, Who: strings.Join(who, ", ")}
 	alert := Compose(write, throttle.LoginPrefix+provider, wording.AlertLogin, data)
 	alert.Over = wording.LoginOver.Line(write, data).Plain()
 	return alert

@@ -127,7 +127,7 @@ func cutOffAlerts(all []sessions.Session, standing []outbox.Record, failedLogins
 }
 
 func cutOffAlert(write templates.Writer, provider string, failure sessions.Failure, cutOff []sessions.Session) outbox.Alert {
-	alert := outbox.LoginAlert(write, provider)
+	alert := outbox.LoginAlert(write, provider, sessions.Names(cutOff))
 	if failure.Cause != sessions.Login {
 		essence := alert.Essence // one a day, however the causes alternate
 		alert = outbox.Compose(write, alert.Key, wording.AlertCutOff, wording.AlertCutOffData{

@@ -52,7 +52,7 @@ type (
 	RecoveredData    struct{ Text string }
 	AlertLedgerData  struct{ Write bool }
 	AlertRepliesData struct{ Conflict, Feed bool }
-	LoginData        struct{ Provider string }
+	LoginData        struct{ Provider, Who string }
 	AlertPromiseData struct {
 		Item
 		BrokenAt time.Time
