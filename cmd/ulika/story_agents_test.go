@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -9,9 +10,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 )
 
 // hook: [PROGRAM:]SESSION EVENT FIELD=VALUE... calls the hook from this folder. A value may be JSON.
@@ -20,15 +18,21 @@ func (s *story) hook(args []string) {
 	if program, id, named := strings.Cut(session, ":"); named {
 		command, session = append(command, "--agent", program), id
 	}
-	s.stdin = "{}"
-	for _, field := range append([]string{"session_id=" + session, "hook_event_name=" + args[1], "cwd=" + s.MkAbs(".")}, args[2:]...) {
-		path, text, _ := strings.Cut(field, "=")
+	payload := map[string]any{"session_id": session, "hook_event_name": args[1], "cwd": s.MkAbs(".")}
+	for _, field := range args[2:] {
+		name, text, _ := strings.Cut(field, "=")
 		var value any = text
-		if gjson.Valid(text) {
-			value = gjson.Parse(text).Value()
+		if json.Valid([]byte(text)) {
+			value = json.RawMessage(text)
 		}
-		s.stdin, _ = sjson.Set(s.stdin, path, value)
+		if outer, inner, nested := strings.Cut(name, "."); nested {
+			name, value = outer, map[string]any{inner: value}
+		}
+		payload[name] = value
 	}
+	line, err := json.Marshal(payload)
+	s.Check(err)
+	s.stdin = string(line)
 	s.run(0, command)
 }
 
