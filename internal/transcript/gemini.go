@@ -33,10 +33,11 @@ func (gemini) end(line gjson.Result, ending *sessions.Ending) {
 	}
 }
 
-// geminiFailure classifies an error, whose message may be the service's JSON. spent says that Gemini CLI
+// geminiFailure classifies an error, whose message may hold the service's JSON. spent says that Gemini CLI
 // has judged a quota to be used up.
 func geminiFailure(message string, spent bool, at time.Time) sessions.Failure {
-	status, cause := gjson.Get(message, "error.code").Int(), sessions.Passing
+	body := gjson.Parse(message[max(0, strings.Index(message, "{")):])
+	status, cause := body.Get("error.code").Int(), sessions.Passing
 	switch {
 	case status >= 500:
 	case saysDisabled(message):
@@ -48,7 +49,7 @@ func geminiFailure(message string, spent bool, at time.Time) sessions.Failure {
 	case spent || says(message, "daily quota", "usage limit", "exhausted your capacity"):
 		cause = sessions.Limit
 	}
-	if inner := gjson.Get(message, "error.message").Str; inner != "" {
+	if inner := body.Get("error.message").Str; inner != "" {
 		message = inner
 	}
 	return newFailure(cause, message, at)
@@ -57,16 +58,16 @@ func geminiFailure(message string, spent bool, at time.Time) sessions.Failure {
 // reportedFailure looks for the report that Gemini CLI leaves in the temporary folder when a request fails, since
 // without a terminal it records the error nowhere else. A report names no session. It is taken for this one's if it
 // is the user's own, follows the unanswered request closely, and quotes the folder of the transcript's project.
-func reportedFailure(transcript string, asked time.Time) sessions.Failure {
+func reportedFailure(transcript, tempDir string, asked time.Time) sessions.Failure {
 	const retriesFor, mostReports = 15 * time.Minute, 20
 	project := filepath.Dir(filepath.Dir(transcript)) + `\n`
-	entries, _ := os.ReadDir(os.TempDir()) // no folder, no reports
+	entries, _ := os.ReadDir(tempDir) // no folder, no reports
 	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
 		at := reportTime(entry.Name())
 		return at.Before(asked) || at.Sub(asked) > retriesFor
 	})
 	for _, entry := range entries[:min(len(entries), mostReports)] {
-		if report := ownFile(filepath.Join(os.TempDir(), entry.Name())); strings.Contains(report, project) {
+		if report := ownFile(filepath.Join(tempDir, entry.Name())); strings.Contains(report, project) {
 			fault := gjson.Get(report, "error")
 			return geminiFailure(fault.Get("message").Str, strings.HasPrefix(fault.Get("stack").Str, "TerminalQuotaError"), reportTime(entry.Name()))
 		}
@@ -101,7 +102,9 @@ func ownFile(path string) string {
 
 func (gemini) usage(line gjson.Result, _ *Cursor) (Usage, meaning) {
 	tokens := line.Get("tokens")
-	if tokens.Type == gjson.Null { // they may come with the message's next line
+	if line.Get("type").Str == "error" {
+		return Usage{}, counted
+	} else if tokens.Type == gjson.Null { // they may come with the message's next line
 		return Usage{}, other
 	}
 	input, output, id := tokens.Get("input"), tokens.Get("output"), line.Get("id").Str

@@ -3,6 +3,8 @@ package transcript
 import (
 	"cmp"
 	"io"
+	"os"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -20,7 +22,8 @@ const (
 )
 
 // Tail returns what the end of a transcript shows. For a file that cannot be read, that is nothing.
-func Tail(program sessions.Program, path string) sessions.Ending {
+// Gemini CLI's errors are looked for in tempDirs, the agent's temporary folders, and in this process's.
+func Tail(program sessions.Program, path string, tempDirs ...string) sessions.Ending {
 	file, info, err := open(path)
 	if err != nil {
 		return sessions.Ending{}
@@ -33,8 +36,10 @@ func Tail(program sessions.Program, path string) sessions.Ending {
 	if ending == (sessions.Ending{}) && info.Size() > shortTail {
 		ending = last(longTail)
 	}
-	if program == sessions.Gemini && ending.Failure.Cause == "" && ending.Moved.After(ending.Answered) {
-		ending.Failure = reportedFailure(path, ending.Moved)
+	for _, dir := range slices.Compact(slices.Concat(tempDirs, []string{os.TempDir()})) {
+		if program == sessions.Gemini && ending.Failure.Cause == "" && ending.Moved.After(ending.Answered) {
+			ending.Failure = reportedFailure(path, dir, ending.Moved)
+		}
 	}
 	ending.LastWords = text.Short(ending.LastWords, maxWords)
 	return ending

@@ -20,7 +20,7 @@ import (
 type format interface {
 	// end moves an ending on by one line.
 	end(line gjson.Result, ending *sessions.Ending)
-	// usage returns the tokens that a line reports. The line may be only the beginning of a very long one.
+	// usage returns the tokens that a line reports. The line may be a very long one without its middle.
 	usage(line gjson.Result, cursor *Cursor) (Usage, meaning)
 	// subAgents returns the folder that has the transcripts of a session's sub-agents, or "".
 	subAgents(session sessions.Session) string

@@ -141,7 +141,7 @@ func TestTail(t *testing.T) {
 
 func TestGeminiFailureIsInItsReport(t *testing.T) {
 	home, tmp := t.TempDir(), t.TempDir()
-	t.Setenv("TMPDIR", tmp)
+	t.Setenv("TMPDIR", home)
 	report := func(clock, project, fault string) {
 		write(t, filepath.Join(tmp, "gemini-client-error-Turn.run-sendMessageStream-2026-08-04T"+clock+"-000Z.json"),
 			fmt.Sprintf(`{"error":%s,"context":[{"parts":[{"text":"The folder is: %s/%s\n"}]}]}`, fault, home, project))
@@ -155,7 +155,7 @@ func TestGeminiFailureIsInItsReport(t *testing.T) {
 		"blog":   {},
 	} {
 		path := write(t, filepath.Join(home, project, "chats", "s.jsonl"), line(2, `"type":"user"`))
-		if diff := cmp.Diff(want, Tail(sessions.Gemini, path).Failure); diff != "" {
+		if diff := cmp.Diff(want, Tail(sessions.Gemini, path, tmp).Failure); diff != "" {
 			t.Errorf("%s: %s", project, diff)
 		}
 	}
@@ -194,7 +194,7 @@ func TestRead(t *testing.T) {
 		"negative":         {sessions.Claude, []string{claudeAnswer(1, "a", -5)}, "lost unknown"},
 		"another format":   {sessions.Claude, []string{geminiAnswer(1, "a")}, "unknown"},
 		"long result":      {sessions.Claude, []string{line(1, `"type":"user","x":%q`, long), answer}, "123"},
-		"long answer":      {sessions.Claude, []string{strings.Replace(answer, "Done.", long, 1), answer}, "123 lost"},
+		"long answer":      {sessions.Claude, []string{strings.Replace(answer, "Done.", long, 1), answer}, "123 123"},
 		"running total":    {sessions.Codex, []string{codexEvent(0, `"type":"token_count","info":null`), codexTotal(1, 1), codexTotal(2, 1), codexTotal(3, 3)}, "110 220"},
 		"total from zero":  {sessions.Codex, []string{codexTotal(1, 3), codexTotal(2, 1)}, "330 110"},
 		"fork with a copy": {sessions.Codex, []string{forked, turn(early), codexTotal(0, 1), codexTotal(0, 2), turn(late), codexTotal(1, 3)}, "110"},
