@@ -55,6 +55,9 @@ type Input struct {
 	Agents   []Agent
 	Project  string // to which a List is limited
 
+	// Tokens has what each project used in the last seven days, the most first.
+	Tokens []TokenShare
+
 	// Costs has what each ask's cost command printed, by the ask's Key.
 	Costs map[string]string
 }
@@ -64,6 +67,13 @@ type Alert struct {
 	Key, What  string
 	Since, End time.Time
 	Times      int // that it came and went between them
+}
+
+// A TokenShare is the tokens of one project, or with no name, of the work outside any.
+type TokenShare struct {
+	Project string
+	Tokens  int
+	Unknown bool // it may have used more
 }
 
 // A Card is one message. One with no lines is silence.

@@ -67,6 +67,13 @@ func (b *builder) week() {
 	b.inTurn("counts", lineOf(wording.WeekCounts, wording.WeekCountsData{
 		Closed: len(closed), Fell: len(fell), NotMerged: len(unmerged), Decided: len(decided), Broken: len(broken),
 	}))
+	var shares []wording.TokenShare
+	for _, share := range b.Tokens {
+		shares = append(shares, wording.TokenShare(share))
+	}
+	if len(shares) > 0 {
+		b.inTurn("tokens", lineOf(wording.Tokens, wording.TokensOf(shares)))
+	}
 	for _, promise := range broken {
 		b.inTurn(promise.Key(), b.brokenLine(promise))
 	}

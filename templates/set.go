@@ -84,7 +84,7 @@ func (s *Set) Problems() []Problem {
 
 func (s *Set) parse() {
 	s.problems = map[string]error{}
-	s.base = template.New("").Funcs(template.FuncMap{"aside": aside, "bold": bold, "link": link, "plural": plural})
+	s.base = template.New("").Funcs(template.FuncMap{"aside": aside, "bold": bold, "grouped": grouped, "link": link, "plural": plural})
 	entries, _ := builtIn.ReadDir(s.Language()) // embedded, and parsed by every test
 	for _, entry := range entries {
 		source, _ := builtIn.ReadFile(s.Language() + "/" + entry.Name())
@@ -175,6 +175,14 @@ func aside(parts ...string) string {
 		return "— " + title
 	}
 	return "(" + title + ")"
+}
+
+// grouped writes a count with a mark between its thousands.
+func grouped(n int, mark string) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s%s%03d", grouped(n/1000, mark), mark, n%1000)
 }
 
 // plural picks among two English forms or three Russian ones.

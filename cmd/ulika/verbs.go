@@ -108,7 +108,7 @@ func (c *cli) voice() *cobra.Command {
 
 func (c *cli) stats() *cobra.Command {
 	var weeks int
-	command := c.inWorkspace(c.usable, "stats", "Count proofs, defaults, promises and messages by week", "ulika stats --weeks 8", cobra.NoArgs,
+	command := c.inWorkspace(c.usable, "stats", "Count proofs, defaults, promises, messages and tokens by week", "ulika stats --weeks 8", cobra.NoArgs,
 		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
 			return a.Stats().Weeks(ctx, weeks)
 		})

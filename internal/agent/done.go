@@ -23,7 +23,7 @@ type DoneInput struct {
 	Proof   []string `json:"proof,omitempty" jsonschema:"verify, a command, url:U, msg:CHAT/ID, git:SHA or human:CHAT/ID QUOTE" help:"verify, a command, url:ADDRESS, msg:<chat>/<id>, git:SHA or 'human:<chat>/<id> QUOTE'; may be repeated"`
 	Force   bool     `json:"force,omitempty" help:"close on word, which the record says for ever"`
 	Why     string   `json:"why,omitempty" help:"why there is no proof"`
-	Tokens  int      `json:"tokens,omitempty" help:"tokens spent, for later estimates"`
+	Tokens  int      `json:"tokens,omitempty" help:"tokens spent (default: counted)"`
 	Minutes int      `json:"minutes,omitempty" help:"minutes spent (default: since take)"`
 	Timeout string   `json:"timeout,omitempty" help:"how long each proof may take (default: the task's, else [proof] timeout)"`
 }
@@ -94,7 +94,8 @@ func record(done *ledger.Event, verdict proof.Verdict) {
 
 // close appends done, if the task is still as it was when its proofs ran.
 func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Event, work projects.Work, trial *evidence.Case) (Result, error) {
-	held := ""
+	held, cost := "", t.Tokens.Cost(checked, t.Now())
+	done.Tokens, done.Minutes = cmp.Or(done.Tokens, cost.Tokens), cmp.Or(done.Minutes, cost.Minutes)
 	task, written, err := t.Change(ctx, checked.Label, func(state *ledger.State, task *ledger.Item) ([]ledger.Event, error) {
 		if err := mustBeOpen(task, ledger.Task); err != nil {
 			return nil, err
@@ -115,6 +116,7 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 	if err != nil {
 		return Result{}, err
 	}
+	_ = t.Tokens.Charge(ctx, cost) // the task is closed, whatever becomes of a figure
 	closed := *task
 	closed.End = &written[0]
 	grade := t.Proofs.Grade(&closed)

@@ -17,6 +17,7 @@ import (
 	"ulika/internal/store"
 	"ulika/internal/testrunner"
 	"ulika/internal/text"
+	"ulika/internal/tokens"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/ledger/proof"
@@ -29,6 +30,7 @@ type Tasks struct {
 	Here
 	Trials    Trials
 	Prompts   prompts.Log
+	Tokens    tokens.Meter
 	Checker   proof.Checker
 	Write     func() templates.Writer
 	OwnerChat int64

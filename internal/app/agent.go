@@ -33,7 +33,7 @@ func (a *App) Agent() agent.Agent {
 	here := agent.Here{Projects: a.Projects(), Caller: a.Caller}
 	tasks := agent.Tasks{
 		Store: a.Store, Here: here, Trials: a.trials(), Prompts: a.Prompts(), Checker: a.checker(), Write: a.Write, OwnerChat: a.ChatID,
-		Dir: a.Dir, Disk: a.Disk, Random: a.Random, Feed: a.Feed,
+		Dir: a.Dir, Disk: a.Disk, Random: a.Random, Feed: a.Feed, Tokens: a.Tokens(),
 	}
 	return agent.Agent{
 		Tasks: tasks, History: history, Runs: subAgents,

@@ -16,6 +16,7 @@ import (
 	"ulika/internal/run"
 	"ulika/internal/stats"
 	"ulika/internal/store"
+	"ulika/internal/tokens"
 	"ulika/internal/watch"
 	"ulika/ledger"
 	"ulika/ledger/proof"
@@ -89,7 +90,14 @@ func (a *App) WatchFiles() watch.Files {
 }
 
 // Stats returns the counter of the weekly figures.
-func (a *App) Stats() stats.Counter { return stats.Counter{Store: a.Store, Chatlog: a.Chatlog} }
+func (a *App) Stats() stats.Counter {
+	return stats.Counter{Store: a.Store, Chatlog: a.Chatlog, Tokens: a.Tokens()}
+}
+
+// Tokens returns the counter of what the agents use.
+func (a *App) Tokens() tokens.Meter {
+	return tokens.Meter{Dir: a.Local("tokens"), Disk: a.Disk, Sessions: a.Sessions()}
+}
 
 func (a *App) checker() proof.Checker {
 	return proof.Checker{Files: a.Store.Proofs, Runner: a.Runner, Chat: a.Chatlog}

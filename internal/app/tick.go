@@ -36,6 +36,7 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 		},
 		Watches: tick.Watches{Alerts: alerts, Workspace: w, Files: a.WatchFiles(), Runner: a.Runner},
 		Agents:  tick.Agents{Alerts: alerts, Sessions: a.Sessions(), Secrets: a.Runner.Secrets},
+		Tokens:  tick.Tokens{Alerts: alerts, Meter: a.Tokens(), Budget: w.DailyTokens},
 		Reports: tick.Reports{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Stats: a.Stats()},
 		Chores: tick.Chores{
 			Workspace: w, Memory: memory, Recheck: as.Tasks.Recheck, Upkeep: as.Upkeep,
@@ -54,6 +55,6 @@ func (a *App) RunTick(ctx context.Context) (tick.Report, error) {
 func (a *App) Cards() tick.Cards {
 	return tick.Cards{
 		Box: a.Outbox(), Store: a.Store, Workspace: a.Workspace, Receiver: a.Receiver(), Memory: a.Memory(), Projects: a.Projects(), Words: a.Words,
-		Sessions: a.Sessions(),
+		Sessions: a.Sessions(), Tokens: a.Tokens(),
 	}
 }

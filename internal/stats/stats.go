@@ -1,4 +1,4 @@
-// Package stats counts closures, decisions, promises and messages by week.
+// Package stats counts closures, decisions, promises, messages and tokens by week.
 package stats
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"ulika/internal/chatlog"
 	"ulika/internal/store"
+	"ulika/internal/tokens"
 	"ulika/ledger"
 	"ulika/schedule"
 )
@@ -28,6 +29,8 @@ type Week struct {
 	PromisesKept   int       `json:"promises_kept"`
 	PromisesBroken int       `json:"promises_broken"`
 	Messages       int       `json:"messages"`
+
+	Tokens tokens.Shares `json:"tokens,omitzero"`
 }
 
 // Figures is some weeks, oldest first.
@@ -45,6 +48,14 @@ func (f Figures) String() string {
 		fmt.Fprintf(table, "%s\t%d of %d\t%d of %d\t%d\t%d\t%d\t%d\n",
 			w.Start.Format(time.DateOnly), w.Proved, w.Closed, w.Defaults, w.Settled, w.Undone, w.PromisesKept, w.PromisesBroken, w.Messages)
 	}
+	if slices.ContainsFunc(f.Weeks, func(w Week) bool { return len(w.Tokens) > 0 }) {
+		fmt.Fprintln(table, "\nweek of\tproject\ttokens")
+	}
+	for _, w := range f.Weeks {
+		for _, share := range w.Tokens {
+			fmt.Fprintf(table, "%s\t%s\t%s\n", w.Start.Format(time.DateOnly), cmp.Or(share.Project, "(none)"), share.Figure())
+		}
+	}
 	_ = table.Flush() // a Builder takes all
 	if len(f.Labels) > 0 {
 		fmt.Fprintln(&out, "\nClosures by label; one can have several:")
@@ -60,6 +71,7 @@ func (f Figures) String() string {
 type Counter struct {
 	store.Store
 	Chatlog chatlog.Log
+	Tokens  tokens.Meter
 }
 
 // Weeks counts the last n weeks, this one last.
@@ -70,9 +82,10 @@ func (c Counter) Weeks(ctx context.Context, n int) (Figures, error) {
 	}
 	now := c.Now()
 	noon := schedule.Midnight(now).Add(12*time.Hour).AddDate(0, 0, -(int(now.Weekday())+6)%7)
-	weeks := make([]Week, n)
+	weeks, used := make([]Week, n), c.Tokens.Totals()
 	for i := range weeks {
 		weeks[i].Start = schedule.Midnight(noon.AddDate(0, 0, -7*(n-1-i)))
+		weeks[i].Tokens = used.Days(weeks[i].Start, 7)
 	}
 	of := func(t time.Time) *Week {
 		for i := n - 1; i >= 0 && !t.After(now); i-- {

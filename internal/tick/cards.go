@@ -21,6 +21,7 @@ import (
 	"ulika/internal/sessions"
 	"ulika/internal/store"
 	"ulika/internal/text"
+	"ulika/internal/tokens"
 	"ulika/ledger"
 	"ulika/schedule"
 	"ulika/templates"
@@ -35,6 +36,7 @@ type Cards struct {
 	Memory    *jobs.Memory
 	Projects  projects.Projects
 	Sessions  sessions.Board
+	Tokens    tokens.Meter
 	Words     func() *templates.Set
 }
 
@@ -219,7 +221,13 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 }
 
 // Measure runs the cost commands of the asks that a card may show, and reports whether any gave a cost.
+// For the week it also adds the tokens.
 func (c Cards) Measure(ctx context.Context, in *cards.Input, kind cards.Kind) bool {
+	if kind == cards.Week {
+		for _, share := range c.Tokens.Totals().Days(in.Now.AddDate(0, 0, -6), 7) {
+			in.Tokens = append(in.Tokens, cards.TokenShare(share))
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, costTime)
 	defer cancel()
 	asks := in.State.Open(ledger.Ask)

@@ -96,9 +96,13 @@ func (r Reports) weekly(ctx context.Context) (templates.Text, error) {
 		return "", err
 	}
 	w := figures.Weeks[0]
+	var used templates.Text
+	if len(w.Tokens) > 0 {
+		used = wording.Tokens.Line(r.Write(), tokensData(w.Tokens))
+	}
 	return wording.Weekly.Block(r.Write(), wording.WeeklyData{
 		Start: w.Start, Closed: w.Closed, Proved: w.Proved, Settled: w.Settled, Defaults: w.Defaults, Undone: w.Undone,
-		Kept: w.PromisesKept, Broken: w.PromisesBroken, Messages: w.Messages,
+		Kept: w.PromisesKept, Broken: w.PromisesBroken, Messages: w.Messages, Tokens: used,
 	}), nil
 }
 

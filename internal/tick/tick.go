@@ -41,6 +41,7 @@ type Tick struct {
 	Commands Commands
 	Watches  Watches
 	Agents   Agents
+	Tokens   Tokens
 	Cards    Cards
 	Reports  Reports
 	Chores   Chores
@@ -57,6 +58,7 @@ func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hear
 	r.step(ctx, "reverification", t.Chores.reverify)
 	r.step(ctx, "watches", t.Watches.plans(lastTick)...)
 	r.step(ctx, "agents", t.Agents.catchUp, t.Agents.tell)
+	r.step(ctx, "tokens", t.Tokens.count, t.Tokens.budget)
 	r.step(ctx, "alerts", t.Alerts.send)
 	r.step(ctx, "housekeeping", t.Chores.upkeep)
 	r.step(ctx, "cards", t.Cards.daily)

@@ -116,6 +116,7 @@ type (
 	WeeklyData struct {
 		Start                                                             time.Time
 		Closed, Proved, Settled, Defaults, Undone, Kept, Broken, Messages int
+		Tokens                                                            templates.Text // a whole line, or none
 	}
 	TestMessageData struct {
 		Host string
