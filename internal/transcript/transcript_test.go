@@ -201,7 +201,7 @@ func TestRead(t *testing.T) {
 		"fork with none":   {sessions.Codex, []string{forked, turn(late), codexTotal(1, 7)}, "110"},
 		"renamed total":    {sessions.Codex, []string{codexEvent(0, `"type":"token_count","usage":{}`)}, "lost unknown"},
 		"gemini":           {sessions.Gemini, []string{line(1, `"id":"a","type":"gemini","tokens":null`), geminiAnswer(2, "a")}, "115"},
-		"renamed input":    {sessions.Gemini, []string{strings.ReplaceAll(geminiAnswer(1, "a"), "input", "in")}, "lost unknown"},
+		"renamed input":    {sessions.Gemini, []string{strings.ReplaceAll(geminiAnswer(1, "b"), "input", "in")}, "lost unknown"},
 	} {
 		if got := summary(Read(c.program, file(t, c.lines...), Cursor{}, 1<<30)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
