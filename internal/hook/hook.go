@@ -78,10 +78,11 @@ func (c *call) record(ctx context.Context) error {
 			if c.event.SubAgent == "" || s.State == "" { // a sub-agent may have a worktree of its own
 				s.Project, s.Agent, s.Transcript = a.Caller.Project, a.Caller.Agent, cmp.Or(c.event.Transcript, s.Transcript)
 			}
+			s.Temp = a.Env("TMPDIR")
 			s.Note(c.fact)
 		}
-		if c.fact.Kind == sessions.Closed || c.fact.Kind == sessions.Interrupted { // Gemini reports an error where the tick may not look
-			s.NoteEnding(transcript.Tail(c.Program, s.Transcript).Kept(secrets), c.Now)
+		if c.fact.Kind == sessions.Closed || c.fact.Kind == sessions.Interrupted { // a private temporary folder may be hidden from the tick
+			s.NoteEnding(transcript.Tail(c.Program, s.Transcript, s.Temp).Kept(secrets), c.Now)
 		}
 		c.session = *s
 	})

@@ -31,8 +31,10 @@ func (a Agents) catchUp(_ context.Context, m moment) (actions []action, _ error)
 			actions = append(actions, action{do: func(context.Context) error { return a.Sessions.Forget(s.ID) }})
 			continue
 		}
-		if stamp := disk.StampOf(s.Transcript); stamp != s.Read {
-			ending := transcript.Tail(s.Program, s.Transcript).Kept(a.Secrets)
+		doing, _ := s.Now(m.now)
+		failsUnwritten := s.Program == sessions.Gemini && doing == sessions.Working // its errors leave the transcript as it is
+		if stamp := disk.StampOf(s.Transcript); stamp != s.Read || failsUnwritten {
+			ending := transcript.Tail(s.Program, s.Transcript, s.Temp).Kept(a.Secrets)
 			actions = append(actions, a.update(s, func(s *sessions.Session) { s.NoteEnding(ending, m.now); s.Read = stamp }))
 		}
 		for by, wait := range s.Waits {
