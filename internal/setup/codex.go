@@ -87,7 +87,7 @@ func (c codex) rights() []right {
 		quoteList([]string{"ulika", c.ulika}), quoteList(agentVerbs()))
 	approve := changeTOML(c.path("config.toml"), func(f *tomlFile) { f.setText(codexServer(), "default_tools_approval_mode", "approve") })
 	return []right{
-		{"trust ulika's hooks, which run `" + c.hooks().command() + "` outside the sandbox; untrusted, they are skipped", []change{c.trustHooks()}},
+		{"run `" + c.hooks().command() + "` as a trusted hook, outside the sandbox; without this it skips ulika's hooks", []change{c.trustHooks()}},
 		{
 			"use ulika's tools, and " + shellVerbsText() + " in the shell, unasked and outside the sandbox; " + runsCommands,
 			[]change{approve, wholeFile(c.path(codexRulesFile), rules)},

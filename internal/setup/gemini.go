@@ -16,6 +16,12 @@ toolName = "run_shell_command"
 commandPrefix = %s
 decision = "allow"
 priority = 100
+
+[[rule]]
+toolName = "activate_skill"
+argsPattern = '"name":"ulika"'
+decision = "allow"
+priority = 100
 `
 )
 
@@ -50,7 +56,7 @@ func (g geminiCLI) rights() []right {
 		return []right{{"use ulika's tools unasked; " + runsCommands, []change{trust}}}
 	}
 	policy := wholeFile(g.path(geminiPolicyFile), fmt.Sprintf(geminiPolicy, quoteList(g.shellCommands())))
-	return []right{{"use ulika's tools, and " + shellVerbsText() + " in the shell, unasked; " + runsCommands, []change{trust, policy}}}
+	return []right{{"use ulika's tools and skill, and " + shellVerbsText() + " in the shell, unasked; " + runsCommands, []change{trust, policy}}}
 }
 
 func (g geminiCLI) unplug() []change {

@@ -11,7 +11,7 @@ import (
 
 // A right widens what an agent may do unasked, so it is given only with the user's consent.
 type right struct {
-	what    string // it follows "Let"
+	what    string // it follows "Let Codex" and "Codex may"
 	changes []change
 }
 

@@ -148,7 +148,7 @@ func (f *tomlFile) remove(table ...string) {
 	source, newline := f.source, newlineOf(f.source)
 	for _, s := range slices.Backward(f.statements()) {
 		if len(s.key) >= len(table) && slices.Equal(s.key[:len(table)], table) {
-			if s.header && strings.HasSuffix(source[:s.start], newline+newline) {
+			if s.header && strings.HasSuffix(newline+source[:s.start], newline+newline) {
 				s.start -= len(newline)
 			}
 			source = source[:s.start] + source[s.end:]

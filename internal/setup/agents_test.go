@@ -1,0 +1,132 @@
+package setup
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"ulika/internal/disk"
+	"ulika/internal/hook"
+	"ulika/internal/sessions"
+)
+
+func (m *machine) site(program sessions.Program) site {
+	return site{program: program, env: m.env, ulika: "/opt/it's mine/ulika"}
+}
+
+func (m *machine) plug(s site) (edits []edit, granted Log) {
+	m.Helper()
+	edits, err := s.apply(disk.Disk{}, s.agent().plugIn())
+	must(m.T, err)
+	_, err = s.offerRights(disk.Disk{}, Consent{Yes: true}, &granted)
+	must(m.T, err)
+	return edits, granted
+}
+
+func TestSettingsComeBackByteForByte(t *testing.T) {
+	for _, c := range []struct {
+		program       sessions.Program
+		name, content string
+	}{
+		{sessions.Claude, ".claude/settings.json", "{}\n"},
+		{sessions.Claude, ".claude/settings.json", `{"permissions":{"allow":["Bash(ls *)"]},"n":1.0}`},
+		{sessions.Claude, ".claude/settings.json", "\ufeff{\r\n\t\"permissions\": {\r\n\t\t\"deny\": [\"x\"]\r\n\t}\r\n}\r\n"},
+		{sessions.Gemini, ".gemini/settings.json", "// mine\n{\n    \"hooks\": { // none yet\n    },\n    \"a\": \"//\" // why\n}\n// end"},
+		{sessions.Gemini, ".gemini/settings.json", "{ /* empty */\n}"},
+		{sessions.Codex, ".codex/hooks.json", `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "mine"}]}]}}`},
+		{sessions.Codex, ".codex/config.toml", "\ufeff# mine\r\nmodel = 'x' # why\r\n\r\n[mcp_servers.other]\r\ncommand = \"o\"\r\n"},
+		{sessions.Codex, ".codex/config.toml", "note = '''\n[mcp_servers.ulika]\n'''\nmcp_servers.other.command = 'o'\n# last\n"},
+	} {
+		m := newMachine(t)
+		m.write("dotfiles/file", c.content)
+		m.write("."+string(c.program)+"/other", "")
+		must(t, os.Symlink(m.root+"/dotfiles/file", m.root+"/"+c.name))
+		s := m.site(c.program)
+		m.plug(s)
+		plugged := m.read("dotfiles/file")
+		if !strings.Contains(plugged, "mine/ulika") || strings.Contains(c.content, "\r") && strings.Count(plugged, "\r\n") != strings.Count(plugged, "\n") {
+			t.Errorf("%q became %q", c.content, plugged)
+		}
+		if edits, granted := m.plug(s); len(edits)+len(granted.Lines) > 0 {
+			t.Errorf("a second run changed %s: %s", editedNames(edits), granted)
+		}
+		_, err := s.apply(disk.Disk{}, s.agent().unplug())
+		if must(t, err); m.read("dotfiles/file") != c.content {
+			t.Errorf("%q came back as %q", c.content, m.read("dotfiles/file"))
+		}
+	}
+}
+
+func TestAFileThatCannotBeEditedIsNamed(t *testing.T) {
+	for _, c := range []struct {
+		program             sessions.Program
+		name, content, want string
+	}{
+		{sessions.Codex, ".codex/config.toml", "a = 1\nb = \n", "line 2"},
+		{sessions.Codex, ".codex/config.toml", "mcp_servers = {}\n", "inline"},
+		{sessions.Codex, ".codex/hooks.json", "{\n// no\n}", "line 2"},
+		{sessions.Gemini, ".gemini/settings.json", `{"hooks": {"AfterTool": 1}}`, "hooks.AfterTool should begin with ["},
+		{sessions.Claude, ".claude.json", "[]", "array"},
+	} {
+		m := newMachine(t)
+		m.write(c.name, c.content)
+		s := m.site(c.program)
+		_, err := s.apply(disk.Disk{}, s.agent().plugIn())
+		if err == nil || !strings.Contains(err.Error(), c.name) || !strings.Contains(err.Error(), c.want) || disk.Exists(s.path(skillFile)) {
+			t.Errorf("%q: %v", c.content, err)
+		}
+	}
+}
+
+func TestAnEarlierReleasesHooksGetTheNewEvents(t *testing.T) {
+	m := newMachine(t)
+	m.write(".claude/settings.json", `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"/old/ulika hook","timeout":30}]}]}}`)
+	m.plug(m.site(sessions.Claude))
+	if got := m.read(".claude/settings.json"); strings.Contains(got, "/old/") || strings.Count(got, ` hook"`) != len(hook.Events(sessions.Claude)) {
+		t.Error(got)
+	}
+}
+
+// The hash is the one that Codex 0.177.3 lists for this hook.
+func TestCodexTrustsOnlyOurHooksByItsOwnHash(t *testing.T) {
+	m := newMachine(t)
+	m.write(".codex/hooks.json", `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"mine"}]}]}}`)
+	m.plug(site{program: sessions.Codex, env: m.env, ulika: "/usr/bin/ulika"})
+	if got := m.read(".codex/config.toml"); strings.Contains(got, "session_start:0:0") ||
+		!strings.Contains(got, "session_start:1:0\"]\ntrusted_hash = \"sha256:a0b36db94d854a31296f0d186e5f082ba2118252c5be016f1d51502add713160\"") {
+		t.Error(got)
+	}
+}
+
+func TestNoRightIsGrantedWithoutAYes(t *testing.T) {
+	m := newMachine(t)
+	m.vars["CODEX_HOME"], m.vars["GEMINI_CLI_HOME"] = m.root+"/c", m.root+"/g"
+	for _, name := range []string{".claude/x", "c/x", "g/.gemini/x", "bin/ulika"} {
+		m.write(name, "")
+	}
+	in := HomeInput{Program: m.root + "/bin/ulika", NoTimer: true}
+	rights := func() (count int) {
+		all := m.read(".claude/settings.json") + m.read("c/config.toml") + m.read("g/.gemini/settings.json")
+		for _, mark := range []string{"mcp__ulika", "trusted_hash", "approval_mode", `"trust"`} {
+			count += min(1, strings.Count(all, mark))
+		}
+		return count
+	}
+	if result := m.setup(in); rights() != 0 || strings.Count(result.String(), "or with --yes") != 4 {
+		t.Errorf("with nobody to ask:\n%s", result)
+	}
+	m.doctorSays(in.Program, "warn  agents     Codex does not run ulika's hooks: they are not trusted")
+	in.Consent.Ask = func(question string) bool { return strings.Contains(question, "trusted hook") }
+	if result := m.setup(in); rights() != 1 || strings.Count(result.String(), "Not granted") != 3 {
+		t.Errorf("with one yes:\n%s", result)
+	}
+	m.doctorSays(in.Program, "warn  agents     Codex is plugged in, but its hooks have never fired")
+	in.Consent = Consent{Yes: true, Ask: func(string) bool { return true }}
+	if result := m.setup(in); rights() != 4 || strings.Count(result.String(), "Granted: ") != 3 || m.open(m.root+"/.ulika").Finish {
+		t.Errorf("with --yes:\n%s", result)
+	}
+	in.Consent.Yes = false
+	if m.setup(in); !m.open(m.root + "/.ulika").Finish {
+		t.Error("finish was agreed to, and is off")
+	}
+}
