@@ -1,0 +1,192 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Every answer of the model reports this usage. The cached tokens are not part of the fresh ones.
+const (
+	freshTokens  = 1000
+	cachedTokens = 50000
+	outputTokens = 200
+)
+
+type object = map[string]any
+
+// A step is one answer of the model: words that end the turn, a shell command, a tool call or an error.
+type step struct {
+	Say   string
+	Shell string
+	Tool  string // one of ulika's MCP tools
+	Args  object
+	Fail  *failure // given to this request and to every later one
+
+	// Before runs when the request for this step has come, while the agent waits for the answer.
+	Before func() `json:"-"`
+}
+
+// A failure is an error as a provider sends it.
+type failure struct {
+	Status  int
+	Headers map[string]string
+	Body    string
+}
+
+// A model plays a script in the wire formats of Anthropic, OpenAI's Responses and Gemini.
+// It is also the agent's proxy, and refuses everything that it is asked to pass on.
+type model struct {
+	mu       sync.Mutex
+	script   []step
+	requests []string // the bodies of the requests that offered tools
+	refused  []string // the hosts that the proxy was asked for
+	answers  int
+}
+
+// play replaces the script and forgets the earlier requests.
+func (m *model) play(script ...step) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.script, m.requests = script, nil
+}
+
+func (m *model) seen() (requests, refused []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests), slices.Clone(m.refused)
+}
+
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodConnect || r.URL.IsAbs() {
+		m.mu.Lock()
+		m.refused = append(m.refused, r.Host)
+		m.mu.Unlock()
+		http.Error(w, "no way out", http.StatusForbidden)
+		return
+	}
+	var answer func(io.Writer, string, step)
+	switch path := r.URL.Path; {
+	case path == "/v1/messages":
+		answer = answerAsAnthropic
+	case path == "/v1/responses":
+		answer = answerAsOpenAI
+	case strings.HasSuffix(path, ":streamGenerateContent"):
+		answer = answerAsGemini
+	default:
+		http.NotFound(w, r)
+		return
+	}
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return // the agent has gone
+	}
+	next, id := m.next(body)
+	if next.Before != nil {
+		next.Before()
+	}
+	if next.Fail != nil {
+		w.Header().Set("Content-Type", "application/json")
+		for name, value := range next.Fail.Headers {
+			w.Header().Set(name, value)
+		}
+		w.WriteHeader(next.Fail.Status)
+		fmt.Fprint(w, next.Fail.Body)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	answer(w, id, next)
+}
+
+// next takes the step that answers a request, and gives the answer an id.
+func (m *model) next(body []byte) (step, string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.answers++
+	id := fmt.Sprint(m.answers)
+	// A request with no tools is the program's own errand, such as naming the session.
+	var request struct{ Tools []json.RawMessage }
+	if json.Unmarshal(body, &request) != nil || len(request.Tools) == 0 {
+		return step{Say: "Nothing to add."}, id
+	}
+	m.requests = append(m.requests, string(body))
+	if len(m.script) == 0 {
+		return step{Say: "The script has ended."}, id
+	}
+	next := m.script[0]
+	if next.Fail == nil {
+		m.script = m.script[1:]
+	}
+	return next, id
+}
+
+func asJSON(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
+
+func sendEvent(w io.Writer, kind string, data object) {
+	data["type"] = kind
+	fmt.Fprintf(w, "event: %s\ndata: %s\n\n", kind, asJSON(data))
+}
+
+func answerAsAnthropic(w io.Writer, id string, s step) {
+	block, delta, reason := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": s.Say}, "end_turn"
+	if s.Say == "" {
+		name, args := "mcp__ulika__"+s.Tool, s.Args
+		if s.Shell != "" {
+			name, args = "Bash", object{"command": s.Shell}
+		}
+		block = object{"type": "tool_use", "id": "toolu_" + id, "name": name, "input": object{}}
+		delta, reason = object{"type": "input_json_delta", "partial_json": asJSON(args)}, "tool_use"
+	}
+	sendEvent(w, "message_start", object{"message": object{
+		"id": "msg_" + id, "type": "message", "role": "assistant", "model": "scripted", "content": []any{},
+		"usage": object{"input_tokens": freshTokens, "cache_read_input_tokens": cachedTokens, "output_tokens": 1},
+	}})
+	sendEvent(w, "content_block_start", object{"index": 0, "content_block": block})
+	sendEvent(w, "content_block_delta", object{"index": 0, "delta": delta})
+	sendEvent(w, "content_block_stop", object{"index": 0})
+	sendEvent(w, "message_delta", object{"delta": object{"stop_reason": reason}, "usage": object{"output_tokens": outputTokens}})
+	sendEvent(w, "message_stop", object{})
+}
+
+func answerAsOpenAI(w io.Writer, id string, s step) {
+	item := object{"type": "function_call", "call_id": "call_" + id, "namespace": "mcp__ulika", "name": s.Tool, "arguments": asJSON(s.Args)}
+	switch {
+	case s.Say != "":
+		item = object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": s.Say}}}
+	case s.Shell != "":
+		item = object{"type": "function_call", "call_id": "call_" + id, "name": "exec_command", "arguments": asJSON(object{"cmd": s.Shell})}
+	}
+	sendEvent(w, "response.created", object{"response": object{"id": "resp_" + id}})
+	sendEvent(w, "response.output_item.done", object{"item": item})
+	sendEvent(w, "response.completed", object{"response": object{"id": "resp_" + id, "usage": object{
+		"input_tokens": freshTokens + cachedTokens, "input_tokens_details": object{"cached_tokens": cachedTokens},
+		"output_tokens": outputTokens, "total_tokens": freshTokens + cachedTokens + outputTokens,
+	}}})
+}
+
+func answerAsGemini(w io.Writer, _ string, s step) {
+	part := object{"functionCall": object{"name": "mcp_ulika_" + s.Tool, "args": s.Args}}
+	switch {
+	case s.Say != "":
+		part = object{"text": s.Say}
+	case s.Shell != "":
+		part = object{"functionCall": object{"name": "run_shell_command", "args": object{"command": s.Shell}}}
+	}
+	fmt.Fprintf(w, "data: %s\n\n", asJSON(object{
+		"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
+		"usageMetadata": object{
+			"promptTokenCount": freshTokens + cachedTokens, "cachedContentTokenCount": cachedTokens,
+			"candidatesTokenCount": outputTokens, "totalTokenCount": freshTokens + cachedTokens + outputTokens,
+		},
+	}))
+}
