@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ulika/internal/disk"
+	"ulika/internal/run"
 	"ulika/internal/sessions"
 	"ulika/internal/text"
 )
@@ -49,7 +50,7 @@ func (s site) agent() agentProgram {
 
 // found reports whether the user has the program.
 func (s site) found() bool {
-	return disk.Exists(s.agent().userFolder()) || len(onPath(s.env, string(s.program))) > 0
+	return disk.Exists(s.agent().userFolder()) || len(run.OnPath(s.env, string(s.program))) > 0
 }
 
 // path names a file in the program's folder: the user's, or such as .claude in the workspace.

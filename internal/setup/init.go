@@ -117,7 +117,7 @@ func Init(ctx context.Context, dir string, env func(string) string, in InitInput
 	}
 	created := []edit{{config.FileName, newSettings(in.Zone, in.Language, branchSetting(dir))}, {config.LedgerPath, ""}}
 	var edits []edit
-	if installed := onPath(env, "ulika"); builtByGoRun(in.Program) && len(installed) > 0 {
+	if installed := run.OnPath(env, "ulika"); builtByGoRun(in.Program) && len(installed) > 0 {
 		in.Program = installed[0]
 	}
 	where := site{env: env, ulika: in.Program, workspace: dir}

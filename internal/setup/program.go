@@ -6,24 +6,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// onPath returns each program of a name in the absolute folders of PATH.
-func onPath(env func(string) string, name string) (found []string) {
-	for _, folder := range filepath.SplitList(env("PATH")) {
-		path := filepath.Join(folder, name)
-		if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-			found = append(found, path)
-		}
-	}
-	return found
-}
+	"ulika/internal/run"
+)
 
 // Program returns the absolute path by which a timer or an agent can start ulika. A link
 // on PATH is preferred to its target, since it outlasts an upgrade.
 func Program(env func(string) string) string {
 	running, _ := os.Executable() // it is known on Linux and macOS
-	links := onPath(env, "ulika")
+	links := run.OnPath(env, "ulika")
 	if at := slices.IndexFunc(links, func(link string) bool { return sameFile(link, running) }); at >= 0 {
 		return links[at]
 	}
