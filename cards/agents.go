@@ -23,7 +23,9 @@ type Agent struct {
 	Cause     string // of its being cut off: login, credit, disabled, limit or passing
 	LastWords string
 	Tasks     []*ledger.Item // in hand
-	HalfWay   []*ledger.Item // those of them that it has left
+	HalfWay   []*ledger.Item // those that it has left
+	Worked    time.Time      // when its model last did
+	Past      bool           // it is here only for what it has left
 }
 
 // NeedsOwner reports whether it cannot go on by itself.
@@ -54,7 +56,9 @@ func (b *builder) agents() {
 		if agent.NeedsOwner() {
 			e.rank = rankRed
 		}
-		b.add(e, lineOf(wording.Agent, agent.data()))
+		if !agent.Past {
+			b.add(e, lineOf(wording.Agent, agent.data()))
+		}
 	}
 }
 
@@ -66,7 +70,7 @@ func (b *builder) halfWay() {
 	told := b.State.Told()
 	for _, agent := range b.Agents {
 		for _, task := range agent.HalfWay {
-			if key := fmt.Sprint("left-", task.Key(), "-", agent.Since.Unix()); !told[key] {
+			if key := fmt.Sprint("left-", task.Key(), "-", task.Touched.Unix(), "-", agent.Worked.Unix()); !told[key] {
 				data := wording.HalfWayData{Item: b.item(task), Doing: agent.doing(), LastWords: agent.LastWords}
 				if b.projects != nil {
 					b.projects[key] = task.Project()

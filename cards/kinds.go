@@ -86,11 +86,12 @@ func (b *builder) lastCard() time.Time {
 func (b *builder) evening() {
 	all := func(ledger.News) bool { return true }
 	b.tell(all, ledger.Broken, ledger.Fell, ledger.Defaulted, ledger.Relayed, ledger.CommandFailed)
+	b.halfWay()
 	if !slices.ContainsFunc(b.news, func(n ledger.News) bool { return n.Topic == ledger.Closure }) && !b.continued {
-		b.add(entry{key: "nothing", rank: rankClosure, firstOnly: true}, lineOf(wording.NothingClosed, wording.EmptyData{Empty: len(b.news) == 0}))
+		data := wording.EmptyData{Empty: len(b.news)+len(b.entries) == 0}
+		b.add(entry{key: "nothing", rank: rankClosure, firstOnly: true}, lineOf(wording.NothingClosed, data))
 	}
 	b.closures()
-	b.halfWay()
 	b.tell(all, ledger.NotMerged, ledger.KeptOnWord, ledger.Attempt)
 	b.reverified()
 	b.tell(all, ledger.DueMoved, ledger.Withdrawn, ledger.NotAsked)

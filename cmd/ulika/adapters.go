@@ -62,7 +62,7 @@ func (c *cli) hook() *cobra.Command {
 			}
 			event, err := hook.Read(c.stdin)
 			if err != nil {
-				return fmt.Errorf("the input is not a hook's JSON of at most 8 MiB: %w", err)
+				return fmt.Errorf("the input is not a hook's JSON: %w", err)
 			}
 			event.Cwd = cmp.Or(event.Cwd, c.cwd)
 			dir, err := config.FindForHook(c.dir, event.Cwd, c.cwd, c.env)

@@ -13,7 +13,7 @@ import (
 func (s Session) agentLines(state *ledger.State, reader, project string) (lines []string) {
 	for _, row := range sessions.Overview(s.Sessions.List(), state, s.Now()) {
 		session := row.Session
-		if reader != "" && session.ID == reader || !slices.Contains([]string{"", projects.All, session.Project}, project) {
+		if row.Past || reader != "" && session.ID == reader || !slices.Contains([]string{"", projects.All, session.Project}, project) {
 			continue
 		}
 		line := sessions.Names([]sessions.Session{session}) + ": " + string(row.State) + " since " + clock(row.Since)

@@ -28,7 +28,7 @@ func refineClaude(e Event, fact *sessions.Fact) {
 		kinds := map[string]sessions.Kind{"permission_prompt": sessions.Asked, "idle_prompt": sessions.Interrupted}
 		fact.Kind = kinds[e.text("notification_type")]
 	case "Stop":
-		fact.Busy = e.payload.Get(`background_tasks.#(status=="running")`).Exists()
+		fact.Busy = e.payload.Get(`background_tasks.#(status=="running")#|#(type=="subagent")`).Exists()
 	case "SubagentStop":
 		if e.SubAgent == "" {
 			fact.Kind = sessions.Nothing

@@ -26,11 +26,14 @@ type Event struct {
 	payload gjson.Result
 }
 
-// Read reads an event.
+// Read reads an event. Of one that is too long it takes the beginning, where all but a tool's output stands.
 func Read(in io.Reader) (Event, error) {
 	var raw json.RawMessage
-	if err := json.NewDecoder(io.LimitReader(in, maxInput)).Decode(&raw); err != nil {
-		return Event{}, err
+	decoder := json.NewDecoder(io.LimitReader(in, maxInput))
+	if err := decoder.Decode(&raw); err != nil {
+		if raw, _ = io.ReadAll(decoder.Buffered()); len(raw) < maxInput { // it is in memory
+			return Event{}, err
+		}
 	}
 	e := Event{payload: gjson.ParseBytes(raw)}
 	e.Name, e.Session, e.SubAgent = e.text("hook_event_name"), e.text("session_id"), e.text("agent_id")

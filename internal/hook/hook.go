@@ -71,13 +71,18 @@ func (c *call) record(ctx context.Context) error {
 	if c.fact.Kind == sessions.Asked {
 		c.fact.Asker = sessions.Caller()
 	}
+	typed := text.If(c.fact.Kind == sessions.Prompted && c.event.SubAgent == "", c.typed(c.event.text("prompt")))
 	this := sessions.Call{Payload: c.event.hash(), At: c.Now}
 	err := a.Sessions().Update(ctx, c.event.Session, func(s *sessions.Session) {
 		if c.twin = s.ID != "" && this.Repeats(s.Last); !c.twin {
 			s.Program, s.Provider, s.Account, s.Last = c.Program, c.provider(a.Env), c.account(a.Env), this
 			if c.event.SubAgent == "" || s.State == "" { // a sub-agent may have a worktree of its own
-				s.Project, s.Agent, s.Transcript = a.Caller.Project, a.Caller.Agent, cmp.Or(c.event.Transcript, s.Transcript)
+				s.Transcript = cmp.Or(c.event.Transcript, s.Transcript)
+				if a.Caller.Project != "" || s.Project == "" { // a step outside its project does not end its work there
+					s.Project, s.Agent = a.Caller.Project, a.Caller.Agent
+				}
 			}
+			s.JustSentBack = s.JustSentBack && typed == ""
 			s.Temp = a.Env("TMPDIR")
 			s.Note(c.fact)
 		}
@@ -86,7 +91,7 @@ func (c *call) record(ctx context.Context) error {
 		}
 		c.session = *s
 	})
-	if typed := c.typed(c.event.text("prompt")); c.fact.Kind == sessions.Prompted && typed != "" && c.event.SubAgent == "" && !c.twin {
+	if typed != "" && !c.twin {
 		err = errors.Join(err, a.Prompts().Add(typed, a.Now()))
 	}
 	return err
@@ -144,7 +149,7 @@ func (c *call) goOn(ctx context.Context) error {
 	state, err := c.app.Store.Read(ctx, ledger.Scope{})
 	if err != nil {
 		return err
-	} else if state.Stopped(cmp.Or(c.app.Caller.Project, c.session.Project)) {
+	} else if state.Stopped(c.app.Caller.Project) || state.Stopped(c.session.Project) {
 		return c.obeyStop(ctx)
 	}
 	var news agent.News

@@ -25,7 +25,7 @@ const sentBack = "ulika: you are about to stop with unproved work in hand:"
 
 // finish sends an agent back that stops with a task in hand, if the owner has asked for that: once for each task.
 func (c *call) finish(ctx context.Context) error {
-	if !c.app.Finish || c.fact.Busy || c.event.payload.Get("stop_hook_active").Bool() {
+	if !c.app.Finish || c.fact.Busy {
 		return nil
 	}
 	state, err := c.app.Store.Read(ctx, ledger.Scope{})
@@ -38,7 +38,7 @@ func (c *call) finish(ctx context.Context) error {
 	})
 	lines := []string{sentBack}
 	if err := c.app.Sessions().Update(ctx, c.event.Session, func(s *sessions.Session) {
-		if s.JustSentBack { // never twice in a row, whatever the program says
+		if s.JustSentBack || c.event.payload.Get("stop_hook_active").Bool() { // never twice in a row
 			s.JustSentBack = false
 			return
 		}

@@ -71,7 +71,7 @@ func words() map[Verb]word {
 type Command struct {
 	Verb    Verb
 	ID      string
-	Reason  string // for which a closure is rejected
+	Reason  string // for which a closure is rejected, or what follows a stop
 	Until   string // when an absence ends or a task comes back, as it was typed
 	Project string // to which a list, a stop or a go is limited; if there is no such project, the message is Words
 	// Direct is set when it was meant for ulika even in a shared chat: it came
@@ -87,6 +87,8 @@ func Parse(text, bot string) Command {
 		return c
 	} else if away, is := parseAway(text, bot); is {
 		return away
+	} else if c, is := parseStop(text, bot); is {
+		return c
 	} else if c, ok := parseSteering(text, bot); ok {
 		return c
 	}

@@ -9,7 +9,7 @@ import (
 	"ulika/schedule"
 )
 
-// parseSteering reads Later with a time and List, Stop or Go with a project. A word
+// parseSteering reads Later with a time and List or Go with a project. A word
 // or two after the id count as a time even if they cannot be read; more than that is a sentence.
 func parseSteering(text, bot string) (c Command, ok bool) {
 	const longest, marks = 100, "\"'`«»“”„‘’.!,:-–— "
@@ -17,7 +17,7 @@ func parseSteering(text, bot string) (c Command, ok bool) {
 	if len(words) < 2 || len(text) > longest || strings.Contains(text, "?") || parseWords(text, bot).Verb != Words {
 		return c, false
 	}
-	if c = parseWords(words[0], bot); (c.Verb == List || c.Verb == Stop || c.Verb == Go) && len(words) == 2 {
+	if c = parseWords(words[0], bot); (c.Verb == List || c.Verb == Go) && len(words) == 2 {
 		c.Project = strings.Trim(words[1], marks)
 		return c, true
 	}

@@ -1,6 +1,7 @@
 package replies
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,20 +11,42 @@ import (
 	"ulika/templates"
 )
 
-// stop halts the agents of a project, or all of them. Said again, it only says how they stand.
-func (r Reply) stop() Outcome {
-	project, known := r.named()
-	if !known { // "stop spamming" is a request, but a mistyped name must not pass for a stop
-		return r.keepWith(wording.NotStopped.Line(r.Write, wording.ProjectsData{Typed: r.Project, Projects: strings.Join(r.projects(), ", ")}))
+// fillers are the words that add nothing to a stop or a go.
+const fillers = "please now all everything the agents agent work it on in and stop пожалуйста все всё всех сейчас агентов работу и стоп"
+
+// parseStop reads a message whose first sentence begins with "stop". An owner in a hurry does not keep to one word.
+func parseStop(text, bot string) (_ Command, isStop bool) {
+	sentences := regexp.MustCompile(`[.!]+(\s|$)|\n`).Split(strings.TrimSpace(text), 2)
+	words := strings.Fields(strings.ReplaceAll(sentences[0], ",", " "))
+	if len(words) > 1 && slices.Contains([]string{"please", "пожалуйста"}, strings.ToLower(words[0])) {
+		words = words[1:]
 	}
-	var out Outcome
-	if !slices.ContainsFunc(r.State.Stops(), func(stop ledger.Stop) bool { return stop.Project == project }) {
-		out.Events = append(out.Events, r.State.Stop(project, r.Msg))
+	if len(words) == 0 || strings.Contains(sentences[0], "?") {
+		return Command{}, false
+	}
+	c := parseWords(words[0], bot)
+	c.Project, c.Reason = strings.Join(words[1:], " "), strings.Join(sentences[1:], "")
+	return c, c.Verb == Stop
+}
+
+// stop halts the agents of some projects, or all of them. Said again, it only says how they stand.
+func (r Reply) stop() (out Outcome) {
+	projects, known := r.named()
+	if !known { // "stop the ads" is a request, but must not pass for a stop
+		return r.keepWith(wording.NotStopped.Line(r.Write, wording.ProjectsData{Projects: strings.Join(r.projects(), ", ")}))
 	}
 	out.Answer = wording.StopTaken.Block(r.Write, wording.StopTakenData{
-		Project: project, Halted: r.agents(project, sessions.Halted),
-		NotYet: r.agents(project, sessions.Working, sessions.Waiting, sessions.Silent), AtRest: r.agents(project, sessions.Idle, sessions.CutOff),
+		Project: strings.Join(projects, ", "), Halted: r.agents(projects, sessions.Halted),
+		NotYet: r.agents(projects, sessions.Working, sessions.Waiting, sessions.Silent), AtRest: r.agents(projects, sessions.Idle, sessions.CutOff),
 	})
+	if r.Reason != "" {
+		out = r.keepWith(out.Answer)
+	}
+	for _, project := range projects {
+		if !slices.ContainsFunc(r.State.Stops(), func(stop ledger.Stop) bool { return stop.Project == project }) {
+			out.Events = append(out.Events, r.State.Stop(project, r.Msg))
+		}
+	}
 	return out
 }
 
@@ -33,12 +56,13 @@ func (r Reply) goOn() Outcome {
 	if len(stops) == 0 {
 		return r.keep()
 	}
-	project, known := r.named()
+	projects, known := r.named()
+	project := projects[0] // a go has one word
 	events := r.State.Go(project, r.Msg)
 	if !known || len(events) == 0 || project != "" && r.State.Stopped("") {
 		return r.keepWith(wording.StopInForce.Line(r.Write, wording.Stopped(stops)))
 	}
-	data := wording.GoData{Project: project, Halted: r.agents(project, sessions.Halted)}
+	data := wording.GoData{Project: project, Halted: r.agents(projects, sessions.Halted)}
 	for _, ask := range r.State.Open(ledger.Ask) {
 		if ask.Ticking() && ask.Expired(r.Now, r.Now) && r.State.Stopped(ask.Project()) && (project == "" || ask.Project() == project) {
 			data.Due = append(data.Due, wording.Of(ask))
@@ -54,14 +78,23 @@ func (r Reply) keepWith(first templates.Text) Outcome {
 	return out
 }
 
-// named returns the project that the message names, or "" for all.
-func (r Reply) named() (_ string, known bool) {
-	for _, project := range r.projects() {
-		if strings.EqualFold(project, r.Project) {
-			return project, true
+// named returns the projects that the message names, or "" for all, and whether it has no other word that matters.
+func (r Reply) named() (named []string, known bool) {
+	all := r.projects()
+	for _, word := range slices.Concat([]string{r.Project}, strings.Fields(r.Project)) { // a name may have a space in it
+		word = strings.Trim(word, "\"'«»")
+		if i := slices.IndexFunc(all, func(name string) bool { return strings.EqualFold(name, word) }); i >= 0 && word == r.Project {
+			return all[i : i+1], true
+		} else if i >= 0 {
+			named = append(named, all[i])
+		} else if !strings.Contains(word, " ") && word != "" && !slices.Contains(strings.Fields(fillers), strings.ToLower(word)) {
+			return []string{""}, false
 		}
 	}
-	return "", r.Project == "" || slices.Contains(strings.Fields("all everything now please on все всё всех"), strings.ToLower(r.Project))
+	if len(named) == 0 {
+		return []string{""}, true
+	}
+	return slices.Compact(named), true
 }
 
 func (r Reply) projects() []string {
@@ -76,11 +109,11 @@ func (r Reply) projects() []string {
 	return slices.DeleteFunc(slices.Compact(all), func(name string) bool { return name == "" })
 }
 
-// agents names those of a project that are in some states.
-func (r Reply) agents(project string, states ...sessions.State) string {
+// agents names those of some projects that are in some states.
+func (r Reply) agents(projects []string, states ...sessions.State) string {
 	var named []sessions.Session
 	for _, row := range sessions.Overview(r.Sessions, r.State, r.Now) {
-		if slices.Contains(states, row.State) && (project == "" || row.Session.Project == project) {
+		if !row.Past && slices.Contains(states, row.State) && (projects[0] == "" || slices.Contains(projects, row.Session.Project)) {
 			named = append(named, row.Session)
 		}
 	}

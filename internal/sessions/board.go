@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ulika/internal/disk"
+	"ulika/ledger"
 )
 
 // keptFor is how long a session is remembered after its last sign of life.
@@ -61,8 +62,20 @@ func (b Board) List() (all []Session) {
 	return all
 }
 
-// Old reports whether a session can be forgotten.
+// Old reports whether a session is past the time for which every one is kept.
 func (s Session) Old(now time.Time) bool { return now.Sub(s.Heard) > keptFor }
+
+// Forgettable returns the sessions that can be forgotten. One that left a task is kept for as long as a card may have to tell that.
+func Forgettable(all []Session, state *ledger.State, now time.Time) []Session {
+	old := slices.DeleteFunc(slices.Clone(all), func(s Session) bool { return !s.Old(now) })
+	if len(old) == 0 || state == nil {
+		return nil
+	}
+	rows := Overview(all, state, now)
+	return slices.DeleteFunc(old, func(s Session) bool {
+		return now.Sub(s.Heard) < ledger.Memory && slices.ContainsFunc(rows, func(r Row) bool { return r.Session.ID == s.ID })
+	})
+}
 
 // Forget removes a session.
 func (b Board) Forget(id string) error { return b.Disk.Remove(b.path(id)) }

@@ -72,7 +72,7 @@ type Fact struct {
 	SubAgent string   // "" for the agent itself
 	Text     string   // what the tool is to do, or the last words of one that Stopped
 	Took     []string // the ids of the tasks that a Called tool took
-	Busy     bool     // it Stopped, but work of its own goes on in the background
+	Busy     bool     // it Stopped, but a sub-agent of its goes on
 	Failure  Failure
 	Asker    Process // of one that Asked
 }
@@ -102,16 +102,21 @@ func (f Failure) Lasting() bool { return f.Cause != "" && f.Cause != Passing }
 
 // An Ending is what the end of a transcript shows. Whatever it does not show is zero.
 type Ending struct {
-	Moved     time.Time // the latest prompt, tool result or answer
-	Answered  time.Time // the model's latest good answer
-	Failure   Failure   // if the latest turn ended on one
-	LastWords string
+	Moved       time.Time // the latest prompt, tool result or answer
+	Answered    time.Time // the model's latest good answer
+	Interrupted time.Time // when the owner broke off the latest turn, or refused its tool
+	Failure     Failure   // if the latest turn ended on one
+	LastWords   string
 }
 
 // Kept returns an agent's text as a session keeps it: short, and without secrets.
 func Kept(secrets secret.Set, said string) string {
 	const longest, looked = 300, 64 << 10
-	return text.Short(secrets.Blank(said[:min(len(said), looked)]), longest)
+	said = secrets.Blank(said[:min(len(said), looked)])
+	assigned := secret.From(func() secret.Sources { // as in PGPASSWORD=… psql
+		return secret.Sources{Environ: strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(said))}
+	})
+	return text.Short(assigned.Blank(said), longest)
 }
 
 // Kept returns the ending with its texts as a session keeps them.

@@ -23,7 +23,8 @@ type Row struct {
 	State   State
 	Since   time.Time
 	Tasks   []*ledger.Item // in hand
-	HalfWay []*ledger.Item // those of them that nobody works on any more
+	HalfWay []*ledger.Item // those that it has left, which may have stalled since
+	Past    bool           // it is no agent to list any more, and is here for what it left
 }
 
 // Overview returns the agents that are worth showing, first those that need their owner.
@@ -35,29 +36,39 @@ func Overview(all []Session, state *ledger.State, now time.Time) []Row {
 		rows[i].State, rows[i].Since = s.Now(now)
 	}
 	for _, task := range state.Open(ledger.Task) {
-		if len(all) == 0 || !state.InWork(task, now) {
+		stalled := state.Stalled(task, now)
+		if len(all) == 0 || !stalled && !state.InWork(task, now) {
 			continue
 		}
 		holders := Holders(all, task)
+		if stalled { // who came later did not take it up
+			holders = slices.DeleteFunc(holders, func(s Session) bool { return s.Began.After(task.Touched) && s.Took[task.Label].IsZero() })
+		}
 		if len(holders) == 0 {
 			continue
 		}
-		busy := slices.IndexFunc(holders, func(s Session) bool { return !rows[at[s.ID]].left(task, now) })
+		busy := slices.IndexFunc(holders, func(s Session) bool { return !rows[at[s.ID]].left(task, state, now) })
 		row := &rows[at[holders[max(0, busy)].ID]]
-		if row.Tasks = append(row.Tasks, task); busy < 0 {
+		if !stalled {
+			row.Tasks = append(row.Tasks, task)
+		}
+		if busy < 0 {
 			row.HalfWay = append(row.HalfWay, task)
 		}
 	}
-	rows = slices.DeleteFunc(rows, func(r Row) bool { return !r.shown(now) })
+	for i := range rows {
+		rows[i].Past = !rows[i].shown(now)
+	}
+	rows = slices.DeleteFunc(rows, func(r Row) bool { return r.Past && len(r.HalfWay) == 0 })
 	order := []State{Waiting, CutOff, Working, Silent, Halted, Idle, Ended}
 	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(slices.Index(order, a.State), slices.Index(order, b.State)) })
 	return rows
 }
 
 // left reports whether the agent has left a task half way.
-func (r Row) left(task *ledger.Item, now time.Time) bool {
+func (r Row) left(task *ledger.Item, state *ledger.State, now time.Time) bool {
 	switch {
-	case r.State == Working || r.State == Waiting || r.State == Halted:
+	case r.State == Working || r.State == Waiting || r.State == Halted && state.Stopped(r.Session.Project):
 		return false
 	case task.Touched.After(r.Session.Heard): // somebody is at it whose hooks say nothing
 		return now.Sub(task.Touched) >= SilentAfter

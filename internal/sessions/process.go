@@ -71,10 +71,11 @@ func (s stat) descendsFrom(pid int) bool {
 	return false
 }
 
-// runs reports whether a process's command line has a piece of a command that no quoting can have changed.
+// runs reports whether a process's command line has one of the commands of a shell's line, as far as no quoting can have changed it.
 func runs(line, command string) bool {
 	const shortest = 4
-	return slices.ContainsFunc(regexp.MustCompile(`[\w./=-]+( [\w./=-]+)*`).FindAllString(command, -1), func(piece string) bool {
-		return len(piece) >= shortest && strings.Contains(line, piece)
+	starts := regexp.MustCompile(`(?:^|[;|]|&&) *(?:\w+=\S* +)*([\w./=-]+(?: [\w./=-]+)*)`).FindAllStringSubmatch(command, -1)
+	return slices.ContainsFunc(starts, func(start []string) bool {
+		return len(start[1]) >= shortest && !strings.HasPrefix(start[1], "cd ") && strings.Contains(line, start[1])
 	})
 }

@@ -9,11 +9,11 @@ import (
 const WaitPrefix = "agent-waits:"
 
 // Refused returns those of one provider's sessions whose model, for all that is known, still refuses.
-// A later answer under the same login, or to the same agent under a new one, shows that it does not.
+// A later answer under the same login, or to a new session of the same agent, shows that it does not.
 func Refused(all []Session, now time.Time) (refused []Session) {
 	for _, s := range all {
 		mends := func(other Session) bool {
-			return other.Answered.After(s.Failure.At) && (other.Account == s.Account || other.Agent == s.Agent)
+			return other.Answered.After(s.Failure.At) && (other.Account == s.Account || other.Agent == s.Agent && !other.Began.Before(s.Failure.At))
 		}
 		if s.Failure.Lasting() && !s.LimitOver(now) && !slices.ContainsFunc(all, mends) {
 			refused = append(refused, s)

@@ -54,6 +54,7 @@ type Session struct {
 
 	Took         map[string]time.Time `json:"took,omitempty"`      // when it was seen to take each task
 	SentBack     []string             `json:"sent_back,omitempty"` // the keys of the tasks for which it was
+	Announces    bool                 `json:"announces,omitzero"`  // its hooks run before a tool too, so a new step is known by that
 	JustSentBack bool                 `json:"just_sent_back,omitzero"`
 	Raised       time.Time            `json:"raised,omitzero"` // the time of the last Failure that became an alert
 	Read         disk.Stamp           `json:"read,omitzero"`   // of the transcript, when its end was last read
@@ -81,11 +82,11 @@ func (c Call) Repeats(earlier Call) bool {
 // Note moves a session on by one fact.
 func (s *Session) Note(f Fact) {
 	s.Began = cmp.Or(s.Began, f.At)
-	if f.Kind == Called || f.Kind == Calling || f.Kind == Asked {
+	if f.SubAgent == "" && (f.Kind == Called || f.Kind == Calling || f.Kind == Asked) {
 		// The model asked for this tool after the last sign, but the tool may have run for long.
 		s.answered(cmp.Or(s.Heard, f.At))
 	}
-	s.Heard = f.At
+	s.Heard, s.Announces = f.At, s.Announces || f.Kind == Calling
 	s.noteWait(f)
 	for _, id := range f.Took {
 		s.Took = disk.OrEmpty(s.Took)
@@ -116,7 +117,7 @@ func (s *Session) Note(f Fact) {
 // noteWait begins or ends a wait. No hook says that a permission was given, so whatever the asker does next ends it.
 func (s *Session) noteWait(f Fact) {
 	switch wait := s.Waits[f.SubAgent]; {
-	case (f.Kind == Calling || f.Kind == Called) && f.Text != wait.What && f.At.After(wait.Since) && f.At.Sub(wait.Since) < time.Second:
+	case f.Text != wait.What && (f.Kind == Called && s.Announces || f.Kind == Calling && f.At.After(wait.Since) && f.At.Sub(wait.Since) < time.Second):
 		// Another tool of the same batch, which needed no permission.
 	case f.Kind == Asked && f.Text == "" && len(s.Waits) > 0: // a vaguer report of the same
 	case f.Kind == Asked:
@@ -146,12 +147,16 @@ func (s *Session) answered(at time.Time) {
 func (s *Session) NoteEnding(e Ending, now time.Time) {
 	believed := func(at time.Time) bool { return !at.IsZero() && !at.After(now.Add(sameMoment)) }
 	if believed(e.Moved) {
-		if wait, waits := s.Waits[""]; waits && e.Moved.Sub(wait.Since) > sameMoment { // it was refused, or interrupted
-			delete(s.Waits, "")
-		}
 		s.Heard = latest(s.Heard, e.Moved)
 	}
+	if believed(e.Interrupted) && s.State == Working && !e.Interrupted.Before(latest(s.Since, s.Wait().Since).Add(-time.Second)) {
+		s.Waits = nil
+		s.Become(Idle, e.Interrupted)
+	}
 	if believed(e.Answered) {
+		if e.Answered.Sub(s.Waits[""].Since) > time.Minute { // the rest of the answer that asked may come in a little later
+			delete(s.Waits, "")
+		}
 		s.answered(e.Answered)
 	}
 	s.LastWords = cmp.Or(e.LastWords, s.LastWords)

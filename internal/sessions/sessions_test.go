@@ -39,7 +39,7 @@ func TestWhatASessionIsDoing(t *testing.T) {
 		"-2h started; -1h asked":                "waiting 11:00",
 		"-25h asked":                            "silent 11:00",
 		"-9m asked; -8m other":                  "working 11:51",
-		"-9m asked; -8m59.9s other":             "waiting 11:51",
+		"-9m calling; -9m asked; -8m other":     "waiting 11:51",
 		"-9m asked; -8m59.9s called":            "working 11:51",
 		"-9m asked; -8m interrupted":            "idle 11:52",
 		"-2h started; -1h stopped":              "idle 11:00",
@@ -71,8 +71,10 @@ func TestWhatATranscriptAdds(t *testing.T) {
 		{"-9m failed", Ending{Answered: ledgertest.At("-1m")}, "cut-off "},
 		{"-2h prompted", Ending{Moved: ledgertest.At("-1m")}, "working "},
 		{"-2h prompted", Ending{Moved: ledgertest.At("+1h")}, "silent "},
-		{"-9m asked", Ending{Moved: ledgertest.At("-8m59s")}, "waiting "},
-		{"-9m asked", Ending{Moved: ledgertest.At("-8m")}, "working "},
+		{"-9m asked", Ending{Moved: ledgertest.At("-8m")}, "waiting "},
+		{"-9m asked", Ending{Interrupted: ledgertest.At("-8m59s")}, "idle "},
+		{"-9m asked", Ending{Interrupted: ledgertest.At("-10m")}, "waiting "},
+		{"-9m asked", Ending{Answered: ledgertest.At("-7m")}, "working "},
 	} {
 		s := lived("a", c.facts)
 		s.NoteEnding(c.ending, ledgertest.Noon())
@@ -96,7 +98,8 @@ func TestWhoHasLeftATaskHalfWay(t *testing.T) {
 		{"-2h took; -1h stopped", "-9m started", "a"},
 		{"-2h took; -1h closed", "-9m started", ""},
 		{"-2h took", "-2h started; -1m called", "a"},
-		{"-2h took; -1h closed", "-9m started; -8m failed", "b"},
+		{"-2h took; -1h closed", "-9m started; -8m failed", "a"},
+		{"-2h took", "-110m started; -1m called", "a"},
 	} {
 		got := ""
 		for _, row := range Overview([]Session{lived("b", c[1]), lived("a", c[0])}, state, ledgertest.Noon()) {
@@ -131,7 +134,7 @@ func TestAPermittedCommandThatRunsIsNoWait(t *testing.T) {
 	began := statOf(tool.Process.Pid).started
 	wait := Wait{What: `cd "a b" && read -r answer`, Since: time.Now(), Asker: Process{os.Getpid(), began}}
 	other, later := wait, wait
-	other.What, later.Asker.Clock = "npm publish", began+1
+	other.What, later.Asker.Clock = "npm publish 2>exit", began+1
 	if !wait.Granted() || other.Granted() || later.Granted() {
 		t.Errorf("its own command: %t, another: %t, one from before it asked: %t", wait.Granted(), other.Granted(), later.Granted())
 	}

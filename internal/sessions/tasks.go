@@ -7,28 +7,36 @@ import (
 	"ulika/ledger"
 )
 
-// Holders returns the sessions that have a task in hand. That is the one that was seen to take it, and once that is
-// over, those that follow it under the same name. Where none was seen, it is all that go by the holder's name.
+// Holders returns the sessions that have a task in hand, or had until it stalled. That is first the one that was seen to
+// take it, and once that is over, those that follow it under the same name. Where none was seen, it is all that go by that name.
 func Holders(all []Session, task *ledger.Item) (holders []Session) {
-	if task.Taken.IsZero() {
+	taken := task.Taken
+	if take := task.Latest(ledger.EvTake); taken.IsZero() && take != nil && task.Latest(ledger.EvStalled) != nil {
+		taken = take.TS
+	} else if taken.IsZero() {
 		return nil
 	}
 	var taker *Session
 	for i, s := range all {
-		if took := s.Took[task.Label]; !took.Before(task.Taken) && (taker == nil || took.After(taker.Took[task.Label])) {
+		if took := s.Took[task.Label]; !took.Before(taken) && (taker == nil || took.After(taker.Took[task.Label])) {
 			taker = &all[i]
 		}
 	}
+	if taker != nil {
+		holders = append(holders, *taker)
+	}
 	for _, s := range all {
-		named := s.Agent == task.Holder
-		switch {
-		case taker == nil && named && (s.State == Working || !s.Heard.Before(task.Taken)),
-			taker != nil && s.ID == taker.ID,
-			taker != nil && named && taker.State != Idle && !s.Began.Before(taker.Heard) && s.Began.After(task.Taken):
+		if s.Agent == task.Holder && (taker == nil && (s.State == Working || !s.Heard.Before(taken)) || taker != nil && s.follows(*taker)) {
 			holders = append(holders, s)
 		}
 	}
 	return holders
+}
+
+// follows reports whether a session began when another was over.
+func (s Session) follows(other Session) bool {
+	state, _ := other.Now(s.Began)
+	return s.ID != other.ID && !s.Began.Before(other.Heard) && state != Working && state != Waiting && state != Idle
 }
 
 // InHand returns the unproved tasks that a session has in hand. One that waits on an ask is not.

@@ -26,11 +26,8 @@ type Agents struct {
 
 // catchUp records what no hook has said: what the transcripts end with, and which permissions were given.
 func (a Agents) catchUp(_ context.Context, m moment) (actions []action, _ error) {
-	for _, s := range a.Sessions.List() {
-		if s.Old(m.now) {
-			actions = append(actions, action{do: func(context.Context) error { return a.Sessions.Forget(s.ID) }})
-			continue
-		}
+	all := a.Sessions.List()
+	for _, s := range all {
 		doing, _ := s.Now(m.now)
 		failsUnwritten := s.Program == sessions.Gemini && doing == sessions.Working // its errors leave the transcript as it is
 		if stamp := disk.StampOf(s.Transcript); stamp != s.Read || failsUnwritten {
@@ -46,6 +43,9 @@ func (a Agents) catchUp(_ context.Context, m moment) (actions []action, _ error)
 				}))
 			}
 		}
+	}
+	for _, s := range sessions.Forgettable(all, m.state, m.now) {
+		actions = append(actions, action{do: func(context.Context) error { return a.Sessions.Forget(s.ID) }})
 	}
 	return actions, nil
 }
@@ -69,12 +69,12 @@ func (a Agents) tell(_ context.Context, m moment) ([]action, error) {
 	return actions, nil
 }
 
-// waitAlerts has one alert for each thing that agents have waited for too long. It ends without a word.
+// waitAlerts has one alert for each thing that a project's agents have waited for too long. It ends without a word.
 func waitAlerts(all []sessions.Session, standing []outbox.Record, now time.Time, write func() templates.Writer) (c outbox.Changes) {
 	waiting := map[string][]sessions.Session{}
 	for _, s := range all {
 		if state, since := s.Now(now); state == sessions.Waiting && now.Sub(since) >= sessions.Patience {
-			key := sessions.WaitPrefix + disk.Name(s.Wait().What)
+			key := sessions.WaitPrefix + disk.Name(s.Project+" "+s.Wait().What)
 			waiting[key] = append(waiting[key], s)
 		}
 	}
@@ -115,7 +115,7 @@ func cutOffAlerts(all []sessions.Session, standing []outbox.Record, failedLogins
 		failedLogin := slices.Contains(failedLogins, provider)
 		switch {
 		case len(fresh) > 0:
-			failure := slices.MaxFunc(fresh, func(a, b sessions.Session) int { return a.Failure.At.Compare(b.Failure.At) }).Failure
+			failure := worstFailure(cutOff)
 			c.Raise, raised = append(c.Raise, cutOffAlert(write(), provider, failure, cutOff)), append(raised, fresh...)
 			c.Logins[provider] = failure.Cause == sessions.Login
 		case len(cutOff) > 0 || record.Key == "" && !failedLogin:
@@ -137,6 +137,19 @@ func cutOffAlert(write templates.Writer, provider string, failure sessions.Failu
 		})
 		alert.Essence, alert.Over = essence, wording.CutOffOver.Line(write, wording.LoginData{Provider: provider}).Plain()
 	}
-	alert.Since = failure.At
+	if alert.Since = failure.At; !failure.Resets.IsZero() { // what comes to need more than waiting is news
+		alert.Essence = string(sessions.Limit)
+	}
 	return alert
+}
+
+// worstFailure returns the latest of some sessions' failures, but one that will not pass by itself before one that will.
+func worstFailure(cutOff []sessions.Session) (worst sessions.Failure) {
+	for _, s := range cutOff {
+		f := s.Failure
+		if alike := f.Resets.IsZero() == worst.Resets.IsZero(); worst.Cause == "" || alike && f.At.After(worst.At) || !alike && f.Resets.IsZero() && f.Cause != sessions.Limit {
+			worst = f
+		}
+	}
+	return worst
 }

@@ -274,6 +274,7 @@ func agentsOf(rows []sessions.Row) (agents []cards.Agent) {
 		agents = append(agents, cards.Agent{
 			Key: s.ID, Program: s.Program.Title(), Project: s.Project, Name: s.Agent, State: string(row.State), Since: row.Since,
 			WaitsFor: s.Wait().What, Cause: string(s.Failure.Cause), LastWords: s.LastWords, Tasks: row.Tasks, HalfWay: row.HalfWay,
+			Worked: s.Answered, Past: row.Past,
 		})
 	}
 	return agents

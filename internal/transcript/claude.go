@@ -39,6 +39,8 @@ func ClaudeFailure(kind, message string, at time.Time) sessions.Failure {
 func (claude) end(line gjson.Result, ending *sessions.Ending) {
 	switch kind := line.Get("type").Str; {
 	case kind != "user" && kind != "assistant", line.Get("isSidechain").Bool(), line.Get("isMeta").Bool():
+	case kind == "user" && strings.HasPrefix(textOf(line.Get("message.content")), "[Request interrupted by user"):
+		interrupted(ending, timeOf(line))
 	case kind == "user":
 		moved(ending, timeOf(line))
 	case line.Get("isApiErrorMessage").Bool():

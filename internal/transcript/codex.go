@@ -29,7 +29,9 @@ func (codex) end(line gjson.Result, ending *sessions.Ending) {
 		ending.Failure = codexFailure(payload.Get("error"), timeOf(line))
 	case kind == "task_complete" && payload.Get("last_agent_message").Str != "":
 		answered(ending, timeOf(line), payload.Get("last_agent_message").Str)
-	case kind == "task_started", kind == "turn_aborted", item && (role == "user" || strings.HasSuffix(kind, "_output")):
+	case kind == "turn_aborted":
+		interrupted(ending, timeOf(line))
+	case kind == "task_started", item && (role == "user" || strings.HasSuffix(kind, "_output")):
 		moved(ending, timeOf(line))
 	case item && role == "assistant":
 		answered(ending, timeOf(line), textOf(payload.Get("content")))

@@ -26,6 +26,10 @@ func (gemini) end(line gjson.Result, ending *sessions.Ending) {
 		if line.Get("model").Exists() || line.Get("tokens").IsObject() { // else Gemini CLI wrote it in the model's name
 			answered(ending, timeOf(line), textOf(line.Get("content")))
 		}
+	case "info":
+		if says(textOf(line.Get("content")), "request cancelled") {
+			interrupted(ending, timeOf(line))
+		}
 	case "error": // only a session at a terminal records these
 		if message := textOf(line.Get("content")); says(message, "api error") {
 			ending.Failure = geminiFailure(message, false, timeOf(line))

@@ -57,9 +57,15 @@ func endingOf(f format, lines io.Reader) (ending sessions.Ending) {
 
 // moved notes a prompt or a tool's result. The turn that failed, if one did, is then no longer the latest.
 func moved(ending *sessions.Ending, at time.Time) {
-	if ending.Failure = (sessions.Failure{}); at.After(ending.Moved) {
+	if ending.Failure, ending.Interrupted = (sessions.Failure{}), (time.Time{}); at.After(ending.Moved) {
 		ending.Moved = at
 	}
+}
+
+// interrupted notes that the owner has ended a turn.
+func interrupted(ending *sessions.Ending, at time.Time) {
+	moved(ending, at)
+	ending.Interrupted = at
 }
 
 // answered notes a good answer of the model's, which may have no words.

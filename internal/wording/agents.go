@@ -65,7 +65,7 @@ type (
 		Halted  string // the agents that need a new prompt
 		Due     []Item // the asks whose default was held
 	}
-	ProjectsData struct{ Typed, Projects string }
+	ProjectsData struct{ Projects string }
 )
 
 // Stopped sums up the stops that are in force. There must be one.
