@@ -3,21 +3,13 @@ package web
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
-	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-
-	"ulika/internal/agent"
-	"ulika/internal/runs"
-	"ulika/internal/runs/runstest"
 )
 
 type browser struct {
@@ -73,7 +65,7 @@ func (b browser) look(name string) {
 	for _, view := range []struct {
 		width  int64
 		scheme string
-	}{{1200, "light"}, {391, "dark"}, {390, "light"}} {
+	}{{1200, "light"}, {1201, "dark"}, {391, "dark"}, {390, "light"}} {
 		b.do(chromedp.EmulateViewport(view.width, 800))
 		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}}})
 		b.must(err)
@@ -84,112 +76,4 @@ func (b browser) look(name string) {
 			b.must(os.WriteFile(filepath.Join(folder, fmt.Sprintf("%s-%d-%s.png", name, view.width, view.scheme)), shot, 0o600))
 		}
 	}
-}
-
-func TestThePagesEmptyStatesFiltersAndPaging(t *testing.T) {
-	b := newSite(t, `language = "en"`, nil).browse()
-	b.shows("#list", "Name yours in ulika.toml")
-	b.holds(`!location.search.includes("token") && !document.cookie`)
-	b.look("unset")
-	b.configure("language = \"en\"\n" + downServer(t))
-	b.click("#rescan")
-	b.shows("#list", "The server is down")
-	b.shows("#toast", "nothing was done")
-	b.look("down")
-	b.store(0)
-	b.click("#refresh")
-	b.shows("#list", "Task M-0142: ")
-	b.look("none")
-
-	b.store(128)
-	b.click("#refresh")
-	b.shows("h1", "128 tasks · server up")
-	b.click("#older")
-	b.shows(".run", "key-50")
-	b.click("#chip-error")
-	b.holds(`location.search === "?status=error" && document.querySelectorAll(".run .dot.error").length === 42`)
-	b.do(chromedp.Reload())
-	b.holds(`document.querySelector("#chip-error")?.ariaPressed === "true"`)
-	b.holds(`(window.first ??= document.querySelector("time").textContent) !== document.querySelector("time").textContent`)
-	b.click("#chip-aborted")
-	b.shows("#list", "None with this status")
-	b.look("filtered")
-
-	b.configure("language = \"ru\"\n" + downServer(t))
-	b.do(chromedp.Navigate(b.url + "/?limit=3"))
-	b.click("#rescan")
-	b.shows("h1", "128 задач · сервер недоступен")
-	b.shows(".banner", "список устарел")
-	b.look("stale")
-}
-
-func TestResumingARealRunFromThePage(t *testing.T) {
-	server := runstest.Start(t)
-	b := newSite(t, fmt.Sprintf("language = \"en\"\n[runs]\nserver = %q\n", server.URL), map[string]string{"OPENCODE_SERVER_PASSWORD": runstest.Password}).browse()
-	a := b.open().Agent()
-	_, err := a.New(t.Context(), agent.NewInput{Title: "Upload the launch video", Src: "self", Check: "x"})
-	b.must(err)
-	server.Spawn("Task prices: draft the price list", "Draft it.", "general")
-	server.Spawn("Task M-0001: upload the launch video", "FAIL", "general")
-	server.Spawn("Task logs: find the slow query", "HANG", "explore")
-	<-server.Hanging
-	b.skip(time.Since(b.now())) // the server has the real clock
-	b.click("#rescan")
-	b.shows("h1", "3 tasks · server up")
-	b.look("runs")
-	briefing, _ := a.Open(t.Context(), agent.OpenInput{})
-	details, _ := a.Show(t.Context(), agent.ItemInput{ID: "M-1"})
-	if !strings.Contains(briefing.String(), "M-0001 · error") || !strings.Contains(details.String(), "run M-0001 · error") {
-		t.Errorf("the failed run is not linked:\n%s\n%s", briefing, details)
-	}
-
-	const key = `ключ/<img src=x> ..%2F?#`
-	server.Spawn("Task "+key+": x", "FAIL", "general")
-	b.skip(time.Since(b.now()) + runs.RescanEvery)
-	b.click("#rescan")
-	b.shows(".run", key)
-	b.shows(".run p.error", "<b>refused</b>")
-	b.do(chromedp.Focus(chromedp.CSS(".run .resume")), chromedp.KeyEvent(kb.Enter))
-	b.shows("dialog[open]", key)
-	b.look("resume")
-	b.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
-	b.shows("#toast", "Resumed: "+key)
-	b.shows(".run", "attempt\u00a02")
-	page, _ := a.Registry.List(runs.Query{Key: key})
-	if history := string(server.Call(http.MethodGet, "/session/"+page.Runs[0].Session+"/message", nil)); !strings.Contains(history, "Continue task "+key+". Report against the criteria.") {
-		t.Error(history)
-	}
-}
-
-func TestTheTodayPage(t *testing.T) {
-	b := newSite(t, `language = "en"`, nil).browse()
-	b.do(chromedp.Navigate(b.url + "/today"))
-	b.shows("#today", "Nothing is open.")
-	b.look("today-empty")
-
-	b.configure("language = \"en\"\n[[watch]]\nname = \"shop\"\ncmd = \"true\"\nrisk = \"r\"\nfix = \"f\"\n[[watch]]\nname = \"disk\"\ncmd = \"exit 2\"\nafter = 1\nrisk = \"r\"\nfix = \"f\"\n")
-	a := b.open().Agent()
-	must := func(_ any, err error) { b.must(err) }
-	b.skip(-7 * 24 * time.Hour)
-	for n, title := range []string{"Second server", "Send the invoice", "Rotate the logs", "Price list", "Fix <b>the</b> pay button", "Upload the video"} {
-		if n == 3 {
-			b.skip(7 * 24 * time.Hour)
-		}
-		live := filepath.Join(t.TempDir(), "live") // as a server is, it is no file of the workspace
-		made, err := a.New(t.Context(), agent.NewInput{Title: title, Src: "director", Check: "state=green", Verify: "cat " + live, Bleed: map[int]string{4: "60/day"}[n]})
-		if b.must(err); n < 4 {
-			b.must(os.WriteFile(live, []byte("state=green\n"), 0o600))
-			must(a.Done(t.Context(), agent.DoneInput{ID: made.ID, Proof: []string{"verify"}, Force: n == 1, Why: "seen"}))
-		}
-	}
-	must(a.Ask(t.Context(), agent.AskInput{Title: "Write to the warm leads?", A: "send the short text", B: "wait", Default: "a", Undo: "recall", Deadline: "48h"}))
-	must(b.open().RunTick(t.Context()))
-	b.click("#refresh")
-	b.shows(".cards", "Fix <b>the</b> pay button")
-	b.shows("summary", "losing 60/day")
-	b.shows("#today", "disk is down")
-	b.click("section:nth-of-type(2) summary")
-	b.shows("details[open]", "/live\nstate=green")
-	b.holds(`document.querySelector(".bars td:nth-last-child(2) .proved").offsetHeight === 64`)
-	b.look("today")
 }

@@ -33,19 +33,24 @@ export function make(tag, properties, ...children) {
 }
 
 /**
- * Calls a route. A failure is thrown in the owner's words.
+ * Calls a route. A failure is thrown in the owner's words, with the response's status and its JSON as body.
+ * Status 0 means that no answer came from ulika, so the request may or may not have been carried out.
  * @param {string} path @param {object} [body] makes it a POST @returns {Promise<any>}
  */
 export async function api(path, body) {
   const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(path, { ...options, signal: AbortSignal.timeout(90_000) }).catch(() => {
-    throw new Error(word("unreachable"));
-  });
+  let response, answer;
+  try {
+    response = await fetch(path, { ...options, signal: AbortSignal.timeout(body ? 90_000 : 10_000) });
+    answer = await response.json(); // a proxy's own error page is none
+  } catch {
+    throw Object.assign(new Error(word("unreachable")), { status: 0, body: {} });
+  }
   if (!response.ok) {
     const known = { 400: "bad-request", 401: "no-secret", 404: "gone", 413: "bad-request", 503: "is-down" }[response.status];
-    throw new Error(word(known ?? "failed"));
+    throw Object.assign(new Error(word(known ?? "failed")), { status: response.status, body: answer });
   }
-  return response.json();
+  return answer;
 }
 
 let hideToast = 0;

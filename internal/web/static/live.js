@@ -1,0 +1,64 @@
+import { one, word } from "./shared.js";
+
+/**
+ * Keeps a view current while it is visible. While that fails, a banner says why, and since when the view is as it was.
+ * @param {() => Promise<void>} load @param {number} every milliseconds
+ * @returns {() => Promise<void>} loads at once
+ */
+export function follow(load, every) {
+  let timer = 0;
+  /** @type {Date | undefined} */
+  let loaded;
+  const again = async () => {
+    clearTimeout(timer);
+    let fault = "";
+    try {
+      await load();
+      loaded = new Date();
+    } catch (error) {
+      const clock = loaded?.toLocaleString(document.documentElement.lang, { weekday: "short", hour: "2-digit", minute: "2-digit", hour12: false });
+      fault = `${error.message}. ${clock ? word("as-of", clock) : ""}`;
+    }
+    Object.assign(one("#offline"), { textContent: fault, hidden: !fault });
+    document.body.classList.toggle("offline", Boolean(fault));
+    clearTimeout(timer);
+    timer = setTimeout(() => document.hidden || again(), every);
+  };
+  document.addEventListener("visibilitychange", () => document.hidden || again());
+  again();
+  return again;
+}
+
+/** What each element was last drawn from. @type {WeakMap<Element, string>} */
+const drawnFrom = new WeakMap();
+
+/**
+ * Makes an element's children show a list, and touches only those whose item has changed,
+ * so that focus, a selection and what was unfolded all stay.
+ * @template T
+ * @param {HTMLElement} parent @param {T[]} items
+ * @param {(item: T) => string} key
+ * @param {(item: T, old?: HTMLElement) => HTMLElement} draw may change the old element and return it
+ */
+export function drawList(parent, items, key, draw) {
+  const old = new Map([...parent.children].map((child) => [child.dataset.key, child]));
+  const children = items.map((item) => {
+    const before = old.get(key(item));
+    const child = before && drawnFrom.get(before) === JSON.stringify(item) ? before : draw(item, before);
+    drawnFrom.set(child, JSON.stringify(item));
+    child.dataset.key = key(item);
+    return child;
+  });
+  [...parent.children].filter((child) => !children.includes(child)).forEach((child) => child.remove());
+  children.forEach((child, i) => parent.children[i] === child || parent.insertBefore(child, parent.children[i] ?? null));
+}
+
+/** Changes the page so that the rows in sight stay where they are. At the very top, news is to be seen. @param {() => void} change */
+export function keepingPlace(change) {
+  const inSight = [...document.querySelectorAll("[data-key]")]
+    .map((row) => ({ row, top: row.getBoundingClientRect().top, bottom: row.getBoundingClientRect().bottom }))
+    .filter(({ top, bottom }) => scrollY > 0 && bottom > 0 && top < innerHeight);
+  change();
+  const anchor = inSight.find(({ row }) => row.isConnected);
+  if (anchor) scrollBy(0, anchor.row.getBoundingClientRect().top - anchor.top);
+}
