@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +11,6 @@ import (
 	"ulika/internal/hook"
 	"ulika/internal/mcp"
 	"ulika/internal/sessions"
-	"ulika/internal/web"
 )
 
 func (c *cli) hear() *cobra.Command {
@@ -78,47 +76,5 @@ func (c *cli) hook() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&name, "agent", string(sessions.Claude), "the `program` that calls: claude, codex or gemini")
-	return command
-}
-
-// A link is where the page is.
-type link struct {
-	URL   string `json:"url"`
-	Token string `json:"token"`
-}
-
-func (l link) String() string { return l.URL }
-
-func (c *cli) serve() *cobra.Command {
-	var listen string
-	server := &web.Server{}
-	command := c.command("serve", "Serve the Runs and Today pages; open the link that it prints",
-		"ulika serve\nulika serve --host box.tailnet.example", cobra.NoArgs,
-		func(ctx context.Context, _ []string) (_ fmt.Stringer, err error) {
-			c.longRunning, c.stdoutTaken = true, true
-			if server.Open, err = c.opener(); err != nil {
-				return nil, err
-			}
-			c.warn(server.Open())
-			if server.Secret, err = web.Secret(server.Open()); err != nil {
-				return nil, err
-			}
-			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen)
-			if err != nil {
-				return nil, fmt.Errorf("%w; give another address with --listen 127.0.0.1:PORT", err)
-			}
-			defer listener.Close()
-			if host, _, _ := net.SplitHostPort(listener.Addr().String()); !web.IsLoopback(host) {
-				fmt.Fprintln(c.stderr, "ulika: warning: other machines can reach this address, "+
-					"and the secret travels unencrypted; a tunnel to loopback is safer")
-				server.Hosts = append(server.Hosts, host)
-			}
-			if err := c.print(link{"http://" + listener.Addr().String() + "/?token=" + server.Secret, server.Secret}); err != nil {
-				return nil, err
-			}
-			return nil, server.Serve(ctx, listener)
-		})
-	command.Flags().StringVar(&listen, "listen", "127.0.0.1:8477", "the `address` to listen on")
-	command.Flags().StringArrayVar(&server.Hosts, "host", nil, "a `name` by which a tunnel reaches the page; may be repeated")
 	return command
 }

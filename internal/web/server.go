@@ -28,10 +28,10 @@ const scanEvery = 30 * time.Second
 
 // A Server serves one workspace.
 type Server struct {
-	Open   func() *app.App // for each request, so that it sees the settings as they are
-	Secret string
-	Hosts  []string // the names that it answers to, besides loopback
-	cache  runs.Cache
+	Open      func() *app.App // for each request, so that it sees the settings as they are
+	Secret    *Secret
+	Addresses []Address // it answers to their names, and to loopback
+	cache     runs.Cache
 }
 
 // Handler returns all routes, behind the guard.

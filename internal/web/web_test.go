@@ -36,7 +36,8 @@ func newSite(tb testing.TB, settings string, env map[string]string) *site {
 	s.open = func() *app.App {
 		return app.New(config.Load(s.dir, func(name string) string { return env[name] }, disk.Disk{}), s.now, io.Discard)
 	}
-	s.handler = (&Server{Open: s.open, Secret: secret, Hosts: []string{"tunnel.example"}}).Handler()
+	s.setSecret(secret)
+	s.handler = (&Server{Open: s.open, Secret: SecretOf(s.open()), Addresses: []Address{{"https", "tunnel.example", "443"}}}).Handler()
 	server := httptest.NewServer(s.handler)
 	tb.Cleanup(server.Close)
 	s.url = server.URL
@@ -112,7 +113,7 @@ func TestRoutes(t *testing.T) {
 		{"GET /api/runs?status=error&limit=200", "", "", 200, `"total":40,"counts"`},
 		{"GET /api/runs?key=key-7", "Host: tunnel.example", "", 200, `"total":1,`},
 		{"GET /?token=" + secret, "Authorization: ", "", 200, "<title>"},
-		{"GET /", "Authorization: ", "", 401, "secret"},
+		{"GET /", "Authorization: ", "", 401, "ulika serve"},
 		{"GET /static/page.js?token=wrong", "Authorization: Bearer ", "", 401, "secret"},
 		{"GET /api/runs", "Host: rebound.example:8477", "", 403, "Host"},
 		{"GET /api/runs", "Sec-Fetch-Site: same-site", "", 403, "another site"},

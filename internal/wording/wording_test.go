@@ -20,7 +20,7 @@ func catalogue() []sampler {
 		Alert, AlertBrief, Over, Recovered, Storm, StormRest, AlertUnstable, AlertPromise, AlertCommand, AlertLedger,
 		AlertLines, AlertSettings, AlertDataFolder, AlertReplies, AlertUnheard, AlertStuck, AlertLost, AlertLogin, AlertLoop,
 		Agent, HalfWay, AlertWaits, AlertCutOff, CutOffOver, StopInForce, StopTaken, StopLifted, StopHolds, NotStopped,
-		Tokens, AlertTokens, AlertCommits, Request, AgentReply, AgentSaw,
+		Denied, Tokens, AlertTokens, AlertCommits, Request, AgentReply, AgentSaw,
 		PutFirst, PutOff, BadTime, PromiseEnded, List, ListEmpty, Week, WeekCounts, WeekDecided, AlreadyTold,
 		LoginOver, Watch, WatchOver, Certificate, CertificateOver, CertificateFix, Away, AwayWhen, Return,
 		Morning, Midday, Evening, Status, Continued, Reacted, NotActedOn, Commands,

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/netip"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"ulika/internal/web"
+)
+
+// links are where the page is.
+type links struct {
+	URL   string   `json:"url"` // at the listener's own address
+	Token string   `json:"token"`
+	URLs  []string `json:"urls"` // URL, and then one for each --host
+}
+
+func (l links) String() string { return strings.Join(l.URLs, "\n") }
+
+func linksTo(addresses []web.Address, secret string) links {
+	var urls []string
+	for _, address := range addresses {
+		urls = append(urls, address.Link(secret))
+	}
+	return links{urls[0], secret, urls}
+}
+
+func (c *cli) serve() *cobra.Command {
+	var listen string
+	var hosts []string
+	command := c.command("serve", "Serve the Runs and Today pages; open the link that it prints",
+		"ulika serve\nulika serve --host box.tailnet.example", cobra.NoArgs,
+		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
+			c.longRunning, c.stdoutTaken = true, true
+			return nil, c.servePage(ctx, listen, hosts)
+		})
+	command.Flags().StringVar(&listen, "listen", "127.0.0.1:8477", "the `address` to listen on")
+	command.Flags().StringArrayVar(&hosts, "host", nil,
+		"a `name` by which a proxy or another machine reaches the page: NAME, NAME:PORT or https://NAME; may be repeated")
+	return command
+}
+
+func (c *cli) servePage(ctx context.Context, listen string, hosts []string) error {
+	open, err := c.opener()
+	if err != nil {
+		return err
+	}
+	a := open()
+	c.warn(a)
+	server := &web.Server{Open: open, Secret: web.SecretOf(a)}
+	secret, err := server.Secret.Current()
+	if err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen)
+	if err != nil {
+		return fmt.Errorf("%w; give another address with --listen 127.0.0.1:PORT", err)
+	}
+	defer listener.Close()
+	bound, err := netip.ParseAddrPort(listener.Addr().String())
+	if err != nil {
+		return err
+	}
+	if server.Addresses, err = web.Addresses(bound, hosts); err != nil {
+		return err
+	}
+	if !bound.Addr().IsLoopback() {
+		fmt.Fprintln(c.stderr, "ulika: warning: other machines can reach this address, "+
+			"and the secret travels unencrypted; a tunnel to loopback is safer")
+	}
+	if bound.Addr().IsUnspecified() && len(hosts) == 0 {
+		fmt.Fprintln(c.stderr, "ulika: for a link that works on another machine, add --host with this one's name or address")
+	}
+	if err := c.print(linksTo(server.Addresses, secret)); err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	var printing sync.WaitGroup
+	defer printing.Wait()
+	defer stop()
+	printing.Go(func() { c.printNewLinks(ctx, server, secret) })
+	return server.Serve(ctx, listener)
+}
+
+// printNewLinks prints the links whenever the secret changes, and says once why there is none.
+func (c *cli) printNewLinks(ctx context.Context, server *web.Server, printed string) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
+		secret, err := server.Secret.Current()
+		switch {
+		case secret == printed:
+		case err != nil:
+			fmt.Fprintf(c.stderr, "ulika: the page lets nobody in: %v\n", err)
+		default:
+			fmt.Fprintln(c.stderr, "ulika: the secret has changed, and only a link with the new one works")
+			_ = c.print(linksTo(server.Addresses, secret)) // the page is still served when nobody reads this
+		}
+		printed = secret
+	}
+}
