@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"os"
+	"os/signal"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -90,6 +93,9 @@ func (c *cli) servePage(ctx context.Context, listen string, hosts []string) erro
 
 // printNewLinks prints the links whenever the secret changes, and says once why there is none.
 func (c *cli) printNewLinks(ctx context.Context, server *web.Server, printed string) {
+	unread := make(chan os.Signal, 1) // or a script that read only the first link would end the server at the second
+	signal.Notify(unread, syscall.SIGPIPE)
+	defer signal.Stop(unread)
 	for {
 		select {
 		case <-ctx.Done():

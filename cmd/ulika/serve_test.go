@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -29,5 +30,30 @@ func TestServePrintsALinkForEachNameAndAgainForANewSecret(t *testing.T) {
 		}
 		old = got.Token
 		w.must(os.Remove(path))
+	}
+}
+
+func TestServeOutlivesTheReaderOfItsFirstLink(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "")
+	serve := w.spawn("4/08:00", "serve", "--listen", "127.0.0.1:0")
+	stdout, err := serve.StdoutPipe()
+	w.must(err)
+	stderr, err := serve.StderrPipe()
+	w.must(err)
+	w.must(serve.Start())
+	t.Cleanup(func() { _ = serve.Wait() }) // the end of the test kills it
+	_, err = bufio.NewReader(stdout).ReadString('\n')
+	w.must(err)
+	w.must(stdout.Close())
+	notices := bufio.NewScanner(stderr)
+	for range 2 {
+		w.must(os.Remove(filepath.Join(w.dir, "data", "page-secret")))
+		for notices.Scan() && !strings.Contains(notices.Text(), "the secret has changed") {
+			continue
+		}
+		if notices.Text() == "" {
+			t.Fatal("serve has ended")
+		}
 	}
 }

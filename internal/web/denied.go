@@ -36,7 +36,7 @@ func wrongSecret(inLink bool) denial {
 func secretFailed(err error) denial {
 	cause := rootCause(err).Error()
 	return denial{
-		http.StatusInternalServerError, "data/page-secret cannot be read or written: " + cause + "; run `ulika doctor`",
+		http.StatusInternalServerError, "data/page-secret cannot be read or written: " + cause + "; check that file and its folder",
 		wording.DeniedData{Reason: "file", Cause: cause},
 	}
 }
