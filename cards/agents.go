@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/templates"
@@ -31,6 +32,16 @@ type Agent struct {
 // NeedsOwner reports whether it cannot go on by itself.
 func (a Agent) NeedsOwner() bool { return a.State == "waiting" || a.State == "cut-off" }
 
+// ShortName returns what its name adds to its project's, if anything.
+func (a Agent) ShortName() string {
+	return text.If(a.Name != a.Project, strings.TrimPrefix(a.Name, a.Project+"/"))
+}
+
+// Doing says what it is doing, and since when.
+func (a Agent) Doing(write templates.Writer) templates.Text {
+	return wording.AgentState.Line(write, a.doing())
+}
+
 func (a Agent) doing() wording.Doing {
 	return wording.Doing{
 		Program: templates.Verbatim(a.Program), State: templates.Verbatim(a.State), Cause: templates.Verbatim(a.Cause),
@@ -39,10 +50,7 @@ func (a Agent) doing() wording.Doing {
 }
 
 func (a Agent) data() wording.AgentData {
-	data := wording.AgentData{Doing: a.doing(), Project: a.Project}
-	if a.Name != a.Project {
-		data.Name = strings.TrimPrefix(a.Name, a.Project+"/")
-	}
+	data := wording.AgentData{Doing: a.doing(), Project: a.Project, Name: a.ShortName()}
 	for _, task := range a.Tasks {
 		data.Tasks = append(data.Tasks, wording.Of(task))
 	}

@@ -79,18 +79,8 @@ func (b *builder) askEntry(ask *ledger.Item, r rank) entry {
 }
 
 func (b *builder) askData(ask *ledger.Item) wording.AskData {
-	origin := ask.Origin()
-	data := wording.AskData{
-		Item: b.item(ask), A: origin.A, B: origin.B, Default: ask.Default, Irreversible: origin.Irreversible, Cost: origin.Cost,
-		Days: max(0, int(b.Now.Sub(origin.TS)/day)), Again: ask.Interrupted(), Undo: origin.Undo, AsReply: b.Group,
-	}
-	if ask.Ticking() {
-		data.Deadline = ask.Shown.Deadline
-	}
-	if origin.CostCmd != "" {
-		data.Cost = b.Costs[ask.Key()]
-		data.Measured, data.Unchecked = data.Cost != "", data.Cost == ""
-	}
+	data := wording.Asked(ask, b.Costs[ask.Key()], b.Now)
+	data.Item, data.AsReply = b.item(ask), b.Group
 	// The owner must give the id when a bare letter could answer another question, or would not be heard.
 	data.NameIt = b.Shared || slices.ContainsFunc(b.State.Open(ledger.Ask), func(other *ledger.Item) bool {
 		return other != ask && other.Decision() && (other.FirstShown != nil || other.Origin().Irreversible)

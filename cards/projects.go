@@ -43,10 +43,8 @@ func (b *builder) eachProject() (views []*ledger.State) {
 
 // unmerged lists the closures whose work is not in the main branch.
 func (b *builder) unmerged() {
-	for _, task := range b.State.Only((*ledger.Item).AwaitsMerge).All("") {
-		if task.Unmerged != nil || b.Now.Sub(task.End.TS) >= ledger.MergeWithin {
-			b.notMerged(entry{key: task.Key()}, task)
-		}
+	for _, task := range b.State.NotMerged(b.Now) {
+		b.notMerged(entry{key: task.Key()}, task)
 	}
 }
 

@@ -30,6 +30,13 @@ func (it *Item) InCheckout() bool { return it.Closed() && (it.End.Commit != "" |
 // AwaitsMerge reports whether that work is not known to be in the main branch.
 func (it *Item) AwaitsMerge() bool { return it.InCheckout() && it.Landed == nil }
 
+// NotMerged returns the closures whose work has been out of the main branch for too long.
+func (s *State) NotMerged(now time.Time) []*Item {
+	return filter(s.items, func(it *Item) bool {
+		return it.AwaitsMerge() && (it.Unmerged != nil || now.Sub(it.End.TS) >= MergeWithin)
+	})
+}
+
 func (it *Item) applyToClosure(e *Event) {
 	switch {
 	case !it.AwaitsMerge() || e.Of != "" && e.Of != it.End.Key():

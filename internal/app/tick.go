@@ -6,6 +6,7 @@ import (
 	"ulika/internal/agent"
 	"ulika/internal/chat"
 	"ulika/internal/tick"
+	"ulika/internal/today"
 	"ulika/ledger"
 )
 
@@ -57,4 +58,9 @@ func (a *App) Cards() tick.Cards {
 		Box: a.Outbox(), Store: a.Store, Workspace: a.Workspace, Receiver: a.Receiver(), Memory: a.Memory(), Projects: a.Projects(), Words: a.Words,
 		Sessions: a.Sessions(), Tokens: a.Tokens(),
 	}
+}
+
+// Today builds what the Today page looks at.
+func (a *App) Today() today.Source {
+	return today.Source{Cards: a.Cards(), Watches: a.WatchFiles(), Stats: a.Stats(), Secrets: a.Runner.Secrets}
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"ulika/internal/disk"
 	"ulika/internal/run"
 	"ulika/internal/text"
 )
@@ -31,16 +30,8 @@ func At(runner run.Runner, folder string) Repo {
 	return Repo{runner}
 }
 
-// Exists reports whether the folder is inside a repository, without running git.
-func (r Repo) Exists() bool {
-	for dir := r.runner.Dir; ; dir = filepath.Dir(dir) {
-		if disk.Exists(filepath.Join(dir, ".git")) {
-			return true
-		} else if dir == filepath.Dir(dir) {
-			return false
-		}
-	}
-}
+// Exists reports whether the folder is inside a repository. An empty .git, such as Codex's sandbox puts in /tmp, is none.
+func (r Repo) Exists() bool { return Locate(r.runner.Dir).Exists() }
 
 func (r Repo) git(ctx context.Context, args ...string) (string, error) {
 	result := r.runner.Exec(ctx, nil, append([]string{"git"}, args...)...)

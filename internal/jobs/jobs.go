@@ -14,6 +14,7 @@ import (
 	"ulika/internal/disk"
 	"ulika/internal/text"
 	"ulika/schedule"
+	"ulika/templates"
 )
 
 // Replies is the job that reads what the owner wrote.
@@ -39,9 +40,18 @@ type Memory struct {
 	Edition  *int64   `json:"edition,omitzero"`
 	LastCard LastCard `json:"last_card,omitzero"`
 	BotMenu  BotMenu  `json:"bot_menu,omitzero"`
+	// For the page: the latest daily card of each kind that was delivered, and by its key what each open ask's cost command last printed.
+	Sent  map[cards.Kind]Dated[templates.Text] `json:"sent,omitempty"`
+	Costs map[string]Dated[string]             `json:"costs,omitempty"`
 
 	path string
 	disk disk.Disk
+}
+
+// Dated is a text, and when it was true.
+type Dated[T any] struct {
+	Text T         `json:"text"`
+	At   time.Time `json:"at"`
 }
 
 // LastCard is what the reply "more" continues.
@@ -69,6 +79,7 @@ func Load(dir string, files disk.Disk, printing bool) *Memory {
 func (m *Memory) Reload() {
 	stored := disk.Load[Memory](m.path)
 	stored.Jobs, stored.Printed = disk.OrEmpty(stored.Jobs), disk.OrEmpty(stored.Printed)
+	stored.Sent, stored.Costs = disk.OrEmpty(stored.Sent), disk.OrEmpty(stored.Costs)
 	stored.path, stored.disk, stored.Printing = m.path, m.disk, m.Printing
 	*m = stored
 }

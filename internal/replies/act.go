@@ -1,7 +1,6 @@
 package replies
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -211,29 +210,21 @@ func (r Reply) standing(it *ledger.Item) wording.StandingData { return wording.S
 
 func (r Reply) show(it *ledger.Item) Outcome { return Outcome{Answer: About(it, r.Proofs, r.Write)} }
 
-// About says what an item is, its latest history and its latest proof.
+// About says what an item is, its latest history and its latest run.
 func About(it *ledger.Item, proofs proof.Files, write templates.Writer) templates.Text {
-	var history []wording.HistoryData
-	var file string
-	for _, e := range append([]*ledger.Event{it.Origin()}, it.History...) {
-		if e.Is(ledger.EvChosen) && e != it.Chosen { // the decide event that followed says the same
-			continue
-		}
-		words := cmp.Or(e.Text, it.Branch(e.Choice), it.Branch(e.What))
-		if !e.Is(ledger.EvPaused) && e.By != ledger.ByUlika && e != it.Origin() { // ulika's own reasons are in English only
-			words = cmp.Or(words, e.Why)
-		}
-		history = append(history, wording.HistoryData{
-			At: e.TS, Ev: templates.Verbatim(e.Ev), By: templates.Verbatim(e.By), Result: templates.Verbatim(e.Result),
-			Force: e.Force, Text: text.Short(words, templates.LineWidth),
-		})
-		file = cmp.Or(e.ProofFile, file)
+	history := wording.History(it)
+	data := wording.AboutData{
+		StandingData: wording.Standing(it, proofs), Check: it.Check, Said: it.Origin().Said, A: it.Origin().A, B: it.Origin().B,
+		Earlier: max(0, len(history)-maxHistory),
 	}
-	return wording.About.Block(write, wording.AboutData{
-		StandingData: wording.Standing(it, proofs), Check: it.Check, Said: it.Origin().Said,
-		A: it.Origin().A, B: it.Origin().B,
-		History: history[max(0, len(history)-maxHistory):], Proof: evidence(proofs.Read(file)),
-	})
+	var latest wording.HistoryData
+	for i, e := range history {
+		if history[i].Text = text.Short(e.Text, templates.LineWidth); e.File != "" {
+			latest = e
+		}
+	}
+	data.History, data.Proof, data.ProofHeading = history[data.Earlier:], evidence(proofs.Read(latest.File)), wording.Run.Line(write, latest).Plain()
+	return wording.About.Block(write, data)
 }
 
 // evidence returns a proof file's commands and output. Where ulika wrote the
@@ -242,7 +233,10 @@ func evidence(file string) []string {
 	byUlika := strings.Contains(file, "\ntime: ") && strings.Contains(file, "\n\n$ ")
 	var lines []string
 	for _, line := range text.Lines(file) {
-		if len(lines) < maxProofLines && (!byUlika || strings.HasPrefix(line, "$ ") || strings.HasPrefix(line, "| ")) {
+		if !byUlika || strings.HasPrefix(line, "$ ") || strings.HasPrefix(line, "| ") {
+			if len(lines) == maxProofLines {
+				return append(lines, "…")
+			}
 			lines = append(lines, text.Cut(strings.TrimPrefix(line, "| "), templates.LineWidth))
 		}
 	}

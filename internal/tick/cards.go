@@ -171,7 +171,13 @@ func (c Cards) send(ctx context.Context, envelope outbox.Message, card cards.Car
 	receipts := func(state *ledger.State, receipt chat.Receipt) []ledger.Event {
 		return card.Receipts(state, receipt.Ref, receipt.Date)
 	}
-	if err := c.deliver(ctx, envelope, func() error { c.remember(card, before); return sent() }, receipts); err != nil {
+	confirmed := func() error {
+		if c.remember(card, before); before == nil && slices.Contains(cards.Daily(), card.Kind) && !c.Memory.Printing {
+			c.Memory.Sent[card.Kind] = jobs.Dated[templates.Text]{Text: templates.Text(c.Box.Secrets.Blank(string(envelope.Text))), At: c.Store.Now()}
+		}
+		return sent()
+	}
+	if err := c.deliver(ctx, envelope, confirmed, receipts); err != nil {
 		return err
 	}
 	return c.Box.Post(ctx, outbox.Changes{Mentioned: card.Lapsed})
@@ -241,11 +247,16 @@ func (c Cards) Measure(ctx context.Context, in *cards.Input, kind cards.Kind) bo
 		}
 	}
 	_ = group.Wait() // a command that fails shows as "cost not checked"
+	known := map[string]jobs.Dated[string]{}
 	for i, result := range results {
-		if result.Outcome == run.OK {
-			in.Costs[asks[i].Key()] = text.FirstLine(result.Stdout)
+		if key := asks[i].Key(); result.Outcome == run.OK {
+			in.Costs[key] = text.FirstLine(result.Stdout)
+			known[key] = jobs.Dated[string]{Text: text.Short(c.Box.Secrets.Blank(in.Costs[key]), templates.LineWidth), At: in.Now}
+		} else if last, measured := c.Memory.Costs[key]; measured {
+			known[key] = last
 		}
 	}
+	c.Memory.Costs = known
 	return len(in.Costs) > 0
 }
 

@@ -157,7 +157,7 @@ func TestEachOwnFaultHasItsAlert(t *testing.T) {
 		{"ten lines", config.Workspace{}, ledgertest.Read(t, strings.Repeat("torn;", 10)), fmt.Sprintf(lines, 10, "lines", ten)},
 		{"eleven lines", config.Workspace{}, ledgertest.Read(t, strings.Repeat("torn;", 11)), fmt.Sprintf(lines, 11, "lines", ten+", …")},
 	} {
-		if got := summary(ownFaults(&c.workspace, moment{now: ledgertest.Noon(), state: c.state}, english())); got != c.want {
+		if got := summary(OwnFaults(&c.workspace, c.state, english())); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}

@@ -48,7 +48,7 @@ type Health struct {
 
 func (h Health) check(_ context.Context, m moment) ([]action, error) {
 	w := h.Workspace
-	actions := h.post(commitsAlert(ownFaults(w, m, h.Write()), h.Commits.Failure(), m.now, h.Write()))
+	actions := h.post(commitsAlert(OwnFaults(w, m.state, h.Write()), h.Commits.Failure(), m.now, h.Write()))
 	// Git's copy is compared whenever the ledger was changed other than by appending, and then for as long as lines are missing.
 	if m.state != nil && (h.Memory.Edition == nil || *h.Memory.Edition != m.state.Edition()) {
 		actions = append(actions, action{do: func(ctx context.Context) error { return h.compareWithGit(ctx, m.state.Edition()) }})
@@ -60,8 +60,8 @@ func (h Health) check(_ context.Context, m moment) ([]action, error) {
 	return actions, errors.Join(w.Broken, m.unreadable, unwritable, h.Box.Unready)
 }
 
-// ownFaults raises an alert for each fault that there is, and resolves the others.
-func ownFaults(w *config.Workspace, m moment, write templates.Writer) (c outbox.Changes) {
+// OwnFaults raises an alert for each fault that there is, and resolves the others. With no state, the ledger cannot be read.
+func OwnFaults(w *config.Workspace, state *ledger.State, write templates.Writer) (c outbox.Changes) {
 	c.Resolve = []string{keyStuck, outbox.DataKey, keySettings, keyLedger}
 	if w.Unwritable != nil {
 		c.Raise = append(c.Raise, dataAlert(write))
@@ -72,9 +72,9 @@ func ownFaults(w *config.Workspace, m moment, write templates.Writer) (c outbox.
 		data := wording.AlertSettingsData{Line: fault.Line, Key: fault.Key, LastGood: w.LastGood}
 		c.Raise = append(c.Raise, outbox.Compose(write, keySettings, wording.AlertSettings, data))
 	}
-	if m.state == nil {
+	if state == nil {
 		c.Raise = append(c.Raise, outbox.Compose(write, keyLedger, wording.AlertLedger, wording.AlertLedgerData{}))
-	} else if problems, count := m.state.Problems(); count > 0 {
+	} else if problems, count := state.Problems(); count > 0 {
 		c.Raise = append(c.Raise, linesAlert(write, problems, count))
 	} else {
 		c.Resolve = append(c.Resolve, keyLines)

@@ -39,7 +39,11 @@ func (b browser) do(actions ...chromedp.Action[chromedp.Void]) {
 	b.must(chromedp.Do(b.ctx, actions...))
 }
 
-func (b browser) click(selector string) { b.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
+func (b browser) click(selector string) {
+	b.Helper()
+	b.holds(fmt.Sprintf("document.querySelector(%q)", selector)) // which says what is missing
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
 
 // holds waits until an expression is true in the page.
 func (b browser) holds(expression string) {

@@ -3,8 +3,6 @@ package web
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +17,7 @@ import (
 
 func TestThePagesEmptyStatesFiltersAndPaging(t *testing.T) {
 	b := newSite(t, `language = "en"`, nil).browse()
+	b.click(`nav a[href="/runs"]`)
 	b.shows("#list", "Name yours in ulika.toml")
 	b.holds(`!location.search.includes("token") && !document.cookie`)
 	b.look("unset")
@@ -90,37 +89,4 @@ func TestResumingARealRunFromThePage(t *testing.T) {
 	if history := string(server.Call(http.MethodGet, "/session/"+page.Runs[0].Session+"/message", nil)); !strings.Contains(history, "Continue task "+key+". Report against the criteria.") {
 		t.Error(history)
 	}
-}
-
-func TestTheTodayPage(t *testing.T) {
-	b := newSite(t, `language = "en"`, nil).browse()
-	b.do(chromedp.Navigate(b.url + "/today"))
-	b.shows("#today", "Nothing is open.")
-	b.look("today-empty")
-
-	b.configure("language = \"en\"\n[[watch]]\nname = \"shop\"\ncmd = \"true\"\nrisk = \"r\"\nfix = \"f\"\n[[watch]]\nname = \"disk\"\ncmd = \"exit 2\"\nafter = 1\nrisk = \"r\"\nfix = \"f\"\n")
-	a := b.open().Agent()
-	must := func(_ any, err error) { b.must(err) }
-	b.skip(-7 * 24 * time.Hour)
-	for n, title := range []string{"Second server", "Send the invoice", "Rotate the logs", "Price list", "Fix <b>the</b> pay button", "Upload the video"} {
-		if n == 3 {
-			b.skip(7 * 24 * time.Hour)
-		}
-		live := filepath.Join(t.TempDir(), "live") // as a server is, it is no file of the workspace
-		made, err := a.New(t.Context(), agent.NewInput{Title: title, Src: "director", Check: "state=green", Verify: "cat " + live, Bleed: map[int]string{4: "60/day"}[n]})
-		if b.must(err); n < 4 {
-			b.must(os.WriteFile(live, []byte("state=green\n"), 0o600))
-			must(a.Done(t.Context(), agent.DoneInput{ID: made.ID, Proof: []string{"verify"}, Force: n == 1, Why: "seen"}))
-		}
-	}
-	must(a.Ask(t.Context(), agent.AskInput{Title: "Write to the warm leads?", A: "send the short text", B: "wait", Default: "a", Undo: "recall", Deadline: "48h"}))
-	must(b.open().RunTick(t.Context()))
-	b.click("#refresh")
-	b.shows(".cards", "Fix <b>the</b> pay button")
-	b.shows("summary", "losing 60/day")
-	b.shows("#today", "disk is down")
-	b.click("section:nth-of-type(2) summary")
-	b.shows("details[open]", "/live\nstate=green")
-	b.holds(`document.querySelector(".bars td:nth-last-child(2) .proved").offsetHeight === 64`)
-	b.look("today")
 }

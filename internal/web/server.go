@@ -6,17 +6,14 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
-	"html/template"
 	"net"
 	"net/http"
-	"strings"
 	"time"
 
 	"ulika/internal/app"
 	"ulika/internal/disk"
 	"ulika/internal/runs"
-	"ulika/internal/text"
-	"ulika/internal/wording"
+	"ulika/internal/today"
 	"ulika/ledger"
 )
 
@@ -36,26 +33,16 @@ type Server struct {
 
 // Handler returns all routes, behind the guard.
 func (s *Server) Handler() http.Handler {
-	shell := template.Must(template.ParseFS(static, "static/page.html"))
-	page := func(w http.ResponseWriter, _ *http.Request) {
-		a := s.Open()
-		words := map[string]string{}
-		for _, line := range text.Lines(wording.Page.Block(a.Write()).Plain()) {
-			name, value, _ := strings.Cut(line, " = ")
-			words[name] = value
-		}
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		_ = shell.Execute(w, map[string]any{"Language": a.Language, "Words": words}) // only a client that has gone fails it
-	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", page)
-	mux.HandleFunc("GET /today", page)
+	mux.Handle("GET /{$}", s.shell(""))
+	mux.Handle("GET /today", s.shell("today"))
+	mux.Handle("GET /runs", s.shell("runs"))
 	mux.Handle("GET /static/{file}", http.FileServerFS(static))
 	mux.Handle("GET /api/runs", s.api(s.listRuns))
 	mux.Handle("POST /api/runs/rescan", s.api(s.rescan))
 	mux.Handle("POST /api/runs/{key}/resume", s.api(s.resume))
-	mux.Handle("GET /api/today", s.api(today))
-	mux.Handle("GET /api/items/{id}", s.api(item))
+	mux.Handle("GET /api/today", s.api(showToday))
+	mux.Handle("GET /api/items/{id}", s.api(showItem))
 	return s.guard(mux)
 }
 
@@ -91,7 +78,7 @@ func (s *Server) api(route func(*app.App, *http.Request) (any, error)) http.Hand
 			reply(w, http.StatusOK, result)
 		case errors.As(err, new(*http.MaxBytesError)):
 			refuse(w, http.StatusRequestEntityTooLarge, "the body is over the limit of 256 KiB; shorten the text")
-		case errors.As(err, new(runs.BadRequest)):
+		case errors.As(err, new(runs.BadRequest)) || errors.As(err, new(today.BadQuery)):
 			refuse(w, http.StatusBadRequest, err.Error())
 		case errors.Is(err, runs.ErrNoRun) || errors.As(err, new(ledger.Refusal)):
 			refuse(w, http.StatusNotFound, err.Error())

@@ -197,6 +197,22 @@ type (
 	}
 )
 
+// Asked returns the data of an open ask. measured is what its cost command printed, or "".
+func Asked(ask *ledger.Item, measured string, now time.Time) AskData {
+	origin := ask.Origin()
+	data := AskData{
+		Item: Of(ask), A: origin.A, B: origin.B, Default: ask.Default, Irreversible: origin.Irreversible, Cost: origin.Cost,
+		Days: max(0, int(now.Sub(origin.TS)/(24*time.Hour))), Again: ask.Interrupted(), Undo: origin.Undo,
+	}
+	if ask.Ticking() {
+		data.Deadline = ask.Shown.Deadline
+	}
+	if origin.CostCmd != "" {
+		data.Cost, data.Measured, data.Unchecked = measured, measured != "", measured == ""
+	}
+	return data
+}
+
 // Command returns the data of an ask's command that did not succeed.
 func Command(ask *ledger.Item, ran *ledger.Event) CommandData {
 	undo := ran.What == ledger.BranchUndo

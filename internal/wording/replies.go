@@ -77,13 +77,9 @@ type (
 		StandingData
 		Check, A, B, Said string
 		History           []HistoryData
+		Earlier           int // how many events came before those
 		Proof             []string
-	}
-	HistoryData struct {
-		At             time.Time
-		Ev, By, Result templates.Text
-		Force          bool
-		Text           string
+		ProofHeading      string
 	}
 	MenuData struct {
 		Flipped      string

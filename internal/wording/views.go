@@ -62,9 +62,10 @@ type (
 	}
 	QueueData struct {
 		Item
-		Reason                      templates.Text
-		Bleed                       string
-		Ask, InWork, Stalled, Guess bool
+		Reason                               templates.Text
+		Bleed                                string
+		Ask, InWork, Stalled, Guess, Promise bool
+		Later                                time.Time
 	}
 	ReceiptItem struct {
 		ID    templates.Text

@@ -6,7 +6,7 @@ const url = new URL(location.href);
 url.searchParams.delete("token"); // it is in a cookie now
 history.replaceState(null, "", url);
 
-const today = url.pathname === "/today";
-one(`nav a[href="${url.pathname}"]`).setAttribute("aria-current", "page");
-document.title = `${word(today ? "today" : "runs")} · ulika`;
-(today ? showToday : showRuns)(one("main"));
+const view = document.body.dataset.view;
+one(`nav a[href="/${view}"]`).setAttribute("aria-current", "page");
+document.title = `${word(view)} · ulika`;
+(view === "today" ? showToday : showRuns)(one("main"));

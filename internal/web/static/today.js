@@ -1,69 +1,175 @@
-import { api, empty, make, toast, word } from "./shared.js";
+import { drawFacts, drawRow, loadOpenItems } from "./item.js";
+import { drawList, follow, keepingPlace } from "./live.js";
+import { api, make, one, word } from "./shared.js";
+import { plot } from "./weeks.js";
 
-/** @typedef {{id: string, title: string, why: string}} Item */
-/** @typedef {{start: string, closed: number, proved: number} & Record<string, number>} Week */
+/** @typedef {import("./item.js").Row} Row */
+/** @typedef {{key: string, what: string, risk: string, fix: string, detail?: string[], since: string, unsent: boolean}} Alert */
+/** @typedef {{key: string, program: string, project: string, name: string, state: string, doing: string, tasks: Row[]}} Agent */
+/** @typedef {{kind: string, html: string[], preview: boolean, sent: string}} Card */
+/** @typedef {{offset: number, limit: number, total: number}} Span */
+/** @typedef {{rows: Row[], total: number}} List */
+/**
+ * @typedef {{faults: Alert[], ledger_unread: boolean, orders: string[], projects: string[], taken: Row[], alerts: Alert[], trouble: List,
+ *   agents: Agent[], inbox: List, queue: Row[], tasks: Span, ended: Row[], ends: Span, cards: Card[],
+ *   watches: {status: string, text: string}[], weeks: import("./weeks.js").Week[]}} Today
+ */
+
+const perPage = "15";
+const counted = ["needs", "wrong", "agents", "next"];
+let asked = 0; // only the newest request may draw
+/** @type {() => Promise<void>} */
+let reload;
 
 /** @param {HTMLElement} main */
 export function showToday(main) {
-  const body = make("div", { id: "today" });
-  const load = async () => body.replaceChildren(...draw(await api("/api/today")));
-  const refresh = () => load().then(() => toast(word("refreshed")), (error) => toast(error.message, true));
-  main.append(make("div.heading", {}, make("h1", {}, word("today")), make("button", { id: "refresh", onclick: refresh }, word("refresh"))), body);
-  load().catch((error) => body.replaceChildren(empty(error.message)));
+  const section = (/** @type {string} */ id, /** @type {string[]} */ ...lists) => make("section", { id },
+    make("h2", {}, word(id)), ...lists.map((list) => make(`ul.rows.${list}`, {})), make("p.note.none", {}));
+  const paged = (/** @type {HTMLElement} */ list, /** @type {string} */ name) => {
+    const turn = (/** @type {string} */ label) => make(`button.${label}`, {
+      onclick: (/** @type {MouseEvent} */ event) => go({ [name]: event.currentTarget.value }).then(() => list.scrollIntoView()),
+    }, word(label));
+    list.append(make("div.paging", {}, turn("previous"), make("span", {}), turn("following")));
+    return list;
+  };
+  const search = make("input", { type: "search", id: "search", placeholder: word("find"), ariaLabel: word("find"), oninput: () => go({ q: search.value, offset: "", older: "" }, true) });
+  const showQuery = () => (search.value = new URLSearchParams(location.search).get("q") ?? "");
+  main.append(make("div", { id: "today", hidden: true },
+    make("ul", { id: "faults" }), make("div", { id: "orders" }),
+    make("nav.counts", {}, ...counted.map((id) => make("a", { href: `#${id}`, id: `count-${id}` }, make("strong", {}), word(id)))),
+    make("div.chips", { id: "projects" }),
+    make("div.columns", {},
+      make("div", {}, section("needs", "asks"), section("wrong", "alerts", "trouble"), section("promises", "open")),
+      make("div", {}, section("agents", "list"), section("inbox", "list"), make("div.search", {}, search), paged(section("next", "tasks"), "offset")),
+      make("div", {}, paged(section("closed", "list"), "older"), section("cards", "list"), section("watches", "list")),
+      make("section", { id: "weeks" }, make("h2", {}, word("weeks")), make("div", {})))));
+  addEventListener("popstate", () => (showQuery(), reload()));
+  showQuery();
+  reload = follow(load, 2000);
+}
+
+/** The search, the project and the pages live in the address. @param {Record<string, string>} change @param {boolean} [typing] */
+function go(change, typing = false) {
+  const query = new URLSearchParams(location.search);
+  Object.entries(change).forEach(([name, value]) => (value && value !== "0" || name === "q" && value ? query.set(name, value) : query.delete(name)));
+  history[typing ? "replaceState" : "pushState"](null, "", `${location.pathname}${query.size > 0 ? "?" : ""}${query}`);
+  return reload();
+}
+
+async function load() {
+  const query = new URLSearchParams(location.search);
+  const mine = ++asked;
+  query.set("limit", perPage);
+  const today = await api(`/api/today?${query}`);
+  if (mine !== asked) return;
+  keepingPlace(() => draw(today, query));
+  await loadOpenItems();
 }
 
 /**
- * @param {{cards: {kind: string, html: string[]}[], queue: Item[], hidden: number, ended: Item[],
- *   watches: {status: string, text: string}[], weeks: Week[], tick_overdue: boolean}} today
- * @returns {HTMLElement[]}
+ * @template T @param {string} selector @param {T[]} items @param {(item: T) => string} key @param {(item: T, old?: HTMLElement) => HTMLElement} drawItem
+ * @returns {number} how many there are
  */
-function draw(today) {
-  const section = (/** @type {string} */ name, /** @type {Node[]} */ ...content) => make("section", {}, make("h2", {}, word(name)), ...content);
-  const list = (/** @type {HTMLElement[]} */ rows, /** @type {string} */ none) => (rows.length ? make("ul.rows", {}, ...rows) : make("p.note.box", {}, word(none)));
-  const colour = (/** @type {string} */ status) => ({ ok: "running", "": "quiet" })[status] ?? "error";
-  return [
-    today.tick_overdue && make("p.banner", {}, word("overdue")),
-    // The server has escaped the cards' HTML, as it does for Telegram.
-    make("div.cards", {}, ...today.cards.map((card) => make("article.box", {},
-      ...card.html.map((innerHTML) => make(innerHTML.startsWith(" ") ? "p.under" : "p", { innerHTML })), card.html.length === 0 && make("p.note", {}, word("silent"))))),
-    make("div.columns", {},
-      make("div", {},
-        section("queue", list(today.queue.map(item), "none-open"), today.hidden > 0 && make("p.note", {}, word("hidden", today.hidden))),
-        today.ended.length > 0 && section("ended", list(today.ended.map(item), ""))),
-      make("div", {},
-        section("watches", list(today.watches.map((watch) => make("li.watch", {}, make(`span.dot.${colour(watch.status)}`, {}), watch.text)), "none-watched")),
-        section("weeks", plot(today.weeks)))),
-  ].filter(Boolean);
+function fill(selector, items, key, drawItem) {
+  drawList(one(selector), items, key, drawItem);
+  one(selector).hidden = items.length === 0;
+  return items.length;
 }
 
-/** @param {Item} it @returns {HTMLElement} */
-function item(it) {
-  const story = make("p.story", {});
-  const ontoggle = () => api(`/api/items/${it.id}`).then(({ html }) => (story.innerHTML = html), (error) => (story.textContent = error.message));
-  return make("li", {}, make("details", { ontoggle }, make("summary", {}, make("span", {}, it.title), make("small", {}, `${it.id} · ${it.why}`)), story));
-}
+/** @param {Today} today @param {URLSearchParams} query */
+function draw(today, query) {
+  const rows = (/** @type {string} */ selector, /** @type {Row[]} */ list) => fill(selector, list, (row) => row.id + row.mark, drawRow);
+  const say = (/** @type {string} */ id, /** @type {string | false} */ text) => Object.assign(one(`#${id} > .none`), { textContent: text || "", hidden: !text });
+  const rest = (/** @type {List} */ list) => list.total > list.rows.length && word("and-more", list.total - list.rows.length);
+  const none = (/** @type {string} */ name) => word(query.get("q") ? "none-found" : name);
+  const pinned = (/** @type {string} */ type) => today.queue.filter((row) => row.pinned && row.type === type);
 
-/** The plot is the head of a table, so that its figures can be read too. @param {Week[]} weeks @returns {HTMLElement} */
-function plot(weeks) {
-  if (weeks.every((week) => Object.values(week).every((value) => typeof value === "string" || value === 0))) {
-    return make("p.note.box", {}, word("none-weeks"));
+  one("#today").hidden = false;
+  fill("#faults", today.faults, (fault) => fault.key, drawAlert);
+  fill("#orders", today.orders, String, (order) => make("p.banner", {}, order));
+  one(".columns").hidden = one(".counts").hidden = today.ledger_unread;
+  const project = query.get("project") ?? "";
+  const projects = [...new Set(["", ...today.projects, project])].map((name) => ({ name, chosen: name === project }));
+  fill("#projects", projects.length > 2 || project ? projects : [], ({ name }) => name, drawChip);
+
+  const needs = pinned("ask").length;
+  say("needs", rows("#needs .asks", [...pinned("ask"), ...today.taken]) === 0 && word("none-needs"));
+  const wrong = fill("#wrong .alerts", today.alerts, (alert) => alert.key, drawAlert) + today.trouble.total;
+  rows("#wrong .trouble", today.trouble.rows);
+  say("wrong", wrong === 0 ? word("none-wrong") : rest(today.trouble));
+  one("#wrong").hidden = wrong === 0 && today.faults.length > 0; // then nobody knows that nothing is
+  one("#promises").hidden = rows("#promises .open", pinned("promise")) === 0;
+  say("agents", fill("#agents .list", today.agents, (agent) => agent.key, drawAgent) === 0 && word("none-agents"));
+  one("#inbox").hidden = rows("#inbox .list", today.inbox.rows) === 0;
+  say("inbox", rest(today.inbox));
+  say("next", rows("#next .tasks", today.queue.filter((row) => !row.pinned)) === 0 && none("none-next"));
+  drawPaging("#next", today.tasks);
+  say("closed", rows("#closed .list", today.ended) === 0 && none("none-closed"));
+  drawPaging("#closed", today.ends);
+  fill("#cards .list", today.cards, (card) => card.kind, drawCard);
+  say("watches", fill("#watches .list", today.watches, (watch) => watch.text, drawWatch) === 0 && word("none-watched"));
+  drawList(one("#weeks > div"), [today.weeks], () => "weeks", plot);
+
+  const broken = pinned("promise").filter((row) => row.mark === "💔").length;
+  const counts = { needs, wrong: wrong + today.faults.length + broken, agents: today.agents.length, next: today.tasks.total };
+  for (const id of counted) {
+    one(`#count-${id} strong`).textContent = String(counts[id]);
+    one(`#count-${id}`).classList.toggle("some", counts[id] > 0);
   }
-  const most = Math.max(1, ...weeks.map((week) => week.closed));
-  const piece = (/** @type {string} */ kind, /** @type {number} */ count) => {
-    const bar = make(`div.${kind}`, {});
-    bar.style.height = `${(96 * count) / most}px`;
-    return bar;
-  };
-  const day = (/** @type {Week} */ week) => `${week.start.slice(8, 10)}.${week.start.slice(5, 7)}`;
-  const legend = (/** @type {string} */ kind) => make("span", {}, make(`i.${kind}`, {}), word(kind));
-  const rows = ["proved", "asks_by_default", "defaults_undone", "promises_kept", "promises_broken", "messages"];
-  return make("div.box", {},
-    make("p.legend", {}, legend("proved"), legend("unproved")),
-    make("table", {},
-      make("thead", {},
-        make("tr.bars", {}, ...weeks.map((week) => make("td", {}, String(week.closed), piece("unproved", week.closed - week.proved), piece("proved", week.proved)))),
-        make("tr", {}, ...weeks.map((week) => make("th", { scope: "col" }, day(week))))),
-      ...rows.map((name) => make("tbody", {},
-        make("tr", {}, make("th", { scope: "rowgroup", colSpan: weeks.length }, word(name))),
-        make("tr", {}, ...weeks.map((week) => make(week[name] ? "td" : "td.note", {}, String(week[name]))))))));
+}
+
+/** @param {{name: string, chosen: boolean}} project @param {HTMLElement} [old] @returns {HTMLElement} */
+function drawChip({ name, chosen }, old) {
+  const chip = old ?? make("button.chip", { onclick: () => go({ project: name, offset: "", older: "" }) }, name || word("all-projects"));
+  return Object.assign(chip, { ariaPressed: String(chosen) });
+}
+
+/** @param {string} section @param {Span} span */
+function drawPaging(section, { offset, limit, total }) {
+  const [previous, place, following] = one(`${section} .paging`).children;
+  previous.parentElement.hidden = total <= limit && offset === 0;
+  Object.assign(previous, { value: Math.max(0, offset - limit), disabled: offset === 0 });
+  Object.assign(following, { value: offset + limit, disabled: offset + limit >= total });
+  place.textContent = `${offset + 1}–${Math.min(total, offset + limit)} ${word("of")} ${total}`;
+}
+
+/** @param {Alert} alert @returns {HTMLElement} */
+function drawAlert(alert) {
+  const when = [alert.since && word("since", alert.since), alert.unsent && word("unsent")].filter(Boolean).join(" · ");
+  return make("li.alert", {},
+    make("div.head", {}, make("span.mark", {}, "⚠️"), make("span.words", {}, make("span.name", {}, alert.what), when && make("small", {}, when))),
+    drawFacts([{ label: word("risk"), text: alert.risk }, { label: word("fix"), text: alert.fix }].filter((fact) => fact.text)),
+    alert.detail && make("pre", {}, alert.detail.join("\n")));
+}
+
+/** @param {Agent} agent @param {HTMLElement} [old] @returns {HTMLElement} */
+function drawAgent(agent, old) {
+  const item = old ?? make("li.agent", {}, make("div.head", {}), make("ul", {}));
+  const colour = { working: "running", waiting: "error", "cut-off": "error" }[agent.state] ?? "quiet";
+  const name = [agent.program || word("an-agent"), agent.name && `(${agent.name})`].filter(Boolean).join(" ");
+  item.firstChild.replaceChildren(make("span.mark", {}, make(`span.dot.${colour}`, {})), make("span.words", {},
+    make("span.name", {}, agent.project && make("strong", {}, agent.project), agent.project && " › ", name),
+    make(colour === "error" ? "small.red" : "small", {}, agent.doing)));
+  drawList(item.lastChild, agent.tasks, (task) => task.id, drawRow);
+  return item;
+}
+
+/** @param {Card} card @param {HTMLElement} [old] @returns {HTMLElement} */
+function drawCard(card, old) {
+  const item = old ?? make("li", {}, make("details", {}, make("summary.head", {}), make("div.story.card", {})));
+  item.querySelector("summary").replaceChildren(make("span.words", {},
+    make("span.name", {}, word(`card-${card.kind}`)), make("small", {}, card.preview ? word("card-preview") : word("card-sent", card.sent))));
+  item.querySelector(".card").replaceChildren(...[
+    card.preview && make("p.banner", {}, word("preview-note")),
+    // The server has escaped the cards' HTML, as it does for Telegram.
+    ...card.html.map((innerHTML) => make(innerHTML.startsWith(" ") ? "p.under" : "p", { innerHTML })),
+    card.html.length === 0 && make("p.note", {}, word("silent")),
+  ].filter(Boolean));
+  return item;
+}
+
+/** @param {{status: string, text: string}} watch @returns {HTMLElement} */
+function drawWatch({ status, text }) {
+  const colour = { ok: "running", "": "quiet" }[status] ?? "error";
+  return make("li.head", {}, make("span.mark", {}, make(`span.dot.${colour}`, {})), make("span.words", {}, text));
 }

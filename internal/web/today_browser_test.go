@@ -1,0 +1,137 @@
+package web
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"ulika/internal/agent"
+	"ulika/internal/disk"
+)
+
+const watches = "\n[[watch]]\nname = \"shop\"\ncmd = \"true\"\nrisk = \"r\"\nfix = \"f\"\n"
+
+// inEachLanguage runs a test twice. say picks the English or the Russian of a text.
+func inEachLanguage(t *testing.T, test func(t *testing.T, language string, say func(en, ru string) string)) {
+	t.Helper()
+	for _, language := range []string{"en", "ru"} {
+		t.Run(language, func(t *testing.T) {
+			test(t, language, func(en, ru string) string { return map[string]string{"en": en, "ru": ru}[language] })
+		})
+	}
+}
+
+func (b browser) run(script string) { b.Helper(); b.holds("(" + script + ", true)") }
+
+func TestTodayShowsTheWholeOperation(t *testing.T) {
+	inEachLanguage(t, func(t *testing.T, language string, say func(en, ru string) string) {
+		o := newOperation(t, fmt.Sprintf("language = %q", language)+watches)
+		o.tick()
+		b := o.browse()
+		b.shows("#next", say("No task is open.", "Открытых задач нет."))
+		b.look("today-empty-" + language)
+
+		o.busyDay()
+		o.raise("The backup stopped")
+		b.shows("#wrong", "restart <it>")
+		for _, fact := range []string{"send the short text", "wait for prices", "recall the text", say("Sat 09:00", "сб 09:00"), "12 lost orders"} {
+			b.shows("#needs", fact)
+		}
+		b.shows("#agents", "Add Apple Pay")
+		b.shows("#next", "Fix <b>the</b> pay button")
+		b.shows("#closed li:nth-child(2)", "☑️")
+		b.shows("#closed li:nth-child(2)", say("passed before the work", "до работы"))
+		b.holds(`document.querySelector(".bars td:nth-last-child(2) .proved").offsetHeight > 0`)
+		b.look("today-" + language)
+
+		b.click(`#next [data-id="M-0006"] > summary`)
+		b.shows("#next .proof[open]", say("Failed attempt", "Неудачная попытка"))
+		b.shows("#next .proof[open]", "403 Forbidden")
+		b.click(`#closed [data-id="M-0004"] > summary`)
+		b.shows("#closed .proof[open]", "state=green")
+		b.run(`document.querySelectorAll("#cards details").forEach((card) => (card.open = true))`)
+		b.shows("#cards li:first-child", say("sent at 09:00", "отправлена в 09:00"))
+		b.shows("#cards li:last-child", say("A preview, not a sent card", "Это черновик"))
+		b.look("today-unfolded-" + language)
+
+		o.skip(48 * time.Hour)
+		o.write("decide", "A-0001", `"choice":"a","by":"default"`)
+		for _, words := range []string{"call the bakery", "stop shop"} {
+			o.telegram.SetClock(o.now())
+			o.telegram.Write("message", words, map[string]any{"chat": map[string]any{"id": 1001}, "from": map[string]any{"id": 1001}})
+		}
+		o.tick()
+		b.run(`document.querySelectorAll("details").forEach((details) => (details.open = false))`)
+		b.shows("#orders", "shop")
+		b.shows("#needs", say(`"undo A-0001"`, "«отмена A-0001»"))
+		b.shows("#promises", "💔")
+		b.shows("#inbox", "call the bakery")
+		b.look("today-later-" + language)
+	})
+}
+
+func TestTodaySaysAtTheTopWhatIsWrongWithUlikaItself(t *testing.T) {
+	inEachLanguage(t, func(t *testing.T, language string, say func(en, ru string) string) {
+		s := newSite(t, fmt.Sprintf("language = %q", language), nil)
+		b := s.browse()
+		b.shows("#faults", say("The tick has never run", "ещё ни разу"))
+		b.shows("#faults", "ulika pair")
+		b.holds(`document.querySelector("#wrong").hidden`)
+		s.addTasks(1, 2)
+		s.must(disk.Disk{}.Append(s.dir+"/tasks/ledger.jsonl", []byte("oops\n"), disk.Public))
+		s.configure(fmt.Sprintf("language = %q\nquiet = 7", language))
+		b.shows("#faults", "tasks/ledger.jsonl")
+		b.shows("#faults", "ulika.toml")
+		b.look("today-faults-" + language)
+		s.must(os.Remove(s.dir + "/tasks/ledger.jsonl"))
+		s.must(os.Mkdir(s.dir+"/tasks/ledger.jsonl", 0o700))
+		b.holds(`document.querySelector(".columns").hidden`)
+		b.look("today-unread-" + language)
+	})
+}
+
+func TestTodayFollowsChangesAndKeepsThePlace(t *testing.T) {
+	o := newOperation(t, `language = "en"`)
+	o.addTasks(1, 300)
+	o.write("ask", "A-0001", `"title":"Publish?","a":"yes","b":"no","irreversible":true`)
+	o.tick()
+	b := o.browse()
+	b.shows("#next .paging", "1–15 of 300")
+	b.click("#next .following")
+	b.shows("#next li", "Chore number 16")
+	b.shows("#needs", "Publish?")
+	b.holds(`Math.abs(document.querySelector("#next").getBoundingClientRect().top) < 20`)
+	b.look("today-many")
+
+	b.click(`[data-id="M-0024"] > summary`)
+	b.shows(`[data-id="M-0024"]`, "recorded")
+	b.run(`(window.row = document.querySelector('[data-id="M-0024"]')).scrollIntoView(), window.top0 = row.getBoundingClientRect().top`)
+	o.raise("The backup stopped")
+	o.ok(o.open().Agent().Note(t.Context(), agent.NoteInput{ID: "M-24", Text: "found the cause"}))
+	o.write("drop", "M-0017", `"why":"not needed"`)
+	b.shows("#wrong", "The backup stopped")
+	b.shows(`[data-id="M-0024"]`, "found the cause")
+	b.shows("#closed", "not needed")
+	b.holds(`row.isConnected && row.open && Math.abs(row.getBoundingClientRect().top - top0) < 2 && row.contains(document.activeElement)`)
+
+	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "number 299"))
+	b.holds(`document.querySelectorAll("#next li").length === 1 && location.search === "?q=number+299" && document.activeElement.id === "search"`)
+	b.do(chromedp.Reload())
+	b.shows("#next", "Chore number 299")
+	b.click("#projects .chip:last-child")
+	b.shows("#next", "Nothing matches.")
+
+	for n := range 502 {
+		o.write("note", "M-0298", fmt.Sprintf(`"text":"step %d"`, n))
+	}
+	o.must(disk.Disk{}.Write(o.dir+"/tasks/proof/long.txt", []byte(strings.Repeat("a line\n", 20_000)), disk.Public))
+	o.write("done", "M-0298", `"proof":"verify","proof_result":"ok","proof_file":"long.txt"`)
+	b.do(chromedp.Navigate(o.url + "/today?q=m298"))
+	b.click(`[data-id="M-0298"] > summary`)
+	b.shows("#closed", "4 earlier events are not shown")
+	b.shows("#closed", "The whole is in long.txt")
+}
