@@ -165,7 +165,7 @@ func TestEvidenceLeavesOutUlikasOwnLines(t *testing.T) {
 	for file, want := range map[string]string{
 		"M-0001: T1\ntime: now\nresult: ok\n\n$ make\nok: exit 0\n| built\n": "$ make,built",
 		"written\nby hand\n":      "written,by hand",
-		strings.Repeat("x\n", 13): strings.Repeat("x,", 11) + "x",
+		strings.Repeat("x\n", 13): strings.Repeat("x,", 12) + "…",
 	} {
 		if got := strings.Join(evidence(file), ","); got != want {
 			t.Errorf("%q gives %q", file, got)

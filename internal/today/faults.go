@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"ulika/internal/jobs"
 	"ulika/internal/outbox"
 	"ulika/internal/tick"
 	"ulika/internal/wording"
@@ -32,7 +33,7 @@ func (v view) faultsAndAlerts() (faults, alerts []Alert) {
 	if memory.Printing || box.Unready != nil {
 		found = append(found, outbox.Compose(v.write, "bot", wording.FaultNoBot, wording.None{}))
 	}
-	said := map[string]bool{"": true}
+	said := map[string]bool{"": true, jobs.ErrMissed.Error(): true} // a missed slot is over
 	for _, name := range slices.Sorted(maps.Keys(memory.Jobs)) {
 		// What is found above fails the jobs too.
 		if job := memory.Jobs[name]; !said[job.Error] && len(own.Raise) == 0 && box.Unready == nil && name != "health" {

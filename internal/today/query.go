@@ -15,7 +15,7 @@ const (
 
 // A Query says which items to show.
 type Query struct {
-	Search  string // words that its id, title or project must all have
+	Search  string // words that a task or an ended item must all have in its id, title or project
 	Project string
 	Limit   int // of tasks
 	Offset  int
@@ -39,11 +39,14 @@ func (q Query) check() error {
 	return nil
 }
 
-func (q Query) covers(project string) bool { return q.Project == "" || q.Project == project }
+// covers is the test for whatever needs the owner. No search hides that, and what has no project concerns every one.
+func (q Query) covers(project string) bool {
+	return q.Project == "" || project == "" || q.Project == project
+}
 
 func (q Query) finds(it *ledger.Item) bool {
-	if !q.covers(it.Project()) || q.Search == "" {
-		return q.covers(it.Project())
+	if inProject := q.Project == "" || q.Project == it.Project(); !inProject || q.Search == "" {
+		return inProject
 	}
 	fold := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "ё", "е") }
 	about := fold(strings.Join([]string{it.Label, it.Title, it.Project(), it.Origin().Who}, " "))

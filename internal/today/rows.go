@@ -53,12 +53,12 @@ func (v view) queue(q Query) (_ []Row, _ Span, hidden int) {
 	var asks, promises, tasks []ledger.Entry
 	for _, entry := range v.State.Agenda(v.Now) {
 		switch {
-		case !q.finds(entry.Item):
+		case !q.covers(entry.Project()):
 		case entry.Type == ledger.Ask:
 			asks = append(asks, entry)
 		case entry.Type == ledger.Promise:
 			promises = append(promises, entry)
-		default:
+		case q.finds(entry.Item):
 			tasks = append(tasks, entry)
 		}
 	}
@@ -103,7 +103,7 @@ func (v view) askFacts(ask *ledger.Item) []Fact {
 func (v view) taken(q Query) []Row {
 	rows := []Row{}
 	for _, ask := range v.State.All(ledger.Ask) {
-		if ask.Undoable() && !ask.Confirmed && v.Now.Sub(ask.End.TS) < takenFor && q.finds(ask) {
+		if ask.Undoable() && !ask.Confirmed && v.Now.Sub(ask.End.TS) < takenFor && q.covers(ask.Project()) {
 			relayed := ask.End.By == ledger.ByRelay
 			row := v.row(ask, cmp.Or(text.If(relayed, "🗣"), "⚖️"), whole(v, wording.EndedStanding, wording.Standing(ask, v.Proofs)))
 			row.Facts = v.facts(wording.TakenFacts.Block(v.write, wording.TakenData{
@@ -119,7 +119,7 @@ func (v view) taken(q Query) []Row {
 func (v view) trouble(q Query) List {
 	list := List{Rows: []Row{}}
 	add := func(task *ledger.Item, mark string, data wording.TroubleData) {
-		if q.finds(task) {
+		if q.covers(task.Project()) {
 			list.add(func() Row { return v.row(task, mark, whole(v, wording.InTrouble, data)) })
 		}
 	}
@@ -142,7 +142,7 @@ func (v view) trouble(q Query) List {
 func (v view) inbox(q Query) List {
 	list := List{Rows: []Row{}}
 	for _, request := range v.State.Inbox() {
-		if said := request.Said; q.Search == "" && (said.Project == "" || q.covers(said.Project)) {
+		if said := request.Said; q.covers(said.Project) {
 			list.add(func() Row {
 				return Row{ID: request.Msg, Type: "request", Mark: "📨", Title: v.Secrets.Blank(said.Text), Why: v.when(cmp.Or(said.Date, said.TS))}
 			})

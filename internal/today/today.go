@@ -6,6 +6,8 @@ import (
 	"context"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"ulika/cards"
 	"ulika/internal/secret"
 	"ulika/internal/stats"
@@ -96,12 +98,17 @@ func (s Source) Page(ctx context.Context, q Query) (Page, error) {
 	if page.Faults, page.Alerts = v.faultsAndAlerts(); page.Unread {
 		return page, nil
 	}
+	var counting errgroup.Group // beside the rest, since it reads further back
+	counting.Go(func() error {
+		figures, err := s.Stats.Weeks(ctx, weeks)
+		page.Weeks = figures.Weeks
+		return err
+	})
 	page.Orders, page.Projects, page.Cards = v.orders(), append(page.Projects, v.State.Projects()...), v.dailyCards()
 	page.Taken, page.Trouble, page.Agents, page.Inbox = v.taken(q), v.trouble(q), v.agents(q), v.inbox(q)
 	page.Queue, page.Tasks, page.Hidden = v.queue(q)
 	page.Ended, page.Ends = v.ended(q)
-	figures, err := s.Stats.Weeks(ctx, weeks)
-	page.Weeks = figures.Weeks
+	err := counting.Wait()
 	return page, err
 }
 

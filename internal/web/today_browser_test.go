@@ -36,8 +36,7 @@ func TestTodayShowsTheWholeOperation(t *testing.T) {
 		b.look("today-empty-" + language)
 
 		o.busyDay()
-		o.raise("The backup stopped")
-		b.shows("#wrong", "restart <it>")
+		b.shows("#wrong", "npm publish")
 		for _, fact := range []string{"send the short text", "wait for prices", "recall the text", say("Sat 09:00", "сб 09:00"), "12 lost orders"} {
 			b.shows("#needs", fact)
 		}
@@ -48,6 +47,8 @@ func TestTodayShowsTheWholeOperation(t *testing.T) {
 		b.holds(`document.querySelector(".bars td:nth-last-child(2) .proved").offsetHeight > 0`)
 		b.look("today-" + language)
 
+		o.raise("The backup stopped")
+		b.shows("#wrong", "restart <it>")
 		b.click(`#next [data-id="M-0006"] > summary`)
 		b.shows("#next .proof[open]", say("Failed attempt", "Неудачная попытка"))
 		b.shows("#next .proof[open]", "403 Forbidden")

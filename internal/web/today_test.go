@@ -129,7 +129,7 @@ func TestTodayHasTheCardsFactsAndRunsNothing(t *testing.T) {
 		"ended.#.mark", `["✅","☑️","☑️","✅"]`, "ended.1.why", "passed before the work", "ended.2.why", "on word",
 		"trouble.rows.0.why", `left half way at 14:00: "All done`, "agents.#.state", `["idle","working","waiting"]`,
 		"cards.#.preview", "[false,false,true]", "cards.0.sent", "09:00", "cards.0.html", "Write to the warm leads?")
-	o.gives("/api/today?project=blog", "agents.#.program", `["Codex"]`, "queue.#.id", `["M-0008"]`)
+	o.gives("/api/today?project=blog", "agents.#.program", `["Codex"]`, "queue.#.id", `["A-0001","A-0002","P-0001","M-0008"]`)
 	o.gives("/api/items/M-6", "history.0.run.heading", "Failed attempt", "history.0.run.failed", "true", "history.1.run.heading", "before the work: failed", "html", "<b>Failed attempt</b>")
 	if after, _ := os.ReadFile(o.dir + "/costs"); len(before) == 0 || len(after) != len(before) {
 		t.Errorf("the cost command had run %q, and now %q", before, after)
@@ -146,9 +146,10 @@ func TestTodayPagesTheTasksButNeverTheQuestions(t *testing.T) {
 	s.gives("/api/today", "queue.#", "102", "queue.0.id", "A-0001", "queue.1.id", "P-0001", "hidden", "200", "tasks.total", "300")
 	s.gives("/api/today?offset=290&limit=50", "queue.#", "12", "queue.0.id", "A-0001", "queue.11.id", "M-0300")
 	s.gives("/api/today?offset=9000", "tasks.offset", "200")
-	s.gives("/api/today?q=NUMBER+299", "queue.#.id", `["M-0299"]`)
-	s.gives("/api/today?q=m7", "queue.#.id", `["M-0007"]`)
-	s.gives("/api/today?q=елка", "queue.#.id", `["P-0001"]`)
+	s.gives("/api/today?q=NUMBER+299", "queue.#.id", `["A-0001","P-0001","M-0299"]`)
+	s.gives("/api/today?q=m7", "queue.#.id", `"P-0001","M-0007"]`)
+	s.write("keep", "P-0001", `"msg":"5/1"`)
+	s.gives("/api/today?q=елка", "ended.#.id", `["P-0001"]`)
 	for _, query := range []string{"limit=0", "limit=201", "offset=-1", "older=x"} {
 		if got := s.request("GET", "/api/today?"+query, ""); got.Code != http.StatusBadRequest {
 			t.Errorf("%s: %d", query, got.Code)

@@ -110,7 +110,7 @@ function draw(today, query) {
   say("watches", fill("#watches .list", today.watches, (watch) => watch.text, drawWatch) === 0 && word("none-watched"));
   drawList(one("#weeks > div"), [today.weeks], () => "weeks", plot);
 
-  const broken = pinned("promise").filter((row) => row.mark === "💔").length;
+  const broken = pinned("promise").filter((row) => row.mark === "💔" && !today.alerts.some((alert) => alert.what.includes(row.id))).length;
   const counts = { needs, wrong: wrong + today.faults.length + broken, agents: today.agents.length, next: today.tasks.total };
   for (const id of counted) {
     one(`#count-${id} strong`).textContent = String(counts[id]);
