@@ -2,8 +2,11 @@ package web
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -135,4 +138,28 @@ func TestTodayFollowsChangesAndKeepsThePlace(t *testing.T) {
 	b.click(`[data-id="M-0298"] > summary`)
 	b.shows("#closed", "4 earlier events are not shown")
 	b.shows("#closed", "The whole is in long.txt")
+}
+
+func TestTodaySaysWhenItCannotReachUlika(t *testing.T) {
+	inEachLanguage(t, func(t *testing.T, language string, say func(en, ru string) string) {
+		o := newOperation(t, fmt.Sprintf("language = %q", language))
+		o.addTasks(1, 40)
+		o.tick()
+		var down atomic.Bool
+		front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if down.Load() {
+				panic(http.ErrAbortHandler)
+			}
+			o.handler.ServeHTTP(w, r)
+		}))
+		t.Cleanup(front.Close)
+		o.url = front.URL
+		b := o.browse()
+		b.shows("#next .paging", say("1–15 of 40", "1–15 из 40"))
+		down.Store(true)
+		b.shows("#offline", say("What you see is from", "Показано то, что было"))
+		b.look("today-offline-" + language)
+		down.Store(false)
+		b.holds(`document.querySelector("#offline").hidden`)
+	})
 }
