@@ -17,11 +17,20 @@ func TestTheLanguagesHaveTheSameTemplatesAndWords(t *testing.T) {
 		t.Error(diff)
 	}
 	words := func(set *Set) []string {
-		page := set.At(time.Time{}).Block("page", nil)
-		if page.Width() >= MessageWidth {
-			t.Errorf("the page's words in %s are cut", set.Language())
+		var names []string
+		for _, template := range []string{"page", "today-words"} {
+			block := set.At(time.Time{}).Block(template, nil)
+			if block.Width() >= MessageWidth {
+				t.Errorf("the words of %s in %s are cut", template, set.Language())
+			}
+			for _, name := range regexp.MustCompile(`(?m)^\S+ =`).FindAllString(block.Plain(), -1) {
+				if slices.Contains(names, name) {
+					t.Errorf("%q is defined twice in %s, and the views share their words", name, set.Language())
+				}
+				names = append(names, name)
+			}
 		}
-		return regexp.MustCompile(`(?m)^\S+ =`).FindAllString(page.Plain(), -1)
+		return names
 	}
 	if diff := cmp.Diff(words(english), words(russian)); diff != "" {
 		t.Error(diff)
@@ -29,7 +38,7 @@ func TestTheLanguagesHaveTheSameTemplatesAndWords(t *testing.T) {
 }
 
 func TestRussianTemplatesHaveNoEnglish(t *testing.T) {
-	code := regexp.MustCompile(`(?s)\{\{.*?\}\}|«ulika [^»]*»|«kill[^»]*»|(?m)^\S+ = |\S+\.(toml|jsonl|md)|\[\[watch\]\]|(?m)^\$ ulika .*|data/(page-secret)?|\.git/index\.lock|/menu|/help|ulika|Telegram|OpenCode|git|kill`)
+	code := regexp.MustCompile(`(?s)\{\{.*?\}\}|«ulika [^»]*»|«kill[^»]*»|(?m)^\S+ = |\S+\.(toml|jsonl|md)|\[\[watch\]\]|(?m)^\$ ulika .*|data/(page-secret|opencode-password)?|OPENCODE_SERVER_PASSWORD|\.git/index\.lock|/menu|/help|ulika|Telegram|OpenCode|git|kill`)
 	files, _ := builtIn.ReadDir("ru")
 	for _, file := range files {
 		source, _ := builtIn.ReadFile("ru/" + file.Name())

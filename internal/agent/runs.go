@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"ulika/internal/runs"
@@ -27,6 +26,9 @@ type Runs struct {
 type ResumeInput struct {
 	Key  string `json:"key" arg:"first"`
 	Text string `json:"-" arg:"rest"`
+
+	Run            string `json:"-" flag:"run" help:"the {id} of an older run under the key, from ulika runs --json"`
+	IdempotencyKey string `json:"-" flag:"idempotency-key" help:"any {name}; a repeat with the same one sends nothing more"`
 }
 
 // ListRuns rescans and returns a page of runs. With the server down, the page says that it is stale.
@@ -48,7 +50,7 @@ func (r Runs) Rescan(ctx context.Context, _ NoInput) (Result, error) {
 	}
 	page, err := r.Registry.List(runs.Query{Limit: 1})
 	if !scanned {
-		text := fmt.Sprintf("Not scanned: the last try was under %s ago. Runs: %d; server %s.", runs.RescanEvery, page.Total, page.Server)
+		text := fmt.Sprintf("Not scanned: the last try was under %s ago. Runs: %d; server %s.", runs.RescanEvery, page.Total, page.ServerState())
 		return Result{Text: text}, err
 	}
 	return Result{Text: fmt.Sprintf("Scanned. Runs: %d.", page.Total)}, err
@@ -61,22 +63,25 @@ func (r Runs) Resume(ctx context.Context, in ResumeInput) (Result, error) {
 		return Result{}, asRefusal(err)
 	}
 	text := fmt.Sprintf("Resumed %s, attempt %d. Its answer does not reach the parent; `ulika runs` shows how it does.", run.Key, run.Attempts)
+	if run.Repeated {
+		text = "That message had already gone, and was not sent again. " + text
+	}
 	return Result{ID: run.Session, Text: text}, nil
 }
 
 // AskForReport is Resume with the usual words.
 func (r Runs) AskForReport(ctx context.Context, in ResumeInput) (Result, error) {
-	return r.Resume(ctx, ResumeInput{in.Key, wording.ResumeReport.Plain(r.Write())})
+	return r.Resume(ctx, ResumeInput{Key: in.Key, Text: wording.ResumeReport.Plain(r.Write())})
 }
 
 // Continue is Resume for a caller that wants the run itself.
-func (r Runs) Continue(ctx context.Context, in ResumeInput) (runs.Run, error) {
+func (r Runs) Continue(ctx context.Context, in ResumeInput) (runs.Resumed, error) {
 	opening := wording.Resume.Fit(r.Write(), wording.ResumeData{Key: in.Key}, templates.MessageWidth).Plain()
-	return r.Registry.Resume(ctx, in.Key, strings.TrimSpace(opening+" "+strings.TrimSpace(in.Text)))
+	return r.Registry.Resume(ctx, runs.Request{Key: in.Key, Run: in.Run, Opening: opening, Text: in.Text, IdempotencyKey: in.IdempotencyKey})
 }
 
 func asRefusal(err error) error {
-	if errors.As(err, new(runs.BadRequest)) || errors.Is(err, runs.ErrNoRun) || errors.Is(err, runs.ErrNoServer) {
+	if errors.As(err, new(runs.BadRequest)) || errors.Is(err, runs.ErrNoRun) || errors.Is(err, runs.ErrKeyUsed) || errors.Is(err, runs.ErrNoServer) {
 		return ledger.Refusal(err.Error())
 	}
 	return err

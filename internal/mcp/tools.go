@@ -49,7 +49,7 @@ type RunsOutput struct {
 	Total int         `json:"total"`
 	Next  string      `json:"next_cursor,omitempty"`
 	Stale bool        `json:"stale,omitempty"`
-	Text  string      `json:"text,omitempty"` // that no server is set; some clients show a model only these fields
+	Text  string      `json:"text,omitempty"` // what is wrong with the settings; some clients show a model only these fields
 }
 
 // RunOutput is one run.
@@ -59,6 +59,7 @@ type RunOutput struct {
 	Attempts int    `json:"attempts"`
 	Latest   string `json:"latest,omitempty"`
 	Error    string `json:"error,omitempty"`
+	Retrying bool   `json:"retrying,omitempty"`
 }
 
 // A runsPage with no server and no runs says only how to set a server.
@@ -82,10 +83,12 @@ func runsOutput(page runsPage, _ string) RunsOutput {
 	output := RunsOutput{Runs: []RunOutput{}, Total: page.Total, Next: page.Next, Stale: page.Stale}
 	if page.serverUnset() {
 		output.Text = runs.ErrNoServer.Error()
+	} else if page.WrongPassword {
+		output.Text = page.Error
 	}
 	for _, run := range page.Runs {
 		one := RunOutput{Key: run.Key, Status: string(run.Status), Attempts: run.Attempts, Error: cmp.Or(run.Now().Error, run.Error)}
-		if run.Now().Quiet {
+		if one.Retrying = run.Now().Retrying; run.Now().Quiet {
 			one.Latest = "quiet"
 		} else if run.Latest != nil {
 			one.Latest = string(run.Latest.Status)

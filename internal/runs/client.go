@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -24,6 +25,23 @@ const (
 
 // ErrDown marks any failure to get a usable answer from the server.
 var ErrDown = errors.New("the OpenCode server is down")
+
+// ErrPassword marks the kind of ErrDown in which the server is there, and refuses the password.
+var ErrPassword error = passwordError{}
+
+type passwordError struct{}
+
+func (passwordError) Error() string {
+	return "the OpenCode server says that the password is wrong or missing; " +
+		"put the right one in OPENCODE_SERVER_PASSWORD or, with that unset, in data/opencode-password"
+}
+
+func (passwordError) Unwrap() error { return ErrDown }
+
+// turnedAway marks a failure in which the server certainly did not act on the request.
+type turnedAway struct{ error }
+
+func (t turnedAway) Unwrap() error { return t.error }
 
 // errAbsent means that the server has no such session, or no such route.
 var errAbsent = fmt.Errorf("%w: it does not have that path", ErrDown)
@@ -53,6 +71,7 @@ type message struct {
 
 type part struct {
 	ID, Type, Tool, Text string
+	Synthetic            bool
 	State                json.RawMessage // its shape depends on the tool
 }
 
@@ -89,14 +108,20 @@ func (s Server) do(ctx context.Context, path string, query url.Values, body, res
 	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return "", fmt.Errorf("%w: %w", ErrDown, errors.Unwrap(err)) // without the address, which may hold a password
+		err = fmt.Errorf("%w: %w", ErrDown, errors.Unwrap(err)) // without the address, which may hold a password
+		if failed := new(net.OpError); errors.As(err, &failed) && failed.Op == "dial" {
+			err = turnedAway{err}
+		}
+		return "", err
 	}
 	defer response.Body.Close()
 	switch page := strings.Contains(response.Header.Get("Content-Type"), "html"); {
 	case response.StatusCode == http.StatusUnauthorized:
-		return "", fmt.Errorf("%w: it wants its password, in OPENCODE_SERVER_PASSWORD or data/opencode-password", ErrDown)
+		return "", turnedAway{ErrPassword}
 	case response.StatusCode == http.StatusNotFound:
-		return "", errAbsent
+		return "", turnedAway{errAbsent}
+	case response.StatusCode/100 == 4:
+		return "", turnedAway{fmt.Errorf("%w: HTTP %d for %s", ErrDown, response.StatusCode, path)}
 	case response.StatusCode/100 != 2:
 		return "", fmt.Errorf("%w: HTTP %d for %s", ErrDown, response.StatusCode, path)
 	case page: // an unknown path gives the server's own web page
@@ -109,6 +134,12 @@ func (s Server) do(ctx context.Context, path string, query url.Values, body, res
 		return "", fmt.Errorf("%w: its reply to %s cannot be read, or is over 64 MiB", ErrDown, path)
 	}
 	return response.Header.Get("X-Next-Cursor"), nil
+}
+
+// Check asks the server for one session, to see that it answers and takes the password.
+func (s Server) Check(ctx context.Context) error {
+	_, err := s.do(ctx, "/session", url.Values{"limit": {"1"}}, nil, new([]session))
+	return err
 }
 
 // sessions returns the sessions of every project. A list is cut with no sign of

@@ -27,18 +27,23 @@ func (b BadRequest) Error() string { return string(b) }
 type Query struct {
 	Key    string `json:"key,omitempty" help:"only the runs with this key"`
 	Status string `json:"status,omitempty" help:"running, completed, error or aborted"`
+	Search string `json:"search,omitempty" help:"words of a key or title"`
+	Latest bool   `json:"latest,omitempty" help:"go by the latest attempt"`
 	Cursor string `json:"cursor,omitempty" help:"where the page before ended"`
 	Limit  int    `json:"limit,omitempty" default:"50" help:"the size of a page, at most 200"`
 }
 
 // A Page is some runs, newest first.
 type Page struct {
-	Runs   []Run          `json:"runs"`
-	Total  int            `json:"total"` // of the runs that match
-	Next   string         `json:"next_cursor,omitzero"`
-	Counts map[Status]int `json:"counts"` // of all runs
-	Server string         `json:"server"` // up, down, or with no scan yet unknown or unset
-	Stale  bool           `json:"stale"`
+	Runs    []Run          `json:"runs"`
+	Total   int            `json:"total"` // of the runs that match
+	Next    string         `json:"next_cursor,omitzero"`
+	Counts  map[Status]int `json:"counts"`   // of all runs, or of those that a search finds
+	All     int            `json:"all"`      // how many runs there are
+	Offset  int            `json:"offset"`   // how many that match come before this page
+	MaxText int            `json:"max_text"` // of a resume, in bytes
+	Server  string         `json:"server"`   // up, down, or with no scan yet unknown or unset
+	Stale   bool           `json:"stale"`
 	Contact
 	Now time.Time `json:"now"`
 }
@@ -72,18 +77,46 @@ func parseCursor(cursor string) (position, error) {
 // An index has the runs of each filter, so a page costs the same however many there are.
 type index struct {
 	byStatus map[Status][]*Run // "" has all
+	byLatest map[Status][]*Run // the same, by the latest attempt
 	byKey    map[string][]*Run
 }
 
 func newIndex(runs []Run) *index {
-	x := &index{map[Status][]*Run{}, map[string][]*Run{}}
+	x := emptyIndex()
 	for i := range runs {
 		run := &runs[i]
-		x.byStatus[""] = append(x.byStatus[""], run)
-		x.byStatus[run.Status] = append(x.byStatus[run.Status], run)
-		x.byKey[run.Key] = append(x.byKey[run.Key], run)
+		run.HasNewer = slices.ContainsFunc(x.byKey[run.Key], func(newer *Run) bool { return newer.Session != "" })
+		x.add(run)
 	}
 	return x
+}
+
+func emptyIndex() *index {
+	return &index{map[Status][]*Run{}, map[Status][]*Run{}, map[string][]*Run{}}
+}
+
+func (x *index) add(run *Run) {
+	x.byStatus[""] = append(x.byStatus[""], run)
+	x.byLatest[""] = x.byStatus[""]
+	x.byStatus[run.Status] = append(x.byStatus[run.Status], run)
+	x.byLatest[run.Now().Status] = append(x.byLatest[run.Now().Status], run)
+	x.byKey[run.Key] = append(x.byKey[run.Key], run)
+}
+
+// search narrows an index to the runs whose key and title have every word, in any case.
+func (x *index) search(query string) *index {
+	words := strings.Fields(strings.ToLower(query))
+	if len(words) == 0 {
+		return x
+	}
+	found := emptyIndex()
+	for _, run := range x.byStatus[""] {
+		name := strings.ToLower(run.Key + " " + run.Title)
+		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) }) {
+			found.add(run)
+		}
+	}
+	return found
 }
 
 // List returns a page of the registry as it stands. It asks the server nothing.
@@ -102,11 +135,17 @@ func (r Registry) List(q Query) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	matching := x.byStatus[status]
-	if q.Key != "" {
-		matching = slices.DeleteFunc(slices.Clone(x.byKey[q.Key]), func(run *Run) bool { return status != "" && run.Status != status })
+	page := Page{Runs: make([]Run, 0, limit), Counts: map[Status]int{}, All: len(x.byStatus[""]), MaxText: MaxText}
+	x = x.search(q.Search)
+	byStatus, statusOf := x.byStatus, func(run *Run) Status { return run.Status }
+	if q.Latest {
+		byStatus, statusOf = x.byLatest, func(run *Run) Status { return run.Now().Status }
 	}
-	page := Page{Runs: make([]Run, 0, limit), Total: len(matching), Counts: map[Status]int{}, Contact: r.contact(), Now: r.Clock()}
+	matching := byStatus[status]
+	if q.Key != "" {
+		matching = slices.DeleteFunc(slices.Clone(x.byKey[q.Key]), func(run *Run) bool { return status != "" && statusOf(run) != status })
+	}
+	page.Total, page.Contact, page.Now = len(matching), r.contact(), r.Clock()
 	if q.Cursor != "" {
 		after, err := parseCursor(q.Cursor)
 		if err != nil {
@@ -116,6 +155,7 @@ func (r Registry) List(q Query) (Page, error) {
 		if matching = matching[from:]; found {
 			matching = matching[1:]
 		}
+		page.Offset = page.Total - len(matching)
 	}
 	for _, run := range matching[:min(limit, len(matching))] {
 		page.Runs = append(page.Runs, *run)
@@ -124,7 +164,7 @@ func (r Registry) List(q Query) (Page, error) {
 		page.Next = matching[limit-1].position().cursor()
 	}
 	for _, status := range statuses {
-		page.Counts[status] = len(x.byStatus[status])
+		page.Counts[status] = len(byStatus[status])
 	}
 	switch page.Stale = true; {
 	case r.Server.URL == "":
@@ -153,6 +193,8 @@ func (r Run) Line(width int) string {
 	standing := func(a Attempt) string {
 		if a.Quiet {
 			return "went quiet"
+		} else if a.Retrying {
+			return strings.TrimSuffix("retrying: "+text.Short(a.RetryCause, width), ": ")
 		}
 		return strings.TrimSuffix(string(a.Status)+": "+text.Short(a.Error, width), ": ")
 	}
@@ -160,7 +202,18 @@ func (r Run) Line(width int) string {
 	if r.Latest != nil {
 		line += ", latest " + standing(*r.Latest)
 	}
+	if r.Direct > 0 {
+		line += " · continued in OpenCode"
+	}
 	return line + " · " + text.Short(r.Title, width)
+}
+
+// ServerState is Server for a reader, to whom a server that refuses the password is not down.
+func (p Page) ServerState() string {
+	if p.Server == "down" && p.WrongPassword {
+		return "refuses the password"
+	}
+	return p.Server
 }
 
 func (p Page) String() string {
@@ -168,7 +221,7 @@ func (p Page) String() string {
 	for _, run := range p.Runs {
 		lines = append(lines, run.Created.In(p.Now.Location()).Format("02.01 15:04 ")+run.Line(100))
 	}
-	summary := fmt.Sprintf("%d of %d runs · server %s", len(p.Runs), p.Total, p.Server)
+	summary := fmt.Sprintf("%d of %d runs · server %s", len(p.Runs), p.Total, p.ServerState())
 	if p.Stale && !p.Scanned.IsZero() {
 		summary += fmt.Sprintf(" · stale: %s old", p.Now.Sub(p.Scanned).Round(time.Second))
 	}
@@ -176,7 +229,7 @@ func (p Page) String() string {
 		lines = append(lines, ErrNoServer.Error())
 	} else if p.Error != "" {
 		lines = append(lines, p.Error)
-	} else if p.Counts[Running]+p.Counts[Completed]+p.Counts[Error]+p.Counts[Aborted] == 0 {
+	} else if p.All == 0 {
 		lines = append(lines, `A sub-agent is registered when its title or prompt begins "Task <key>: ".`)
 	}
 	if p.Next != "" {

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"sync"
 	"testing"
@@ -30,10 +33,14 @@ func TestARealOpenCodeServer(t *testing.T) {
 	server := runstest.Start(t)
 	r := newRig(t, server.URL)
 	r.registry.Server.Password = "wrong"
-	if err := r.rescan(); !errors.Is(err, ErrDown) || !strings.Contains(err.Error(), "OPENCODE_SERVER_PASSWORD") {
+	if err := r.rescan(); !errors.Is(err, ErrDown) || !errors.Is(r.registry.Server.Check(t.Context()), ErrPassword) {
 		t.Errorf("with a wrong password: %v", err)
 	}
+	if got := r.list(Query{}).String(); !strings.Contains(got, "server refuses the password") || strings.Contains(got, "down") {
+		t.Errorf("with a wrong password: %s", got)
+	}
 	r.registry.Server.Password = runstest.Password
+	r.must(r.registry.Server.Check(t.Context()))
 
 	const awkward = "прайс/<b>"
 	server.Spawn("Task ok: say hello", "Say hello.", "general")
@@ -52,13 +59,13 @@ func TestARealOpenCodeServer(t *testing.T) {
 	var group sync.WaitGroup
 	for range 2 {
 		group.Go(func() {
-			if _, err := r.registry.Resume(t.Context(), awkward, "Go on."); err != nil {
+			if _, err := r.registry.Resume(t.Context(), Request{Key: awkward, Text: "Go on."}); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	group.Wait()
-	r.until(awkward, "error: the model <b>refused</b> · attempt 3, latest completed")
+	r.until(awkward, "error: the model <b>refused</b> · attempt 3, latest completed · Short words")
 	var child session
 	r.must(json.Unmarshal(server.Call(http.MethodGet, "/session/"+failed.Session, nil), &child))
 	if history := string(server.Call(http.MethodGet, "/session/"+failed.Session+"/message", nil)); child.Agent != "explore" || strings.Count(history, `"Go on."`) != 2 {
@@ -71,8 +78,57 @@ func TestARealOpenCodeServer(t *testing.T) {
 	}
 	r.must(r.rescan())
 	server.Kill()
-	_, err := r.registry.Resume(t.Context(), "ok", "Go on.")
+	_, err := r.registry.Resume(t.Context(), Request{Key: "ok", Text: "Go on."})
 	if page := r.list(Query{}); !errors.Is(err, ErrDown) || !errors.Is(r.rescan(), ErrDown) || page.Total != 114 || !r.list(Query{}).Stale {
 		t.Errorf("with the server down: %v, and %d runs", err, page.Total)
+	}
+}
+
+func TestWhatHappensInARealOpenCodeServerItself(t *testing.T) {
+	server := runstest.Start(t)
+	r := newRig(t, server.URL)
+	r.registry.Server.Password = runstest.Password
+	server.Spawn("Task seen: x", "FAIL", "general")
+	server.Spawn("Task called: x", "FAIL", "general")
+	server.Spawn("Task busy: x", "OVERLOAD", "general")
+	if run := r.until("busy", "retrying: the model is busy"); run.Status != Running {
+		t.Errorf("a run that is retrying is %s", run.Status)
+	}
+	say := func(session, words string) {
+		server.Call(http.MethodPost, "/session/"+session+"/message", map[string]any{"parts": []map[string]string{{"type": "text", "text": words}}})
+	}
+
+	// It begins and ends between two scans.
+	say(r.until("seen", "error").Session, "Go on.")
+	r.until("seen", "attempt 2, latest completed · continued in OpenCode")
+
+	// The parent's own second call is not taken for that.
+	called := r.until("called", "error")
+	say(called.Parent, fmt.Sprintf(`SPAWN {"description":"again","prompt":"Go on.","subagent_type":"general","task_id":%q}`, called.Session))
+	r.until("called", "attempt 2, latest completed · Task called")
+
+	// A registry that has seen none of it finds the same.
+	r.registry.Dir = t.TempDir()
+	r.until("seen", "error: the model <b>refused</b> · attempt 2, latest completed · continued in OpenCode")
+	r.until("called", "attempt 2, latest completed · Task called")
+
+	// The server's reply to a resume is lost.
+	target, _ := url.Parse(server.URL)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.Method == http.MethodPost {
+			w = httptest.NewRecorder()
+			defer panic(http.ErrAbortHandler)
+		}
+		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, request)
+	}))
+	defer proxy.Close()
+	r.registry.Server.URL = proxy.URL
+	for range 2 {
+		_, err := r.registry.Resume(t.Context(), Request{Key: "called", Text: "Once.", IdempotencyKey: "one"})
+		r.must(err)
+	}
+	r.until("called", "attempt 3, latest completed · Task called")
+	if history := string(server.Call(http.MethodGet, "/session/"+called.Session+"/message", nil)); strings.Count(history, `"Once."`) != 1 {
+		t.Error(history)
 	}
 }

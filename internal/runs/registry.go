@@ -39,6 +39,9 @@ type Attempt struct {
 	Error  string `json:"error,omitzero"`
 	// Quiet says that it has not ended, although the server is not working on it.
 	Quiet bool `json:"quiet,omitzero"`
+	// Retrying says that the model has failed, and that the server will ask it again.
+	Retrying   bool   `json:"retrying,omitzero"`
+	RetryCause string `json:"retry_cause,omitzero"`
 }
 
 func (a Attempt) ended() bool { return a.Status != Running && a.Status != "" }
@@ -57,8 +60,13 @@ type Run struct {
 	Created  time.Time `json:"created"`
 	Updated  time.Time `json:"updated"`
 
-	Calls   []string  `json:"calls,omitzero"` // the parent's tool calls that started or continued it
+	Calls   []string  `json:"calls,omitzero"`   // the parent's tool calls that started or continued it
+	Prompts []string  `json:"prompts,omitzero"` // the messages that its session was given, by anyone
+	Direct  int       `json:"direct,omitzero"`  // how many of its attempts were begun in OpenCode itself
 	Resumed time.Time `json:"resumed,omitzero"`
+
+	IdempotencyKey string `json:"idempotency_key,omitzero"` // of the last resume that arrived
+	HasNewer       bool   `json:"has_newer,omitzero"`       // a later session has the same key; it is set in lists only
 }
 
 // Now returns how the run's latest attempt is doing.
@@ -115,6 +123,8 @@ type stored struct {
 	Format int              `json:"format"`
 	Runs   []Run            `json:"runs"` // newest first
 	Read   map[string]int64 `json:"read"` // each session's time.updated when it was last read
+
+	Sendings []sending `json:"sendings,omitzero"` // oldest first
 }
 
 // A Contact is how the last scans went.
@@ -122,6 +132,8 @@ type Contact struct {
 	Tried   time.Time `json:"tried,omitzero"`
 	Scanned time.Time `json:"scanned,omitzero"` // the list is as of then
 	Error   string    `json:"error,omitzero"`
+	// WrongPassword says that the error is ErrPassword.
+	WrongPassword bool `json:"wrong_password,omitzero"`
 }
 
 func (r Registry) path(name string) string { return filepath.Join(r.Dir, name) }
@@ -134,7 +146,7 @@ func (r Registry) load() (*stored, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return st, nil
 	} else if err == nil && json.Unmarshal(data, st) != nil {
-		err = fmt.Errorf("%s is damaged; delete it, and a rescan rebuilds all but the counts of attempts", r.path("runs.json"))
+		err = fmt.Errorf("%s is damaged; delete it, and a rescan rebuilds all but the record of resumes", r.path("runs.json"))
 	}
 	return st, err
 }
@@ -185,9 +197,9 @@ func (r Registry) Rescan(ctx context.Context) (scanned bool, err error) {
 	if contact.Tried = now; ctx.Err() != nil {
 		return false, ctx.Err() // the caller gave up, which says nothing of the server
 	} else if err != nil {
-		contact.Error = err.Error()
+		contact.Error, contact.WrongPassword = err.Error(), errors.Is(err, ErrPassword)
 	} else if err = r.change(ctx, func(st *stored) { st.apply(snapshots, now) }); err == nil {
-		contact.Scanned, contact.Error = now, ""
+		contact = Contact{Tried: now, Scanned: now}
 	}
 	return err == nil, errors.Join(err, r.Disk.Save(r.path("contact.json"), contact))
 }

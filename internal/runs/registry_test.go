@@ -69,7 +69,7 @@ func TestHowARunStands(t *testing.T) {
 	const working, finished, busy = `"time":{"created":3}`, `"finish":"stop","time":{"completed":4}`, `{"ses_c":{"type":"busy"}}`
 	for _, c := range [][4]string{
 		{`"status":"running",`, working, busy, "k · running"},
-		{`"status":"running",`, working, `{"ses_c":{"type":"retry"}}`, "k · running"},
+		{`"status":"running",`, working, `{"ses_c":{"type":"retry","message":"overloaded"}}`, "k · retrying: overloaded"},
 		{`"status":"running",`, working, "{}", "k · went quiet"},
 		{`"status":"running",`, finished, "{}", "k · completed"},
 		{`"status":"completed","metadata":{"background":true},`, working, busy, "k · running"},

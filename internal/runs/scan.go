@@ -21,10 +21,15 @@ const quietAfter = 10 * time.Second
 type snapshot struct {
 	session
 	busy, read bool
+	activity   activity
+	prompts    []prompt // those in the messages that were read
 	calls      []call   // oldest first
 	prompt     string   // its first message, if the scan went that far back
 	last       *message // without its parts
 }
+
+// An activity is a session's entry in the server's map of statuses.
+type activity struct{ Type, Message string }
 
 // scan reads what has changed on the server since the stored scan.
 func (s Server) scan(ctx context.Context, old *stored) ([]*snapshot, error) {
@@ -33,8 +38,9 @@ func (s Server) scan(ctx context.Context, old *stored) ([]*snapshot, error) {
 		return nil, err
 	}
 	since := map[string]int64{} // how far back to read a session that has work under way
-	for _, run := range old.Runs {
-		if run.Now().Status == Running {
+	registered := map[string]*Run{}
+	for i, run := range old.Runs {
+		if registered[run.Session] = &old.Runs[i]; run.Now().Status == Running {
 			since[run.Session] = run.Updated.UnixMilli()
 			since[run.Parent] = min(cmp.Or(since[run.Parent], run.Created.UnixMilli()), run.Created.UnixMilli())
 		}
@@ -42,10 +48,12 @@ func (s Server) scan(ctx context.Context, old *stored) ([]*snapshot, error) {
 	for _, one := range sessions {
 		if _, known := old.Read[one.ID]; !known && one.ParentID != "" {
 			since[one.ParentID] = min(cmp.Or(since[one.ParentID], one.Time.Created), one.Time.Created)
+		} else if read := old.Read[one.ID]; registered[one.ID] != nil && read != one.Time.Updated { // its parent may have continued it
+			since[one.ParentID] = min(cmp.Or(since[one.ParentID], read), read)
 		}
 	}
 	var snapshots []*snapshot
-	busy := map[string]map[string]struct{ Type string }{}
+	busy := map[string]map[string]activity{}
 	for _, one := range sessions {
 		_, working := since[one.ID]
 		seen := &snapshot{session: one, read: working || old.Read[one.ID] != one.Time.Updated}
@@ -53,22 +61,24 @@ func (s Server) scan(ctx context.Context, old *stored) ([]*snapshot, error) {
 			continue
 		}
 		if _, asked := busy[one.Directory]; !asked { // before the messages, so that an end in between is not taken for quiet
-			var states map[string]struct{ Type string }
+			var states map[string]activity
 			if _, err := s.do(ctx, "/session/status", inDirectory(one.Directory), nil, &states); err != nil {
 				return nil, err
 			}
 			busy[one.Directory] = states
 		}
 		state, listed := busy[one.Directory][one.ID]
-		seen.busy = listed && state.Type != "idle"
+		seen.busy, seen.activity = listed && state.Type != "idle", state
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
 	for _, seen := range snapshots {
 		if seen.read {
-			group.Go(func() error {
-				return s.read(ctx, seen, min(old.Read[seen.ID], cmp.Or(since[seen.ID], old.Read[seen.ID])))
-			})
+			from := min(old.Read[seen.ID], cmp.Or(since[seen.ID], old.Read[seen.ID]))
+			if run := registered[seen.ID]; run != nil && len(run.Prompts) == 0 {
+				from = 0 // its prompts have never been counted
+			}
+			group.Go(func() error { return s.read(ctx, seen, from) })
 		}
 	}
 	return snapshots, group.Wait()
@@ -85,7 +95,7 @@ func (s Server) read(ctx context.Context, seen *snapshot, since int64) error {
 				}
 			}
 		}
-		seen.calls = append(calls, seen.calls...)
+		seen.calls, seen.prompts = append(calls, seen.calls...), append(promptsIn(page), seen.prompts...)
 		seen.last = cmp.Or(seen.last, &message{Info: page[len(page)-1].Info})
 		if since == 0 && page[0].Info.Role == "user" {
 			seen.prompt = text.Cut(page[0].text(), 2*maxKey)
@@ -102,6 +112,8 @@ func (s Server) read(ctx context.Context, seen *snapshot, since int64) error {
 func (s *snapshot) attempt(now time.Time) Attempt {
 	m := cmp.Or(s.last, &message{}).Info
 	switch {
+	case s.activity.Type == "retry":
+		return Attempt{Status: Running, Retrying: true, RetryCause: text.Short(s.activity.Message, 1000)}
 	case s.busy:
 		return Attempt{Status: Running}
 	case m.Error != nil && m.Error.Name == "MessageAbortedError":
@@ -162,6 +174,7 @@ func (st *stored) apply(snapshots []*snapshot, began time.Time) {
 			}
 		}
 	}
+	st.confirmSeen(seen, byID)
 	runs := make([]Run, 0, len(byID))
 	for _, run := range byID {
 		if run.Session != "" && !run.Resumed.After(began) { // else this scan is older than the resume
@@ -186,6 +199,19 @@ func newRun(id, parent string, created int64, title, prompt string) (*Run, bool)
 	}, keyed
 }
 
+// countPrompts takes in a session's prompts. Each is an attempt, and those beyond
+// the parent's calls and ulika's resumes were typed in OpenCode itself.
+func (r *Run) countPrompts(prompts []prompt) {
+	for _, p := range prompts {
+		if !slices.Contains(r.Prompts, p.id) {
+			r.Prompts = append(r.Prompts, p.id)
+		}
+	}
+	explained := r.Attempts - r.Direct
+	r.Direct = max(0, len(r.Prompts)-explained)
+	r.Attempts = explained + r.Direct
+}
+
 func (r *Run) update(s *snapshot, calls []call, now time.Time) {
 	for _, c := range calls {
 		if !slices.Contains(r.Calls, c.ID) {
@@ -196,6 +222,9 @@ func (r *Run) update(s *snapshot, calls []call, now time.Time) {
 		if c.ID == r.Calls[0] && !r.ended() && c.attempt().ended() {
 			r.Attempt = c.attempt()
 		}
+	}
+	if s != nil {
+		r.countPrompts(s.prompts)
 	}
 	var latest Attempt
 	switch {

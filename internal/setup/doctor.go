@@ -20,6 +20,7 @@ import (
 	"ulika/internal/disk"
 	"ulika/internal/jobs"
 	"ulika/internal/outbox"
+	"ulika/internal/runs"
 	"ulika/internal/telegram"
 	"ulika/internal/text"
 	"ulika/ledger"
@@ -76,6 +77,9 @@ func Doctor(ctx context.Context, a *app.App, timer Timer) (Diagnosis, error) {
 	checks := []check{
 		{"settings", d.settings}, {"templates", d.templates}, {"ledger", d.ledger}, {"telegram", d.telegram}, {"timer", d.ticking},
 		{"jobs", d.jobs}, {"alerts", d.alerts}, {"hearing", d.hearing}, {"git", d.git}, {"disk", d.space}, {"agents", d.agents},
+	}
+	if a.RunsServer != "" {
+		checks = append(checks, check{"runs", d.runs})
 	}
 	for _, check := range checks {
 		before := len(d.Findings)
@@ -264,6 +268,15 @@ func (d *doctor) hearing(ctx context.Context) string {
 		d.fault("no bot is heard: "+err.Error(), "mend "+d.app.Hear.OurBots)
 	}
 	return fmt.Sprintf("@%s hears people and %d listed bots", gate.Own, len(gate.Listed))
+}
+
+func (d *doctor) runs(ctx context.Context) string {
+	if err := d.app.Agent().Registry.Server.Check(ctx); errors.Is(err, runs.ErrPassword) {
+		d.fault(err.Error(), "")
+	} else if err != nil {
+		d.found(warning, err.Error(), "start `opencode serve`, or mend [runs] server")
+	}
+	return "the OpenCode server answers"
 }
 
 func (d *doctor) space(context.Context) string {

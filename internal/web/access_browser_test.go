@@ -55,7 +55,7 @@ func TestABrowserBehindAnHTTPSProxy(t *testing.T) {
 	proxy := httpsProxy(t, b.url, rewriteHost)
 	b.do(chromedp.Navigate(proxy.URL + "/?token=" + another))
 	b.click("#rescan")
-	b.shows("#toast", "The server was read again")
+	b.shows("#toast", "OpenCode was read again")
 	b.do(chromedp.Navigate(proxy.URL + "/today"))
 	b.holds(`document.querySelector("nav [aria-current]")`)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
@@ -23,9 +24,16 @@ func (s *Server) listRuns(a *app.App, r *http.Request) (any, error) {
 	if err != nil || limit == 0 {
 		limit = -1 // which List refuses, with the range
 	}
+	latest, err := strconv.ParseBool(cmp.Or(values.Get("latest"), "false"))
+	if err != nil {
+		return nil, runs.BadRequest("latest is true or false")
+	}
 	registry := a.Agent().Registry
 	registry.Cache = &s.cache
-	return registry.List(runs.Query{Key: values.Get("key"), Status: values.Get("status"), Cursor: values.Get("cursor"), Limit: limit})
+	return registry.List(runs.Query{
+		Key: values.Get("key"), Status: values.Get("status"), Search: values.Get("search"), Latest: latest,
+		Cursor: values.Get("cursor"), Limit: limit,
+	})
 }
 
 func (s *Server) rescan(a *app.App, r *http.Request) (any, error) {
@@ -41,13 +49,35 @@ func (s *Server) resume(a *app.App, r *http.Request) (any, error) {
 		return nil, err
 	}
 	var in struct {
-		Text string
-		Key  string // for a key of dots alone, which a browser takes out of a path
+		Text           string
+		Key            string // for a key of dots alone, which a browser takes out of a path
+		Run            string
+		IdempotencyKey string `json:"idempotency_key"`
 	}
 	if len(body) > 0 && json.Unmarshal(body, &in) != nil {
 		return nil, runs.BadRequest(`the body is JSON such as {"text": "Go on."}, or empty`)
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), openCodeTimeout)
 	defer cancel()
-	return a.Agent().Continue(ctx, agent.ResumeInput{Key: cmp.Or(in.Key, r.PathValue("key")), Text: in.Text})
+	return a.Agent().Continue(ctx, agent.ResumeInput{
+		Key: cmp.Or(in.Key, r.PathValue("key")), Text: in.Text, Run: in.Run,
+		IdempotencyKey: cmp.Or(in.IdempotencyKey, r.Header.Get("Idempotency-Key")),
+	})
+}
+
+// A failure is the body of an error, with what a program needs to know of it.
+type failure struct {
+	Error         string `json:"error"`
+	Sent          string `json:"sent,omitzero"` // of a resume: no or unknown
+	WrongPassword bool   `json:"wrong_password,omitzero"`
+}
+
+func failureOf(err error) failure {
+	f := failure{Error: err.Error(), WrongPassword: errors.Is(err, runs.ErrPassword)}
+	if errors.Is(err, runs.ErrUnsure) {
+		f.Sent = "unknown"
+	} else if errors.Is(err, runs.ErrNotSent) {
+		f.Sent = "no"
+	}
+	return f
 }

@@ -23,8 +23,8 @@ func TestThePagesEmptyStatesFiltersAndPaging(t *testing.T) {
 	b.look("unset")
 	b.configure("language = \"en\"\n" + downServer(t))
 	b.click("#rescan")
-	b.shows("#list", "The server is down")
-	b.shows("#toast", "nothing was done")
+	b.shows("#list", "OpenCode is down")
+	b.shows("#toast", "OpenCode does not answer")
 	b.look("down")
 	b.store(0)
 	b.click("#refresh")
@@ -33,7 +33,7 @@ func TestThePagesEmptyStatesFiltersAndPaging(t *testing.T) {
 
 	b.store(128)
 	b.click("#refresh")
-	b.shows("h1", "128 tasks · server up")
+	b.shows("h1", "128 runs · OpenCode up")
 	b.click("#older")
 	b.shows(".run", "key-50")
 	b.click("#chip-error")
@@ -48,8 +48,8 @@ func TestThePagesEmptyStatesFiltersAndPaging(t *testing.T) {
 	b.configure("language = \"ru\"\n" + downServer(t))
 	b.do(chromedp.Navigate(b.url + "/?limit=3"))
 	b.click("#rescan")
-	b.shows("h1", "128 задач · сервер недоступен")
-	b.shows(".banner", "список устарел")
+	b.shows("h1", "128 запусков · OpenCode недоступен")
+	b.shows("#stale", "список устарел")
 	b.look("stale")
 }
 
@@ -65,7 +65,7 @@ func TestResumingARealRunFromThePage(t *testing.T) {
 	<-server.Hanging
 	b.skip(time.Since(b.now())) // the server has the real clock
 	b.click("#rescan")
-	b.shows("h1", "3 tasks · server up")
+	b.shows("h1", "3 runs · OpenCode up")
 	b.look("runs")
 	briefing, _ := a.Open(t.Context(), agent.OpenInput{})
 	details, _ := a.Show(t.Context(), agent.ItemInput{ID: "M-1"})
@@ -81,6 +81,7 @@ func TestResumingARealRunFromThePage(t *testing.T) {
 	b.shows(".run p.error", "<b>refused</b>")
 	b.do(chromedp.Focus(chromedp.CSS(".run .resume")), chromedp.KeyEvent(kb.Enter))
 	b.shows("dialog[open]", key)
+	b.holds(`!document.querySelector("#send").disabled`)
 	b.look("resume")
 	b.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
 	b.shows("#toast", "Resumed: "+key)

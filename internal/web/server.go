@@ -81,11 +81,13 @@ func (s *Server) api(route func(*app.App, *http.Request) (any, error)) http.Hand
 		case errors.As(err, new(runs.BadRequest)) || errors.As(err, new(today.BadQuery)):
 			refuse(w, http.StatusBadRequest, err.Error())
 		case errors.Is(err, runs.ErrNoRun) || errors.As(err, new(ledger.Refusal)):
-			refuse(w, http.StatusNotFound, err.Error())
+			reply(w, http.StatusNotFound, failureOf(err))
+		case errors.Is(err, runs.ErrKeyUsed):
+			refuse(w, http.StatusConflict, err.Error())
 		case errors.Is(err, runs.ErrDown) || errors.Is(err, runs.ErrNoServer) || errors.Is(err, disk.ErrBusy):
-			refuse(w, http.StatusServiceUnavailable, err.Error())
+			reply(w, http.StatusServiceUnavailable, failureOf(err))
 		default:
-			refuse(w, http.StatusInternalServerError, err.Error())
+			reply(w, http.StatusInternalServerError, failureOf(err))
 		}
 	})
 }

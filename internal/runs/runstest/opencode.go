@@ -1,4 +1,4 @@
-// Package runstest starts a real OpenCode server on loopback, with a mock model, for tests.
+// Package runstest has OpenCode servers for tests: the real one on loopback, with a mock model, and a stand-in.
 package runstest
 
 import (
@@ -34,7 +34,7 @@ type OpenCode struct {
 }
 
 // Start starts the program that ULIKA_TEST_OPENCODE names, or skips the test.
-// A sub-agent's prompt steers the model: FAIL refuses it, and HANG never answers.
+// A sub-agent's prompt steers the model: FAIL refuses it, OVERLOAD has the server retry, and HANG never answers.
 func Start(t *testing.T) *OpenCode {
 	t.Helper()
 	program := os.Getenv("ULIKA_TEST_OPENCODE")
@@ -108,11 +108,11 @@ func (o *OpenCode) Session(fields map[string]string) string {
 	return gjson.GetBytes(o.Call(http.MethodPost, "/session", fields), "id").Str
 }
 
-// Spawn has a new parent start a sub-agent. It waits for the end, unless the sub-agent is to hang.
+// Spawn has a new parent start a sub-agent. It waits for the end, unless the sub-agent is to have none.
 func (o *OpenCode) Spawn(description, prompt, agent string) {
 	call, _ := json.Marshal(map[string]string{"description": description, "prompt": prompt, "subagent_type": agent})
 	route := "/message"
-	if strings.Contains(prompt, "HANG") {
+	if strings.Contains(prompt, "HANG") || strings.Contains(prompt, "OVERLOAD") {
 		route = "/prompt_async"
 	}
 	body := object{"parts": []object{{"type": "text", "text": "SPAWN " + string(call)}}}
@@ -135,6 +135,10 @@ func answer(w http.ResponseWriter, r *http.Request, hanging chan<- struct{}) {
 		delta, finish = object{"tool_calls": []object{task}}, "tool_calls"
 	case strings.Contains(said, "FAIL"):
 		http.Error(w, `{"error": {"message": "the model <b>refused</b>"}}`, http.StatusBadRequest)
+		return
+	case strings.Contains(said, "OVERLOAD"):
+		w.Header().Set("Retry-After", "600")
+		http.Error(w, `{"error": {"message": "the model is busy"}}`, http.StatusInternalServerError)
 		return
 	case strings.Contains(said, "HANG"):
 		hanging <- struct{}{}

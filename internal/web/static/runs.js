@@ -1,101 +1,191 @@
+import { drawList, follow, keepingPlace } from "./live.js";
+import { openResume, resumeNote, standing, updateResume } from "./resume.js";
 import { api, empty, make, one, toast, word } from "./shared.js";
 
-/** @typedef {{status: string, error?: string, quiet?: boolean}} Attempt */
-/** @typedef {Attempt & {id: string, key: string, session?: string, title: string, agent?: string, attempts: number, latest?: Attempt, created: string}} Run */
-/** @typedef {{runs: Run[], total: number, next_cursor?: string, counts: Record<string, number>, server: string, scanned?: string, now: string}} Page */
+/** @typedef {{status: string, error?: string, quiet?: boolean, retrying?: boolean, retry_cause?: string}} Attempt */
+/**
+ * @typedef {Attempt & {id: string, key: string, session?: string, title: string, agent?: string, attempts: number,
+ *   latest?: Attempt, direct?: number, has_newer?: boolean, idempotency_key?: string, created: string}} Run
+ */
+/**
+ * @typedef {{runs: Run[], total: number, all: number, offset: number, next_cursor?: string, counts: Record<string, number>,
+ *   server: string, wrong_password?: boolean, scanned?: string, now: string, max_text: number}} Page
+ */
 
 const statuses = ["", "running", "completed", "error", "aborted"];
 let skew = 0; // the server's clock, less this device's
 let asked = 0; // only the newest request may draw
+/** The page in sight, and the address that it was asked for with. @type {{page: Page, search: string} | undefined} */
+let shown;
+/** @type {() => Promise<void>} */
+let reload;
 
 /** @param {HTMLElement} main */
 export function showRuns(main) {
-  const action = (/** @type {string} */ name, /** @type {() => Promise<string>} */ act) =>
-    make("button", { id: name, onclick: () => act().then(toast, (error) => toast(error.message, true)) }, word(name));
+  let typing = 0;
+  const search = make("input", {
+    id: "runs-search", type: "search", placeholder: word("runs-search"), ariaLabel: word("runs-search"), value: chosen("search"),
+    oninput: () => {
+      clearTimeout(typing);
+      typing = setTimeout(() => go({ status: chosen("status"), search: search.value.trim() }, Boolean(chosen("search"))), 200);
+    },
+  });
   main.append(
-    make("div.heading", {}, make("h1", { id: "summary" }, word("runs")), make("div.actions", {},
-      action("refresh", () => load().then(() => word("refreshed"))),
-      action("rescan", () => api("/api/runs/rescan", {}).finally(load).then(({ scanned }) => word(scanned ? "rescanned" : "too-soon"))))),
-    make("div.chips", { role: "group", ariaLabel: word("status") },
-      ...statuses.map((status) => make("button.chip", { id: `chip-${status || "all"}`, onclick: () => go({ status }) }))),
-    make("div", { id: "list" }));
-  const show = () => load().catch((error) => one("#list").replaceChildren(empty(error.message)));
-  addEventListener("popstate", show);
-  one("#cancel").onclick = () => one("dialog").close();
+    make("div.heading", {},
+      make("h1", { id: "summary" }, word("runs")),
+      make("div.actions", {},
+        make("button", { id: "refresh", onclick: refresh }, word("refresh")),
+        make("button", { id: "rescan", onclick: rescan }, word("rescan")))),
+    make("div", { id: "runs-filters", hidden: true },
+      search,
+      make("div.chips", { role: "group", ariaLabel: word("status") }, ...statuses.map((status) =>
+        make("button.chip", { id: `chip-${status || "all"}`, onclick: () => go({ status, search: search.value.trim() }) })))),
+    make("div", { id: "list" },
+      make("p.banner", { id: "stale", hidden: true }),
+      make("ul.runs", {}),
+      make("div", { id: "no-runs" }),
+      make("div.paging", { hidden: true },
+        make("button", { id: "newest", onclick: () => turn("") }, word("newest")),
+        make("span", { id: "range" }),
+        make("button", { id: "older", onclick: () => turn(shown.page.next_cursor) }, word("older")))));
+  addEventListener("popstate", () => {
+    search.value = chosen("search");
+    reload();
+  });
   setInterval(tickAges, 1000);
-  setInterval(() => document.hidden || one("dialog").open || load().catch(() => {}), 15_000);
-  show();
+  reload = follow(load, 5000);
 }
 
-/** The filter and the page live in the address. @param {Record<string, string>} query */
-function go(query) {
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
-  history.pushState(null, "", search ? `/?${search}` : "/");
-  load().then(() => scrollTo(0, 0), (error) => toast(error.message, true));
+/** The search, the filter and the page live in the address. @param {string} name @returns {string} */
+function chosen(name) {
+  return new URLSearchParams(location.search).get(name) ?? "";
+}
+
+/** @param {Record<string, string>} query @param {boolean} [replace] makes no new step of the history */
+function go(query, replace = false) {
+  const search = new URLSearchParams(Object.entries({ ...query, limit: chosen("limit") }).filter(([, value]) => value)).toString();
+  history[replace ? "replaceState" : "pushState"](null, "", location.pathname + (search && `?${search}`));
+  reload();
+}
+
+/** @param {string} cursor */
+function turn(cursor) {
+  go({ status: chosen("status"), search: chosen("search"), cursor });
+}
+
+async function refresh() {
+  await reload();
+  if (one("#offline").hidden) toast(word("refreshed"));
+}
+
+async function rescan() {
+  try {
+    const { scanned } = await api("/api/runs/rescan", {});
+    toast(word(scanned ? "rescanned" : "too-soon"));
+  } catch (error) {
+    toast(error.body.wrong_password ? word("none-password") : error.message, true);
+  }
+  await reload();
 }
 
 async function load() {
-  const query = new URLSearchParams(location.search);
   const mine = ++asked;
+  const { search } = location;
+  const query = new URLSearchParams(search);
+  query.set("latest", "true");
   /** @type {Page} */
-  const page = await api(`/api/runs?${query}`);
+  let page;
+  try {
+    page = await api(`/api/runs?${query}`);
+  } catch (error) {
+    if (error.status === 400 && search) { // an address that was mistyped or cut
+      toast(error.message, true);
+      history.replaceState(null, "", location.pathname);
+      return load();
+    }
+    drawHeading(shown?.page, error.status === 0 ? "unreachable" : "unread");
+    throw error;
+  }
   if (mine !== asked) return;
+  const turned = shown && shown.search !== search;
+  shown = { page, search };
   skew = Date.parse(page.now) - Date.now();
-  const all = Object.values(page.counts).reduce((sum, count) => sum + count, 0);
-  const status = query.get("status") ?? "";
-  one("#summary").replaceChildren(`${word("tasks", all)} · `, make(`span.server.${page.server}`, {}, word(`server-${page.server}`)));
-  one(".chips").hidden = all === 0;
+  keepingPlace(() => draw(page));
+  updateResume(page.runs);
+  if (turned) scrollTo(0, 0);
+}
+
+/** @param {Page | undefined} page @param {string} server */
+function drawHeading(page, server) {
+  one("#summary").replaceChildren(`${page ? word("runs-count", page.all) : word("runs")} · `, make(`span.server.${server}`, {}, word(`server-${server}`)));
+}
+
+/** @param {Page} page */
+function draw(page) {
+  const server = page.server === "down" && page.wrong_password ? "password" : page.server;
+  drawHeading(page, server);
+  one("#runs-filters").hidden = page.all === 0;
+  const found = Object.values(page.counts).reduce((sum, count) => sum + count, 0);
   for (const name of statuses) {
     const chip = one(`#chip-${name || "all"}`);
-    chip.replaceChildren(word(`chip-${name || "all"}`), make("span.count", {}, String(name ? page.counts[name] : all)));
-    chip.ariaPressed = String(name === status);
+    chip.replaceChildren(word(`chip-${name || "all"}`), make("span.count", {}, String(name ? page.counts[name] : found)));
+    chip.ariaPressed = String(name === chosen("status"));
   }
-  const focused = document.activeElement?.id;
-  one("#list").replaceChildren(...[
-    page.server === "down" && all > 0 && make("p.banner", {}, `${word("stale")} `, age(page.scanned)),
-    page.runs.length > 0 ? make("ul.runs", {}, ...page.runs.map(card)) : nothing(page, all),
-    (page.next_cursor || query.has("cursor")) && make("div.paging", {},
-      make("button", { id: "newest", disabled: !query.has("cursor"), onclick: () => go({ status }) }, word("newest")),
-      make("span", {}, `${page.runs.length} / ${page.total}`),
-      make("button", { id: "older", disabled: !page.next_cursor, onclick: () => go({ status, cursor: page.next_cursor }) }, word("older"))),
-  ].filter(Boolean));
-  document.getElementById(focused)?.focus({ preventScroll: true });
+  const stale = page.all > 0 && { down: "stale", password: "stale-password", unset: "stale-unset" }[server];
+  one("#stale").hidden = !stale;
+  one("#stale").replaceChildren(...(stale ? [`${word(stale)} `, page.scanned ? age(page.scanned) : "—"] : []));
+  drawCards();
+  drawList(one("#no-runs"), page.runs.length > 0 ? [] : [{ server, any: page.all > 0, found }], () => "none", nothing);
+  one("#list .paging").hidden = !page.next_cursor && !chosen("cursor");
+  one("#newest").disabled = !chosen("cursor");
+  one("#older").disabled = !page.next_cursor;
+  one("#range").textContent = page.runs.length > 0 ? `${page.offset + 1}–${page.offset + page.runs.length} ${word("runs-of", page.total)}` : "";
   tickAges();
 }
 
-/** @param {Page} page @param {number} all @returns {HTMLElement} */
-function nothing(page, all) {
-  if (all > 0) {
-    return empty(word("none-status"), make("button", { onclick: () => go({}) }, word("show-all")));
-  } else if (page.server === "down") {
-    return empty(word("none-down"), make("p", {}, word("how-down")), make("code", {}, "opencode serve"));
-  } else if (page.server === "unset") {
-    return empty(word("none-yet"), make("p", {}, word("how-unset")), make("code", {}, '[runs]\nserver = "http://127.0.0.1:4096"'));
+function drawCards() {
+  const focused = document.activeElement?.id;
+  drawList(one("ul.runs"), shown.page.runs.map((run) => ({ run, note: resumeNote(run) })), ({ run }) => run.id, card);
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  tickAges();
+}
+
+/** @param {{server: string, any: boolean, found: number}} state @returns {HTMLElement} */
+function nothing({ server, any, found }) {
+  if (any) {
+    const showAll = () => {
+      one("#runs-search").value = "";
+      go({});
+    };
+    return empty(word(found > 0 ? "none-status" : "none-matching"), make("button", { id: "show-all", onclick: showAll }, word("show-all")));
   }
-  return empty(word("none-yet"), make("p", {}, word("how")), make("code", {}, word("how-example")));
+  const [title, how, example] = {
+    down: ["none-down", "how-down", "opencode serve"],
+    password: ["none-password", "how-password", "data/opencode-password"],
+    unset: ["none-yet", "how-unset", '[runs]\nserver = "http://127.0.0.1:4096"'],
+  }[server] ?? ["none-yet", "how", word("how-example")];
+  return empty(word(title), make("p", {}, word(how)), make("code", {}, example));
 }
 
-/** @param {Attempt} attempt @returns {string} */
-function standing(attempt) {
-  return word(attempt.quiet ? "quiet" : attempt.status);
-}
-
-/** @param {Attempt} attempt @returns {HTMLElement} */
-function dot(attempt) {
-  return make(`span.dot.${attempt.quiet ? "quiet" : attempt.status}`, { ariaHidden: "true" });
-}
-
-/** @param {Run} run @returns {HTMLElement} */
-function card(run) {
-  const errors = new Set([run.error, run.latest?.error].filter(Boolean));
+/** A card leads with the latest attempt, as the filters do. @param {{run: Run, note: string}} item @returns {HTMLElement} */
+function card({ run, note }) {
+  const now = run.latest ?? run;
+  const cause = now.error ?? now.retry_cause;
+  const facts = [run.agent, word("attempt", run.attempts).replace(" ", "\u00a0"), run.direct && word("direct"), run.has_newer && word("has-newer")];
+  const endedOtherwise = run.latest && run.status !== "running" && (run.status !== now.status || run.error !== now.error);
+  const resume = () => openResume(run, shown.page.max_text, () => {
+    drawCards();
+    reload();
+  });
   return make("li.run", {},
-    make("div.line", {}, dot(run), make("strong.key", {}, run.key), age(run.created)),
+    make("div.line", {}, make(`span.dot.${standing(now)}`, { ariaHidden: "true" }), make("strong.key", {}, run.key), age(run.created)),
     make("p.title", {}, run.title),
-    ...[...errors].map((error) => make("p.error", {}, error)),
+    cause && make(now.error ? "p.error" : "p.cause", {}, cause),
+    endedOtherwise && make("p.first", {}, [word("first-attempt", word(run.status)), run.error].filter(Boolean).join(" — ")),
+    note && make("p.resume-note", {}, note),
     make("div.line", {},
-      make("p.facts", {}, [run.agent, standing(run), word("attempt", run.attempts).replace(" ", "\u00a0")].filter(Boolean).join(" · "),
-        run.latest && make("span.latest", {}, dot(run.latest), word("latest", standing(run.latest)))),
-      run.session && make("button.resume", { id: `resume-${run.id}`, ariaLabel: `${word("resume")} ${run.key}`, onclick: () => openResume(run) }, word("resume"))));
+      make("p.facts", {}, make("strong.standing", {}, word(standing(now))), ...facts.filter(Boolean).map((fact) => ` · ${fact}`)),
+      run.session && make("button.resume", { id: `resume-${run.id}`, ariaLabel: `${word("resume")} ${run.key}`, onclick: resume }, word("resume"))));
 }
 
 /** @param {string} since @returns {HTMLElement} */
@@ -104,37 +194,9 @@ function age(since) {
 }
 
 function tickAges() {
-  for (const time of document.querySelectorAll("time")) {
+  for (const time of document.querySelectorAll("#list time")) {
     const seconds = Math.max(0, (Date.now() + skew - Date.parse(time.dateTime)) / 1000);
     const [unit, size] = [["days", 86400], ["hours", 3600], ["minutes", 60]].find(([, size]) => seconds >= size) ?? ["seconds", 1];
     time.textContent = word(unit, Math.floor(seconds / size));
   }
-}
-
-/** A resume goes to the newest session under the key, so that is the one shown. @param {Run} tapped */
-async function openResume(tapped) {
-  const newest = await api(`/api/runs?${new URLSearchParams({ key: tapped.key })}`).catch(() => ({ runs: [] }));
-  /** @type {Run} */
-  const run = newest.runs.find((other) => other.session) ?? tapped;
-  const facts = { key: run.key, session: run.session, status: standing(run.latest ?? run), attempts: String(run.attempts), "last-error": run.latest?.error ?? run.error };
-  one("dialog dl").replaceChildren(...Object.entries(facts).filter(([, value]) => value)
-    .flatMap(([name, value]) => [make("dt", {}, word(name)), make(name === "last-error" ? "dd.error" : "dd", {}, value)]));
-  one("#resume-text").value = word("prefill");
-  one("dialog p.error").textContent = "";
-  one("dialog form").onsubmit = async (event) => {
-    event.preventDefault();
-    one("#send").disabled = true;
-    try {
-      const path = /^\.+$/.test(run.key) ? "-" : encodeURIComponent(run.key);
-      await api(`/api/runs/${path}/resume`, { key: run.key, text: one("#resume-text").value });
-      one("dialog").close();
-      toast(word("resumed", run.key));
-    } catch (error) {
-      one("dialog p.error").textContent = error.message; // the dialog stays, and so does the text
-      toast(error.message, true);
-    }
-    one("#send").disabled = false;
-    await load().catch(() => {});
-  };
-  one("dialog").showModal();
 }
