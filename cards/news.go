@@ -66,7 +66,7 @@ func (b *builder) decision(e entry, template wording.Template[wording.DecisionDa
 	ask := n.Item
 	data := wording.DecisionData{
 		NewsData: news, Choice: ask.Branch(n.Event.Choice), Quote: n.Event.Text, Undone: ask.End != n.Event,
-		Confirmed: ask.Confirmed, Pending: ask.NextStep() != nil || len(b.State.Followups(ask)) > 0,
+		Confirmed: ask.Confirmed, Pending: b.State.Pending(ask),
 	}
 	// The owner must give the id when a bare "undo" could reverse another decision.
 	data.AsReply = b.Group

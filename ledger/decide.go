@@ -18,6 +18,9 @@ func (s *State) Followups(ask *Item) []*Item {
 	return filter(s.Open(Task), func(task *Item) bool { return task.Origin().Ask != "" && task.Origin().Of == ask.Key() })
 }
 
+// Pending reports whether an ask has a command that has not ended, or an open task that carries it out or rolls it back.
+func (s *State) Pending(ask *Item) bool { return ask.NextStep() != nil || len(s.Followups(ask)) > 0 }
+
 // Unbegun reports whether an ask's decision is a task that nobody has taken, noted or
 // tried to close, so that there is nothing to roll back.
 func (s *State) Unbegun(ask *Item) bool {

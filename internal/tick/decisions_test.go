@@ -136,8 +136,8 @@ func TestOnlyAClientsBrokenPromiseAlerts(t *testing.T) {
 
 func TestEachOwnFaultHasItsAlert(t *testing.T) {
 	const (
-		always = "-ulika:data | -ulika:ledger | -ulika:settings | -ulika:stuck" // raising a key outweighs resolving it
-		sound  = "-ulika:data | -ulika:ledger | -ulika:ledger-lines | -ulika:settings | -ulika:stuck"
+		always = "-ulika:data | -ulika:ledger | -ulika:settings" // raising a key outweighs resolving it
+		sound  = "-ulika:data | -ulika:ledger | -ulika:ledger-lines | -ulika:settings"
 		lines  = "+ulika:ledger-lines: The ledger has %d unreadable %s: tasks/ledger.jsonl, %[2]s %s | " + always
 		ten    = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10"
 	)

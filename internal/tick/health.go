@@ -48,7 +48,9 @@ type Health struct {
 
 func (h Health) check(_ context.Context, m moment) ([]action, error) {
 	w := h.Workspace
-	actions := h.post(commitsAlert(OwnFaults(w, m.state, h.Write()), h.Commits.Failure(), m.now, h.Write()))
+	own := OwnFaults(w, m.state, h.Write())
+	own.Resolve = append(own.Resolve, keyStuck) // since this tick runs
+	actions := h.post(commitsAlert(own, h.Commits.Failure(), m.now, h.Write()))
 	// Git's copy is compared whenever the ledger was changed other than by appending, and then for as long as lines are missing.
 	if m.state != nil && (h.Memory.Edition == nil || *h.Memory.Edition != m.state.Edition()) {
 		actions = append(actions, action{do: func(ctx context.Context) error { return h.compareWithGit(ctx, m.state.Edition()) }})
@@ -62,7 +64,7 @@ func (h Health) check(_ context.Context, m moment) ([]action, error) {
 
 // OwnFaults raises an alert for each fault that there is, and resolves the others. With no state, the ledger cannot be read.
 func OwnFaults(w *config.Workspace, state *ledger.State, write templates.Writer) (c outbox.Changes) {
-	c.Resolve = []string{keyStuck, outbox.DataKey, keySettings, keyLedger}
+	c.Resolve = []string{outbox.DataKey, keySettings, keyLedger}
 	if w.Unwritable != nil {
 		c.Raise = append(c.Raise, dataAlert(write))
 	}

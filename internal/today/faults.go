@@ -46,7 +46,8 @@ func (v view) faultsAndAlerts() (faults, alerts []Alert) {
 		faults = append(faults, v.alert(fault))
 	}
 	for _, record := range box.Standing() {
-		if !slices.ContainsFunc(found, func(a outbox.Alert) bool { return a.Key == record.Key }) {
+		mended := slices.Contains(own.Resolve, record.Key) // which the next tick will find
+		if !mended && !slices.ContainsFunc(found, func(a outbox.Alert) bool { return a.Key == record.Key }) {
 			alert := v.alert(record.Alert)
 			alert.Unsent = record.State == outbox.Waiting
 			alerts = append(alerts, alert)

@@ -8,6 +8,7 @@ import (
 	"ulika/internal/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
+	"ulika/ledger/proof"
 	"ulika/templates"
 )
 
@@ -86,6 +87,7 @@ func (v view) openRow(entry ledger.Entry) Row {
 	switch row.Red = it.RedTag(v.RedTags) != ""; {
 	case it.Type == ledger.Ask:
 		row.Mark, row.Facts = cmp.Or(text.If(it.Decision(), "❓"), "🙌"), v.askFacts(it)
+		row = v.withAftermath(row, it)
 	case entry.Reason == ledger.PromiseBroken:
 		row.Mark, row.Red = "💔", true
 	case it.Type == ledger.Promise:
@@ -100,6 +102,20 @@ func (v view) askFacts(ask *ledger.Item) []Fact {
 	return v.facts(wording.AskFacts.Block(v.write, data))
 }
 
+// withAftermath adds to an ask's row that its last command went wrong, or that its decision is not yet carried out.
+func (v view) withAftermath(row Row, ask *ledger.Item) Row {
+	var data wording.AftermathData
+	if n := len(ask.Steps); n > 0 && ask.Steps[n-1].Ran != nil && ask.Steps[n-1].Ran.Result != proof.OK {
+		command := wording.Command(ask, ask.Steps[n-1].Ran)
+		data = wording.AftermathData{Failed: !command.Unknown, Unknown: command.Unknown, Undo: command.Undo}
+	}
+	wrong := data.Failed || data.Unknown
+	if wrong || !ask.Open() && v.State.Pending(ask) {
+		row.Why, row.Red = row.Why+" · "+whole(v, wording.Aftermath, data), row.Red || wrong
+	}
+	return row
+}
+
 func (v view) taken(q Query) []Row {
 	rows := []Row{}
 	for _, ask := range v.State.All(ledger.Ask) {
@@ -109,7 +125,7 @@ func (v view) taken(q Query) []Row {
 			row.Facts = v.facts(wording.TakenFacts.Block(v.write, wording.TakenData{
 				Item: wording.Of(ask), Choice: ask.Branch(ask.End.Choice), Undo: ask.Origin().Undo, Quote: ask.End.Text, Relayed: relayed, At: ask.End.TS,
 			}))
-			rows = append(rows, row)
+			rows = append(rows, v.withAftermath(row, ask))
 		}
 	}
 	return rows
@@ -170,9 +186,15 @@ func (v view) endedRow(it *ledger.Item) Row {
 	}
 	history := wording.History(it)
 	end := history[max(0, slices.IndexFunc(history, func(e wording.HistoryData) bool { return e.At.Equal(it.End.TS) && string(e.Ev) == it.End.Ev }))]
-	row := v.row(it, "", whole(v, wording.Happened, end)+" · "+v.when(it.End.TS)+text.If(end.Text != "", ": "+v.Secrets.Blank(text.Short(end.Text, 300))))
-	if !it.BrokenAt(v.Now).IsZero() {
-		row.Mark, row.Red = "💔", true
+	words := text.Short(v.Secrets.Blank(cmp.Or(it.Branch(it.End.Choice), end.Text)), 300) // what was chosen, rather than an agent's quote
+	row := v.row(it, "", whole(v, wording.Happened, end)+" · "+v.when(it.End.TS)+text.If(words != "", ": "+words))
+	if it.Type == ledger.Ask {
+		return v.withAftermath(row, it)
+	}
+	if missed := it.BrokenAt(v.Now); !missed.IsZero() {
+		broken := wording.QueueData{Item: wording.Of(it), Reason: templates.Text(ledger.PromiseBroken), Promise: true}
+		broken.Due = missed
+		row.Mark, row.Red, row.Why = "💔", true, whole(v, wording.QueueReason, broken)+" · "+row.Why
 	}
 	return row
 }

@@ -163,3 +163,46 @@ func TestTodaySaysWhenItCannotReachUlika(t *testing.T) {
 		b.holds(`document.querySelector("#offline").hidden`)
 	})
 }
+
+// stays checks that an element is where it was on the screen, once a change has been drawn.
+func (b browser) stays(selector string, change func()) {
+	b.Helper()
+	top := fmt.Sprintf("document.querySelector(%q).getBoundingClientRect().top", selector)
+	b.run("window.before = " + top)
+	change()
+	b.holds("Math.abs(" + top + " - before) < 2")
+}
+
+func TestTodayDoesNotMoveUnderTheReader(t *testing.T) {
+	o := newOperation(t, `language = "en"`)
+	o.addTasks(1, 300)
+	o.write("ask", "A-0001", `"title":"Publish?","a":"yes","b":"no","irreversible":true`)
+	o.write("promise", "P-0001", `"chat_id":"5","what":"Price list","due":"19:00"`)
+	o.tick()
+	b := o.browse()
+	b.click(`[data-id="P-0001"] > summary`)
+	o.skip(11 * time.Hour)
+	b.shows(`[data-id="P-0001"][open]`, "💔")
+
+	b.click(`[data-id="A-0001"] > summary`)
+	b.shows(`[data-id="A-0001"]`, "recorded")
+	b.holds(`/^[^]*yes[^]*recorded\s*$/.test(document.querySelector("#needs li").innerText)`) // the options stay above the history
+	b.look("today-question")
+
+	b.run(`document.querySelector('[data-id="M-0009"]').scrollIntoView(), scrollBy(0, 5)`)
+	b.stays(`[data-id="M-0012"]`, func() {
+		o.write("first", "M-0009", `"by":"owner"`)
+		b.shows("#next li", "Chore number 9")
+	})
+
+	b.run(`document.querySelector("#search").focus(), document.querySelector("#search").scrollIntoView()`)
+	b.stays("#search", func() {
+		b.do(chromedp.KeyEvent("7"))
+		b.shows("#next li", "Chore number 7")
+	})
+
+	b.do(chromedp.KeyEvent(strings.Repeat("語", 340)))
+	b.shows("#next", "Nothing matches.")
+	b.do(chromedp.Reload())
+	b.shows("#next", "Nothing matches.")
+}

@@ -185,3 +185,35 @@ func BenchmarkToday(b *testing.B) {
 		}
 	}
 }
+
+func TestTodaySaysWhatCameOfADecisionOrAPromise(t *testing.T) {
+	inEachLanguage(t, func(t *testing.T, language string, say func(en, ru string) string) {
+		o := newOperation(t, fmt.Sprintf("language = %q", language))
+		for _, command := range []string{"exit 3", "true", ""} {
+			o.ok(o.open().Agent().Ask(t.Context(), agent.AskInput{Title: "Run " + command + "?", A: "send it", B: "wait", Default: "a", Undo: "recall it", Deadline: "48h", RunA: command}))
+		}
+		for n := range 3 {
+			o.ok(o.open().Agent().Decide(t.Context(), agent.DecideInput{ID: fmt.Sprint("A-", n+1), Choice: "a", Text: "go on then"}))
+		}
+		o.write("promise", "P-0001", `"chat_id":"5","what":"Price list","due":"19:00"`)
+		o.tick()
+		o.skip(time.Minute)
+		o.tick()
+		failed, pending := say("send it · the command failed", "send it · команда не удалась"), say("send it · not yet carried out", "send it · ещё не выполнено")
+		o.gives("/api/today", "taken.#.red", "[true,false,false]", "taken.0.why", failed, "taken.2.why", pending, `taken.#(why%"*·*")#.id`, `["A-0001","A-0003"]`)
+
+		o.skip(3 * 24 * time.Hour) // the alert has lapsed
+		o.write("keep", "P-0001", `"msg":"5/1"`)
+		o.gives("/api/today", `ended.#(id=="A-0001").why`, failed, `ended.#(id=="A-0001").red`, "true", `ended.#(id=="A-0003").why`, pending,
+			`ended.#(id=="P-0001").why`, say("broken: promised by 06.08 19:00 · kept", "нарушено: обещано до 06.08 19:00 · "))
+	})
+}
+
+func TestAMendedFaultGoesWithoutWaitingForTheTick(t *testing.T) {
+	o := newOperation(t, `language = "en"`)
+	o.must(disk.Disk{}.Append(o.dir+"/tasks/ledger.jsonl", []byte("oops\n"), disk.Public))
+	o.tick()
+	o.gives("/api/today", "faults.0.what", "1 unreadable line", "alerts.#", "0")
+	o.must(os.Truncate(o.dir+"/tasks/ledger.jsonl", 0))
+	o.gives("/api/today", "faults.#", "0", "alerts.#", "0")
+}

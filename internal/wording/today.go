@@ -19,6 +19,7 @@ const (
 	Mark       Template[ClosureData]   = "mark"
 	Closed     Template[ClosedData]    = "closed"
 	InTrouble  Template[TroubleData]   = "in-trouble"
+	Aftermath  Template[AftermathData] = "aftermath"
 	AgentState Template[Doing]         = "agent-state"
 	When       Template[WhenData]      = "when"
 )
@@ -42,6 +43,8 @@ type (
 		Relayed             bool
 		At                  time.Time
 	}
+	// AftermathData is how a decision's last command went wrong. With neither Failed nor Unknown, it is not yet carried out.
+	AftermathData struct{ Failed, Unknown, Undo bool }
 	ItemFactsData struct {
 		Item
 		Check, Verify, Said, Holder, A, B string

@@ -20,9 +20,13 @@ export function drawRow(row, old) {
   const item = old ?? make("li", {},
     make("details.item", { ontoggle: (/** @type {ToggleEvent} */ event) => loadItem(event.target) }, make("summary.head", {}), make("div.story", {}, make("div", {}), make("ol", {}), make("p.note", {}))));
   item.firstChild.dataset.id = row.id;
-  item.querySelector("summary").replaceChildren(...head);
-  item.querySelector(":scope > dl")?.remove();
-  if (row.facts) item.append(drawFacts(row.facts));
+  const summary = item.querySelector("summary");
+  summary.replaceChildren(...head);
+  item.querySelectorAll(":scope > dl, :scope > details > dl").forEach((facts) => facts.remove());
+  if (row.facts) { // one copy for each state of the row, so that they stay above its history
+    summary.after(drawFacts(row.facts));
+    item.append(drawFacts(row.facts));
+  }
   return item;
 }
 

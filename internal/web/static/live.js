@@ -53,12 +53,21 @@ export function drawList(parent, items, key, draw) {
   children.forEach((child, i) => parent.children[i] === child || parent.insertBefore(child, parent.children[i] ?? null));
 }
 
-/** Changes the page so that the rows in sight stay where they are. At the very top, news is to be seen. @param {() => void} change */
+/**
+ * Changes the page so that what the reader is at stays where it is: the field being typed in, else what is unfolded,
+ * else most of the rows in sight. At the very top, news is to be seen.
+ * @param {() => void} change
+ */
 export function keepingPlace(change) {
-  const inSight = [...document.querySelectorAll("[data-key]")]
-    .map((row) => ({ row, top: row.getBoundingClientRect().top, bottom: row.getBoundingClientRect().bottom }))
-    .filter(({ top, bottom }) => scrollY > 0 && bottom > 0 && top < innerHeight);
+  const inSight = (/** @type {string} */ selector) => [...document.querySelectorAll(selector)]
+    .map((element) => ({ element, box: element.getBoundingClientRect() }))
+    .filter(({ element, box }) => scrollY > 0 && box.bottom > 0 && box.top < innerHeight && !element.parentElement.closest("details:not([open])"));
+  const chosen = [...inSight("input:focus"), ...inSight("details[open] > summary")];
+  const rows = inSight("[data-key]").filter(({ element }, i, all) => !element.contains(all[i + 1]?.element ?? null)); // the innermost
   change();
-  const anchor = inSight.find(({ row }) => row.isConnected);
-  if (anchor) scrollBy(0, anchor.row.getBoundingClientRect().top - anchor.top);
+  const shifts = (/** @type {typeof rows} */ list) => list.filter(({ element }) => element.isConnected).map(({ element, box }) => element.getBoundingClientRect().top - box.top);
+  const ofRows = shifts(rows);
+  const alike = (/** @type {number} */ shift) => ofRows.filter((other) => Math.abs(other - shift) < 1).length;
+  const shift = shifts(chosen)[0] ?? [...ofRows].sort((a, b) => alike(b) - alike(a))[0];
+  if (shift) scrollBy(0, shift);
 }

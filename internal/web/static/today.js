@@ -16,6 +16,7 @@ import { plot } from "./weeks.js";
  */
 
 const perPage = "15";
+const longestSearch = 300; // characters, so that it is within the route's limit in bytes
 const counted = ["needs", "wrong", "agents", "next"];
 let asked = 0; // only the newest request may draw
 /** @type {() => Promise<void>} */
@@ -32,7 +33,7 @@ export function showToday(main) {
     list.append(make("div.paging", {}, turn("previous"), make("span", {}), turn("following")));
     return list;
   };
-  const search = make("input", { type: "search", id: "search", placeholder: word("find"), ariaLabel: word("find"), oninput: () => go({ q: search.value, offset: "", older: "" }, true) });
+  const search = make("input", { type: "search", id: "search", maxLength: longestSearch, placeholder: word("find"), ariaLabel: word("find"), oninput: () => go({ q: search.value, offset: "", older: "" }, true) });
   const showQuery = () => (search.value = new URLSearchParams(location.search).get("q") ?? "");
   main.append(make("div", { id: "today", hidden: true },
     make("ul", { id: "faults" }), make("div", { id: "orders" }),
@@ -78,7 +79,7 @@ function fill(selector, items, key, drawItem) {
 
 /** @param {Today} today @param {URLSearchParams} query */
 function draw(today, query) {
-  const rows = (/** @type {string} */ selector, /** @type {Row[]} */ list) => fill(selector, list, (row) => row.id + row.mark, drawRow);
+  const rows = (/** @type {string} */ selector, /** @type {Row[]} */ list) => fill(selector, list, (row) => row.id, drawRow);
   const say = (/** @type {string} */ id, /** @type {string | false} */ text) => Object.assign(one(`#${id} > .none`), { textContent: text || "", hidden: !text });
   const rest = (/** @type {List} */ list) => list.total > list.rows.length && word("and-more", list.total - list.rows.length);
   const none = (/** @type {string} */ name) => word(query.get("q") ? "none-found" : name);
@@ -95,7 +96,7 @@ function draw(today, query) {
   const needs = pinned("ask").length;
   say("needs", rows("#needs .asks", [...pinned("ask"), ...today.taken]) === 0 && word("none-needs"));
   const wrong = fill("#wrong .alerts", today.alerts, (alert) => alert.key, drawAlert) + today.trouble.total;
-  rows("#wrong .trouble", today.trouble.rows);
+  fill("#wrong .trouble", today.trouble.rows, (row) => row.id + row.mark, drawRow); // a task can be in two kinds of it
   say("wrong", wrong === 0 ? word("none-wrong") : rest(today.trouble));
   one("#wrong").hidden = wrong === 0 && today.faults.length > 0; // then nobody knows that nothing is
   one("#promises").hidden = rows("#promises .open", pinned("promise")) === 0;
