@@ -43,13 +43,21 @@ type cli struct {
 // A handler does a command's work. A result that is not nil or zero is printed, even beside an error.
 type handler func(ctx context.Context, args []string) (fmt.Stringer, error)
 
-// command makes a command. SIGINT and SIGTERM end its context, and so its children.
+// endingSignals are those after which a command ends in good order. Under nohup, a hang-up stays ignored.
+func endingSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
+}
+
+// command makes a command. A signal ends its context, and so its children.
 func (c *cli) command(use, short, example string, args cobra.PositionalArgs, handle handler) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Example: "  " + strings.ReplaceAll(example, "\n", "\n  "), Args: args,
 		RunE: func(command *cobra.Command, args []string) error {
 			c.started = true
-			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			ctx, stop := signal.NotifyContext(command.Context(), endingSignals()...)
 			defer stop()
 			context.AfterFunc(ctx, stop) // a second signal is not caught
 			result, err := handle(ctx, args)

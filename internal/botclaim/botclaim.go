@@ -41,6 +41,13 @@ func folder(w *config.Workspace) string {
 	return text.If(filepath.IsAbs(w.Env("HOME")), filepath.Join(w.Env("HOME"), ".local", "state", "ulika"))
 }
 
+// RemoveDrafts removes what a crash left among the claims before some time.
+func RemoveDrafts(w *config.Workspace, before time.Time) {
+	if folder := folder(w); folder != "" {
+		disk.RemoveDrafts(filepath.Join(folder, "bot-*.json"), before)
+	}
+}
+
 func (c Claim) path() string {
 	return filepath.Join(folder(c.Workspace), fmt.Sprintf("bot-%d-%016x.json", c.BotID, xxhash.Sum64String(address(c.Workspace.APIURL))))
 }

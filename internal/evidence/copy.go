@@ -61,7 +61,7 @@ func (w *workshop) root() string { return filepath.Join(w.scratch, "copy", filep
 
 // make copies the checkout afresh, with some changed files as they were.
 func (w *workshop) make(ctx context.Context, changes Changes, reverted []string) error {
-	removeAll(w.root())
+	disk.RemoveAll(w.root())
 	skip := map[string]bool{}
 	for _, file := range reverted {
 		skip[file] = true

@@ -49,7 +49,7 @@ func BenchmarkCopy(b *testing.B) {
 			_, err := os.Stat(filepath.Join(shop.root(), file))
 			must(err)
 		}
-		removeAll(shop.root())
+		disk.RemoveAll(shop.root())
 		b.StartTimer()
 	}
 	if each := b.Elapsed() / time.Duration(b.N); each > 2*time.Second {

@@ -71,17 +71,3 @@ func replaceFile(from, to string) error {
 	}
 	return copyFile(from, to)
 }
-
-// removeAll also removes what a run has left read-only, as Go does its module cache.
-func removeAll(dir string) {
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // the second try fails in its turn
-		}
-		return nil
-	})
-	os.RemoveAll(dir)
-}

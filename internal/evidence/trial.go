@@ -3,10 +3,11 @@ package evidence
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
+	"ulika/internal/disk"
 	"ulika/internal/text"
 	"ulika/ledger/proof"
 )
@@ -16,6 +17,7 @@ type Case struct {
 	Trial
 	site    Site
 	scratch string
+	remove  func() // the scratch folder, if it was made
 	changes Changes
 	earlier Changes // since the first start, if the check failed then too
 	// sincePass is since the first start, if the check passed then and failed at the latest.
@@ -28,8 +30,10 @@ type Case struct {
 // It cannot fail, since a closure with no counter-proof is still a closure. Call Close afterwards.
 func (s Site) Open(ctx context.Context, first, latest Start) *Case {
 	c := &Case{site: s, Trial: Trial{Start: latest.Outcome, Suite: latest.Suite}}
-	scratch, err := os.MkdirTemp("", "ulika-copy-")
-	if err == nil {
+	// An agent may have a temporary folder that the tick never sees. Files' times are by the machine's own clock.
+	disk.RemoveScratch(ctx, time.Now().Add(-disk.StaleAfter))
+	scratch, remove, err := disk.Scratch(disk.ForCopy)
+	if c.remove = remove; err == nil {
 		c.scratch, err = filepath.EvalSymlinks(scratch)
 	}
 	if err == nil {
@@ -43,7 +47,7 @@ func (s Site) Open(ctx context.Context, first, latest Start) *Case {
 		}
 	}
 	if err != nil { // with the changes unknown, a failure at the start shows nothing
-		return &Case{site: s, scratch: scratch, Trial: Trial{Start: Outcome(text.If(c.Start == Passed, string(Passed)))}, Hindrance: err.Error()}
+		return &Case{site: s, remove: remove, Trial: Trial{Start: Outcome(text.If(c.Start == Passed, string(Passed)))}, Hindrance: err.Error()}
 	}
 	c.Surroundings = c.Start == Failed && s.surroundingsChanged(ctx, latest)
 	c.Work, c.Foreign = len(c.changes.files(work)) > 0, c.changes.Foreign
@@ -62,8 +66,8 @@ func (c *Case) Passes(suite bool) {
 
 // Close removes the copies.
 func (c *Case) Close() {
-	if c.scratch != "" {
-		removeAll(c.scratch)
+	if c.remove != nil {
+		c.remove()
 	}
 }
 

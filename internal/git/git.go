@@ -26,7 +26,7 @@ func At(runner run.Runner, folder string) Repo {
 		folder = filepath.Join(runner.Dir, folder)
 	}
 	runner.Dir, runner.Env = folder, append(slices.Clone(runner.Env), "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")
-	runner.Gently = true
+	runner.Gently, runner.Quick = true, true
 	return Repo{runner}
 }
 
@@ -34,6 +34,11 @@ func At(runner run.Runner, folder string) Repo {
 func (r Repo) Exists() bool { return Locate(r.runner.Dir).Exists() }
 
 func (r Repo) git(ctx context.Context, args ...string) (string, error) {
+	if slices.ContainsFunc(args, func(arg string) bool {
+		return slices.Contains([]string{"commit", "merge", "fetch", "push", "ls-remote"}, arg)
+	}) {
+		r.runner.Quick = false // these wait for the user's hooks, or for the network
+	}
 	result := r.runner.Exec(ctx, nil, append([]string{"git"}, args...)...)
 	if result.Outcome == run.OK {
 		return strings.TrimSpace(result.Stdout), nil

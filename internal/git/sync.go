@@ -72,11 +72,11 @@ func (r Repo) Sides(ctx context.Context, commit, path string) (base, theirs []by
 
 // Union merges two edits of a text, keeping both where they differ.
 func (r Repo) Union(ctx context.Context, ours, base, theirs []byte) ([]byte, error) {
-	dir, err := os.MkdirTemp("", "ulika-merge-")
+	dir, remove, err := disk.Scratch(disk.ForMerge)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer remove()
 	for i, side := range [][]byte{ours, base, theirs} {
 		if err := os.WriteFile(fmt.Sprint(dir, "/", i), side, disk.Private); err != nil {
 			return nil, err

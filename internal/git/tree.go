@@ -61,11 +61,11 @@ func (r Repo) Export(ctx context.Context, commit string, paths []string, to stri
 		_, found := slices.BinarySearch(had, path)
 		return !found
 	})
-	scratch, err := os.MkdirTemp("", "ulika-index-")
+	scratch, remove, err := disk.Scratch(disk.ForIndex)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer remove()
 	r.runner.Env = append(slices.Clone(r.runner.Env), "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))
 	plain := []string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.hooksPath=" + scratch}
 	_, err = r.git(ctx, append(plain, "read-tree", commit)...)

@@ -57,6 +57,7 @@ type Runner struct {
 	Secrets secret.Set // are blanked out of the output
 	Limit   int        // of output kept; MaxOutput when zero
 	Gently  bool       // asks a program to stop a moment before killing it, so that it can remove its locks
+	Quick   bool       // the program mostly ends at once, so it gets a guard only if it has not
 
 	// StandIn, if set, takes the place of sh, where a process costs too much.
 	StandIn func(command string) Result
@@ -80,7 +81,7 @@ func (r Runner) Shell(ctx context.Context, command string) Result {
 }
 
 // Exec runs a program with no standard input, and ends its whole process group
-// at the timeout. If stdout is not nil, it takes the standard output, unbounded.
+// at the timeout, or when ulika ends. If stdout is not nil, it takes the standard output, unbounded.
 func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Result {
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
@@ -101,7 +102,7 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 		return syscall.Kill(-cmd.Process.Pid, signal)
 	}
 	cmd.WaitDelay = time.Second // a background child may hold the pipes, and a program may ignore SIGTERM
-	err := cmd.Run()
+	err := r.runGuarded(cmd)
 	if stopped && r.Gently {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // there may be nothing left of the group
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -38,11 +39,15 @@ func Demo(ctx context.Context, language, path string, out io.Writer) error {
 	if !slices.Contains(templates.Languages(), language) {
 		return ledger.Refuse("--lang is en or ru")
 	}
-	dir, err := os.MkdirTemp("", "ulika-demo-")
+	scratch, remove, err := disk.Scratch(disk.ForDemo)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer remove()
+	dir := filepath.Join(scratch, "workspace") // a tick locks its workspace, and the scratch folder is locked already
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
 	d := &demo{ctx: ctx, russian: language == "ru", now: time.Date(2026, 8, 4, 8, 0, 0, 0, time.UTC)}
 	d.phone = &phone{out: out, clock: func() time.Time { return d.now }}
 	settings := fmt.Appendf(nil, "timezone = \"UTC\"\nlanguage = %q\n[telegram]\nowner = %d\n", language, demoOwner)

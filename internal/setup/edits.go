@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"ulika/internal/disk"
 )
@@ -66,6 +67,7 @@ func applyEdits(files disk.Disk, edits []edit, newMode fs.FileMode) error {
 		if err := files.Write(e.name, []byte(e.content), mode); err != nil {
 			return err
 		}
+		disk.RemoveDrafts(e.name, time.Now()) // of a run that crashed; the upkeep stays out of other programs' folders
 	}
 	return nil
 }

@@ -131,6 +131,7 @@ func (t Timer) startCron(ctx context.Context, plan Plan, log *Log) error {
 
 func (t Timer) startUnits(ctx context.Context, plan Plan, log *Log) error {
 	for _, unit := range plan.Units {
+		disk.RemoveDrafts(unit.Path, time.Now()) // of a run that crashed
 		if err := (disk.Disk{}).Write(unit.Path, []byte(unit.Text), disk.Public); err != nil {
 			return err
 		}

@@ -109,18 +109,20 @@ func (t Timer) crontab(ctx context.Context) (others []string, installed bool, er
 }
 
 func (t Timer) writeCrontab(ctx context.Context, lines []string) error {
-	table, err := os.CreateTemp("", "ulika-crontab-")
+	scratch, remove, err := disk.Scratch(disk.ForCrontab)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(table.Name())
-	defer table.Close()
+	defer remove()
+	var table []byte
 	for _, line := range lines {
-		if _, err := fmt.Fprintln(table, strings.TrimSuffix(line, "\n")); err != nil {
-			return err
-		}
+		table = fmt.Appendln(table, strings.TrimSuffix(line, "\n"))
 	}
-	_, err = t.exec(ctx, "crontab", table.Name())
+	path := filepath.Join(scratch, "table")
+	if err := os.WriteFile(path, table, disk.Private); err != nil {
+		return err
+	}
+	_, err = t.exec(ctx, "crontab", path)
 	return err
 }
 

@@ -136,8 +136,10 @@ func Wrap(argv []string, stdin io.Reader, stdout, stderr io.Writer, secrets secr
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "ULIKA_TOKEN=") })
 	cmd.WaitDelay = time.Second // a background child may hold the pipes
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT,
-		syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGPIPE)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGPIPE)
+	if !signal.Ignored(syscall.SIGHUP) { // under nohup, the job is to ignore it too
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	defer close(signals)
 	defer signal.Stop(signals)
 	if err := cmd.Start(); err != nil {
