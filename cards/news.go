@@ -73,6 +73,10 @@ func (b *builder) decision(e entry, template wording.Template[wording.DecisionDa
 	data.NameIt = slices.ContainsFunc(b.State.All(ledger.Ask), func(other *ledger.Item) bool {
 		return other != ask && other.Undoable() && !other.Confirmed && !other.ToldLongAgo(b.Now)
 	})
+	if !n.Event.Own() {
+		b.decidedElsewhere(e, n, data)
+		return
+	}
 	if shown := ask.ShownBefore(n.Event); shown != nil {
 		data.Shown, data.Silence = shown.TS, n.At.Sub(shown.TS)
 	}
@@ -80,6 +84,24 @@ func (b *builder) decision(e entry, template wording.Template[wording.DecisionDa
 		e.buttons = b.buttons(ask, "undo")
 	}
 	b.add(e, lineOf(template, data))
+}
+
+// decidedElsewhere tells another program's decision. ulika knows neither whether that program
+// showed the question nor what the owner said to it.
+func (b *builder) decidedElsewhere(e entry, n ledger.News, decision wording.DecisionData) {
+	ask := n.Item
+	data := wording.ElsewhereData{DecisionData: decision, ByDefault: n.Event.By == ledger.ByDefault}
+	if shown := ask.ShownBefore(n.Event); data.ByDefault && shown != nil && n.At.Before(shown.Deadline) {
+		data.Allowed = shown.Deadline
+	}
+	switch {
+	case data.Undone || data.Confirmed:
+	case ask.AwaitsConfirmation():
+		data.Unconfirmed, e.buttons = n.Event.Choice, b.buttons(ask, n.Event.Choice, "undo")
+	default:
+		e.buttons = b.buttons(ask, "undo")
+	}
+	b.add(e, lineOf(wording.Elsewhere, data))
 }
 
 // closures tells the closed tasks. Those that a midday card has told with the plain mark share a line.

@@ -133,9 +133,9 @@ func (it *Item) cancelStep() bool {
 // NextStep returns the first command that has no outcome yet, or nil.
 func (it *Item) NextStep() *Step { return first(it.Steps, func(s *Step) bool { return s.Ran == nil }) }
 
-// Undoable reports whether the ask is now decided by default or by a relayed answer.
+// Undoable reports whether the ask is now decided by default, by a relayed answer or by another program.
 func (it *Item) Undoable() bool {
-	return it.Type == Ask && it.End.Is(EvDecide) && (it.End.By == ByDefault || it.End.By == ByRelay)
+	return it.Type == Ask && it.End.Is(EvDecide) && (it.End.By == ByDefault || it.End.By == ByRelay || it.Adopted(it.End))
 }
 
 // Ticking reports whether the ask will take its default if nobody answers.

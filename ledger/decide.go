@@ -25,7 +25,7 @@ func (s *State) Pending(ask *Item) bool { return ask.NextStep() != nil || len(s.
 // tried to close, so that there is nothing to roll back.
 func (s *State) Unbegun(ask *Item) bool {
 	work := func(e *Event) bool { return e.Is(EvTake, EvNote, EvDone) }
-	return !ask.Open() && slices.ContainsFunc(s.Followups(ask), func(task *Item) bool {
+	return ask.adoptedWithNoTask() || !ask.Open() && slices.ContainsFunc(s.Followups(ask), func(task *Item) bool {
 		return task.Origin().What == ask.End.Choice && !slices.ContainsFunc(task.History, work)
 	})
 }

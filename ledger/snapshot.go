@@ -19,7 +19,7 @@ import (
 
 // snapshotFormat must change with the summary, the index, or any rule that decides
 // what a line means or which items are live. An old snapshot is then rebuilt.
-const snapshotFormat = 5
+const snapshotFormat = 6
 
 // The snapshot is a CRC of the rest, the summary as a line of JSON, and then each
 // live event as its id, its offset and its line.

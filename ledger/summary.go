@@ -41,6 +41,7 @@ type summary struct {
 	Delivered    bool
 	Work         []sample // the last done or note of each day
 	Builds       []sample // the last take of each build
+	Foreign      []sample // the latest decisions of other programs
 	Closures     map[string][]sample
 	Problems     []Problem
 	ProblemCount int
@@ -81,6 +82,10 @@ func (h *summary) noteEvent(e *Event) {
 	case EvAway, EvBack:
 		h.FirstEvening = min(cmp.Or(h.FirstEvening, at), at)
 		h.noteAbsence(e)
+	case EvDecide:
+		if !e.Own() {
+			h.Foreign = addLatest(h.Foreign, sample{At: at, Key: e.hash}, maxRecent)
+		}
 	case EvStop, EvGo:
 		h.noteOrder(e)
 	case EvSaid, EvReplied:

@@ -50,6 +50,7 @@ type Tick struct {
 // play is the order of the steps. Their names are stored, as the names of their jobs.
 func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hearing) (Report, error) {
 	r.step(ctx, "health", t.Health.check)
+	r.step(ctx, "adoption", t.Commands.adopt(t.Memory)) // before a reply can undo or confirm such a decision
 	r.step(ctx, jobs.Replies, t.Replies.fetch(&heard), t.Replies.apply(&heard), t.Replies.register(&heard))
 	r.step(ctx, "lapses", t.Lapses.note, t.Alerts.sendUrgent)
 	r.step(ctx, "responses", t.Replies.respond)

@@ -55,6 +55,7 @@ const (
 	Withdrawn     Template[NewsData]          = "withdrawn"
 	Defaulted     Template[DecisionData]      = "defaulted"
 	Relayed       Template[DecisionData]      = "relayed"
+	Elsewhere     Template[ElsewhereData]     = "decided-elsewhere"
 	CommandFailed Template[CommandFailedData] = "command-failed"
 	Closure       Template[ClosureData]       = "closure"
 	AlreadyTold   Template[AlreadyToldData]   = "already-told"
@@ -126,6 +127,13 @@ type (
 		AsReply                            bool
 		Shown                              time.Time
 		Silence                            time.Duration
+	}
+	// ElsewhereData is a decision that another program wrote.
+	ElsewhereData struct {
+		DecisionData
+		ByDefault   bool
+		Allowed     time.Time // the deadline that the owner was given, if the default came before it
+		Unconfirmed string    // the letter of an irreversible branch, which waits for the owner
 	}
 	CommandData struct {
 		Item

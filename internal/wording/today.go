@@ -40,7 +40,7 @@ type (
 	TakenData struct {
 		Item
 		Choice, Undo, Quote string
-		Relayed             bool
+		Relayed, Elsewhere  bool
 		At                  time.Time
 	}
 	// AftermathData is how a decision's last command went wrong. With neither Failed nor Unknown, it is not yet carried out.

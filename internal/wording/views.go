@@ -49,6 +49,7 @@ type (
 		At, Shown                                        time.Time
 		Silence                                          time.Duration
 		Undone, Hands, ByDefault, Relayed                bool
+		Elsewhere, Undoable                              bool // another program decided; and the owner can still reverse that
 	}
 	ChangelogRecordData struct {
 		ClosureData
