@@ -50,7 +50,7 @@ func (d DaysOff) After(t time.Time, period time.Duration) time.Time {
 
 // weekday returns the number of a day from its name in lower case, Sunday being 0, or -1.
 func weekday(name string) int {
-	return named(name, "sunday вс воскресенье воскресенья", "monday пн понедельник понедельника", "tuesday вт вторник вторника",
-		"wednesday ср среда среду среды", "thursday чт четверг четверга", "friday пт пятница пятницу пятницы",
-		"saturday сб суббота субботу субботы")
+	return named(name, "sunday вс воскресенье воскресенья воскресенью", "monday пн понедельник понедельника понедельнику",
+		"tuesday вт вторник вторника вторнику", "wednesday ср среда среду среды среде",
+		"thursday чт четверг четверга четвергу", "friday пт пятница пятницу пятницы пятнице", "saturday сб суббота субботу субботы субботе")
 }

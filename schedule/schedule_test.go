@@ -99,7 +99,7 @@ func TestParseSlot(t *testing.T) {
 	}
 	for spec, want := range map[string]string{
 		"TZ=": "remove TZ=", "CRON_TZ=UTC 0 8 * * *": "remove TZ=", "0 0 30 2 *": "never occurs", "@every 1h": "no fixed times",
-		"0 8 * * 7": `weekday", such as "30 8 * * *", with 0 or SUN`, "8:30": "not a cron slot", "": "not a cron slot",
+		"0 8 * * 8": `weekday", such as "30 8 * * *", with 0, 7 or SUN`, "8:30": "not a cron slot", "": "not a cron slot",
 	} {
 		if _, err := ParseSlot(spec, time.UTC); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", spec, err, want)

@@ -18,14 +18,15 @@ const day = 24 * time.Hour
 // A Slot is a five-field cron schedule on the wall clock of one zone. Each
 // wall-clock occurrence has exactly one instant: a time that daylight saving
 // skips falls at the moment of the change, and one that it repeats falls on
-// the first pass. The zero Slot is off and never occurs.
+// the first pass. As in cron, a slot whose minute or hour begins with * does
+// not make up for a skipped time. The zero Slot is off and never occurs.
 type Slot struct {
 	spec string
 	cron cron.Schedule
 	zone *time.Location
 }
 
-// ParseSlot reads five cron fields, a name such as @daily, or "off". A nil zone is UTC.
+// ParseSlot reads five fields as Debian's cron does, a name such as @daily, or "off". A nil zone is UTC.
 func ParseSlot(spec string, zone *time.Location) (Slot, error) {
 	spec = strings.Join(strings.Fields(spec), " ")
 	switch {
@@ -36,10 +37,10 @@ func ParseSlot(spec string, zone *time.Location) (Slot, error) {
 	case strings.HasPrefix(spec, "@every"):
 		return Slot{}, errors.New(`@every has no fixed times; write five cron fields, such as "0 */6 * * *"`)
 	}
-	parsed, err := cron.ParseStandard(spec)
+	parsed, err := parseCron(spec)
 	if err != nil {
 		return Slot{}, fmt.Errorf(`%q is not a cron slot (%w); write "minute hour day month weekday", `+
-			`such as "30 8 * * *", with 0 or SUN for Sunday`, spec, err)
+			`such as "30 8 * * *", with 0, 7 or SUN for Sunday`, spec, err)
 	}
 	if parsed.Next(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
 		return Slot{}, fmt.Errorf("%q never occurs; check its day and month", spec)
@@ -60,7 +61,7 @@ func (s Slot) Next(t time.Time) time.Time {
 	}
 	// cron walks a wall clock relabelled as UTC, where no day has 23 or 25 hours.
 	for w := s.cron.Next(wall(t.In(s.zone))); !w.IsZero(); w = s.cron.Next(w) {
-		if at := instant(w, s.zone); at.After(t) {
+		if at := instant(w, s.zone); at.After(t) && (wall(at).Equal(w) || !repeatsWithinADay(s.spec)) {
 			return at
 		}
 	}

@@ -14,13 +14,14 @@ import (
 // ParseTime reads a time as people type it, relative to ref and in ref's zone.
 // Dots put the day first. A date with no year is the nearest such date, a date
 // with no time is the end of that day, and a time with no date is the next
-// such time. The error names the cause and a form that works.
+// such time. "Next friday" is the first Friday after today, and "в следующую
+// пятницу" that of next week. The error names the cause and a form that works.
 func ParseTime(text string, ref time.Time) (time.Time, error) {
 	if t, err := ParseStamp(text, ref.Location()); err == nil && strings.Contains(text, ":") {
 		return t, nil
 	}
 	words := significantWords(text)
-	if period, err := ParsePeriod(strings.Join(words, "")); err == nil {
+	if period, err := ParsePeriod(strings.Join(withoutPrepositions(words), "")); err == nil {
 		return ref.Add(period), nil
 	}
 	t, err := fromWords(words, ref)
@@ -97,7 +98,7 @@ func unit(name string) time.Duration {
 		return time.Minute
 	case "h", "hr", "hrs", "hour", "hours", "ч", "час", "часа", "часов":
 		return time.Hour
-	case "d", "day", "days", "д", "дн", "день", "дня", "дней", "сут", "суток":
+	case "d", "day", "days", "д", "дн", "день", "дня", "дней", "сут", "сутки", "суток":
 		return day
 	case "w", "week", "weeks", "нед", "неделю", "недели", "недель":
 		return 7 * day
@@ -105,55 +106,42 @@ func unit(name string) time.Duration {
 	return 0
 }
 
-func significantWords(text string) []string {
-	words := strings.Fields(strings.NewReplacer(",", " ", " pm", "pm", " am", "am").Replace(strings.ToLower(text)))
-	return slices.DeleteFunc(words, func(word string) bool {
-		return slices.Contains([]string{"at", "by", "on", "in", "в", "во", "до", "к", "через"}, word)
-	})
-}
-
 // fromWords reads a date, a time of day, or both in either order.
 func fromWords(words []string, ref time.Time) (time.Time, error) {
-	at, timed := day-time.Second, false
-	for i, word := range words {
-		if clock, ok := clockTime(word); ok {
-			at, timed, words = clock, true, slices.Delete(words, i, i+1)
-			break
-		}
-	}
 	today := wall(ref).Truncate(day)
-	date, repeat, err := parseDate(words, today)
-	if timed && len(words) == 0 { // a time alone comes round every day
-		date, repeat = today, day
-	} else if err != nil {
-		return time.Time{}, err
-	}
-	t := instant(date.Add(at), ref.Location())
-	if t.Before(ref.Truncate(time.Minute)) {
-		t = instant(date.Add(at+repeat), ref.Location())
-	}
-	return t, nil
-}
-
-func clockTime(word string) (time.Duration, bool) {
-	for _, layout := range []string{"15:04", "15:04:05", "3pm", "3:04pm"} {
-		if t, err := time.Parse(layout, word); err == nil {
-			return t.Sub(time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)), true
+	var refusal error
+	for _, reading := range readings(words) {
+		date, repeat, err := parseDate(reading.date, today)
+		if reading.timed && len(reading.date) == 0 { // a time alone comes round every day
+			date, repeat = today, day
+		} else if err != nil {
+			refusal = cmp.Or(refusal, err)
+			continue
 		}
+		t := instant(date.Add(reading.clock), ref.Location())
+		if t.Before(ref.Truncate(time.Minute)) {
+			t = instant(date.Add(reading.clock+repeat), ref.Location())
+		}
+		return t, nil
 	}
-	return 0, false
+	return time.Time{}, refusal
 }
 
 // parseDate also returns how often the date comes round, for a weekday.
 func parseDate(words []string, today time.Time) (time.Time, time.Duration, error) {
 	text := strings.Join(words, " ")
-	if days, ok := map[string]int{"today": 0, "сегодня": 0, "tomorrow": 1, "завтра": 1, "послезавтра": 2}[text]; ok {
+	if days, ok := daysAhead(text); ok {
 		return today.AddDate(0, 0, days), 0, nil
-	}
-	if n := weekday(text); n >= 0 {
-		return today.AddDate(0, 0, (n-int(today.Weekday())+7)%7), 7 * day, nil
+	} else if period, err := ParsePeriod(text); err == nil && period%day == 0 { // as in "in 3 days at 9"
+		return today.Add(period), 0, nil
+	} else if date, repeat, ok := byWeekday(text, today); ok {
+		return date, repeat, nil
 	}
 	for i, word := range words {
+		if number := strings.TrimRightFunc(word, func(r rune) bool { return !unicode.IsDigit(r) }); number != "" &&
+			slices.Contains([]string{"st", "nd", "rd", "th", "го", "-го"}, word[len(number):]) {
+			words[i] = number
+		}
 		if n := named(word, "january января", "february февраля", "march марта", "april апреля", "may мая",
 			"june июня", "july июля", "august августа", "september сентября", "october октября",
 			"november ноября", "december декабря"); n >= 0 {
@@ -162,6 +150,32 @@ func parseDate(words []string, today time.Time) (time.Time, time.Duration, error
 	}
 	date, err := calendarDate(strings.TrimSuffix(strings.Join(words, " "), "."), today)
 	return date, 0, err
+}
+
+func daysAhead(name string) (int, bool) {
+	days, ok := map[string]int{"today": 0, "сегодня": 0, "tomorrow": 1, "завтра": 1, "overmorrow": 2, "послезавтра": 2, nextWeek: 7}[name]
+	return days, ok
+}
+
+// byWeekday reads a day of the week, alone or with a word that says which.
+func byWeekday(text string, today time.Time) (date time.Time, repeat time.Duration, ok bool) {
+	which, name, qualified := strings.Cut(text, " ")
+	if !qualified || name == nextWeek {
+		which, name = name, which
+	}
+	n := weekday(name)
+	ahead := (n - int(today.Weekday()) + 7) % 7
+	switch which {
+	case "":
+		repeat = 7 * day
+	case "next":
+		ahead = cmp.Or(ahead, 7)
+	case nextWeek: // which begins on Monday
+		ahead = 7 + (n+6)%7 - (int(today.Weekday())+6)%7
+	default:
+		return date, 0, false
+	}
+	return today.AddDate(0, 0, ahead), repeat, n >= 0
 }
 
 // named returns which list has the word, whole or by three letters or more.

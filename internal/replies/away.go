@@ -13,17 +13,18 @@ import (
 
 // parseAway reads "away" with what may be a date after it.
 func parseAway(text, bot string) (Command, bool) {
-	const longest = 5 // as in "away until 10 August 18:00"
+	const usual = 5 // as in "away until 10 August 18:00"; more words must make a time
 	words := strings.Fields(strings.TrimRight(strings.ToLower(text), ".! \n"))
-	if len(words) < 2 || len(words) > longest || parseWords(words[0], bot).Verb != Away || strings.Contains(text, "?") {
+	if len(words) < 2 || parseWords(words[0], bot).Verb != Away || strings.Contains(text, "?") {
 		return Command{}, false
 	}
-	command := parseWords(words[0], bot)
+	command, short := parseWords(words[0], bot), len(words) <= usual
 	if words = words[1:]; slices.Contains(strings.Fields("until till to for до по на"), words[0]) {
 		words = words[1:]
 	}
 	command.Until = strings.Join(words, " ")
-	return command, true
+	_, err := schedule.ParseTime(command.Until, time.Unix(0, 0).UTC())
+	return command, short || err == nil
 }
 
 // away begins an absence, or changes its end. It lasts no longer than the ledger's news.

@@ -11,6 +11,8 @@ func TestOnlyTheBareWordIsACommand(t *testing.T) {
 		"A-7 b": {Verb: B, ID: "A-0007"}, "м142": {Verb: Show, ID: "M-0142"}, "еще": {Verb: More}, "/start": {Verb: Help},
 		"/start M-0142": {Verb: Show, ID: "M-0142", Direct: true}, "/status@Our_Bot": {Verb: Status, Direct: true},
 		"undo M-142: it is still wrong?": {Verb: Undo, ID: "M-0142", Reason: "it is still wrong?"}, "undo A-1 please": {},
+		"away until next monday at 9 am": {Verb: Away, Until: "next monday at 9 am"}, "away team lost again on friday": {},
+		"позже M-1 в следующий понедельник в 9": {Verb: Later, ID: "M-0001", Until: "в следующий понедельник в 9"},
 		"Away until 10.08.": {Verb: Away, Until: "10.08"}, "уехала до пт": {Verb: Away, Until: "пт"}, "away tomorrow?": {}, "back up the site": {},
 		"Сначала м-3": {Verb: First, ID: "M-0003"}, "позже M-3 до пт.": {Verb: Later, ID: "M-0003", Until: "до пт"}, "неделя": {Verb: Week},
 		"later M-3 in 2 days": {Verb: Later, ID: "M-0003", Until: "in 2 days"}, "/list@our_bot Shop": {Verb: List, Project: "Shop", Direct: true},
