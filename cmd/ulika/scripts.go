@@ -144,7 +144,7 @@ func (c *cli) wrap() *cobra.Command {
 			}
 			warnUnrecorded(a.WatchFiles().Start(args[0], a.Now()))
 			var last []string
-			if c.code, last = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, a.Runner.Secrets); c.code == 0 {
+			if c.code, last = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, a.Runner.Secrets); a.Watch(args[0]).Harmless(c.code) {
 				warnUnrecorded(a.WatchFiles().Pass(args[0], a.Now()))
 			} else {
 				warnUnrecorded(a.WatchFiles().Fail(args[0], a.Now(), c.code, last))

@@ -55,7 +55,7 @@ func New(w *config.Workspace, clock func() time.Time, terminal io.Writer) *App {
 			Now:    now,
 		},
 		Chatlog:   chatlog.Log{Dir: w.Path(channels), Disk: w.Disk, Zone: w.Zone, StateDir: w.Path(w.StateDir), SentFile: w.Path("tasks/sent.jsonl")},
-		Runner:    run.Runner{Dir: w.Dir, Env: w.CommandEnv(), Timeout: w.ProofTimeout, Wrap: w.Wrap, Secrets: secrets},
+		Runner:    run.Runner{Dir: w.Dir, Env: w.CommandEnv(), Proxy: w.Proxy(), Timeout: w.ProofTimeout, Wrap: w.Wrap, Secrets: secrets},
 		Log:       newLog(w, secrets, now),
 		Random:    rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
 		Templates: templates.Load(w.Language, w.Path(config.TemplatesPath)),

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"net/http"
+	"net/url"
 
 	"ulika/internal/botclaim"
 	"ulika/internal/chat"
 	"ulika/internal/chatlog"
 	"ulika/internal/hear"
 	"ulika/internal/outbox"
+	"ulika/internal/proxy"
 	"ulika/internal/telegram"
 )
 
@@ -25,11 +28,15 @@ const (
 func (a *App) Connect(token string) error {
 	client, err := telegram.New(a.APIURL, token, a.Log)
 	if err == nil {
+		client.HTTP.Transport = proxy.Transport(func(request *http.Request) (*url.URL, error) { return a.Runner.Proxy.For(request) })
 		a.Sender, a.BotID, a.BadToken = client, client.BotID, nil
 		a.Inbox = a.BotClaim().Guard(client)
 	}
 	return err
 }
+
+// UseShellProxy sets the recorded proxy aside, for a command that is about to replace it: it may be dead.
+func (a *App) UseShellProxy() { a.Runner.Proxy = proxy.From(a.Env) }
 
 // BotClaim builds what keeps the bot's updates for one workspace.
 func (a *App) BotClaim() botclaim.Claim {

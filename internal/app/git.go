@@ -19,7 +19,7 @@ func (a *App) Git() git.Repo { return a.gitAt(a.Dir) }
 func (a *App) gitAt(dir string) git.Repo {
 	runner := a.Runner
 	runner.Timeout, runner.Env = time.Minute, slices.Clone(runner.Env)
-	for _, name := range []string{"SSH_AUTH_SOCK", "GIT_SSH_COMMAND", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "HTTPS_PROXY", "https_proxy",
+	for _, name := range []string{"SSH_AUTH_SOCK", "GIT_SSH_COMMAND", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL",
 		"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"} {
 		if value := a.Env(name); value != "" {
 			runner.Env = append(runner.Env, name+"="+value)

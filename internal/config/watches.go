@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -53,6 +54,31 @@ func (t *table) required(key, fix string) string {
 	return value
 }
 
+// exitCodes reads an array of exit codes, or one as a list of one.
+func (t *table) exitCodes(key string) (codes []int) {
+	values, ok := t.get(key).([]any)
+	if !ok && t.values[key] != nil {
+		values = []any{t.values[key]}
+	}
+	for _, value := range values {
+		code, err := strconv.ParseUint(fmt.Sprint(value), 10, 8)
+		if err != nil {
+			t.fail(key, "must be a list of exit codes from 0 to 255, such as [0, 24]")
+			return nil
+		}
+		codes = append(codes, int(code))
+	}
+	return codes
+}
+
+// Watch returns the watch of a name, or the zero Watch.
+func (s *Settings) Watch(name string) watch.Watch {
+	if i := slices.IndexFunc(s.Watches, func(w watch.Watch) bool { return w.Name == name }); i >= 0 {
+		return s.Watches[i]
+	}
+	return watch.Watch{}
+}
+
 func (s *Settings) readReports(top *table) {
 	tables, names := top.entries("report", "morning", "midday", "evening", WeeklyReport)
 	for i, t := range tables {
@@ -87,7 +113,7 @@ func (s *Settings) readWatch(t *table, name string) watch.Watch {
 		Tags: t.tags("tags"), Needs: t.list("needs"), URL: t.url("url", ""), Cmd: t.text("cmd", ""), File: t.text("file", ""),
 		Expect: t.text("expect", ""), MaxAge: t.period("max_age", 0), Every: t.period("every", 5*time.Minute),
 		Timeout: t.period("timeout", min(10*time.Second, s.ProofTimeout)), After: int(t.number("after", 2)),
-		Grace: t.period("grace", 30*time.Minute),
+		Grace: t.period("grace", 30*time.Minute), Insecure: t.flag("insecure", false), OKExits: t.exitCodes("ok_exits"),
 	}
 	var err error
 	w.Class, err = throttle.ParseClass(t.text("class", ""))
@@ -113,6 +139,7 @@ func (s *Settings) readWatch(t *table, name string) watch.Watch {
 	for _, rule := range [][2]string{
 		{"expect", "url cmd"}, {"timeout", "url cmd"}, {"max_age", "file"},
 		{"every", "url cmd file"}, {"after", "url cmd file"}, {"grace", "beat"}, {"timezone", "beat"},
+		{"insecure", "url"}, {"ok_exits", "cmd beat"},
 	} {
 		if t.values[rule[0]] != nil && !strings.Contains(rule[1], kinds[0]) {
 			t.fail(rule[0], "means nothing beside %s; remove it", kinds[0])

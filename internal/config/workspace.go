@@ -154,7 +154,7 @@ func (w *Workspace) CommandEnv() []string {
 // Secrets returns what must stay out of proofs, logs and messages. Nothing is read until it is used.
 func (w *Workspace) Secrets() secret.Set {
 	return secret.From(func() secret.Sources {
-		return secret.Sources{Token: w.Token(), Given: w.proofEnv(), Environ: w.Environ}
+		return secret.Sources{Token: w.Token(), Given: append(w.proofEnv(), w.Proxy().Passwords()...), Environ: w.Environ}
 	})
 }
 

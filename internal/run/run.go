@@ -6,19 +6,16 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
-	"net/url"
 	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
+	"ulika/internal/proxy"
 	"ulika/internal/secret"
 	"ulika/internal/text"
 )
@@ -39,25 +36,30 @@ const MaxOutput = 1 << 20
 // A Result is what a command or a request gave.
 type Result struct {
 	Outcome Outcome
-	Code    int       // the exit code or HTTP status; -1 if there is none
-	Reason  string    // the same in words
-	Cause   string    // of no Code: timeout, name, certificate, connection or ""
-	Output  string    // standard output and error, or the body, with secrets blanked
-	Stdout  string    // standard output alone; Exec leaves its secrets in, since what git prints there is data
-	Cut     bool      // there was more than MaxOutput
-	CertEnd time.Time // when an https server's certificate ends
+	Code    int    // the exit code or HTTP status; -1 if there is none
+	Reason  string // the same in words
+	Cause   string // when the Code does not say it: timeout, name, certificate, connection, proxy, loop or redirect
+	Output  string // standard output and error, or the body, with secrets blanked
+	Stdout  string // standard output alone; Exec leaves its secrets in, since what git prints there is data
+	Cut     bool   // there was more than MaxOutput
+
+	Elsewhere string      // the host of the other site, for the Cause redirect
+	Cert      Certificate // of an https site
 }
 
 // A Runner runs commands in one folder with one small environment.
 type Runner struct {
 	Dir     string
 	Env     []string
+	Proxy   proxy.Vars // for requests, and for commands unless Env names one
 	Timeout time.Duration
 	Wrap    []string   // goes before "sh -c" in Shell
 	Secrets secret.Set // are blanked out of the output
 	Limit   int        // of output kept; MaxOutput when zero
 	Gently  bool       // asks a program to stop a moment before killing it, so that it can remove its locks
 	Quick   bool       // the program mostly ends at once, so it gets a guard only if it has not
+
+	Insecure bool // Get takes any certificate
 
 	// StandIn, if set, takes the place of sh, where a process costs too much.
 	StandIn func(command string) Result
@@ -87,7 +89,7 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 	defer cancel()
 	out, errs := r.buffer(), r.buffer()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.Dir, append([]string{}, r.Env...), out, errs
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.Dir, r.environ(), out, errs
 	if stdout != nil {
 		cmd.Stdout = stdout
 	}
@@ -130,7 +132,24 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 	return result
 }
 
-func readable(output string) string { return text.Uncoloured(strings.ToValidUTF8(output, "\ufffd")) }
+// environ is never nil, which would hand a program all of ulika's variables.
+func (r Runner) environ() []string {
+	env := append([]string{}, r.Env...)
+	own := proxy.From(func(name string) string {
+		if i := slices.IndexFunc(env, func(variable string) bool { return strings.HasPrefix(variable, name+"=") }); i >= 0 {
+			return env[i][len(name)+1:]
+		}
+		return ""
+	})
+	if own != nil {
+		return env
+	}
+	return slices.Insert(env, 0, r.Proxy.Environ()...)
+}
+
+func readable(output string) string {
+	return strings.ToValidUTF8(text.WithoutEscapes(output), "\ufffd")
+}
 
 func (r Runner) blank(output string) string {
 	if r.Secret != "" {
@@ -163,64 +182,4 @@ func (b *bounded) text() string {
 		kept = kept[:from+bytes.LastIndexAny(kept[from:], " \t\n\"")+1]
 	}
 	return readable(string(kept))
-}
-
-// Get requests a page. Only 200 is OK. No answer is Unknown, and so are 401,
-// 403 and 429, which say nothing about the page.
-func (r Runner) Get(ctx context.Context, address string) Result {
-	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return r.unreached(err)
-	}
-	request.Close = true
-	request.Header.Set("User-Agent", "ulika")
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return r.unreached(err)
-	}
-	defer response.Body.Close()
-	body := r.buffer()
-	if _, err := io.Copy(body, io.LimitReader(response.Body, int64(body.limit)+1)); err != nil {
-		return r.unreached(err)
-	}
-	result := Result{Outcome: Fail, Code: response.StatusCode, Reason: fmt.Sprint("HTTP ", response.StatusCode)}
-	result.Output, result.Cut = r.blank(body.text()), body.cut
-	if response.TLS != nil && len(response.TLS.PeerCertificates) > 0 {
-		result.CertEnd = response.TLS.PeerCertificates[0].NotAfter
-	}
-	switch response.StatusCode {
-	case http.StatusOK:
-		result.Outcome = OK
-	case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests:
-		result.Outcome = Unknown
-	}
-	return result
-}
-
-func (r Runner) unreached(err error) Result {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err // without the address, which may hold a secret
-	}
-	result := Result{Outcome: Unknown, Code: -1, Cause: "connection"}
-	if errors.As(err, new(*tls.CertificateVerificationError)) {
-		result.Cause = "certificate"
-	} else if errors.As(err, new(*net.DNSError)) {
-		result.Cause = "name"
-	}
-	result.Reason = "no answer: " + r.blank(readable(err.Error()))
-	if errors.Is(err, context.DeadlineExceeded) {
-		result.Cause, result.Reason = "timeout", fmt.Sprint("timed out after ", r.Timeout)
-	}
-	return result
-}
-
-// CheckURL refuses anything but a whole http or https address.
-func CheckURL(address string) error {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return errors.New("it must be a whole address that begins with http:// or https://")
-	}
-	return nil
 }

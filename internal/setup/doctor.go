@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ import (
 	"ulika/internal/disk"
 	"ulika/internal/jobs"
 	"ulika/internal/outbox"
+	"ulika/internal/proxy"
 	"ulika/internal/runs"
 	"ulika/internal/telegram"
 	"ulika/internal/text"
@@ -221,6 +223,9 @@ func (d *doctor) ticking(ctx context.Context) string {
 		d.found(red, "the tick has not run since "+pulse.Last.In(d.app.Zone).Format("Mon 02.01 15:04"), fix)
 	case pulse.Last.IsZero():
 		d.found(warning, "the tick has never run", fix)
+	}
+	if shell := proxy.From(d.app.Env); kind != "" && shell != nil && !maps.Equal(shell, d.app.RecordedProxy()) {
+		d.found(warning, "the timer does not have this shell's proxy", "run `ulika install` here, if it should")
 	}
 	if kind == "systemd" && !d.timer.Lingers(ctx) {
 		d.found(red, "the timer stops when you log out", "loginctl enable-linger")

@@ -173,6 +173,9 @@ func (s *homeSetup) offerFinish() {
 // connect gives the home a bot and an owner. Its error says what is missing.
 func (s *homeSetup) connect(ctx context.Context) error {
 	a := s.app
+	if !s.NoTimer {
+		a.UseShellProxy()
+	}
 	if err := errors.Join(recordSettings(a), s.keepGivenToken(ctx)); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"ulika/internal/app"
 	"ulika/internal/disk"
 	"ulika/internal/outbox"
+	"ulika/internal/proxy"
 	"ulika/internal/wording"
 	"ulika/ledger"
 )
@@ -54,6 +55,7 @@ func Install(ctx context.Context, a *app.App, timer Timer, cron bool) (log Log, 
 
 // startTimer returns the name of this machine, which is then the one that ticks.
 func startTimer(ctx context.Context, a *app.App, timer Timer, cron bool, log *Log) (host string, err error) {
+	a.UseShellProxy()
 	plan, err := timer.Plan(cron)
 	switch {
 	case err != nil:
@@ -71,7 +73,7 @@ func startTimer(ctx context.Context, a *app.App, timer Timer, cron bool, log *Lo
 		return "", err
 	} else if _, err := a.Inbox.Me(ctx); err != nil {
 		return "", err
-	} else if err := recordEnvironment(a); err != nil {
+	} else if err := errors.Join(recordEnvironment(a), recordProxy(a, log)); err != nil {
 		return "", err
 	}
 	if cron {
@@ -97,6 +99,18 @@ func sendTestMessage(ctx context.Context, a *app.App, host string, log *Log) err
 // recordEnvironment stores what this shell knows and the timer would not.
 func recordEnvironment(a *app.App) error {
 	return errors.Join(storeToken(a.Workspace, a.Token()), a.Disk.Write(a.Data("path"), []byte(a.Env("PATH")+"\n"), disk.Private), recordSettings(a))
+}
+
+func recordProxy(a *app.App, log *Log) error {
+	vars, before := proxy.From(a.Env), a.RecordedProxy()
+	if err := a.RecordProxy(vars); err != nil {
+		return err
+	} else if vars != nil {
+		log.say("The timer will use this shell's proxy (%s).", vars.Names())
+	} else if before != nil {
+		log.say("This shell has no proxy, so the timer no longer uses one.")
+	}
+	return nil
 }
 
 // recordSettings writes into ulika.toml the settings that come from variables.

@@ -103,3 +103,42 @@ func TestInstallKeepsTheUsersCrontabAndUninstallRestoresIt(t *testing.T) {
 		t.Errorf("the table is:\n%s", table)
 	}
 }
+
+func TestTheTimerKeepsTheShellsProxy(t *testing.T) {
+	root, now := t.TempDir(), time.Date(2026, 8, 4, 12, 0, 0, 0, time.UTC)
+	must(t, disk.Disk{}.Write(root+"/crontab", []byte("#!/bin/sh\n[ \"$1\" = -l ] || cp \"$1\" ~/table\n"), 0o755))
+	t.Setenv("PATH", root+":"+os.Getenv("PATH"))
+	api := httptest.NewServer(telegramtest.New(now)) // as a proxy it answers for any host
+	defer api.Close()
+	const password = "pa$s%25'word"
+	vars := map[string]string{
+		"HOME": root, "PATH": os.Getenv("PATH"), "ULIKA_TOKEN": telegramtest.Token, "ULIKA_OWNER": "1001",
+		"ULIKA_API_URL": "http://telegram.example", "all_proxy": "http://me:" + password + "@" + api.Listener.Addr().String(),
+	}
+	open := func(vars map[string]string) *app.App {
+		return app.New(config.Load(root, func(name string) string { return vars[name] }, disk.Disk{}), func() time.Time { return now }, io.Discard)
+	}
+	log, err := Install(t.Context(), open(vars), NewTimer(open(vars), "/usr/bin/ulika"), true)
+	must(t, err)
+	table, _ := os.ReadFile(root + "/table")
+	if shown := log.String() + string(table); strings.Contains(shown, password) || !strings.Contains(shown, "proxy (all_proxy)") {
+		t.Errorf("it shows:\n%s", shown)
+	}
+	if info, err := os.Stat(root + "/data/proxy"); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("the record is %v, %v", info, err)
+	}
+
+	timers := open(nil)
+	if got := timers.Runner.Shell(t.Context(), `echo "$all_proxy"`).Output; !strings.Contains(got, api.Listener.Addr().String()) || strings.Contains(got, password) {
+		t.Fatalf("a command printed %q", got)
+	}
+	_, err = timers.Inbox.Me(t.Context())
+	must(t, err)
+
+	delete(vars, "all_proxy")
+	vars["ULIKA_API_URL"] = api.URL
+	_, err = Install(t.Context(), open(vars), NewTimer(open(vars), "/usr/bin/ulika"), true)
+	if must(t, err); open(nil).Proxy() != nil {
+		t.Error("the old proxy outlives an install without it")
+	}
+}

@@ -32,6 +32,7 @@ const (
 // A Client is the chat.Sender and the chat.Inbox of one bot.
 type Client struct {
 	BotID         int64
+	HTTP          http.Client
 	apiURL, token string
 	log           *slog.Logger
 }
@@ -44,7 +45,7 @@ func New(apiURL, token string, log *slog.Logger) (*Client, error) {
 		strings.Trim(secret, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") != "" {
 		return nil, errors.New("the token is not of the form 123456:ABC...; copy it again from @BotFather and run `ulika pair`")
 	}
-	return &Client{int64(number), strings.TrimRight(apiURL, "/"), token, log}, nil
+	return &Client{BotID: int64(number), apiURL: strings.TrimRight(apiURL, "/"), token: token, log: log}, nil
 }
 
 // Send sends a message with link previews off, since Telegram would fetch the link.
@@ -171,7 +172,7 @@ func (c *Client) HasWebhook(ctx context.Context) (bool, error) {
 func (c *Client) call(ctx context.Context, method string, params tgbotapi.Params, wait time.Duration, result any) (time.Time, error) {
 	ctx, cancel := context.WithTimeout(ctx, chat.SendTime+wait)
 	defer cancel()
-	exchange := &exchange{ctx: ctx}
+	exchange := &exchange{ctx: ctx, client: &c.HTTP}
 	bot := &tgbotapi.BotAPI{Token: c.token, Client: exchange} // the constructors would call getMe
 	bot.SetAPIEndpoint(strings.ReplaceAll(c.apiURL, "%", "%%") + "/bot%s/%s")
 	reply, err := bot.MakeRequest(method, params)
@@ -189,12 +190,13 @@ func (c *Client) call(ctx context.Context, method string, params tgbotapi.Params
 // and access to the status and headers.
 type exchange struct {
 	ctx    context.Context
+	client *http.Client
 	status int
 	header http.Header
 }
 
 func (e *exchange) Do(request *http.Request) (*http.Response, error) {
-	response, err := http.DefaultClient.Do(request.WithContext(e.ctx))
+	response, err := e.client.Do(request.WithContext(e.ctx))
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (c *Client) Download(ctx context.Context, fileID string) (name string, data
 	case file.FilePath == "":
 		return "", nil, errors.New("it is no longer on Telegram's server")
 	}
-	if data, err = get(ctx, c.apiURL+"/file/bot"+c.token+"/"+file.FilePath); err != nil {
+	if data, err = c.get(ctx, c.apiURL+"/file/bot"+c.token+"/"+file.FilePath); err != nil {
 		return "", nil, c.classify(err, &exchange{})
 	} else if len(data) > maxFile {
 		return "", nil, errTooBig
@@ -38,12 +38,12 @@ func (c *Client) Download(ctx context.Context, fileID string) (name string, data
 }
 
 // get reads one byte more than maxFile at most.
-func get(ctx context.Context, address string) ([]byte, error) {
+func (c *Client) get(ctx context.Context, address string) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := c.HTTP.Do(request)
 	if err != nil {
 		return nil, err
 	}

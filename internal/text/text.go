@@ -2,7 +2,6 @@
 package text
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -22,15 +21,7 @@ func OneLine(s string) string {
 			return -1
 		}
 		return r
-	}, Uncoloured(s))), " ")
-}
-
-// Uncoloured returns s without a terminal's colour codes.
-func Uncoloured(s string) string {
-	if !strings.Contains(s, "\x1b[") {
-		return s
-	}
-	return regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`).ReplaceAllString(s, "")
+	}, WithoutEscapes(s))), " ")
 }
 
 // Width counts UTF-16 units, the strictest measure that Telegram uses.
@@ -108,10 +99,11 @@ func Tags(typed []string) []string {
 }
 
 // Holds reports whether output has a fingerprint whole: 2 is not in 20, 1.2 or -2.
+// In a script that does not mark where words end, any place will do.
 func Holds(output, fingerprint string) bool {
 	first, _ := utf8.DecodeRuneInString(fingerprint)
 	last, _ := utf8.DecodeLastRuneInString(fingerprint)
-	wordy := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
+	wordy := func(r rune) bool { return unicode.IsLetter(r) && !unspaced(r) || unicode.IsDigit(r) || r == '_' }
 	// joined reports whether the two runes beyond an edge carry its word or number on.
 	joined := func(edge, near, far rune) bool {
 		return wordy(edge) && wordy(near) || unicode.IsDigit(edge) && (near == '.' || near == ',') && unicode.IsDigit(far)
@@ -131,6 +123,13 @@ func Holds(output, fingerprint string) bool {
 			return true
 		}
 	}
+}
+
+// unspaced reports whether a letter is of a script with no spaces between words, or of Korean, which joins its particles on.
+func unspaced(r rune) bool {
+	return r > unicode.MaxLatin1 && (r == 'ー' || r == 'ｰ' || // these lengthen a vowel, and belong to no script
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Bopomofo, unicode.Yi,
+			unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan, unicode.Javanese, unicode.Balinese))
 }
 
 // Quotes reports whether some words stand in a text, whatever their case and spacing.

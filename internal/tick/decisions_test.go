@@ -169,6 +169,9 @@ func TestEachWatchHasOneAlertForACause(t *testing.T) {
 	ending := func(status watch.Status, end string) watch.States {
 		return watch.States{"shop": {Status: status, Since: ledgertest.At("-1h"), CertEnd: ledgertest.At(end)}}
 	}
+	shortLived := func(start, end string) watch.States {
+		return watch.States{"shop": {Status: watch.OK, CertStart: ledgertest.At(start), CertEnd: ledgertest.At(end)}}
+	}
 	standing := func(key, of string) []outbox.Record { return []outbox.Record{{Alert: outbox.Alert{Key: key, Of: of}}} }
 	for _, c := range []struct {
 		name     string
@@ -182,6 +185,8 @@ func TestEachWatchHasOneAlertForACause(t *testing.T) {
 		{"down with what it needs", watch.States{"net": down, "shop": down}, nil, "+watch:net: net is down since 11:00"},
 		{"over 14 days of certificate", ending(watch.OK, "336h1s"), nil, "-certificate:shop | -watch:shop"},
 		{"14 days of certificate", ending(watch.OK, "336h"), nil, "+certificate:shop: The certificate of shop ends on 18.08 12:00 | -watch:shop"},
+		{"a six-day certificate with two days left", shortLived("-96h", "48h"), nil, "-certificate:shop | -watch:shop"},
+		{"with a day left", shortLived("-120h", "24h"), nil, "+certificate:shop: The certificate of shop ends on 05.08 12:00 | -watch:shop"},
 		{"the certificate has ended", ending(watch.Down, "-1h"), nil, "+watch:shop: shop is down since 11:00"},
 		{"removed", nil, standing("watch:old", "old"), "xwatch:old"},
 		{"removed, with a certificate", nil, standing("certificate:old", "old"), "xcertificate:old"},

@@ -17,7 +17,6 @@ import (
 const (
 	watchPrefix = "watch:"
 	certPrefix  = "certificate:"
-	certWarning = 14 * 24 * time.Hour
 )
 
 // Watches runs the probes that are due, listens for heartbeats, and raises or
@@ -83,7 +82,7 @@ func watchAlerts(all []watch.Watch, states watch.States, standing []outbox.Recor
 		}
 		// A certificate that has ended takes the probe down, which is then the one alert.
 		switch alert, data := base, (wording.CertificateData{Name: w.Name, End: state.CertEnd}); {
-		case state.CertEnd.Sub(now) > certWarning:
+		case now.Before(run.Certificate{Start: state.CertStart, End: state.CertEnd}.Overdue()):
 			c.Resolve = append(c.Resolve, certPrefix+w.Name)
 		case state.Status == watch.OK && !state.CertEnd.IsZero():
 			alert.What, alert.Over = wording.Certificate.Line(write, data).Plain(), wording.CertificateOver.Line(write, data).Plain()
@@ -93,8 +92,9 @@ func watchAlerts(all []watch.Watch, states watch.States, standing []outbox.Recor
 	}
 	for _, record := range standing {
 		ours := strings.HasPrefix(record.Key, watchPrefix) || strings.HasPrefix(record.Key, certPrefix)
-		if ours && record.Of != "" && !watched[record.Of] {
-			c.Withdraw = append(c.Withdraw, record.Key) // the watch was removed, which is no recovery
+		unchecked := record.Key == certPrefix+record.Of && states[record.Of].Status == watch.OK && states[record.Of].CertEnd.IsZero()
+		if ours && record.Of != "" && !watched[record.Of] || unchecked {
+			c.Withdraw = append(c.Withdraw, record.Key) // the watch was removed or no longer sees a certificate, which is no recovery
 		}
 	}
 	return c

@@ -184,7 +184,12 @@ func (t *tail) text() string {
 			kept = kept[longestSecret:]
 		}
 	}
-	return text.Uncoloured(strings.ToValidUTF8(kept, ""))
+	lines := strings.Split(strings.ToValidUTF8(text.WithoutEscapes(kept), ""), "\n")
+	for i, line := range lines { // a progress bar draws over itself, and what a terminal shows is its last state
+		line = strings.TrimRight(line, "\r ")
+		lines[i] = line[strings.LastIndex(line, "\r")+1:]
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (t *tail) Write(p []byte) (int, error) {

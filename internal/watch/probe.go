@@ -32,12 +32,14 @@ const (
 
 // A Sample is what one probe or job gave, in a form for any language.
 type Sample struct {
-	Status  Status        `json:"status,omitzero"`
-	Code    int           `json:"code,omitzero"`
-	Cause   string        `json:"cause,omitzero"` // run.Result's, or expect, missing or old
-	Age     time.Duration `json:"age,omitzero"`
-	Output  []string      `json:"output,omitzero"`
-	CertEnd time.Time     `json:"-"`
+	Status Status        `json:"status,omitzero"`
+	Code   int           `json:"code,omitzero"`
+	Cause  string        `json:"cause,omitzero"` // run.Result's, or expect, missing or old
+	Age    time.Duration `json:"age,omitzero"`
+	Output []string      `json:"output,omitzero"`
+
+	Elsewhere string          `json:"elsewhere,omitzero"` // the other site that it redirects to
+	Cert      run.Certificate `json:"-"`
 }
 
 // Due returns the probes to run now, the longest waiting first. What a failing
@@ -90,20 +92,22 @@ func (w Watch) probe(ctx context.Context, runner run.Runner, now time.Time) Samp
 	runner.Timeout, runner.Limit, runner.Wrap = w.Timeout, maxOutput, nil
 	var result run.Result
 	if w.URL != "" {
-		runner.Limit = maxPage
+		runner.Limit, runner.Insecure = maxPage, w.Insecure
 		result = runner.Get(ctx, w.URL)
 	} else {
-		result = runner.Shell(ctx, w.Cmd)
+		if result = runner.Shell(ctx, w.Cmd); w.Harmless(result.Code) {
+			result.Outcome = run.OK
+		}
 	}
-	sample := Sample{Status: Down, Code: max(0, result.Code), Cause: result.Cause, CertEnd: result.CertEnd}
+	sample := Sample{Status: Down, Code: max(0, result.Code), Cause: result.Cause, Elsewhere: text.Short(result.Elsewhere, 100), Cert: result.Cert}
 	switch {
 	case result.Outcome == run.OK && (w.Expect == "" || text.Holds(result.Output, w.Expect)):
-		return Sample{Status: OK, CertEnd: result.CertEnd}
+		return Sample{Status: OK, Cert: result.Cert}
 	case result.Outcome == run.OK:
 		if sample.Cause = "expect"; result.Cut {
 			sample.Status = Unknown
 		}
-	case w.URL != "" && result.Code < 0: // to its clients, a site that does not answer is down
+	case w.URL != "" && result.Code < 0 && result.Cause != "proxy": // to its clients, a site that does not answer is down
 	case result.Outcome == run.Unknown || w.Cmd != "" && result.Code == 3:
 		sample.Status = Unknown
 	case w.Cmd != "" && result.Code == 1:
@@ -155,8 +159,8 @@ func (s States) Record(all []Watch, samples map[string]Sample, now time.Time) {
 // after returns the state after one more sample.
 func (s State) after(sample Sample, needed int, now time.Time) State {
 	s.Probed, s.Recent = now, append(s.Recent[max(0, len(s.Recent)+1-max(window, needed)):], sample.Status)
-	if !sample.CertEnd.IsZero() {
-		s.CertEnd = sample.CertEnd
+	if !sample.Cert.End.IsZero() || sample.Status == OK {
+		s.CertStart, s.CertEnd = sample.Cert.Start, sample.Cert.End
 	}
 	if sample.Status == OK {
 		s.Failing = time.Time{}

@@ -20,6 +20,8 @@ type Watch struct {
 
 	URL, Cmd, File string
 	Expect         string
+	Insecure       bool
+	OKExits        []int // of a Cmd or a job, besides 0
 	MaxAge         time.Duration
 	Every, Timeout time.Duration
 	After          int
@@ -30,6 +32,9 @@ type Watch struct {
 
 // Heartbeat reports whether the watch waits for a job to call, as opposed to probing.
 func (w Watch) Heartbeat() bool { return !w.Slot.Off() || w.Period > 0 }
+
+// Harmless reports whether an exit code means that the watch's command or job went well.
+func (w Watch) Harmless(code int) bool { return code == 0 || slices.Contains(w.OKExits, code) }
 
 // A Status is how a watch stands. The zero Status is "not judged yet".
 type Status string
@@ -61,7 +66,9 @@ type State struct {
 	Probed  time.Time `json:"probed,omitzero"`
 	Recent  []Status  `json:"recent,omitzero"`
 	Failing time.Time `json:"failing,omitzero"` // when the present run of failures began
-	CertEnd time.Time `json:"cert_end,omitzero"`
+
+	CertStart time.Time `json:"cert_start,omitzero"`
+	CertEnd   time.Time `json:"cert_end,omitzero"`
 
 	// Of a heartbeat.
 	Spec    string    `json:"spec,omitzero"`
@@ -112,5 +119,6 @@ func (w Watch) Describe(state State) wording.WatchData {
 	return wording.WatchData{
 		Name: w.Name, Status: templates.Text(state.Status), Since: state.Since, Job: w.Heartbeat(), HTTP: w.URL != "",
 		Code: sample.Code, Cause: templates.Text(sample.Cause), Age: sample.Age, MaxAge: w.MaxAge, Expect: w.Expect, Grace: w.Grace,
+		Elsewhere: sample.Elsewhere,
 	}
 }

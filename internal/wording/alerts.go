@@ -80,6 +80,7 @@ type (
 	}
 	WatchData struct {
 		Name, Expect       string
+		Elsewhere          string // the host that it redirects to
 		Status, Cause      templates.Text
 		Since              time.Time
 		Job, HTTP          bool

@@ -152,7 +152,9 @@ func fingerprintOf(it *ledger.Item, p Proof) string {
 func judge(result run.Result, fingerprint string) Finding {
 	f := Finding{Outcome: string(result.Outcome), Reason: result.Reason, Code: result.Code, Output: result.Output}
 	f.Detail, f.TimedOut = text.FirstLine(result.Output), result.Cause == "timeout"
-	if strings.HasPrefix(result.Reason, "HTTP") && (result.Outcome != run.OK || strings.HasPrefix(f.Detail, "<")) {
+	if result.Elsewhere != "" {
+		f.Detail = "→ " + result.Elsewhere
+	} else if strings.HasPrefix(result.Reason, "HTTP") && (result.Outcome != run.OK || strings.HasPrefix(f.Detail, "<")) {
 		f.Detail = result.Reason
 	}
 	switch {
