@@ -120,7 +120,7 @@ func TestAProbeThroughSOCKS(t *testing.T) {
 		if err != nil {
 			return
 		}
-		defer client.Close()
+		defer func() { _ = client.Close() }()
 		read := func(n byte) []byte {
 			data := make([]byte, n)
 			_, _ = io.ReadFull(client, data)
@@ -132,7 +132,7 @@ func TestAProbeThroughSOCKS(t *testing.T) {
 		read(2)
 		_, _ = client.Write([]byte{5, 0, 0, 1, 0, 0, 0, 0, 0, 0})
 		if server, err := new(net.Dialer).DialContext(t.Context(), "tcp", site.Listener.Addr().String()); err == nil {
-			defer server.Close()
+			defer func() { _ = server.Close() }()
 			go func() { _, _ = io.Copy(server, client) }()
 			_, _ = io.Copy(client, server)
 		}
