@@ -1,9 +1,10 @@
 name: ulika
 arch: ${ARCH}
 version: ${VERSION}
+version_schema: none
 section: utils
 priority: optional
-maintainer: The ulika project <ulika@localhost>
+maintainer: ${MAINTAINER}
 description: |
   notifier and watchdog for work handed to AI agents
   Agents write tasks, promises and questions to a ledger. A timer sends the
@@ -18,6 +19,9 @@ contents:
   - {src: dist/stage/ulika.zsh, dst: /usr/share/zsh/vendor-completions/_ulika}
   - {src: dist/stage/ulika.fish, dst: /usr/share/fish/vendor_completions.d/ulika.fish}
   - {src: dist/stage/man/*.gz, dst: /usr/share/man/man1/}
+  - {src: dist/stage/changelog.gz, dst: /usr/share/doc/ulika/changelog.gz}
+  - {src: dist/stage/copyright, dst: /usr/share/doc/ulika/copyright}
+  - {src: packaging/lintian-overrides, dst: /usr/share/lintian/overrides/ulika}
   - {src: README.md, dst: /usr/share/doc/ulika/README.md}
   - {src: docs/*, dst: /usr/share/doc/ulika/docs/}
   - {src: templates/en/*, dst: /usr/share/doc/ulika/templates/en/}

@@ -51,6 +51,16 @@ func TestACommandEndsWithUlika(t *testing.T) {
 			w.run("4/08:00", "new", "Slow", "--src", "self", "--check", "a=1")
 			return w.spawn("4/09:00", "done", "M-1", "--proof", "cmd:"+command)
 		},
+		"mcp": func(w *workspace, command string) *exec.Cmd {
+			server := w.spawn("4/09:00", "mcp")
+			client, err := server.StdinPipe() // which stays open
+			w.must(err)
+			fmt.Fprintf(client, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"new","arguments":{"title":"T","src":"self","check":"a=1","verify":%q}}}
+`, command)
+			return server
+		},
 		"branch": func(w *workspace, command string) *exec.Cmd {
 			w.run("4/08:00", "ask", "Write?", "--a", "yes", "--b", "no", "--default", "a", "--undo", "recall", "--deadline", "1h", "--run-a", command)
 			w.run("4/08:30", "tick")

@@ -20,7 +20,6 @@ import (
 	"ulika/internal/agent"
 	"ulika/internal/disk"
 	"ulika/internal/secret"
-	"ulika/internal/text"
 	"ulika/ledger"
 )
 
@@ -33,18 +32,20 @@ func main() {
 	os.Exit(c.execute(context.Background(), os.Args[1:]))
 }
 
-// version names the commit that was built, where the build recorded one.
+// packaged is the version of a package. The linker sets it; see packaging/deb.
+var packaged string
+
+// version is the package's version, or else the tag or commit that Go recorded in the build.
 func version() string {
-	built := map[string]string{}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, setting := range info.Settings {
-			built[setting.Key] = setting.Value
-		}
+	info, _ := debug.ReadBuildInfo()
+	return cmp.Or(packaged, builtFrom(info), "(devel)")
+}
+
+func builtFrom(info *debug.BuildInfo) string {
+	if info == nil {
+		return ""
 	}
-	if built["vcs.revision"] == "" {
-		return "(devel)"
-	}
-	return fmt.Sprintf("%.10s-%.7s%s", built["vcs.time"], built["vcs.revision"], text.If(built["vcs.modified"] == "true", "-modified"))
+	return cmp.Or(info.Main.Replace, &info.Main).Version // go install reaches a git URL through a replace
 }
 
 func (c *cli) root() *cobra.Command {
