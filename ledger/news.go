@@ -131,12 +131,12 @@ func (it *Item) news(now time.Time) (all []News) {
 }
 
 // News returns what no delivered evening card has told, oldest first. It begins
-// a day before the first evening card and looks back as far as Memory, but a
+// a day before ulika's first event and looks back as far as Memory, but a
 // broken promise, a default or a failed re-check that ulika saw is never too old.
 func (s *State) News(now time.Time) []News {
 	start := now
-	if s.summary.FirstEvening != 0 && s.summary.FirstEvening < now.Unix() {
-		start = time.Unix(s.summary.FirstEvening, 0)
+	if s.summary.Began != 0 && s.summary.Began < now.Unix() {
+		start = time.Unix(s.summary.Began, 0)
 	}
 	var all []News
 	for _, it := range s.items {

@@ -47,7 +47,8 @@ func TestWhatIsNews(t *testing.T) {
 
 func TestHowLongNewsLasts(t *testing.T) {
 	const longAgo = -Memory - time.Second
-	closed := func(d time.Duration) []Event { return []Event{task("M-1"), when(d, on("M-1", NewDone()))} }
+	own := func(d time.Duration) []Event { return []Event{when(d, task("M-1")), when(d, on("M-1", NewDone()))} }
+	closed := func(d time.Duration) []Event { return []Event{foreign(own(d)[0]), foreign(own(d)[1])} }
 	byDefault := on("A-1", decided("a", ByDefault))
 	told := func(card string) Event { return NewTold("", card, []string{"A-0001:" + uid(2)}) }
 	evening := func(d time.Duration) Event { return when(d, NewTold("", "evening", nil)) }
@@ -57,22 +58,25 @@ func TestHowLongNewsLasts(t *testing.T) {
 		events []Event
 		want   string
 	}{
-		"a day before any card":       {closed(-day), "closure"},
-		"longer before":               {closed(-day - time.Second), ""},
-		"a day before the first card": {append(closed(-5*day), evening(-day), evening(-4*day)), "closure"},
-		"before a morning card":       {append(closed(-5*day), when(-4*day, NewTold("", "morning", nil))), ""},
-		"the first card is ahead":     {append(closed(-day), evening(day)), "closure"},
-		"within memory":               {append(closed(-Memory), evening(-40*day)), "closure"},
-		"beyond memory":               {append(closed(longAgo), evening(-40*day)), ""},
-		"an untold default":           {[]Event{question(), when(longAgo, byDefault)}, "defaulted!"},
-		"a foreign one":               {[]Event{question(), when(longAgo, foreign(byDefault))}, ""},
-		"told, and old":               {[]Event{question(), when(longAgo, byDefault), told("")}, ""},
-		"told, and recent":            {[]Event{question(), when(-9*day, byDefault), told("")}, "defaulted"},
-		"told in the evening":         {[]Event{question(), byDefault, told("evening"), told("")}, ""},
-		"broken and open":             {[]Event{broken}, "broken!"},
-		"broken and kept":             {[]Event{broken, keep}, "broken!"},
-		"in another's history":        {[]Event{broken, foreign(on("P-1", NewBroken(""))), foreign(keep)}, ""},
-		"seen by ulika":               {[]Event{broken, on("P-1", NewBroken("")), foreign(keep)}, "broken!"},
+		"a day before any card":        {closed(-day), "closure"},
+		"longer before":                {closed(-day - time.Second), ""},
+		"a day before the first card":  {append(closed(-5*day), evening(-day), evening(-4*day)), "closure"},
+		"before a morning card":        {append(closed(-5*day), when(-4*day, NewTold("", "morning", nil))), "closure"},
+		"before a card that failed":    {append(closed(-5*day), when(-4*day, NewSessionClosed())), "closure"},
+		"long before one":              {append(closed(-6*day), when(-4*day, NewSessionClosed())), ""},
+		"closed by ulika, no card yet": {own(-5 * day), "closure"},
+		"the first card is ahead":      {append(closed(-day), evening(day)), "closure"},
+		"within memory":                {append(closed(-Memory), evening(-40*day)), "closure"},
+		"beyond memory":                {append(closed(longAgo), evening(-40*day)), ""},
+		"an untold default":            {[]Event{question(), when(longAgo, byDefault)}, "defaulted!"},
+		"a foreign one":                {[]Event{question(), when(longAgo, foreign(byDefault))}, ""},
+		"told, and old":                {[]Event{question(), when(longAgo, byDefault), told("")}, ""},
+		"told, and recent":             {[]Event{question(), when(-9*day, byDefault), told("")}, "defaulted"},
+		"told in the evening":          {[]Event{question(), byDefault, told("evening"), told("")}, ""},
+		"broken and open":              {[]Event{broken}, "broken!"},
+		"broken and kept":              {[]Event{broken, keep}, "broken!"},
+		"in another's history":         {[]Event{broken, foreign(on("P-1", NewBroken(""))), foreign(keep)}, ""},
+		"seen by ulika":                {[]Event{broken, on("P-1", NewBroken("")), foreign(keep)}, "broken!"},
 	} {
 		equal(t, name, topics(stateOf(t, c.events...).News(noon())), c.want)
 	}

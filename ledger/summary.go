@@ -34,7 +34,7 @@ type summary struct {
 
 	Highest      [len(letters)]uint32
 	First        int64 // times are Unix seconds
-	FirstEvening int64 // or the first time that the owner went away, if that is earlier
+	Began        int64 // ulika's first event, or another program's first evening card
 	Absence      absence
 	Orders       []order // by project
 	LastRequest  int64
@@ -76,11 +76,13 @@ func (h *summary) noteID(r ref) { h.Highest[r.letter()] = max(h.Highest[r.letter
 func (h *summary) noteEvent(e *Event) {
 	at := e.TS.Unix()
 	h.First = min(cmp.Or(h.First, at), at)
+	if (h.Began == 0 || at < h.Began) && (e.Own() || e.Card == "evening") {
+		h.Began = at
+	}
 	switch e.Type() {
 	case EvDone, EvNote:
 		h.Work = addLatest(h.Work, sample{At: at, Key: uint64(at / 86400)}, maxRecent)
 	case EvAway, EvBack:
-		h.FirstEvening = min(cmp.Or(h.FirstEvening, at), at)
 		h.noteAbsence(e)
 	case EvDecide:
 		if !e.Own() {
@@ -92,9 +94,6 @@ func (h *summary) noteEvent(e *Event) {
 		h.LastRequest = max(h.LastRequest, at)
 	case EvTold:
 		h.Delivered = h.Delivered || e.Own()
-		if e.Card == "evening" {
-			h.FirstEvening = min(cmp.Or(h.FirstEvening, at), at)
-		}
 	}
 }
 

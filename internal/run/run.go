@@ -56,6 +56,7 @@ type Runner struct {
 	Wrap    []string   // goes before "sh -c" in Shell
 	Secrets secret.Set // are blanked out of the output
 	Limit   int        // of output kept; MaxOutput when zero
+	Stdin   io.Reader  // nothing when nil
 	Gently  bool       // asks a program to stop a moment before killing it, so that it can remove its locks
 	Quick   bool       // the program mostly ends at once, so it gets a guard only if it has not
 
@@ -82,14 +83,14 @@ func (r Runner) Shell(ctx context.Context, command string) Result {
 	return result
 }
 
-// Exec runs a program with no standard input, and ends its whole process group
-// at the timeout, or when ulika ends. If stdout is not nil, it takes the standard output, unbounded.
+// Exec runs a program, and ends its whole process group at the timeout, or when
+// ulika ends. If stdout is not nil, it takes the standard output, unbounded.
 func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Result {
 	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 	out, errs := r.buffer(), r.buffer()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.Dir, r.environ(), out, errs
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.Dir, r.environ(), r.Stdin, out, errs
 	if stdout != nil {
 		cmd.Stdout = stdout
 	}

@@ -75,12 +75,12 @@ func (s *StandIn) Say(id, prompt string) {
 func (s *StandIn) say(id, prompt string) {
 	s.clock += 2
 	answer := object{"id": fmt.Sprint("msg_", s.clock), "role": "assistant", "finish": "stop", "time": object{"created": s.clock, "completed": s.clock}}
-	switch delete(s.statuses, id); {
-	case prompt == "FAIL":
+	switch delete(s.statuses, id); prompt {
+	case "FAIL":
 		answer["error"] = object{"name": "APIError", "data": object{"message": "the model refused"}}
-	case prompt == "OVERLOAD":
+	case "OVERLOAD":
 		s.statuses[id] = object{"type": "retry", "attempt": 1, "message": "the model is busy"}
-	case prompt == "HANG":
+	case "HANG":
 		s.statuses[id] = object{"type": "busy"}
 	}
 	asked := object{"id": fmt.Sprint("msg_", s.clock-1), "role": "user", "time": object{"created": s.clock - 1}}
