@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"time"
@@ -22,6 +23,9 @@ const maxFile = 4 << 20
 
 // ErrUnlocked is returned by a write to a File that does not hold the lock.
 var ErrUnlocked = errors.New("alert-state.json is locked by another process, so it was not written")
+
+// ErrFull is returned by a write that would make the file too big to be read again.
+var ErrFull = errors.New("alert-state.json would be over 4 MiB, so it was not written")
 
 // A File is the content of alert-state.json. The zero File is empty and refuses writes.
 type File struct {
@@ -105,43 +109,63 @@ func (f *File) Get(key string) Record {
 // Set stores a record, keeping any other fields that the key has. Set a
 // LastSentAt only after a confirmed delivery.
 func (f *File) Set(key string, record Record) error {
-	var old map[string]json.RawMessage
-	_ = json.Unmarshal(f.records[key], &old) // a bad record is replaced
+	return f.change(func(records map[string]json.RawMessage) { records[key] = record.over(records[key]) })
+}
+
+// Update stores many records in one write. The zero Record forgets its key.
+func (f *File) Update(changes map[string]Record) error {
+	return f.change(func(records map[string]json.RawMessage) {
+		for key, record := range changes {
+			if records[key] = record.over(records[key]); record == (Record{}) {
+				delete(records, key)
+			}
+		}
+	})
+}
+
+// over returns the record as JSON, with the other fields of an old one.
+func (r Record) over(old json.RawMessage) json.RawMessage {
+	var others map[string]json.RawMessage
+	_ = json.Unmarshal(old, &others) // a bad record is replaced
 	fields := map[string]any{}
-	for name, value := range old {
+	for name, value := range others {
 		fields[name] = value
 	}
-	fields["essence"], fields["lastSentAt"] = record.Essence, record.LastSentAt
-	raw, err := json.Marshal(fields)
-	if err != nil {
-		return err
-	}
-	if f.records == nil {
-		f.records = map[string]json.RawMessage{}
-	}
-	f.records[key] = raw
-	return f.save()
+	fields["essence"], fields["lastSentAt"] = r.Essence, r.LastSentAt
+	raw, _ := json.Marshal(fields) // it is plain data
+	return raw
 }
 
 // Forget removes keys, so that their return speaks at once.
 func (f *File) Forget(keys ...string) error {
-	before := len(f.records)
-	for _, key := range keys {
-		delete(f.records, key)
-	}
-	if len(f.records) == before {
-		return nil
-	}
-	return f.save()
+	return f.change(func(records map[string]json.RawMessage) {
+		for _, key := range keys {
+			delete(records, key)
+		}
+	})
 }
 
-func (f *File) save() error {
-	if !f.Locked() {
+// change writes the records as edit leaves them, if that is any different.
+func (f *File) change(edit func(map[string]json.RawMessage)) error {
+	records := disk.OrEmpty(maps.Clone(f.records))
+	edit(records)
+	if maps.EqualFunc(records, f.records, func(x, y json.RawMessage) bool { return bytes.Equal(x, y) }) {
+		return nil
+	}
+	data, err := disk.Line(records)
+	if err != nil {
+		return err
+	} else if len(data) > maxFile {
+		return ErrFull
+	} else if !f.Locked() {
 		return ErrUnlocked
 	}
 	if f.damaged {
 		_ = os.Rename(f.path, f.path+".damaged") // kept, since it may hold other programs' records
 		f.damaged = false
 	}
-	return disk.Disk{}.Save(f.path, f.records)
+	if err = (disk.Disk{}).Write(f.path, data, disk.Private); err == nil {
+		f.records = records
+	}
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -229,5 +230,20 @@ func TestTheZeroFileIsEmptyAndRefusesWrites(t *testing.T) {
 	}
 	if err := file.Set("k", Record{"e", 1}); !errors.Is(err, ErrUnlocked) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAWriteThatWouldOverflowTheFileIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "alert-state.json")
+	f := Open(path, 0)
+	defer f.Close()
+	if err := f.Update(map[string]Record{"theirs": {"x", 1}, "gone": {}}); err != nil {
+		t.Fatal(err)
+	}
+	if err := f.Set("long", Record{strings.Repeat("x", maxFile), 1}); !errors.Is(err, ErrFull) {
+		t.Errorf("got %v", err)
+	}
+	if keys := append(f.Keys(), Read(path).Keys()...); !slices.Equal(keys, []string{"theirs", "theirs"}) {
+		t.Errorf("the keys are %q", keys)
 	}
 }

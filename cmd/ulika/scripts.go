@@ -37,7 +37,9 @@ func (c *cli) script(use, short, example string, args cobra.PositionalArgs,
 		if outcome == "" && err != nil {
 			return nil, err
 		}
-		if outcome == outbox.Sent && a.Sender == nil {
+		if outage := a.Outbox().Outage(); outcome == outbox.Sent && a.Fallback != "" && !a.Printing() && (outage.Stands() || a.Sender == nil) {
+			fmt.Fprintln(c.stderr, "ulika: warning: it went by [fallback] cmd; `ulika doctor` says what is wrong with Telegram")
+		} else if outcome == outbox.Sent && a.Sender == nil {
 			fmt.Fprintln(c.stderr, "ulika: warning: there is no token, so it was only printed; `ulika pair` connects the owner")
 		}
 		return status{args[0], cmp.Or(outcome, "recorded")}, err

@@ -10,6 +10,7 @@ import (
 	"ulika/internal/botclaim"
 	"ulika/internal/chat"
 	"ulika/internal/chatlog"
+	"ulika/internal/config"
 	"ulika/internal/hear"
 	"ulika/internal/outbox"
 	"ulika/internal/proxy"
@@ -56,6 +57,10 @@ func (a *App) Outbox() *outbox.Box {
 		Sender: a.Sender, Chat: a.ChatID, Thread: a.Thread, Quiet: a.Quiet, RedTags: a.RedTags,
 		Dir: a.Chatlog.Dir, StateDir: a.State(""), Unwritable: a.Unwritable != nil, NoticePrefix: "notice:",
 		Disk: a.Disk, Chatlog: a.Chatlog, Write: a.Write, Now: a.Now, Log: a.Log, Secrets: a.Runner.Secrets,
+		Stateless: a.Stateless, TallyFiles: []string{a.Path(config.FileName), a.Path(config.LedgerPath)},
+	}
+	if a.Fallback != "" {
+		box.Fallback = outbox.Command(a.Runner, a.Fallback)
 	}
 	switch {
 	case a.Printing():

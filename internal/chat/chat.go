@@ -22,6 +22,11 @@ type Sender interface {
 	Send(ctx context.Context, message Outgoing) (Receipt, error)
 }
 
+// A Prober asks, with no message, whether a chat would take one.
+type Prober interface {
+	Probe(ctx context.Context, chat, thread int64) error
+}
+
 // An Inbox holds what people have written to ulika.
 type Inbox interface {
 	// Fetch hands keep all that waits, a page at a time, and lets a page go only
@@ -91,21 +96,32 @@ const (
 	Unreachable              // no connection was made
 	Limited                  // wait for RetryAfter
 	Moved                    // the group is now MovedTo
-	NoChat                   // blocked, kicked or never started
+	NoChat                   // the chat takes no message: blocked, kicked, never started, no such topic
 	Conflict                 // another program reads the inbox
 	BadToken
 	Refused // this one message
 )
 
-// An Error is a failed call. Its text ends with the fix.
+// Lasting reports whether a later try would fail too, unless a person acts.
+func (c Class) Lasting() bool { return c == NoChat || c == BadToken || c == Refused }
+
+// An Error is a failed call.
 type Error struct {
 	Class      Class
-	Text       string
+	Text, Fix  string
 	RetryAfter time.Duration
 	MovedTo    int64
 }
 
-func (e *Error) Error() string { return e.Text }
+func (e *Error) Error() string { return strings.TrimSuffix(e.Text+"; "+e.Fix, "; ") }
+
+// Parts returns what went wrong and, if that is known, what to do.
+func Parts(err error) (cause, fix string) {
+	if failed, ok := errors.AsType[*Error](err); ok {
+		return failed.Text, failed.Fix
+	}
+	return err.Error(), ""
+}
 
 // ClassOf returns the class of any error from a Sender or an Inbox.
 func ClassOf(err error) Class {

@@ -25,6 +25,8 @@ type Settings struct {
 	RedTags  []string
 	TickHost string
 	PingURL  string
+	// Fallback is the command that takes the alerts which Telegram fails.
+	Fallback string
 
 	Owner, ChatID, Thread int64
 	APIURL                string
@@ -93,6 +95,7 @@ func Parse(source []byte, env func(string) string) (Settings, error) {
 	s.Quiet.DaysOff, err = schedule.ParseDaysOff(top.list("days_off"), s.Zone)
 	top.check("days_off", err)
 	s.readTelegram(top.section("telegram"), env)
+	s.Fallback = top.section("fallback").text("cmd", "")
 
 	slots := top.section("schedule")
 	s.Morning, s.Midday = slots.slot("morning", "30 8 * * *", s.Zone), slots.slot("midday", "0 14 * * *", s.Zone)

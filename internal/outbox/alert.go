@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"ulika/internal/secret"
 	"ulika/internal/text"
@@ -20,6 +23,8 @@ import (
 const (
 	maxKey  = 200
 	maxText = 1200
+	// maxEssence, in bytes, keeps the ThrottleFile small, which has other programs' records too.
+	maxEssence = 256
 )
 
 // An Alert is a problem: what broke, what is at risk and what to do.
@@ -54,7 +59,7 @@ const (
 	Held      Status = "held"
 	Queued    Status = "queued"
 	Repeated  Status = "repeated" // a notice that was sent before
-	Lost      Status = "lost"     // a notice whose one try failed
+	Lost      Status = "lost"     // a notice that may or may not have arrived, and is not sent again
 )
 
 // Compose makes one of ulika's own alerts from a template of three lines. Its
@@ -69,8 +74,16 @@ func (a Alert) tidy(secrets secret.Set) Alert {
 	a.What, a.Risk, a.Fix = secrets.Blank(a.What), secrets.Blank(a.Risk), secrets.Blank(a.Fix)
 	a.Essence, a.Over, a.Detail = secrets.Blank(a.Essence), secrets.Blank(a.Over), blankEach(secrets, a.Detail)
 	a.What, a.Risk, a.Fix = text.Short(a.What, maxText), text.Short(a.Risk, maxText), text.Short(a.Fix, maxText)
-	a.Essence = cmp.Or(a.Essence, throttle.Essence(a.What))
+	a.Essence = shortEssence(cmp.Or(a.Essence, throttle.Essence(a.What)))
 	return a
+}
+
+// shortEssence puts a digest in place of the end of a long essence, so that a change anywhere in it still counts.
+func shortEssence(essence string) string {
+	if len(essence) <= maxEssence {
+		return essence
+	}
+	return fmt.Sprintf("%.50s… %016x", essence, xxhash.Sum64String(essence))
 }
 
 func (a Alert) judge(said throttle.Record, now time.Time) throttle.Verdict {
@@ -104,12 +117,17 @@ func (b *Box) change(ctx context.Context, move func(*session) Record) (status St
 		case record.State == Told || record.settling(s.now):
 			status = Throttled
 		default:
-			if status, err = Sent, s.sendAlerts(ctx, []Record{record}); err != nil {
+			if status, err = Sent, s.sendAlerts(ctx, []Record{record}); errors.Is(err, errRepeat) {
+				status, err = Throttled, nil
+			} else if err != nil {
 				status = Queued
 			}
 		}
 		return err
 	})
+	if status == Throttled && b.Stateless {
+		return status, err // a repeat is no loss
+	}
 	return status, errors.Join(err, b.Unkept())
 }
 

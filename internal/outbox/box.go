@@ -32,9 +32,6 @@ const (
 	limitsFile = "outbox.json"
 )
 
-// lockWait outlasts one send, so racing processes wait for its outcome.
-const lockWait = chat.SendTime + 5*time.Second
-
 // A Box sends for one process. It is not safe for concurrent use.
 type Box struct {
 	Sender       chat.Sender
@@ -44,9 +41,14 @@ type Box struct {
 	RedTags      []string
 	Secrets      secret.Set // are blanked out of all that is kept or sent
 
+	// Fallback, if set, is a second way to the owner, for the alerts that the Sender fails.
+	Fallback func(ctx context.Context, text string) error
+
 	Dir        string // for what waits, which must outlive data/
 	StateDir   string // for the throttle and the limits
 	Unwritable bool   // data/ refuses writes, so messages are rationed
+	Stateless  bool   // and so does StateDir, so the ration is kept in the times of one of the TallyFiles
+	TallyFiles []string
 	// NoticePrefix begins the claim of a notice, so that a printed one does not use up the real one.
 	NoticePrefix string
 
@@ -56,8 +58,8 @@ type Box struct {
 	Now     func() time.Time
 	Log     *slog.Logger
 
-	stuck bool  // the lock was not to be had, and is not waited for again
-	down  error // why the sender is not worth another try in this process
+	turnStuck, throttleStuck bool  // that lock was not to be had, and is not waited for again
+	down                     error // why the sender is not worth another try in this process
 	// What the disk refused can still be sent by this process.
 	unsavedMessages map[string]queued
 	unsavedAlerts   *alerts
@@ -68,10 +70,11 @@ type limits struct {
 	NotBefore time.Time                  `json:"not_before,omitzero"`
 	Retries   map[string]retry           `json:"retries,omitempty"`
 	Rationed  []time.Time                `json:"rationed,omitempty"` // sends while data/ was unwritable
-	Unstored  map[string]throttle.Record `json:"unstored,omitempty"` // records that the ThrottleFile refused
+	Unstored  map[string]throttle.Record `json:"unstored,omitempty"` // records that are not in the ThrottleFile yet
+	Outage    Outage                     `json:"outage,omitzero"`
 }
 
-// A session is the outbox under its lock, which is that of the ThrottleFile.
+// A session is the outbox under its locks.
 type session struct {
 	*Box
 	limits
@@ -94,14 +97,13 @@ func (b *Box) read(file *throttle.File) *session {
 func (b *Box) unlocked() *session { return b.read(throttle.Read(b.state(ThrottleFile))) }
 
 func (b *Box) locked(ctx context.Context, work func(*session) error) error {
-	wait := lockWait
-	if b.stuck {
-		wait = 0
-	}
-	file := throttle.OpenContext(ctx, b.state(ThrottleFile), wait)
-	defer file.Close()
-	b.stuck = b.stuck || !file.Locked()
+	asked := b.Now()
+	file, unlock := b.lock(ctx)
+	defer unlock()
 	s := b.read(file) // after the wait, so that the winner's record is not in the future
+	if o := s.limits.Outage; !o.Lasting && o.Last.After(asked) && !o.Last.After(s.now) {
+		b.down = &chat.Error{Text: o.Cause, Fix: o.Fix} // or each of a crowd would wait out the same timeout in turn
+	}
 	if s.savedLimits, _ = disk.Line(s.limits); b.unsavedAlerts == nil && s.Version > 0 {
 		s.savedAlerts, _ = disk.Line(s.alerts)
 	}
@@ -113,8 +115,9 @@ func (b *Box) locked(ctx context.Context, work func(*session) error) error {
 	return err
 }
 
-// save writes what has changed. The alerts go first, since the first release kept them in the other file.
+// save writes what has changed. The alerts go before the limits, in whose file the first release kept them.
 func (s *session) save() error {
+	s.saveThrottle()
 	if err := s.saveAlerts(); err != nil {
 		s.Log.Error("cannot keep the alerts", "error", err)
 	}
@@ -128,25 +131,31 @@ func (s *session) save() error {
 
 // lastSaid returns the throttle's record of a key.
 func (s *session) lastSaid(key string) throttle.Record {
-	if record, ok := s.Unstored[key]; ok {
-		return record
+	record, unstored := s.Unstored[key]
+	if !unstored {
+		record = s.throttle.Get(key)
 	}
-	return s.throttle.Get(key)
+	record.Essence = shortEssence(record.Essence)
+	return record
 }
 
-// setSaid stores the throttle's record, or with the zero one forgets the key.
-// What its file refuses is kept beside it, so that failing open is no flood.
-func (s *session) setSaid(key string, record throttle.Record) {
+// setSaid changes the throttle's record, or with the zero one forgets the key.
+func (s *session) setSaid(key string, record throttle.Record) { s.Unstored[key] = record }
+
+// saveThrottle leaves what its file refuses among the limits, so that failing open is no flood.
+func (s *session) saveThrottle() {
+	if len(s.Unstored) == 0 {
+		return
+	}
 	err := s.Disk.Allow(s.state(ThrottleFile))
-	if err == nil && record == (throttle.Record{}) {
-		err = s.throttle.Forget(key)
-	} else if err == nil {
-		err = s.throttle.Set(key, record)
+	if err == nil {
+		err = s.throttle.Update(s.Unstored)
 	}
-	if delete(s.Unstored, key); err != nil {
-		s.Unstored[key] = record
+	if err != nil {
 		s.Log.Error("cannot write "+ThrottleFile, "error", err)
+		return
 	}
+	clear(s.Unstored)
 }
 
 // Unkept reports the messages that are neither sent nor on disk, and so end with this process.

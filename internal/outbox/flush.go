@@ -3,6 +3,7 @@ package outbox
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,9 +17,8 @@ const maxApart = 3
 
 // An Unsent is a message that has not gone out yet.
 type Unsent struct {
-	Key    string
-	Held   bool // by quiet hours
-	Urgent bool // it would pass them
+	Key  string
+	Held bool // by quiet hours
 }
 
 // Unsent lists the messages and alerts that wait.
@@ -28,9 +28,23 @@ func (b *Box) Unsent() (all []Unsent) {
 		all = append(all, Unsent{Key: q.Key, Held: b.holds(q, now)})
 	}
 	for _, r := range b.loadAlerts().unsent() {
-		all = append(all, Unsent{r.retryKey(), r.held(b.Quiet, b.RedTags, now), r.urgent(b.RedTags)})
+		all = append(all, Unsent{r.retryKey(), r.held(b.Quiet, b.RedTags, now)})
 	}
 	return all
+}
+
+// Due returns the alerts that stand, and whose messages wait and are not held.
+func (b *Box) Due() []Record {
+	return slices.DeleteFunc(b.loadAlerts().unsent(), func(r Record) bool { return r.State != Waiting || r.held(b.Quiet, b.RedTags, b.Now()) })
+}
+
+// FlushUrgent sends the queued messages, and those of the chosen alerts that would pass quiet hours. With no such alert it does nothing.
+func (b *Box) FlushUrgent(ctx context.Context, chosen func(Record) bool) error {
+	urgent := func(r Record) bool { return r.urgent(b.RedTags) && chosen(r) }
+	if !slices.ContainsFunc(b.Due(), urgent) {
+		return nil
+	}
+	return b.flush(ctx, urgent)
 }
 
 // Flush sends all that waits and is not held.
@@ -38,6 +52,10 @@ func (b *Box) Flush(ctx context.Context) error {
 	if !slices.ContainsFunc(b.Unsent(), func(u Unsent) bool { return !u.Held }) {
 		return nil
 	}
+	return b.flush(ctx, func(Record) bool { return true })
+}
+
+func (b *Box) flush(ctx context.Context, chosen func(Record) bool) error {
 	return b.locked(ctx, func(s *session) error {
 		unsent := s.sendQueue(ctx, "")
 		var due []Record
@@ -45,7 +63,7 @@ func (b *Box) Flush(ctx context.Context) error {
 			if record.State == Waiting { // it may have been sent just before a crash, or by another program
 				record = s.apply(raised, record.Alert)
 			}
-			if record.unsent() && !record.held(s.Quiet, s.RedTags, s.now) && !record.settling(s.now) {
+			if chosen(record) && record.unsent() && !record.held(s.Quiet, s.RedTags, s.now) && !record.settling(s.now) {
 				due = append(due, record)
 			}
 		}
@@ -66,32 +84,58 @@ func Distinct(errs ...error) error {
 }
 
 func (s *session) sendAlerts(ctx context.Context, records []Record) error {
-	var errs []error
-	records = slices.DeleteFunc(records, func(r Record) bool {
-		errs = append(errs, s.barred(r.retryKey()))
-		return errs[len(errs)-1] != nil
-	})
-	send := func(text templates.Text, records ...Record) {
-		var keys []string
-		for _, record := range records {
-			keys = append(keys, record.retryKey())
+	failed := map[string]error{}
+	var open []Record
+	for _, record := range records {
+		if err := s.barred(record.retryKey()); err != nil {
+			failed[record.Key] = err
+		} else if record.Key == OutageKey && record.State == Waiting {
+			failed[record.Key] = errNotForChat
+		} else {
+			open = append(open, record)
 		}
-		errs = append(errs, s.send(ctx, Message{Text: text}, keys, func(chat.Receipt) error {
-			for _, record := range records {
-				s.apply(delivered, record.Alert)
-			}
-			return nil
-		}))
 	}
-	if write := s.Write(); len(records) > maxApart {
-		text, told := storm(write, records, s.now)
-		send(text, records[:told]...)
-	} else {
-		for _, record := range records {
-			send(record.render(write, templates.MessageWidth, s.now), record)
-		}
+	maps.Copy(failed, s.tell(open, func(text templates.Text, keys []string, delivered func()) error {
+		return s.send(ctx, Message{Text: text}, keys, func(chat.Receipt) error { delivered(); return nil })
+	}))
+	s.fallBack(ctx, records, failed)
+	var errs []error
+	for _, record := range records {
+		errs = append(errs, failed[record.Key])
 	}
 	return Distinct(errs...)
+}
+
+// A way sends one message that stands for some keys, and calls delivered once it is confirmed.
+type way func(text templates.Text, keys []string, delivered func()) error
+
+// tell sends some alerts one way, and returns the errors by their keys.
+func (s *session) tell(records []Record, send way) map[string]error {
+	failed := map[string]error{}
+	try := func(text templates.Text, told, waiting []Record) {
+		var keys []string
+		for _, record := range told {
+			keys = append(keys, record.retryKey())
+		}
+		if err := send(text, keys, func() {
+			for _, record := range told {
+				s.apply(delivered, record.Alert)
+			}
+		}); err != nil {
+			for _, record := range waiting {
+				failed[record.Key] = err
+			}
+		}
+	}
+	if len(records) > maxApart {
+		text, told := storm(s.Write(), records, s.now)
+		try(text, records[:told], records)
+		return failed
+	}
+	for one := range slices.Chunk(records, 1) {
+		try(one[0].render(s.Write(), templates.MessageWidth, s.now), one, one)
+	}
+	return failed
 }
 
 // Text returns the alert's whole message.

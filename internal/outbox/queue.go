@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -28,7 +29,7 @@ type queued struct {
 	Message
 	At     time.Time `json:"at"`
 	Order  int64     `json:"order,omitzero"`  // among those of one second
-	Notice bool      `json:"notice,omitzero"` // it gets one try
+	Notice bool      `json:"notice,omitzero"` // it is not tried again once it may have arrived
 	Loud   time.Time `json:"loud,omitzero"`   // until when it passes quiet hours
 
 	// The first release queued alerts too; see firstFormat.
@@ -109,6 +110,8 @@ func (s *session) sendQueue(ctx context.Context, except string) error {
 	return Distinct(errs...)
 }
 
+var errLost = errors.New("the notice may have arrived, so it is not sent again")
+
 func (s *session) sendQueued(ctx context.Context, q queued) error {
 	err := s.barred(q.Key)
 	if err == nil && q.Notice { // lost sooner than doubled
@@ -117,10 +120,17 @@ func (s *session) sendQueued(ctx context.Context, q queued) error {
 	if err != nil {
 		return err
 	}
-	return s.send(ctx, q.Message, []string{q.Key}, func(chat.Receipt) error { return s.Unqueue(q.Key) })
+	err = s.send(ctx, q.Message, []string{q.Key}, func(chat.Receipt) error { return s.Unqueue(q.Key) })
+	if err != nil && q.Notice && mayHaveArrived(err) {
+		cause, _ := chat.Parts(err)
+		return fmt.Errorf("%s; %w", cause, errLost)
+	} else if err != nil && q.Notice {
+		s.put(q)
+	}
+	return err
 }
 
-// Noticed reports whether a notice has had its one try.
+// Noticed reports whether a notice has been taken on.
 func (b *Box) Noticed(key string) bool { return b.Chatlog.Claimed(b.NoticePrefix + key) }
 
 // Notice sends a text once for ever. It is claimed before it is sent: here a
@@ -138,10 +148,10 @@ func (b *Box) Notice(ctx context.Context, key string, text templates.Text) (Stat
 	err := b.locked(ctx, func(s *session) (err error) {
 		if s.put(q); s.holds(q, s.now) {
 			return nil
-		} else if status, err = Queued, s.barred(q.Key); err != nil {
-			return err
-		} else if status, err = Sent, s.sendQueued(ctx, q); err != nil {
+		} else if status, err = Sent, s.sendQueued(ctx, q); errors.Is(err, errLost) {
 			status = Lost
+		} else if err != nil {
+			status = Queued
 		}
 		return err
 	})

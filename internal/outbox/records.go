@@ -3,6 +3,7 @@ package outbox
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -77,6 +78,7 @@ func (s *session) saveAlerts() error {
 	if data, _ := disk.Line(s.alerts); bytes.Equal(data, s.savedAlerts) || s.Version == 0 && len(s.Records) == 0 {
 		return nil
 	}
+	s.adoptAlerts(s.loadAlerts())
 	s.Version++
 	s.savedAlerts, _ = disk.Line(s.alerts) // it is plain data
 	s.unsavedAlerts = &s.alerts
@@ -94,6 +96,22 @@ func (s *session) saveAlerts() error {
 		}
 	}
 	return nil
+}
+
+// adoptAlerts takes over what a process has written that could not wait for its turn, where this session has changed nothing.
+func (s *session) adoptAlerts(stored alerts) {
+	if stored.Version <= s.Version {
+		return
+	}
+	var before alerts
+	_ = json.Unmarshal(s.savedAlerts, &before) // with no file there were no records
+	for key, record := range stored.Records {
+		was, _ := disk.Line(before.Records[key])
+		if is, _ := disk.Line(s.Records[key]); bytes.Equal(was, is) {
+			s.Records[key] = record
+		}
+	}
+	s.Version = stored.Version
 }
 
 // apply moves an alert on by one event.
@@ -129,11 +147,6 @@ func (s *session) prune() {
 		}
 	}
 	maps.DeleteFunc(s.Retries, func(_ string, r retry) bool { return s.now.Sub(r.Next).Abs() > 6*time.Hour })
-	if s.throttle.Locked() && !s.Unwritable {
-		for key, record := range maps.Clone(s.Unstored) {
-			s.setSaid(key, record)
-		}
-	}
 }
 
 // sorted returns the wanted records in the order of one of their times.

@@ -16,11 +16,7 @@ import (
 	"ulika/templates"
 )
 
-const (
-	maxBackoff = 30 * time.Minute
-	// ration is how many messages go out in an hour while data/ is unwritable.
-	ration = 6
-)
+const maxBackoff = 30 * time.Minute
 
 const (
 	// OwnPrefix begins the keys of ulika's alerts about itself.
@@ -70,33 +66,51 @@ func (b *Box) Send(ctx context.Context, message Message, delivered func(chat.Rec
 
 // barred says why nothing under this key may be tried now.
 func (s *session) barred(key string) error {
-	waiting := func(until time.Time) bool { return s.now.Before(until) && schedule.Believable(until, s.now) }
-	switch {
+	switch until, waits := s.backingOff(key); {
 	case s.Unready != nil || s.down != nil:
 		return cmp.Or(s.Unready, s.down)
-	case waiting(s.NotBefore):
+	case s.now.Before(s.NotBefore) && schedule.Believable(s.NotBefore, s.now):
 		return fmt.Errorf("nothing is sent before %s, as the chat service asked", s.NotBefore.In(s.now.Location()).Format(time.TimeOnly))
-	case waiting(s.Retries[key].Next) && s.Retries[key].Next.Sub(s.now) <= maxBackoff:
-		return fmt.Errorf("the last try may have arrived, so the next waits until %s", s.Retries[key].Next.In(s.now.Location()).Format("15:04"))
+	case waits:
+		return errors.New("the last try failed or may have arrived, so the next waits until " + until)
 	}
 	return nil
+}
+
+// backingOff reports whether the next try under a key must wait, and until what time of day.
+func (s *session) backingOff(key string) (until string, waits bool) {
+	next := s.Retries[key].Next
+	return next.In(s.now.Location()).Format("15:04"), s.now.Before(next) && next.Sub(s.now) <= maxBackoff
+}
+
+// backOff is written before a try, so that it also holds after a crash.
+func (s *session) backOff(keys ...string) {
+	tries := s.Retries[keys[0]].Tries
+	for _, key := range keys {
+		s.Retries[key] = retry{tries + 1, s.now.Truncate(time.Minute).Add(min(time.Minute<<min(max(tries, 0), 5), maxBackoff))}
+	}
+	_ = s.save() // failing open
+}
+
+// mayHaveArrived reports whether a message may have reached the owner although its send failed.
+func mayHaveArrived(err error) bool {
+	return chat.ClassOf(err) == chat.Unknown && !errors.Is(err, errRationed) && !errors.Is(err, errRepeat)
 }
 
 // send sends one message that stands for all the keys.
 func (s *session) send(ctx context.Context, message Message, keys []string, delivered func(chat.Receipt) error) error {
 	if err := s.barred(keys[0]); err != nil {
 		return err
-	} else if err := s.spendRation(slices.Contains(keys, retryPrefix+DataKey)); err != nil {
+	}
+	refund, err := s.spendRation(ctx, message, keys)
+	if err != nil {
 		return err
 	}
-	// The backoff is written first, so that it also holds after a crash.
-	tries := s.Retries[keys[0]].Tries
-	for _, key := range keys {
-		s.Retries[key] = retry{tries + 1, s.now.Truncate(time.Minute).Add(min(time.Minute<<min(max(tries, 0), 5), maxBackoff))}
-	}
-	_ = s.save() // failing open
-
+	s.backOff(keys...)
 	receipt, err := s.post(ctx, message.blanked(s.Secrets))
+	if err != nil && !mayHaveArrived(err) {
+		refund()
+	}
 	ids := ledger.FindIDs(message.Text.Plain())
 	if class := chat.ClassOf(err); err != nil && (class == chat.Unknown || class == chat.Refused) {
 		if class == chat.Unknown && len(ids) > 0 {
@@ -120,19 +134,6 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 	return err
 }
 
-func (s *session) spendRation(cause bool) error {
-	if !s.Unwritable {
-		s.Rationed = nil
-		return nil
-	}
-	s.Rationed = slices.DeleteFunc(s.Rationed, func(at time.Time) bool { return schedule.Elapsed(at, time.Hour, s.now) })
-	if left := ration - len(s.Rationed); left <= 0 || left == 1 && !cause && s.lastSaid(DataKey).LastSentAt == 0 {
-		return fmt.Errorf("at most %d messages an hour are sent while data/ cannot be written", ration)
-	}
-	s.Rationed = append(s.Rationed, s.now)
-	return nil
-}
-
 // post makes the request, and learns from its failure.
 func (s *session) post(ctx context.Context, message Message) (chat.Receipt, error) {
 	out := chat.Outgoing{Chat: message.Chat, Text: message.Text, Buttons: message.Buttons, ReplyTo: message.ReplyTo, Reaction: message.Reaction}
@@ -151,6 +152,9 @@ func (s *session) post(ctx context.Context, message Message) (chat.Receipt, erro
 	}
 	if err != nil && chat.ClassOf(err) != chat.Refused && message.Chat == 0 {
 		s.down = err
+	}
+	if message.Chat == 0 && (err == nil || ctx.Err() == nil) {
+		s.limits.Outage = s.limits.Outage.after(err, s.Now())
 	}
 	return sent, err
 }

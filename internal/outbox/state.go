@@ -32,6 +32,7 @@ type Record struct {
 	// Believed says that the owner's last message about it called it standing.
 	Believed bool        `json:"told,omitzero"`
 	Queued   time.Time   `json:"queued,omitzero"`   // since when its message waits
+	Failing  time.Time   `json:"failing,omitzero"`  // since when the chat fails that message, if there is a fallback
 	Raised   time.Time   `json:"raised,omitzero"`   // last, to within an hour
 	Changed  time.Time   `json:"changed,omitzero"`  // when it last began, ended or changed its essence
 	Unstable time.Time   `json:"unstable,omitzero"` // when the owner was told that it keeps changing
@@ -89,13 +90,13 @@ func (r Record) after(e event, alert Alert, said throttle.Record, now time.Time)
 		r.State, r.Believed, r.Unstable, said = Over, false, time.Time{}, throttle.Record{}
 	}
 	if e == delivered {
-		r.Spoke = append(r.lastHour(now), now)
+		r.Spoke, r.Failing = append(r.lastHour(now), now), time.Time{}
 	}
 	if r.stands() != was.stands() || r.stands() && r.Essence != was.Essence {
 		r.Changed = now
 	}
 	if r.unsent() && !was.unsent() {
-		r.Queued = now
+		r.Queued, r.Failing = now, time.Time{}
 	}
 	return r, said
 }

@@ -3,8 +3,10 @@ package outbox
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"ulika/cards"
 	"ulika/schedule"
@@ -150,5 +152,13 @@ func TestAnUnstableAlertSettlesForAnHour(t *testing.T) {
 		if got := (Record{Alert: Alert{Class: c.class}, Changed: at(c.changed), Unstable: c.unstable}).settling(noon()); got != c.want {
 			t.Errorf("%s: got %v", c.name, got)
 		}
+	}
+}
+
+func TestALongEssenceIsShortAndStillTellsAChange(t *testing.T) {
+	long := strings.Repeat("я", 100_000)
+	a, b := shortEssence(long+"a"), shortEssence(long+"b")
+	if a == b || len(a) > maxEssence || shortEssence(a) != a || !utf8.ValidString(a) {
+		t.Errorf("%q and %q", a, b)
 	}
 }

@@ -185,6 +185,11 @@ func (d *doctor) telegram(ctx context.Context) string {
 	if d.app.Owner == 0 && d.app.ChatID != 0 {
 		d.found(red, "there is a chat but no owner, so no reply counts", "run `ulika pair`")
 	}
+	_ = d.box.Probe(ctx) // what it cannot record, the check of the disk explains
+	if outage := d.box.Outage(); outage.Stands() {
+		since := "no message has arrived since " + outage.Since.In(d.app.Zone).Format("Mon 02.01 15:04")
+		d.found(red, since+": "+outage.Cause, outage.Fix)
+	}
 	if err := checkClaim(d.app); err != nil {
 		d.fault(err.Error(), "")
 	}

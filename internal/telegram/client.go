@@ -3,18 +3,17 @@
 package telegram
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"net/http"
-	"net/url"
+	"net/http/httptrace"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	tgbotapi "github.com/go-telegram-bot-api/telegram-bot-api/v5"
@@ -51,7 +50,7 @@ func New(apiURL, token string, log *slog.Logger) (*Client, error) {
 // Send sends a message with link previews off, since Telegram would fetch the link.
 func (c *Client) Send(ctx context.Context, message chat.Outgoing) (chat.Receipt, error) {
 	if message.Reaction != "" && message.ReplyTo != 0 {
-		if err := c.react(ctx, message); chat.ClassOf(err) != chat.Refused {
+		if err := c.react(ctx, message); !chat.ClassOf(err).Lasting() {
 			return chat.Receipt{}, err
 		}
 	}
@@ -82,9 +81,18 @@ func (c *Client) Send(ctx context.Context, message chat.Outgoing) (chat.Receipt,
 		_, err = c.call(ctx, "sendMessage", params, 0, &sent)
 	}
 	if err == nil && sent.MessageID == 0 {
-		err = &chat.Error{Text: "Telegram: the reply names no message; the next tick tries again"}
+		err = &chat.Error{Text: "Telegram: the reply names no message", Fix: triesAgain}
 	}
 	return chat.Receipt{Ref: chat.Ref(message.Chat, int64(sent.MessageID)), Date: sent.Time()}, err
+}
+
+// Probe implements chat.Prober. The chat shows "typing" for a moment.
+func (c *Client) Probe(ctx context.Context, in, thread int64) error {
+	params := tgbotapi.Params{"action": tgbotapi.ChatTyping}
+	params.AddNonZero64("chat_id", in)
+	params.AddNonZero64("message_thread_id", thread)
+	_, err := c.call(ctx, "sendChatAction", params, 0, new(bool))
+	return err
 }
 
 func (c *Client) react(ctx context.Context, message chat.Outgoing) error {
@@ -172,7 +180,8 @@ func (c *Client) HasWebhook(ctx context.Context) (bool, error) {
 func (c *Client) call(ctx context.Context, method string, params tgbotapi.Params, wait time.Duration, result any) (time.Time, error) {
 	ctx, cancel := context.WithTimeout(ctx, chat.SendTime+wait)
 	defer cancel()
-	exchange := &exchange{ctx: ctx, client: &c.HTTP}
+	exchange := &exchange{client: &c.HTTP}
+	exchange.ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { exchange.connected.Store(true) }})
 	bot := &tgbotapi.BotAPI{Token: c.token, Client: exchange} // the constructors would call getMe
 	bot.SetAPIEndpoint(strings.ReplaceAll(c.apiURL, "%", "%%") + "/bot%s/%s")
 	reply, err := bot.MakeRequest(method, params)
@@ -189,10 +198,11 @@ func (c *Client) call(ctx context.Context, method string, params tgbotapi.Params
 // exchange gives the library what it lacks: a context, a bound on the reply,
 // and access to the status and headers.
 type exchange struct {
-	ctx    context.Context
-	client *http.Client
-	status int
-	header http.Header
+	ctx       context.Context
+	client    *http.Client
+	status    int
+	header    http.Header
+	connected atomic.Bool // until then nothing can have arrived
 }
 
 func (e *exchange) Do(request *http.Request) (*http.Response, error) {
@@ -206,40 +216,4 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 		io.Closer
 	}{io.LimitReader(response.Body, maxReply), response.Body}
 	return response, nil
-}
-
-func (c *Client) classify(err error, exchange *exchange) *chat.Error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err // the address holds the token
-	}
-	_, secret, _ := strings.Cut(c.token, ":")
-	failed, fix := &chat.Error{Text: strings.ReplaceAll(err.Error(), secret, "[token]")}, "the next tick tries again"
-	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
-		failed.Class = chat.Unreachable
-	}
-	api, ok := errors.AsType[*tgbotapi.Error](err)
-	if !ok || api.Code == 0 {
-		api = &tgbotapi.Error{}
-		if exchange.status != 0 {
-			failed.Text = fmt.Sprintf("HTTP %d with a reply that cannot be read", exchange.status)
-		}
-	}
-	switch {
-	case api.Code == http.StatusTooManyRequests || exchange.status == http.StatusTooManyRequests:
-		header, _ := strconv.Atoi(exchange.header.Get("Retry-After"))
-		failed.Class, failed.RetryAfter = chat.Limited, time.Duration(cmp.Or(api.RetryAfter, header, 60))*time.Second
-	case api.MigrateToChatID != 0:
-		failed.Class, failed.MovedTo = chat.Moved, api.MigrateToChatID
-	case api.Code == http.StatusForbidden || strings.Contains(api.Message, "chat not found"):
-		failed.Class, fix = chat.NoChat, "open the bot in Telegram and press Start or unblock it, and check [telegram] owner and chat"
-	case api.Code == http.StatusConflict:
-		failed.Class = chat.Conflict
-		fix = `another program receives this bot's updates: give ulika a bot of its own, or set updates = "feed"`
-	case api.Code == http.StatusUnauthorized || api.Code == http.StatusNotFound || api.Code == http.StatusMisdirectedRequest:
-		failed.Class, fix = chat.BadToken, "check the token with @BotFather, then run `ulika pair`"
-	case api.Code == http.StatusBadRequest:
-		failed.Class = chat.Refused
-	}
-	failed.Text = fmt.Sprintf("Telegram: %s; %s", failed.Text, fix)
-	return failed
 }

@@ -2,7 +2,6 @@ package tick
 
 import (
 	"context"
-	"slices"
 
 	"ulika/internal/outbox"
 	"ulika/templates"
@@ -39,11 +38,10 @@ func (a Alerts) send(context.Context, moment) (actions []action, _ error) {
 	return actions, nil
 }
 
-// sendUrgent sends early if something red waits, so that no slow command
-// delays it. Other alerts wait for the watches, to share a message with theirs.
+// sendUrgent sends what is red early, so that no slow command delays it. A watch's alert waits for its probe,
+// and any other for the step that raised it: after an outage, it may be over by now.
 func (a Alerts) sendUrgent(context.Context, moment) ([]action, error) {
-	if slices.ContainsFunc(a.Box.Unsent(), func(u outbox.Unsent) bool { return u.Urgent }) {
-		return []action{{do: a.Box.Flush}}, nil
-	}
-	return nil, nil
+	return []action{{do: func(ctx context.Context) error {
+		return a.Box.FlushUrgent(ctx, func(record outbox.Record) bool { return !ofWatch(record) })
+	}}}, nil
 }

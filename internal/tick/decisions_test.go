@@ -172,6 +172,8 @@ func TestEachWatchHasOneAlertForACause(t *testing.T) {
 	shortLived := func(start, end string) watch.States {
 		return watch.States{"shop": {Status: watch.OK, CertStart: ledgertest.At(start), CertEnd: ledgertest.At(end)}}
 	}
+	mending := down
+	mending.Recent = []watch.Status{watch.Down, watch.Down, watch.OK}
 	standing := func(key, of string) []outbox.Record { return []outbox.Record{{Alert: outbox.Alert{Key: key, Of: of}}} }
 	for _, c := range []struct {
 		name     string
@@ -182,6 +184,8 @@ func TestEachWatchHasOneAlertForACause(t *testing.T) {
 		{"not judged yet", nil, standing("watch:shop", "shop"), ""},
 		{"fine", watch.States{"shop": {Status: watch.OK}}, nil, "-watch:shop"},
 		{"down", watch.States{"shop": down}, nil, "+watch:shop: shop is down since 11:00"},
+		{"mending, and never told", watch.States{"shop": mending}, standing("watch:shop", "shop"), "-watch:shop"},
+		{"mending, and told", watch.States{"shop": mending}, []outbox.Record{{Alert: outbox.Alert{Key: "watch:shop"}, Believed: true}}, "+watch:shop: shop is down since 11:00"},
 		{"down with what it needs", watch.States{"net": down, "shop": down}, nil, "+watch:net: net is down since 11:00"},
 		{"over 14 days of certificate", ending(watch.OK, "336h1s"), nil, "-certificate:shop | -watch:shop"},
 		{"14 days of certificate", ending(watch.OK, "336h"), nil, "+certificate:shop: The certificate of shop ends on 18.08 12:00 | -watch:shop"},

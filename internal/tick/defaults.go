@@ -44,6 +44,7 @@ type circumstances struct {
 	away           bool
 	stopped        bool
 	brokenSettings bool
+	outage         bool // the last message to the owner failed
 	doubtful       bool // an unreadable ledger line names the ask
 	spoken         bool // the owner has spoken on it, whatever the ledger says
 	unapplied      bool // the journal has a message that the tick has not acted on
@@ -88,14 +89,16 @@ func rule(ask *ledger.Item, now time.Time, c circumstances) (_ ruling, why strin
 		return hold, "the owner's replies have not all been read"
 	case !ask.Expired(now, c.ChatClock):
 		return hold, "the chat's clock has not reached the deadline"
+	case c.outage:
+		return hold, "the owner cannot be told"
 	}
 	command := text.If(ask.Command(ask.Default) != "", ", and run its command")
 	return takeDefault, "take its default, " + ask.Default + command + ": the time is up and nobody answered"
 }
 
-func (d Defaults) rule(state *ledger.State, ask *ledger.Item, heard Hearing) (ruling, string) {
+func (d Defaults) rule(state *ledger.State, ask *ledger.Item, heard Hearing, outage bool) (ruling, string) {
 	return rule(ask, d.Store.Now(), circumstances{
-		Hearing: heard, away: state.Absent(), stopped: state.Stopped(ask.Project()),
+		Hearing: heard, outage: outage, away: state.Absent(), stopped: state.Stopped(ask.Project()),
 		quiet: d.Workspace.Quiet, unsureUntil: d.Memory.Unsure, brokenSettings: d.Workspace.Broken != nil,
 		doubtful: state.Doubtful(ask), spoken: d.Chatlog.Claimed(spokenClaim(ask.Key())), unapplied: d.Chatlog.Unread(reader),
 	})
@@ -111,8 +114,9 @@ func (d Defaults) take(heard *Hearing) plan {
 			return nil, m.unreadable
 		}
 		actions := d.post(repliesAlert(m, *heard, d.Workspace.Quiet, d.Memory.Jobs[jobs.Replies].Failing, d.Write()))
+		outage := d.Box.Outage().Stands()
 		for _, ask := range ticking(m.state) {
-			switch ruled, why := d.rule(m.state, ask, *heard); ruled {
+			switch ruled, why := d.rule(m.state, ask, *heard, outage); ruled {
 			case keepTicking:
 			case hold:
 				actions = append(actions, routine("%s: hold its default: %s", ask.Label, why))
@@ -127,7 +131,7 @@ func (d Defaults) take(heard *Hearing) plan {
 // settle rules again under the ledger's lock, and writes the outcome.
 func (d Defaults) settle(ctx context.Context, ask *ledger.Item, heard Hearing) error {
 	written, err := d.Store.Revisit(ctx, ask, func(state *ledger.State, ask *ledger.Item) []ledger.Event {
-		switch ruled, _ := d.rule(state, ask, heard); {
+		switch ruled, _ := d.rule(state, ask, heard, d.Box.Outage().Stands()); {
 		case !ask.Ticking():
 		case ruled == loseDefault:
 			lost := ask.Event(ledger.NewNoDefault(""))

@@ -57,6 +57,7 @@ func TestADefaultIsTakenOnlyWhenNothingSpeaksAgainstIt(t *testing.T) {
 		{"asked which by a wrong clock", shown, "0", func(f *facts) { f.unsureUntil = ledgertest.At("25h") }, takeDefault, taken},
 		{"broken settings", shown, "0", func(f *facts) { f.brokenSettings = true }, hold, "the settings are broken"},
 		{"an unreadable line", shown, "0", func(f *facts) { f.doubtful = true }, hold, "an unreadable ledger line names it"},
+		{"the last message failed", shown, "0", func(f *facts) { f.outage = true }, hold, "the owner cannot be told"},
 		{"no bot", shown, "0", func(f *facts) { f.Connected = false }, hold, unread},
 		{"reading failed", shown, "0", func(f *facts) { f.Unread = failed }, hold, unread},
 		{"a message came meanwhile", shown, "0", func(f *facts) { f.unapplied = true }, hold, unread},

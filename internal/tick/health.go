@@ -150,13 +150,14 @@ func (h Health) ping(ctx context.Context, healthy bool) {
 }
 
 // withoutMemory is the tick when nothing at all can be written. It would repeat
-// whatever it sent, so it says only that, and only twice an hour.
+// whatever it sent, so it says only that, and tries only twice an hour.
 func (h Health) withoutMemory(ctx context.Context) error {
 	err := fmt.Errorf("neither data/ nor a temporary folder can be written: %w; free some disk space", h.Workspace.Unwritable)
 	if now := h.Box.Now(); now.Minute()%30 != 0 || h.Workspace.Quiet.Holds(now) {
 		return err
 	}
-	return errors.Join(err, h.Box.Send(ctx, outbox.Message{Key: outbox.DataKey, Text: dataAlert(h.Write()).Text(h.Write())}, nil))
+	_, unsent := h.Box.Alert(ctx, dataAlert(h.Write()))
+	return errors.Join(err, unsent)
 }
 
 // runningFile says which tick holds the lock, and since when.

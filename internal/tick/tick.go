@@ -54,7 +54,7 @@ func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hear
 	r.step(ctx, jobs.Replies, t.Replies.fetch(&heard), t.Replies.apply(&heard), t.Replies.register(&heard))
 	r.step(ctx, "lapses", t.Lapses.note, t.Alerts.sendUrgent)
 	r.step(ctx, "responses", t.Replies.respond)
-	r.step(ctx, "autodecide", t.Replies.askClock(&heard), t.Defaults.take(&heard))
+	r.step(ctx, "autodecide", t.Replies.askClock(&heard), t.Defaults.probe(&heard), t.Defaults.take(&heard))
 	r.step(ctx, "commands", t.Cards.echo, t.Commands.run, t.Commands.run, t.Commands.run, t.Commands.run) // an undo may free the other branch
 	r.step(ctx, "reverification", t.Chores.reverify)
 	r.step(ctx, "watches", t.Watches.plans(lastTick)...)
@@ -64,6 +64,7 @@ func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hear
 	r.step(ctx, "housekeeping", t.Chores.upkeep)
 	r.step(ctx, "cards", t.Cards.daily)
 	r.step(ctx, "reports", t.Reports.send)
+	r.step(ctx, "outage", t.Defaults.reach(&heard))
 	r.step(ctx, "git", t.Chores.sync) // last, so that no fault of the network stops the record
 	return r.Report, errors.Join(r.errs...)
 }

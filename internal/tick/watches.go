@@ -3,6 +3,7 @@ package tick
 import (
 	"context"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,7 +42,7 @@ func (s Watches) plans(lastTick time.Time) []plan {
 				states.Listen(w, s.Files.Beat(w.Name), lastTick, m.now)
 			}
 		}
-		probes := states.Due(all, m.now)
+		probes := states.Due(hurried(all, s.Box.Due()), m.now)
 		for i, w := range probes {
 			if actions = append(actions, routine("probe %s", w.Name)); w.File != "" {
 				probes[i].File = s.Workspace.Path(w.File)
@@ -65,13 +66,39 @@ func (s Watches) plans(lastTick time.Time) []plan {
 	}}
 }
 
+// hurried has the watches whose alerts wait to be sent probed often, so that an outage or a night does not end in a stale alarm.
+func hurried(all []watch.Watch, unsent []outbox.Record) []watch.Watch {
+	waiting := map[string]bool{}
+	for _, record := range unsent {
+		if ofWatch(record) {
+			waiting[record.Of] = true
+		}
+	}
+	all = slices.Clone(all)
+	for i, w := range all {
+		if waiting[w.Name] {
+			all[i].Every = min(w.Every, 5*time.Minute)
+		}
+	}
+	return all
+}
+
+func ofWatch(record outbox.Record) bool {
+	return record.Of != "" && (strings.HasPrefix(record.Key, watchPrefix) || strings.HasPrefix(record.Key, certPrefix))
+}
+
 func watchAlerts(all []watch.Watch, states watch.States, standing []outbox.Record, now time.Time, write templates.Writer) (c outbox.Changes) {
-	watched := map[string]bool{}
+	watched, told := map[string]bool{}, map[string]bool{}
+	for _, record := range standing {
+		told[record.Key] = record.Believed || record.State == outbox.Told
+	}
 	for _, w := range all {
 		state := states[w.Name]
 		watched[w.Name] = true
 		base := outbox.Alert{Of: w.Name, Risk: w.Risk, Fix: w.Fix, Class: w.Class, Tags: w.Tags}
 		switch alert, data := base, w.Describe(state); {
+		case state.Mending() && !told[watchPrefix+w.Name]: // the alarm would be followed at once by its end
+			c.Resolve = append(c.Resolve, watchPrefix+w.Name)
 		case state.Status.Bad() && !states.Silenced(w, all):
 			alert.Key = watchPrefix + w.Name
 			alert.What, alert.Over = wording.Watch.Line(write, data).Plain(), wording.WatchOver.Line(write, data).Plain()
@@ -91,9 +118,8 @@ func watchAlerts(all []watch.Watch, states watch.States, standing []outbox.Recor
 		}
 	}
 	for _, record := range standing {
-		ours := strings.HasPrefix(record.Key, watchPrefix) || strings.HasPrefix(record.Key, certPrefix)
 		unchecked := record.Key == certPrefix+record.Of && states[record.Of].Status == watch.OK && states[record.Of].CertEnd.IsZero()
-		if ours && record.Of != "" && !watched[record.Of] || unchecked {
+		if ofWatch(record) && !watched[record.Of] || unchecked {
 			c.Withdraw = append(c.Withdraw, record.Key) // the watch was removed or no longer sees a certificate, which is no recovery
 		}
 	}

@@ -77,6 +77,11 @@ type State struct {
 	Woke    time.Time `json:"woke,omitzero"`
 }
 
+// Mending reports whether a probe that counts as bad has passed, although not yet often enough.
+func (s State) Mending() bool {
+	return s.Status.Bad() && s.Status != Unstable && len(s.Recent) > 0 && s.Recent[len(s.Recent)-1] == OK
+}
+
 // States is every watch's State, by name.
 type States map[string]State
 

@@ -27,6 +27,9 @@ const (
 	AlertDataFolder Template[None]              = "alert-data"
 	AlertReplies    Template[AlertRepliesData]  = "alert-replies"
 	AlertUnheard    Template[AlertUnheardData]  = "alert-unheard"
+	AlertOutage     Template[AlertOutageData]   = "alert-outage"
+	OutageOver      Word                        = "outage-over"
+	Reached         Template[ReachedData]       = "reached"
 	AlertStuck      Template[AlertStuckData]    = "alert-stuck"
 	AlertLost       Template[CountData]         = "alert-lost"
 	AlertLogin      Template[LoginData]         = "alert-login"
@@ -69,6 +72,15 @@ type (
 	AlertUnheardData struct {
 		At      time.Time
 		Garbled bool
+	}
+	AlertOutageData struct {
+		Since   time.Time
+		Cause   string
+		Lasting bool
+	}
+	ReachedData struct {
+		Since time.Time
+		Asks  string
 	}
 	AlertStuckData struct {
 		Since time.Time

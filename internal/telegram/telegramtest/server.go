@@ -81,7 +81,7 @@ func (s *Server) Calls(method string) int { defer s.lock()(); return s.calls[met
 func (s *Server) RestartIDs() { defer s.lock()(); s.lastUpdate = 1000 }
 
 // Fail makes a method fail until it is given the fault "off". The faults are
-// blocked, refused, conflict, limited, migrated, gateway, hangup, and lost, which does
+// blocked, no-topic, refused, conflict, limited, migrated, gateway, hangup, and lost, which does
 // the work and then hangs up. For "privacy", the bot's privacy mode, they are on and off.
 func (s *Server) Fail(method, fault string) { defer s.lock()(); s.faults[method] = fault }
 
@@ -136,6 +136,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	case fault == "blocked":
 		no = &refusal{Code: 403, Text: "Forbidden: bot was blocked by the user"}
+	case fault == "no-topic":
+		no = &refusal{Code: 400, Text: "Bad Request: message thread not found"}
 	case fault == "refused":
 		no = &refusal{Code: 400, Text: "Bad Request: refused"}
 	case fault == "conflict":
@@ -163,6 +165,11 @@ func (s *Server) call(method string, r *http.Request) (any, *refusal) {
 		me := bot()
 		me["can_read_all_group_messages"] = s.faults["privacy"] == "off"
 		return me, nil
+	case "sendChatAction":
+		if r.FormValue("chat_id") == "" || r.FormValue("action") != "typing" {
+			return nil, &refusal{Code: 400, Text: "Bad Request: wrong parameter action in request"}
+		}
+		return true, nil
 	case "getFile":
 		return s.getFile(r.FormValue("file_id"))
 	case "setMyCommands":
