@@ -17,13 +17,22 @@ const tasks, open = 25_000, 1_250
 
 func BenchmarkNext(b *testing.B) {
 	task := taskwarrior(b, tasks, open)
-	compare(b, 21, newWorkspace(b, build(b, ulika), tasks, open, "").ulika("ulika", "next"), task("taskwarrior", "next"))
+	compare(b, 21, newWorkspace(b, build(b, ulika), tasks, open, "").ulika("ulika", "next").printing(b, "для клиента"),
+		task("taskwarrior", "next").printing(b, "клиента"))
 }
 
 func BenchmarkNew(b *testing.B) {
-	task := taskwarrior(b, tasks, open)
-	w := newWorkspace(b, build(b, ulika), tasks, open, "")
-	compare(b, 41, w.ulika("ulika", "new", "Fix the pay button", "--src", "self", "--check", "pay=ok"), task("taskwarrior", "add", "Fix the pay button"))
+	program := build(b, ulika)
+	for _, open := range []int{1_250, 125} {
+		b.Run(fmt.Sprint(open, "open"), func(b *testing.B) {
+			const title = "Fix the pay button"
+			task, w := taskwarrior(b, 20*open, open), newWorkspace(b, program, 20*open, open, "")
+			add, made := w.ulika("ulika", "new", title, "--src", "self", "--check", "pay=ok"), 0
+			add.did = func(string) { made++ }
+			compare(b, 41, add, task("taskwarrior", "add", title))
+			w.ulika("list", "list", "--json").printing(b, fmt.Sprintf(`"total":%d`, open+made)).run(b)
+		})
+	}
 }
 
 func BenchmarkIdleTick(b *testing.B) {
@@ -79,12 +88,63 @@ func BenchmarkAge(b *testing.B) {
 	})
 }
 
+// BenchmarkHook times the hook after a tool call, in a session that works in a project of a home.
 func BenchmarkHook(b *testing.B) {
-	w := newWorkspace(b, build(b, ulika), tasks, open, "")
-	hook := w.ulika("hook", "hook")
-	hook.stdin = `{"hook_event_name": "PostToolUse", "session_id": "s", "tool_name": "Bash", "tool_response": {"stdout": "` + strings.Repeat("x", 2000) + `"}}`
-	hook.run(b)
-	compare(b, 201, hook, command{name: "version", argv: []string{w.program, "--version"}})
+	w := newWorkspace(b, build(b, ulika), tasks, 5_000, "home = true")
+	shop := w.project(b, "shop")
+	inShop := func(args ...string) command {
+		c := w.ulika(args[0], args...)
+		c.dir = shop
+		return c
+	}
+	inShop("new", "Fix the pay button", "--src", "self", "--check", "pay=ok").printing(b, "M-25001").run(b)
+	w.hook(shop, "s", "SessionStart").printing(b, "Next:").run(b)
+	w.hook(shop, "s", "UserPromptSubmit").run(b)
+	inShop("take", "M-25001").run(b)
+	hook, version := w.hook(shop, "s", "PostToolUse"), command{name: "version", argv: []string{w.program, "--version"}, env: w.env}
+	hook.did = func(out string) {
+		if out != "" { // it exits 0 even on an error
+			b.Fatalf("the hook printed %q, though nothing is new", out)
+		}
+	}
+	// hears shows that the hook which was timed does hand over news.
+	hears := func(b *testing.B, words string) {
+		w.telegram.Write("message", words, nil)
+		w.ulika("", "tick").run(b)
+		hook.printing(b, words).run(b)
+	}
+	b.Run("unchanged", func(b *testing.B) {
+		compare(b, 201, hook, version)
+		hears(b, "Make the button green")
+	})
+	b.Run("written", func(b *testing.B) {
+		afterWrite := hook
+		afterWrite.before = func() { inShop("note", "M-25001", "on it").run(b) }
+		compare(b, 41, afterWrite, version)
+		hears(b, "No, make it blue")
+	})
+}
+
+// BenchmarkEvening times the tick that rewrites the views and sends the evening card.
+func BenchmarkEvening(b *testing.B) {
+	evening := func(name, program string) command {
+		w := newWorkspace(b, program, 50_000, 50_000, "")
+		tick := w.tickAt(b, name, 21, 30, "Evidence")
+		sent := tick.did
+		tick.did = func(out string) {
+			sent(out)
+			if listed := strings.Count(string(must(os.ReadFile(w.dir+"/tasks/OPEN.md"))), "\n- M-"); listed != 50_000 {
+				b.Fatalf("OPEN.md has %d tasks", listed)
+			}
+			must(0, os.Remove(w.dir+"/tasks/OPEN.md"))
+		}
+		return tick
+	}
+	ticks := []command{evening("ulika", build(b, ulika))}
+	if other := os.Getenv("ULIKA_BENCH_AGAINST"); other != "" {
+		ticks = append(ticks, evening("other", other))
+	}
+	compare(b, 3, ticks...)
 }
 
 func BenchmarkProbes(b *testing.B) {

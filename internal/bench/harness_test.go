@@ -41,9 +41,23 @@ func build(b *testing.B, pkg string) string {
 
 // A command is one process to time.
 type command struct {
-	name, stdin string
-	argv, env   []string
-	before      func() // is not timed
+	name, dir, stdin string
+	argv, env        []string
+	before           func() // is not timed
+	// did fails the benchmark unless the command, which printed out, has done its work. It is not timed.
+	did func(out string)
+	// call, if set, is timed in place of a process.
+	call func() (out string)
+}
+
+// printing returns the command, which must print some words.
+func (c command) printing(b *testing.B, words string) command {
+	c.did = func(out string) {
+		if !strings.Contains(out, words) {
+			b.Fatalf("%s printed %.300q, without %q", c.name, out, words)
+		}
+	}
+	return c
 }
 
 type workspace struct {
@@ -56,13 +70,34 @@ type workspace struct {
 // have four events each, except the newest, which are open.
 func newWorkspace(b *testing.B, program string, tasks, open int, settings string) workspace {
 	b.Helper()
+	w := emptyWorkspace(b, program, settings)
+	w.writeTasks(tasks, open)
+	w.ulika("", "tick").run(b)
+	return w
+}
+
+// emptyWorkspace makes a paired workspace that lies where a home does.
+func emptyWorkspace(b *testing.B, program, settings string) workspace {
+	b.Helper()
 	api := telegramtest.New(idleAt())
 	telegram := httptest.NewServer(api)
 	b.Cleanup(telegram.Close)
-	w := workspace{b.TempDir(), program, []string{"PATH=" + os.Getenv("PATH"), "ULIKA_TOKEN=" + telegramtest.Token, "ULIKA_NOW=" + idleAt().Format(time.RFC3339)}, api}
+	home := b.TempDir()
+	w := workspace{home + "/.ulika", program, []string{"", "HOME=" + home, "PATH=" + os.Getenv("PATH"), "ULIKA_TOKEN=" + telegramtest.Token}, api}
+	w.setClock(idleAt())
 	w.write("ulika.toml", 1, func(int) string {
-		return fmt.Sprintf("timezone = \"UTC\"\nlanguage = \"en\"\n[telegram]\nowner = 1001\napi_url = %q\n%s", telegram.URL, settings)
+		return fmt.Sprintf("timezone = \"UTC\"\nlanguage = \"en\"\n%s\n[telegram]\nowner = 1001\napi_url = %q", settings, telegram.URL)
 	})
+	return w
+}
+
+// setClock also sets that of the commands that were made before.
+func (w workspace) setClock(now time.Time) {
+	w.env[0] = "ULIKA_NOW=" + now.Format(time.RFC3339)
+	w.telegram.SetClock(now)
+}
+
+func (w workspace) writeTasks(tasks, open int) {
 	w.write("tasks/ledger.jsonl", tasks, func(n int) string {
 		at := func(minutes int) string {
 			return fmt.Sprintf(`{"ts": "%s", "id": "M-%04d", `, idleAt().Add(time.Duration(minutes-60-30*(tasks-n))*time.Minute).Format("2006-01-02T15:04:05+00:00"), n+1)
@@ -75,8 +110,43 @@ func newWorkspace(b *testing.B, program string, tasks, open int, settings string
 		}
 		return lines
 	})
-	w.ulika("", "tick").run(b)
-	return w
+}
+
+// project makes a git repository with one commit, and returns its folder.
+func (w workspace) project(b *testing.B, name string) string {
+	b.Helper()
+	dir := filepath.Join(filepath.Dir(w.dir), name)
+	command{argv: []string{"git", "init", "-q", dir}, env: w.env}.run(b)
+	command{argv: []string{"git", "-C", dir, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-q", "--allow-empty", "-m", "Begin"}, env: w.env}.run(b)
+	return dir
+}
+
+// hook returns the hook as Claude Code calls it for a session in a folder. It must find the home by itself.
+func (w workspace) hook(dir, session, event string) command {
+	return command{name: "hook", argv: []string{w.program, "hook"}, env: w.env, dir: dir, stdin: string(must(json.Marshal(map[string]any{
+		"hook_event_name": event, "session_id": session, "cwd": dir, "prompt": "Fix the pay button",
+		"tool_name": "Bash", "tool_input": map[string]string{"command": "make"}, "tool_response": map[string]string{"stdout": strings.Repeat("x", 2000)},
+	})))}
+}
+
+// tickAt returns a tick at a time of day, each time on the next day, which must send a card with some words.
+// A tick a minute earlier has done all else that was due.
+func (w workspace) tickAt(b *testing.B, name string, hour, minute int, words string) command {
+	tick, sent := w.ulika(name, "tick"), 0
+	tick.before = func() {
+		now := must(time.Parse(time.RFC3339, strings.TrimPrefix(w.env[0], "ULIKA_NOW=")))
+		slot := time.Date(now.Year(), now.Month(), now.Day()+1, hour, minute, 0, 0, time.UTC)
+		w.setClock(slot.Add(-time.Minute))
+		w.ulika("", "tick").run(b)
+		w.setClock(slot)
+		sent = len(w.telegram.Sent())
+	}
+	tick.did = func(string) {
+		if since := w.telegram.Sent()[sent:]; !slices.ContainsFunc(since, func(m telegramtest.Message) bool { return strings.Contains(m.Text, words) }) {
+			b.Fatalf("the tick sent no card with %q, but %v", words, since)
+		}
+	}
+	return tick
 }
 
 func (w workspace) write(name string, count int, line func(int) string) {
@@ -95,20 +165,27 @@ func (w workspace) ulika(name string, args ...string) command {
 	return command{name: name, argv: append([]string{w.program, "-C", w.dir}, args...), env: w.env}
 }
 
-func (c command) run(b *testing.B, wrapper ...string) (took time.Duration, stderr string) {
+func (c command) run(b *testing.B, wrapper ...string) (took time.Duration) {
 	b.Helper()
 	if c.before != nil {
 		c.before()
 	}
-	argv := slices.Concat(wrapper, c.argv)
-	cmd := exec.CommandContext(b.Context(), argv[0], argv[1:]...)
-	var errs strings.Builder
-	cmd.Env, cmd.Stdin, cmd.Stderr = c.env, strings.NewReader(c.stdin), &errs
+	var out, errs strings.Builder
 	began := time.Now()
-	if err := cmd.Run(); err != nil {
-		b.Fatalf("%v: %v: %s", c.argv, err, errs.String())
+	if c.call != nil {
+		out.WriteString(c.call())
+	} else {
+		argv := slices.Concat(wrapper, c.argv)
+		cmd := exec.CommandContext(b.Context(), argv[0], argv[1:]...)
+		cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.dir, c.env, strings.NewReader(c.stdin), &out, &errs
+		if err := cmd.Run(); err != nil {
+			b.Fatalf("%v: %v: %s", c.argv, err, errs.String())
+		}
 	}
-	return time.Since(began), errs.String()
+	if took = time.Since(began); c.did != nil {
+		c.did(out.String() + errs.String())
+	}
+	return took
 }
 
 // compare runs the commands in turn. It reports each one's median time, its peak
@@ -119,8 +196,7 @@ func compare(b *testing.B, rounds int, commands ...command) {
 	for b.Loop() {
 		for range rounds {
 			for i, c := range commands {
-				took, _ := c.run(b)
-				times[i] = append(times[i], took)
+				times[i] = append(times[i], c.run(b))
 			}
 		}
 	}
@@ -131,10 +207,10 @@ func compare(b *testing.B, rounds int, commands ...command) {
 		medians = append(medians, times[i][len(times[i])/2].Seconds()*1000)
 		b.ReportMetric(medians[i], c.name+"-ms")
 		// A child's own count would begin from this process's size.
-		if exec.CommandContext(b.Context(), "/usr/bin/time", "--version").Run() == nil {
-			_, out := c.run(b, "/usr/bin/time", "--format= %M")
-			fields := strings.Fields(out)
-			b.ReportMetric(must(strconv.ParseFloat(fields[len(fields)-1], 64))/1024, c.name+"-MiB")
+		if c.call == nil && exec.CommandContext(b.Context(), "/usr/bin/time", "--version").Run() == nil {
+			peak := filepath.Join(b.TempDir(), "peak")
+			c.run(b, "/usr/bin/time", "--format=%M", "--output="+peak)
+			b.ReportMetric(must(strconv.ParseFloat(strings.TrimSpace(string(must(os.ReadFile(peak)))), 64))/1024, c.name+"-MiB")
 		}
 	}
 	if len(medians) > 1 {
