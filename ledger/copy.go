@@ -23,7 +23,7 @@ func (f *File) PutBack() error {
 	} else if err := f.makeFolder(); err != nil {
 		return err
 	}
-	return f.locked(Scope{summaryOnly: true}, func(b *reader) error {
+	return f.locked(Summary(), func(b *reader) error {
 		if len(b.taken) == 0 {
 			return nil
 		}

@@ -15,7 +15,7 @@ const whatUnbegun = "unbegun"
 
 // Followups returns the open tasks that carry out or roll back an ask's decision.
 func (s *State) Followups(ask *Item) []*Item {
-	return filter(s.Open(Task), func(task *Item) bool { return task.Origin().Ask != "" && task.Origin().Of == ask.Key() })
+	return slices.Clone(s.followups[ask.Key()])
 }
 
 // Pending reports whether an ask has a command that has not ended, or an open task that carries it out or rolls it back.

@@ -56,6 +56,15 @@ func newDecoder(zone *time.Location) *decoder {
 	return d
 }
 
+// reserve makes room for some events in one piece, which takes less time and memory than one by one.
+func (d *decoder) reserve(count int) {
+	events := make([]Event, count)
+	d.spare = slices.Grow(d.spare, count)
+	for i := range slices.Backward(events) {
+		d.spare = append(d.spare, &events[i])
+	}
+}
+
 // decode returns nothing for a blank line or an unknown event, and an error
 // alone for an unreadable line. An event that comes with an error lacks the field that could not be read.
 func (d *decoder) decode(line string) (*Event, error) {

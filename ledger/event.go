@@ -126,6 +126,11 @@ func (e *Event) Key() string {
 	return "h" + strconv.FormatUint(e.hash, 16)
 }
 
+// routine reports whether the event is an agent's everyday work or a receipt, and so is news to no agent.
+func (e *Event) routine() bool {
+	return e.Is(EvNew, EvNote, EvTried, EvDone, EvReplied, EvSent, EvTold) || e.Is(EvTake) && e.Over == ""
+}
+
 // order is the time by which the event is sorted in its item's history.
 func (e *Event) order() time.Time { return later(e.TS, e.After) }
 

@@ -32,6 +32,7 @@ type File struct {
 	Zone   *time.Location // of the times that name none; UTC if nil
 	Limits Limits
 	Cache  string // a folder for the disposable snapshot; optional
+	Memo   *Memo  // optional, and of use only with a Cache
 	// Copy, if set, is a file out of git's reach that gets every line written. Its events that the
 	// ledger lacks stay in force, and the next write or PutBack returns them. A read does not.
 	Copy string
@@ -79,6 +80,11 @@ func (f *File) Read(scope Scope) (state *State, err error) {
 // disk when Update returns them. If one could not be read back or lacks a required
 // field, Update writes none and returns a Refusal. rule must not run a command or a request.
 func (f *File) Update(now time.Time, scope Scope, rule func(*State) ([]Event, error)) (written []Event, err error) {
+	scope.summaryOnly = false // a change to an item must find it in the snapshot
+	return f.update(now, scope, rule)
+}
+
+func (f *File) update(now time.Time, scope Scope, rule func(*State) ([]Event, error)) (written []Event, err error) {
 	if err := f.makeFolder(); err != nil {
 		return nil, err
 	}
@@ -138,7 +144,7 @@ func (f *File) Append(now time.Time, events ...Event) error {
 // Create appends events that each create an item, under the next free ids. It reads
 // no item, so it costs the same however many are open.
 func (f *File) Create(now time.Time, events ...Event) ([]Event, error) {
-	return f.Update(now, Scope{summaryOnly: true}, func(state *State) (created []Event, _ error) {
+	return f.update(now, Summary(), func(state *State) (created []Event, _ error) {
 		for _, e := range events {
 			if role, _ := e.Type().spec(); role != createsItem {
 				return nil, Refuse("the event %q makes no item; use Append", e.Ev)

@@ -13,11 +13,12 @@ type group struct {
 	events  []*Event
 	items   []*Item
 	orphans bool // some events belong to no item
+	folded  bool
 }
 
 // fold builds the items afresh, so the order of arrival does not matter.
 func (g *group) fold() {
-	g.events, g.items, g.orphans = unique(g.events), nil, false
+	g.events, g.items, g.orphans, g.folded = unique(g.events), nil, false, true
 	for _, e := range g.events {
 		if e.role == createsItem {
 			g.items = append(g.items, newItem(e))
@@ -84,6 +85,9 @@ func (it *Item) suffix() string { return fmt.Sprintf("%0*x", suffixLen, uint16(i
 
 // unique keeps the first copy of each event, in file order.
 func unique(events []*Event) []*Event {
+	if len(events) < 2 {
+		return events
+	}
 	byOffset := func(a, b *Event) int { return cmp.Compare(a.offset, b.offset) }
 	slices.SortFunc(events, func(a, b *Event) int { return cmp.Or(cmp.Compare(a.hash, b.hash), byOffset(a, b)) })
 	events = slices.CompactFunc(events, func(a, b *Event) bool { return a.hash == b.hash })

@@ -146,7 +146,17 @@ func first[T any](list []T, match func(T) bool) (none T) {
 
 // filter returns a new slice of the elements that match.
 func filter[T any](list []T, match func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(element T) bool { return !match(element) })
+	const many = 128
+	matching := list[:0:0]
+	for i, element := range list {
+		if match(element) {
+			if len(matching) == many { // make room for the rest once
+				matching = slices.Grow(matching, len(list)-i)
+			}
+			matching = append(matching, element)
+		}
+	}
+	return matching
 }
 
 func later(a, b time.Time) time.Time {

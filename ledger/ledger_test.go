@@ -162,7 +162,7 @@ func TestTheSnapshotAndItsTailEqualAFullRead(t *testing.T) {
 		t.Skip("it takes seconds")
 	}
 	seeded.Check(t, func(r *rapid.T) {
-		f := fileOf(t, "")
+		f, memo := fileOf(t, ""), &Memo{}
 		content := func() []byte { data, _ := os.ReadFile(f.Path); return data }
 		moment := func() time.Time {
 			return noon().Add(-time.Duration(rapid.IntRange(0, 40*24).Draw(r, "ago")) * time.Hour)
@@ -206,8 +206,11 @@ func TestTheSnapshotAndItsTailEqualAFullRead(t *testing.T) {
 				must(r, disk.Disk{}.Write(f.Path, bytes.Join(slices.Concat(lines[cut:], lines[:min(cut+1, len(lines))]), nil),
 					disk.Public))
 			},
+			"a process with a memo takes turns with others": func(r *rapid.T) {
+				f.Memo = rapid.SampledFrom([]*Memo{nil, memo}).Draw(r, "memo")
+			},
 			"the cache is damaged": func(r *rapid.T) {
-				_ = os.Truncate(f.Cache+"/"+rapid.SampledFrom([]string{"index", "snapshot"}).Draw(r, "file"), 20)
+				_ = os.Truncate(f.Cache+"/"+rapid.SampledFrom([]string{"index", "live", "snapshot"}).Draw(r, "file"), 20)
 			},
 			"": func(r *rapid.T) {
 				scope := rapid.SampledFrom([]Scope{{}, Recent(noon()), Everything(), {IDs: []string{"M-1"}}}).Draw(r, "scope")

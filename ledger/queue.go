@@ -45,7 +45,7 @@ func (s *State) Queue(now time.Time) []Entry {
 	const pressing = 2
 	today := s.midnight(now)
 	tomorrow := schedule.Midnight(today.Add(36 * time.Hour))
-	var queue []Entry
+	queue := make([]Entry, 0, len(s.items))
 	for _, it := range s.items {
 		if it.Open() && s.queued(it, now) {
 			rank, reason := it.place(now, today, tomorrow)
@@ -139,5 +139,6 @@ func ownerFirst(queue []Entry) []Entry {
 		return e.Type == Task && e.Src == SrcSelf && e.Origin().Bleed == "" && e.Reason != PutFirst
 	}
 	moved := filter(queue[:end], yields)
-	return slices.Concat(slices.DeleteFunc(queue[:end], yields), moved, queue[end:])
+	copy(queue[len(slices.DeleteFunc(queue[:end], yields)):], moved)
+	return queue
 }

@@ -31,8 +31,8 @@ type reader struct {
 	standalone []*Event
 	index      index
 	limits     Limits
-	shared     bool   // a State points to its events, so they must not be reused
-	unparsed   string // the snapshot's records, left undecoded when only new items are added
+	shared     bool   // a State or a Memo points to its groups, so they must not be changed, nor their events reused
+	liveUnread bool   // the snapshot's live events are not among the groups, since the summary is enough
 	partial    *batch // a last line with no newline, which may yet grow
 	taken      []line // the events that only File.Copy has
 }
@@ -60,7 +60,8 @@ func (b *batch) decode(d *decoder) *batch {
 	return b
 }
 
-func castagnoli() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) }
+// extendCRC uses the IEEE polynomial because its tables, unlike Castagnoli's, take no time to set up.
+func extendCRC(crc uint32, data []byte) uint32 { return crc32.Update(crc, crc32.IEEETable, data) }
 
 // readTo folds the whole lines from where the last read ended up to size.
 func (b *reader) readTo(size int64, progress func(done, total int64)) error {
@@ -92,7 +93,7 @@ func (b *reader) readTo(size int64, progress func(done, total int64)) error {
 		}
 		var err error
 		if !raw.TooLong() { // else raw.Data may lack the middle of the line
-			b.summary.CRC = crc32.Update(b.summary.CRC, castagnoli(), raw.Data)
+			b.summary.CRC = extendCRC(b.summary.CRC, raw.Data)
 		} else if b.summary.CRC, err = b.checksum(b.summary.CRC, l.offset, raw.Size); err != nil {
 			return err
 		}
@@ -123,7 +124,7 @@ func (b *reader) checksum(crc uint32, offset, size int64) (uint32, error) {
 		if err != nil {
 			return 0, err
 		}
-		crc, offset = crc32.Update(crc, castagnoli(), buffer[:n]), offset+int64(n)
+		crc, offset = extendCRC(crc, buffer[:n]), offset+int64(n)
 	}
 	return crc, nil
 }
@@ -180,12 +181,15 @@ func (b *reader) add(lines *batch, complete bool) error {
 
 // attach adds an event to the group of an id, or for no id to the standalone events.
 func (b *reader) attach(r ref, e *Event) {
-	if g := b.groups[r]; g != nil {
-		g.events = append(g.events, e)
-	} else if r != 0 {
-		b.groups[r] = &group{events: append(make([]*Event, 0, 4), e)}
-	} else {
+	switch g := b.groups[r]; {
+	case r == 0:
 		b.standalone = append(b.standalone, e)
+	case g == nil:
+		b.groups[r] = &group{events: []*Event{e}}
+	case g.folded && b.shared:
+		b.groups[r] = &group{events: append(slices.Clip(g.events), e)}
+	default:
+		g.events = append(g.events, e)
 	}
 }
 
@@ -242,7 +246,7 @@ func (b *reader) reload(wanted map[ref]bool, since time.Time) error {
 // restore attaches a line that was read before.
 func (b *reader) restore(r ref, offset int64, text string) error {
 	e, _ := b.decoder.decode(text) // any error was recorded at the first read
-	if e == nil || !slices.Contains(e.refs(), r) {
+	if e == nil || e.ref != r && !slices.Contains(e.refs(), r) {
 		return errStale
 	}
 	e.offset = offset

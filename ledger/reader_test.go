@@ -73,7 +73,9 @@ func TestWhenTheFileIsReadAgain(t *testing.T) {
 			equal(t, "the edition after appends", read(t, f, Scope{}).Edition(), edition)
 		}, 1, "aaaa M-0002 M-0003 M-0004"},
 		{"an edit", replace(f.Path, "aaaa", "bbbb"), 1, "bbbb M-0002 M-0003 M-0004"},
-		{"a damaged snapshot", replace(f.snapshotPath(), "bbbb", "cccc"), 1, "bbbb M-0002 M-0003 M-0004"},
+		{"a damaged snapshot", replace(f.snapshotPath(), `"Lines":`, `"Lines":1`), 1, "bbbb M-0002 M-0003 M-0004"},
+		{"a damaged live event", replace(f.livePath(), "bbbb", "cccc"), 1, "bbbb M-0002 M-0003 M-0004"},
+		{"no live events", func() { must(t, os.Remove(f.livePath())) }, 1, "bbbb M-0002 M-0003 M-0004"},
 		{"an empty snapshot", func() { must(t, os.Truncate(f.snapshotPath(), 3)) }, 1, "bbbb M-0002 M-0003 M-0004"},
 		{"a damaged index", replace(f.Cache+"/index", "\x02\x00\x00\x20", "\x01\x00\x00\x20"), 1, "bbbb M-0002 M-0003 M-0004"},
 		{"a short index", func() { must(t, os.Truncate(f.Cache+"/index", 20)) }, 1, "bbbb M-0002 M-0003 M-0004"},

@@ -1,17 +1,18 @@
 package ledger
 
 import (
+	"bufio"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
-	"math"
+	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"ulika/internal/disk"
@@ -19,13 +20,55 @@ import (
 
 // snapshotFormat must change with the summary, the index, or any rule that decides
 // what a line means or which items are live. An old snapshot is then rebuilt.
-const snapshotFormat = 6
+const snapshotFormat = 7
 
-// The snapshot is a CRC of the rest, the summary as a line of JSON, and then each
-// live event as its id, its offset and its line.
+// The snapshot is three files. "snapshot" is a CRC of the rest and the summary as JSON. The summary has the size and
+// CRC of the other two: the index, and "live", which has each live event as its id, its offset and its line.
 const recordHeader = 12
 
 func (f *File) snapshotPath() string { return filepath.Join(f.Cache, "snapshot") }
+func (f *File) livePath() string     { return filepath.Join(f.Cache, "live") }
+
+// An extent is the size and CRC of the file "live".
+type extent struct {
+	Size int64
+	CRC  uint32
+}
+
+// A Memo keeps the live items of a snapshot in memory, so that a process which reads one ledger again and again
+// decodes them once and holds one copy. The States that are read with it share their items. The zero Memo is ready to use.
+type Memo struct {
+	mu     sync.Mutex
+	of     extent
+	zone   string
+	groups map[ref]*group
+}
+
+// keep remembers a reader's live groups, which must be those of its summary.
+func (m *Memo) keep(b *reader) {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.of, m.zone, m.groups, b.shared = b.summary.Live, b.summary.Zone, maps.Clone(b.groups), true
+	maps.DeleteFunc(m.groups, func(_ ref, g *group) bool { return !g.live() })
+}
+
+// recall gives a reader the live groups of its summary, if they are the ones that were kept.
+func (m *Memo) recall(b *reader) bool {
+	if m == nil {
+		return false
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.groups == nil || m.of != b.summary.Live || m.zone != b.summary.Zone {
+		m.groups = nil
+		return false
+	}
+	b.groups, b.shared = maps.Clone(m.groups), true
+	return true
+}
 
 func (f *File) newReader(file *os.File, stamp disk.Stamp) *reader {
 	// The machine's zone is always called Local, so its offsets go into the name.
@@ -43,12 +86,11 @@ func (f *File) newReader(file *os.File, stamp disk.Stamp) *reader {
 // file. It reports whether the snapshot can also be kept as it is.
 func (f *File) restoreSnapshot(b *reader, stamp disk.Stamp, summaryOnly bool) (current bool, err error) {
 	data, err := os.ReadFile(f.snapshotPath())
-	if err != nil || len(data) < 4 || binary.LittleEndian.Uint32(data) != crc32.Checksum(data[4:], castagnoli()) {
+	if err != nil || len(data) < 4 || binary.LittleEndian.Uint32(data) != extendCRC(0, data[4:]) {
 		return false, errStale
 	}
-	first, records, _ := strings.Cut(string(data[4:]), "\n")
 	var saved summary
-	if json.Unmarshal([]byte(first), &saved) != nil || saved.Format != b.summary.Format ||
+	if json.Unmarshal(data[4:], &saved) != nil || saved.Format != b.summary.Format ||
 		saved.Zone != b.summary.Zone || saved.Size > stamp.Size {
 		return false, errStale
 	}
@@ -60,49 +102,85 @@ func (f *File) restoreSnapshot(b *reader, stamp disk.Stamp, summaryOnly bool) (c
 			return false, errStale
 		}
 	}
-	if b.summary = saved; summaryOnly && current && saved.Size == stamp.Size {
-		b.unparsed = records
-		return true, nil
+	b.summary = saved
+	if b.liveUnread = summaryOnly && current && saved.Size == stamp.Size; b.liveUnread || f.Memo.recall(b) {
+		return current, nil
 	}
+	return current, f.restoreLive(b)
+}
+
+func (f *File) restoreLive(b *reader) error {
+	file, err := os.Open(f.livePath())
+	if err != nil {
+		return errStale
+	}
+	defer file.Close()
+	var content strings.Builder // the events' fields will be parts of this one string
+	content.Grow(int(b.summary.Live.Size))
+	crc := crc32.NewIEEE()
+	if _, err := io.CopyN(io.MultiWriter(&content, crc), file, b.summary.Live.Size); err != nil || crc.Sum32() != b.summary.Live.CRC {
+		return errStale
+	}
+	records := content.String()
+	b.groups = make(map[ref]*group, b.summary.LiveGroups)
+	b.decoder.reserve(b.summary.LiveGroups)
 	for len(records) > recordHeader {
 		header := []byte(records[:recordHeader])
 		var text string
 		text, records, _ = strings.Cut(records[recordHeader:], "\n")
 		r, offset := ref(binary.LittleEndian.Uint32(header)), int64(binary.LittleEndian.Uint64(header[4:]))
 		if err := b.restore(r, offset, text); err != nil {
-			return false, err
+			return err
 		}
 	}
 	for _, g := range b.groups {
 		g.fold()
 	}
-	return current, nil
+	f.Memo.keep(b)
+	return nil
 }
 
 // save writes the snapshot. It is a cache, so a failure only costs time.
 func (f *File) save(b *reader, stamp disk.Stamp, sealed bool) {
 	if f.Cache == "" || f.disk().Allow(f.snapshotPath()) != nil ||
-		os.MkdirAll(f.Cache, 0o700) != nil || b.index.flush(&b.summary) != nil {
+		os.MkdirAll(f.Cache, 0o700) != nil || b.index.flush(&b.summary) != nil || f.saveLive(b) != nil {
 		return
 	}
 	b.summary.Stamp, b.summary.Sealed = stamp, sealed
-	first, err := disk.Line(b.summary)
-	if err != nil {
-		return
+	if line, err := disk.Line(b.summary); err == nil {
+		_ = f.disk().Overwrite(f.snapshotPath(), append(binary.LittleEndian.AppendUint32(nil, extendCRC(0, line)), line...))
 	}
-	data := append(make([]byte, 4, 4+len(first)+len(b.unparsed)+512*len(b.groups)), first...)
-	data = append(data, b.unparsed...)
-	for r, g := range b.groups {
-		if !g.live() {
+}
+
+// saveLive writes the reader's live groups: after the others if it has left those unread, and else in their place.
+func (f *File) saveLive(b *reader) error {
+	file, err := os.OpenFile(f.livePath(), os.O_WRONLY|os.O_CREATE, disk.Private)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	live := &b.summary.Live
+	if !b.liveUnread {
+		*live, b.summary.LiveGroups = extent{}, 0
+	}
+	out := bufio.NewWriterSize(io.NewOffsetWriter(file, live.Size), 64<<10)
+	var record []byte
+	for _, r := range sortedRefs(b.groups) {
+		if !b.groups[r].live() {
 			continue
 		}
-		for _, e := range g.events {
-			data = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(data, uint32(r)), uint64(e.offset))
-			data = append(append(data, e.line...), '\n')
+		b.summary.LiveGroups++
+		for _, e := range b.groups[r].events {
+			record = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(record[:0], uint32(r)), uint64(e.offset))
+			record = append(append(record, e.line...), '\n')
+			*live = extent{live.Size + int64(len(record)), extendCRC(live.CRC, record)}
+			_, _ = out.Write(record) // Flush reports it
 		}
 	}
-	binary.LittleEndian.PutUint32(data, crc32.Checksum(data[4:], castagnoli()))
-	_ = f.disk().Overwrite(f.snapshotPath(), data)
+	if !b.liveUnread {
+		f.Memo.keep(b)
+	}
+	return errors.Join(out.Flush(), file.Truncate(live.Size))
 }
 
 // extend folds what ulika has just appended into the snapshot.
@@ -117,6 +195,7 @@ func (f *File) extend(b *reader, appended int64) {
 	if sealed {
 		stamp = disk.StampOf(f.Path)
 	}
+	b.groups = maps.Clone(b.groups) // the rule's State stays as it was
 	if b.readTo(stamp.Size, nil) == nil {
 		f.save(b, stamp, sealed)
 	}
@@ -124,99 +203,3 @@ func (f *File) extend(b *reader, appended int64) {
 
 // errStale means that the snapshot or the index does not match the file.
 var errStale = errors.New("the file changed while it was being read; run the command again")
-
-// An entry says where one line of one id lies in the file.
-type entry struct {
-	ref          ref
-	minute       uint32
-	offset, size int64
-}
-
-const (
-	entrySize = 16
-	sizeBits  = 21 // a line is at most 1 MiB
-	chunkSize = 4096 * entrySize
-)
-
-func minuteOf(t time.Time) uint32 { return uint32(min(max(t.Unix()/60, 0), math.MaxUint32)) }
-
-// The index has an entry for every line. The summary holds the size and CRC of the
-// part in the index file; the rest is still in memory.
-type index struct {
-	path    string
-	pending []chunk
-}
-
-type chunk struct {
-	entries []byte
-	highest [len(letters)]uint32 // so that a search for a recent id skips old chunks
-}
-
-func (x *index) add(e entry) {
-	if n := len(x.pending); n == 0 || len(x.pending[n-1].entries) == chunkSize {
-		x.pending = append(x.pending, chunk{})
-	}
-	last := &x.pending[len(x.pending)-1]
-	if len(last.entries) == chunkSize/16 { // a long read; grow it once
-		last.entries = slices.Grow(last.entries, chunkSize-len(last.entries))
-	}
-	last.entries = binary.LittleEndian.AppendUint64(last.entries, uint64(e.ref)<<32|uint64(e.minute))
-	last.entries = binary.LittleEndian.AppendUint64(last.entries, uint64(e.offset<<sizeBits|e.size))
-	last.highest[e.ref.letter()] = max(last.highest[e.ref.letter()], e.ref.number())
-}
-
-// each visits every entry, or at least those of some ids.
-func (x *index) each(h *summary, ids []ref, visit func(entry)) error {
-	scan := func(chunk []byte) {
-		for ; len(chunk) >= entrySize; chunk = chunk[entrySize:] {
-			who, where := binary.LittleEndian.Uint64(chunk), binary.LittleEndian.Uint64(chunk[8:])
-			visit(entry{ref(who >> 32), uint32(who), int64(where >> sizeBits), int64(where & (1<<sizeBits - 1))})
-		}
-	}
-	if h.Indexed > 0 {
-		file, err := os.Open(x.path)
-		if err != nil {
-			return errStale
-		}
-		defer file.Close()
-		var crc uint32
-		buffer := make([]byte, min(h.Indexed, chunkSize))
-		for left := h.Indexed; left > 0; left -= chunkSize {
-			chunk := buffer[:min(left, chunkSize)]
-			if _, err := io.ReadFull(file, chunk); err != nil {
-				return errStale
-			}
-			crc = crc32.Update(crc, castagnoli(), chunk)
-			scan(chunk)
-		}
-		if crc != h.IndexCRC {
-			return errStale
-		}
-	}
-	for _, c := range x.pending {
-		if ids == nil || slices.ContainsFunc(ids, func(r ref) bool { return r.number() <= c.highest[r.letter()] }) {
-			scan(c.entries)
-		}
-	}
-	return nil
-}
-
-// flush moves the pending entries to the file, and records its new size and CRC in the summary.
-func (x *index) flush(h *summary) error {
-	if len(x.pending) == 0 {
-		return nil
-	}
-	file, err := os.OpenFile(x.path, os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	for ; len(x.pending) > 0; x.pending = x.pending[1:] {
-		chunk := x.pending[0].entries
-		if _, err := file.WriteAt(chunk, h.Indexed); err != nil {
-			return err
-		}
-		h.Indexed, h.IndexCRC = h.Indexed+int64(len(chunk)), crc32.Update(h.IndexCRC, castagnoli(), chunk)
-	}
-	return file.Truncate(h.Indexed)
-}

@@ -25,6 +25,10 @@ type Scope struct {
 // Recent is the Scope that reaches back as far as Memory.
 func Recent(now time.Time) Scope { return Scope{Since: now.Add(-Memory)} }
 
+// Summary is the Scope for what does not depend on any item, such as Stopped, Absence and Signals.
+// It costs the same however many items are open. The State may lack any of them.
+func Summary() Scope { return Scope{summaryOnly: true} }
+
 // Everything is the Scope of the whole ledger.
 func Everything() Scope { return Scope{Since: time.Unix(0, 0)} }
 
@@ -40,16 +44,19 @@ type State struct {
 	zone       *time.Location
 	limits     Limits
 	groups     map[ref]*group
-	items      []*Item // oldest first
-	asks       []*Item
+	items      []*Item            // oldest first
+	openAsks   map[ref][]*Item    // by the task that they are about
+	followups  map[string][]*Item // open, by the Key of their ask
 	standalone []*Event
 	orphans    []string
 }
 
 func (b *reader) state() *State {
 	b.shared = true
-	s := &State{summary: b.summary, zone: b.decoder.zone, limits: b.limits, groups: maps.Clone(b.groups), standalone: unique(b.standalone)}
-	for r, g := range b.groups {
+	s := &State{summary: b.summary, zone: b.decoder.zone, limits: b.limits, groups: b.groups, standalone: unique(b.standalone)}
+	s.items = make([]*Item, 0, len(b.groups))
+	for _, r := range sortedRefs(b.groups) { // which is nearly the order of the items
+		g := b.groups[r]
 		if s.items = append(s.items, g.items...); g.orphans {
 			s.orphans = append(s.orphans, r.String())
 		}
@@ -59,8 +66,22 @@ func (b *reader) state() *State {
 		return cmp.Or(a.Made.TS.Compare(b.Made.TS), cmp.Compare(a.Made.ref, b.Made.ref), cmp.Compare(a.Made.hash, b.Made.hash))
 	})
 	slices.SortStableFunc(s.standalone, func(a, b *Event) int { return a.TS.Compare(b.TS) })
-	s.asks = s.All(Ask)
+	s.openAsks, s.followups = map[ref][]*Item{}, map[string][]*Item{}
+	for _, it := range s.items {
+		if made := it.Origin(); it.Open() && it.Type == Ask {
+			task, _ := splitLabel(made.Task)
+			s.openAsks[task] = append(s.openAsks[task], it)
+		} else if it.Open() && it.Type == Task && made.Ask != "" {
+			s.followups[made.Of] = append(s.followups[made.Of], it)
+		}
+	}
 	return s
+}
+
+func sortedRefs(groups map[ref]*group) []ref {
+	refs := slices.AppendSeq(make([]ref, 0, len(groups)), maps.Keys(groups))
+	slices.Sort(refs)
+	return refs
 }
 
 // All returns the items of a type that are in scope, oldest first. The empty
@@ -70,7 +91,9 @@ func (s *State) All(t Type) []*Item {
 }
 
 // Open returns the open ones of All.
-func (s *State) Open(t Type) []*Item { return filter(s.All(t), (*Item).Open) }
+func (s *State) Open(t Type) []*Item {
+	return filter(s.items, func(it *Item) bool { return (t == "" || it.Type == t) && it.Open() })
+}
 
 // Standalone returns the events of a kind that belong to no item, oldest first. Only
 // those since the Scope's time are there.
@@ -139,6 +162,10 @@ func (s *State) Delivered() bool { return s.summary.Delivered }
 
 // Edition changes whenever the file was changed other than by appending.
 func (s *State) Edition() int64 { return s.summary.Edition }
+
+// Signals stays the same while the ledger gains only routine events: agents make, take, note and close tasks, and messages
+// are recorded. Anything else changes it, such as a decision, a promise, a stop or an edit by hand. It is never "".
+func (s *State) Signals() string { return fmt.Sprint(s.summary.Edition, "/", s.summary.Signals) }
 
 // Idle returns how long no done or note has been recorded, if that is a day or more.
 func (s *State) Idle(now time.Time) time.Duration {

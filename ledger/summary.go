@@ -26,11 +26,14 @@ type summary struct {
 	Edition int64
 	Copied  disk.Stamp // of File.Copy, when all its events were last known to be in the file
 
-	Size     int64 // of the whole lines read so far
-	CRC      uint32
-	Lines    int
-	Indexed  int64 // bytes of the index file
-	IndexCRC uint32
+	Size       int64 // of the whole lines read so far
+	CRC        uint32
+	Lines      int
+	Indexed    int64 // bytes of the index file
+	IndexCRC   uint32
+	Live       extent
+	LiveGroups int
+	Signals    int // lines that are not routine
 
 	Highest      [len(letters)]uint32
 	First        int64 // times are Unix seconds
@@ -78,6 +81,9 @@ func (h *summary) noteEvent(e *Event) {
 	h.First = min(cmp.Or(h.First, at), at)
 	if (h.Began == 0 || at < h.Began) && (e.Own() || e.Card == "evening") {
 		h.Began = at
+	}
+	if !e.routine() {
+		h.Signals++
 	}
 	switch e.Type() {
 	case EvDone, EvNote:

@@ -74,7 +74,7 @@ func (it *Item) Kind() string {
 
 // WaitsOn returns the open ask that holds a task up, or nil.
 func (s *State) WaitsOn(task *Item) *Item {
-	return first(s.asks, func(ask *Item) bool { return ask.Open() && ask.isAbout(task) })
+	return first(s.openAsks[task.Origin().ref], func(ask *Item) bool { return ask.isAbout(task) })
 }
 
 // isAbout reports whether an ask was made about this task.

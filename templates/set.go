@@ -41,6 +41,8 @@ type Set struct {
 	base, user *template.Template
 
 	mu       sync.Mutex
+	unparsed map[string]string // the built-in files' sources, by name
+	ready    map[string]bool   // the built-in templates that are parsed, with all that they call
 	problems map[string]error
 }
 
@@ -59,6 +61,7 @@ func (s *Set) Language() string { return cmp.Or(s.language, "en") }
 // Names returns the names of the built-in templates, sorted.
 func (s *Set) Names() []string {
 	s.once.Do(s.parse)
+	s.parseAll()
 	var names []string
 	for _, t := range s.base.Templates() {
 		if t.Tree != nil && strings.TrimSpace(t.Root.String()) != "" {
@@ -82,13 +85,14 @@ func (s *Set) Problems() []Problem {
 	return problems
 }
 
+// parse reads the overrides. A built-in file waits until it is needed, since parsing them all takes longer than most commands.
 func (s *Set) parse() {
-	s.problems = map[string]error{}
+	s.problems, s.unparsed, s.ready = map[string]error{}, map[string]string{}, map[string]bool{}
 	s.base = template.New("").Funcs(template.FuncMap{"aside": aside, "bold": bold, "grouped": grouped, "link": link, "plural": plural})
 	entries, _ := builtIn.ReadDir(s.Language()) // embedded, and parsed by every test
 	for _, entry := range entries {
 		source, _ := builtIn.ReadFile(s.Language() + "/" + entry.Name())
-		template.Must(s.base.New(strings.TrimSuffix(entry.Name(), ".tmpl")).Parse(string(source)))
+		s.unparsed[strings.TrimSuffix(entry.Name(), ".tmpl")] = string(source)
 	}
 	if s.folder == "" {
 		return
@@ -103,12 +107,46 @@ func (s *Set) parse() {
 	}
 }
 
+// parseAll parses every built-in file.
+func (s *Set) parseAll() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for file := range s.unparsed {
+		s.parseFile(file)
+	}
+}
+
+func (s *Set) parseFile(file string) {
+	template.Must(s.base.New(file).Parse(s.unparsed[file]))
+	delete(s.unparsed, file)
+}
+
+// prepare parses the built-in files that define a template and those that it calls. The caller holds mu.
+func (s *Set) prepare(name string) {
+	if s.ready[name] {
+		return
+	}
+	s.ready[name] = true
+	for file, source := range s.unparsed {
+		if file == name || strings.Contains(source, `define "`+name+`"`) {
+			s.parseFile(file)
+		}
+	}
+	if t := s.base.Lookup(name); t != nil && t.Tree != nil {
+		for _, call := range strings.Split(t.Root.String(), `{{template "`)[1:] {
+			called, _, _ := strings.Cut(call, `"`)
+			s.prepare(called)
+		}
+	}
+}
+
 // override adds a user's file to the Set. If any of it is faulty, none of it is used.
 func (s *Set) override(name string) error {
 	source, err := disk.Text(filepath.Join(s.folder, s.language, name+".tmpl"))
 	if err != nil {
 		return err
 	}
+	s.parseAll()
 	// Only an override is strict: a built-in template must do without the fields that an older caller lacks.
 	next := template.Must(cmp.Or(s.user, s.base).Clone()).Option("missingkey=error")
 	parsed, err := next.New(name).Parse(string(source))
@@ -141,6 +179,9 @@ func (s *Set) execute(name string, data any) string {
 		s.problems[file+".tmpl"] = err
 		s.mu.Unlock()
 	}
+	s.mu.Lock()
+	s.prepare(name)
+	s.mu.Unlock()
 	out, err := execute(s.base, name, data)
 	if err != nil {
 		panic(err) // a built-in template and its caller disagree

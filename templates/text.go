@@ -67,6 +67,9 @@ func (t Text) format(escape func(string) string, wrap func(address, label string
 	stray := func(s string) string {
 		return strings.ReplaceAll(strings.ReplaceAll(s, markLabel, ""), markClose, "")
 	}
+	if !strings.Contains(string(t), markOpen) {
+		return escape(stray(string(t)))
+	}
 	var out strings.Builder
 	for i, part := range strings.Split(string(t), markOpen) {
 		if i > 0 {

@@ -78,7 +78,8 @@ func (w Writer) fit(name string, data Data, width int, tidy func(string) string)
 func (w Writer) convert(value any, limit int) any {
 	switch value := value.(type) {
 	case Data:
-		converted := map[string]any{"Now": Moment{w, w.now}}
+		converted := make(map[string]any, len(value)+1)
+		converted["Now"] = Moment{w, w.now}
 		for name, field := range value {
 			converted[name] = w.convert(field, limit)
 		}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -24,8 +23,9 @@ import (
 )
 
 func main() {
-	// Most commands end before their heap is worth collecting. After the first collection the usual pace returns.
-	runtime.AddCleanup(new([16]int), func(usual int) { debug.SetGCPercent(usual) }, debug.SetGCPercent(300))
+	if os.Getenv("GOGC") == "" {
+		paceCollector(0)
+	}
 	cobra.EnableCommandSorting = false // each group is listed in the order of use
 	cwd, _ := os.Getwd()               // -C may do without it
 	c := &cli{cwd: cwd, env: os.Getenv, environ: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}

@@ -211,6 +211,10 @@ func (t Tasks) proofPath(file string) string {
 
 // pruneStarts removes the starts of the tasks that can no longer be opened again by a fall.
 func (t Tasks) pruneStarts(ctx context.Context) error {
+	entries, _ := os.ReadDir(t.Trials.Dir) // no folder, no starts
+	if len(entries) == 0 {
+		return nil
+	}
 	state, err := t.Recent(ctx)
 	if err != nil {
 		return err
@@ -219,7 +223,6 @@ func (t Tasks) pruneStarts(ctx context.Context) error {
 	for _, task := range state.All(ledger.Task) {
 		kept[disk.Name(task.Key())] = true
 	}
-	entries, _ := os.ReadDir(t.Trials.Dir) // no folder, no starts
 	for _, entry := range entries {
 		if dir := filepath.Join(t.Trials.Dir, entry.Name()); !kept[entry.Name()] && time.Since(time.Unix(0, disk.StampOf(dir).Modified)) > time.Hour {
 			err = cmp.Or(err, t.Disk.Allow(dir), os.RemoveAll(dir))

@@ -95,7 +95,7 @@ func awayNote(until time.Time) string {
 	return "The owner is away until " + clock(until) + ": no question is shown or takes its default before then."
 }
 
-// happened describes an event that the agent did not write itself, or returns "".
+// happened describes an event that the agent did not write itself, or returns "". Such an event must change the ledger's Signals.
 func happened(state *ledger.State, it *ledger.Item, e *ledger.Event) (string, kind) {
 	var work []string
 	for _, task := range state.Followups(it) {
@@ -169,6 +169,8 @@ type News struct {
 	Lines []string
 	// Until is until when nothing can be new, unless the ledger or the alerts change.
 	Until time.Time
+	// Signals are the ledger's. If they are set, a change of the ledger that leaves them as they are brings nothing new either.
+	Signals string
 }
 
 // News hands a session, once each, what happened without its doing.
@@ -190,6 +192,7 @@ func (s Session) News(ctx context.Context, session string) (News, error) {
 	if s.bystander(state, known) {
 		return news, nil
 	}
+	news.Signals = state.Signals() // not for a bystander, whom any new task concerns
 	var keys []string
 	requested := false
 	for _, u := range s.updates(state) {

@@ -50,7 +50,10 @@ func New(w *config.Workspace, clock func() time.Time, terminal io.Writer) *App {
 	a := &App{
 		Workspace: w, Terminal: terminal,
 		Store: store.Store{
-			File:   &ledger.File{Path: w.Path(config.LedgerPath), Zone: w.Zone, Cache: w.Data("cache"), Limits: w.Limits, BeforeWrite: w.Disk.BeforeWrite},
+			File: &ledger.File{
+				Path: w.Path(config.LedgerPath), Zone: w.Zone, Cache: w.Data("cache"), Memo: &ledger.Memo{},
+				Limits: w.Limits, BeforeWrite: w.Disk.BeforeWrite,
+			},
 			Proofs: proof.Files{Dir: w.Path(config.ProofPath), BeforeWrite: w.Disk.BeforeWrite},
 			Now:    now,
 		},

@@ -165,7 +165,8 @@ func (w workspace) ulika(name string, args ...string) command {
 	return command{name: name, argv: append([]string{w.program, "-C", w.dir}, args...), env: w.env}
 }
 
-func (c command) run(b *testing.B, wrapper ...string) (took time.Duration) {
+// run returns the time that passed, and the CPU time of the process, which a busy machine changes less.
+func (c command) run(b *testing.B, wrapper ...string) (took, cpu time.Duration) {
 	b.Helper()
 	if c.before != nil {
 		c.before()
@@ -181,31 +182,30 @@ func (c command) run(b *testing.B, wrapper ...string) (took time.Duration) {
 		if err := cmd.Run(); err != nil {
 			b.Fatalf("%v: %v: %s", c.argv, err, errs.String())
 		}
+		cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	}
 	if took = time.Since(began); c.did != nil {
 		c.did(out.String() + errs.String())
 	}
-	return took
+	return took, cpu
 }
 
-// compare runs the commands in turn. It reports each one's median time, its peak
-// memory where GNU time is installed, and the first one's time over the second's.
+// compare runs the commands in turn. It reports each one's median time, its peak memory where
+// GNU time is installed, and the first one's time and CPU time over the second's.
 func compare(b *testing.B, rounds int, commands ...command) {
 	b.Helper()
-	times := make([][]time.Duration, len(commands))
+	times, cpus := make([][]time.Duration, len(commands)), make([][]time.Duration, len(commands))
 	for b.Loop() {
 		for range rounds {
 			for i, c := range commands {
-				times[i] = append(times[i], c.run(b))
+				took, cpu := c.run(b)
+				times[i], cpus[i] = append(times[i], took), append(cpus[i], cpu)
 			}
 		}
 	}
 	b.ReportMetric(0, "ns/op")
-	var medians []float64
 	for i, c := range commands {
-		slices.Sort(times[i])
-		medians = append(medians, times[i][len(times[i])/2].Seconds()*1000)
-		b.ReportMetric(medians[i], c.name+"-ms")
+		b.ReportMetric(median(times[i]), c.name+"-ms")
 		// A child's own count would begin from this process's size.
 		if c.call == nil && exec.CommandContext(b.Context(), "/usr/bin/time", "--version").Run() == nil {
 			peak := filepath.Join(b.TempDir(), "peak")
@@ -213,9 +213,17 @@ func compare(b *testing.B, rounds int, commands ...command) {
 			b.ReportMetric(must(strconv.ParseFloat(strings.TrimSpace(string(must(os.ReadFile(peak)))), 64))/1024, c.name+"-MiB")
 		}
 	}
-	if len(medians) > 1 {
-		b.ReportMetric(medians[0]/medians[1], "ratio")
+	if len(commands) > 1 {
+		b.ReportMetric(median(times[0])/median(times[1]), "ratio")
+		if commands[0].call == nil {
+			b.ReportMetric(median(cpus[0])/median(cpus[1]), "cpu-ratio")
+		}
 	}
+}
+
+// median is in milliseconds.
+func median(times []time.Duration) float64 {
+	return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() * 1000
 }
 
 // taskwarrior imports the same tasks into Taskwarrior.

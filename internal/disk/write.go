@@ -84,7 +84,7 @@ func (d Disk) Save(path string, value any) error {
 
 // Overwrite writes a Private file in place, with no promise that it survives a
 // crash. It is for files that can be thrown away.
-func (d Disk) Overwrite(path string, data []byte) error { return d.unsynced(path, data, os.O_TRUNC) }
+func (d Disk) Overwrite(path string, data []byte) error { return d.unsynced(path, data, 0) }
 
 // Replace is Overwrite, but a reader never sees half a file. Writers must take turns.
 func (d Disk) Replace(path string, data []byte) error {
@@ -105,7 +105,10 @@ func (d Disk) unsynced(path string, data []byte, flag int) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
+	written, err := file.Write(data)
+	if flag != os.O_APPEND { // only now, since ext4 flushes a file that was first cut to nothing
+		err = errors.Join(err, file.Truncate(int64(written)))
+	}
 	return errors.Join(err, file.Close())
 }
 

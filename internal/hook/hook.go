@@ -39,6 +39,7 @@ type call struct {
 	event Event
 	fact  sessions.Fact
 	lull  lull
+	last  lull // that an earlier call left
 
 	session sessions.Session // with the fact in it
 	twin    bool             // another hook has just had the same event
@@ -49,7 +50,9 @@ func (h Hook) Handle(ctx context.Context, event Event) error {
 	c := &call{Hook: h, adapter: adapterOf(h.Program), event: event, lull: h.lullNow(event)}
 	c.fact = c.adapter.fact(event, h.Now)
 	sends := c.fact.Kind == sessions.Called && event.Name == "PostToolUse" && sendsMessage(event.Tool)
-	if c.fact.Kind == sessions.Nothing || !sends && disk.Load[lull](h.lullFile(event)).covers(c.lull, c.fact) {
+	if c.fact.Kind == sessions.Nothing {
+		return nil
+	} else if c.last = disk.Load[lull](h.lullFile(event)); !sends && c.last.covers(c.lull, c.fact) {
 		return nil
 	}
 	c.app = h.Open()
@@ -146,18 +149,23 @@ func (c *call) howToRun() string {
 
 // goOn answers an agent at work: with the owner's stop, or else with what is new.
 func (c *call) goOn(ctx context.Context) error {
-	state, err := c.app.Store.Read(ctx, ledger.Scope{})
+	state, err := c.app.Store.Read(ctx, ledger.Summary())
 	if err != nil {
 		return err
 	} else if state.Stopped(c.app.Caller.Project) || state.Stopped(c.session.Project) {
 		return c.obeyStop(ctx)
 	}
 	var news agent.News
-	ownNews := c.event.SubAgent == "" // a sub-agent would take it away from the agent that can act on it
-	if c.lull.NewsDue = ownNews && c.fact.Kind == sessions.Calling; ownNews && !c.lull.NewsDue {
+	switch {
+	case c.event.SubAgent != "": // it would take the news away from the agent that can act on it
+	case c.last.Signals == state.Signals() && c.last.lasts(c.lull): // agents have only gone about their work
+		c.lull.Signals, c.lull.Until = c.last.Signals, c.last.Until
+	case c.fact.Kind == sessions.Calling:
+		c.lull.NewsDue = true
+	default:
 		if news, err = c.app.Agent().News(ctx, c.event.Session); err != nil {
 			return err
-		} else if news.Until.Before(c.lull.Until) {
+		} else if c.lull.Signals = news.Signals; news.Until.Before(c.lull.Until) {
 			c.lull.Until = news.Until
 		}
 	}

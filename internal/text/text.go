@@ -13,6 +13,10 @@ import (
 // OneLine returns s as valid UTF-8 on one line, without control characters or
 // the marks that reverse the direction of what follows.
 func OneLine(s string) string {
+	unprintable := func(r rune) bool { return !unicode.IsPrint(r) || r == utf8.RuneError }
+	if !strings.ContainsFunc(s, unprintable) && !strings.Contains(s, "  ") { // as most text is, which then needs no copy
+		return strings.Trim(s, " ")
+	}
 	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsControl(r):
@@ -71,11 +75,12 @@ func FirstLine(s string) string {
 	return ""
 }
 
+// markdownEscapes is made once, since that costs more than escaping a line.
+var markdownEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`,
+	"[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`)
+
 // Markdown returns s on one line, to be read as itself inside Markdown.
-func Markdown(s string) string {
-	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`,
-		"[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`).Replace(OneLine(s))
-}
+func Markdown(s string) string { return markdownEscapes.Replace(OneLine(s)) }
 
 // Shell returns s as one word for sh.
 func Shell(s string) string {

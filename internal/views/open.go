@@ -3,6 +3,7 @@ package views
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -35,18 +36,19 @@ func (v Views) item(it *ledger.Item, width int) string {
 
 // Open rewrites tasks/OPEN.md.
 func (v Views) Open() error {
-	lines := []string{"# " + markdown(wording.OpenTitle.Line(v.Write)), "", markdown(wording.OpenNote.Line(v.Write))}
+	const usual = 150 // bytes in a line; a page that has to grow leaves copies of itself behind
 	agenda := v.State.Agenda(v.Now)
+	page := slices.Grow(heading(v.Write, wording.OpenTitle), usual*len(agenda))
+	page = fmt.Appendln(page, markdown(wording.OpenNote.Line(v.Write)))
 	for _, t := range []ledger.Type{ledger.Promise, ledger.Task, ledger.Ask} {
-		title := wording.OpenSection.Line(v.Write, wording.OpenSectionData{Type: templates.Text(t)})
-		heading := []string{"", "## " + markdown(title), ""}
+		section := "\n## " + markdown(wording.OpenSection.Line(v.Write, wording.OpenSectionData{Type: templates.Text(t)})) + "\n\n"
 		for _, entry := range agenda {
 			if entry.Type == t {
-				lines, heading = append(append(lines, heading...), v.item(entry.Item, 5*templates.LineWidth)), nil
+				page, section = fmt.Appendln(page, section+v.item(entry.Item, 5*templates.LineWidth)), ""
 			}
 		}
 	}
-	return v.rewrite(OpenFile, func([]byte) ([]byte, error) { return []byte(strings.Join(lines, "\n") + "\n"), nil })
+	return v.rewrite(OpenFile, func([]byte) ([]byte, error) { return page, nil })
 }
 
 // NowBlock rewrites the block between the markers in NOW.md, and nothing else in it.

@@ -44,7 +44,10 @@ func (t Word) Block(w templates.Writer) templates.Text { return w.Block(string(t
 func (t Word) Plain(w templates.Writer) string { return w.Word(string(t)) }
 
 // Fields returns a struct's fields by name, with those of its embedded structs among them.
-func Fields(data any) templates.Data { return addFields(templates.Data{}, reflect.ValueOf(data)) }
+func Fields(data any) templates.Data {
+	const usual = 16 // fields at most, so that the map need not grow
+	return addFields(make(templates.Data, usual), reflect.ValueOf(data))
+}
 
 func addFields(data templates.Data, from reflect.Value) templates.Data {
 	for field, value := range from.Fields() {
