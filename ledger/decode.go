@@ -56,6 +56,13 @@ func newDecoder(zone *time.Location) *decoder {
 	return d
 }
 
+// fork returns a decoder for another goroutine, which takes over the spare events.
+func (d *decoder) fork() *decoder {
+	fork := &decoder{zone: d.zone, fields: d.fields, spare: d.spare}
+	d.spare = nil
+	return fork
+}
+
 // reserve makes room for some events in one piece, which takes less time and memory than one by one.
 func (d *decoder) reserve(count int) {
 	events := make([]Event, count)

@@ -102,9 +102,9 @@ func (b *reader) readTo(size int64, progress func(done, total int64)) error {
 		if len(current.lines) < batchLines && b.summary.Size-current.lines[0].offset < batchBytes {
 			return nil
 		}
-		full, fork := current, &decoder{zone: b.decoder.zone, fields: b.decoder.fields, spare: b.decoder.spare}
+		full, fork := current, b.decoder.fork()
 		full.decoded.Go(func() { full.decode(fork) })
-		ahead, current, b.decoder.spare = append(ahead, full), &batch{lines: make([]line, 0, batchLines)}, nil
+		ahead, current = append(ahead, full), &batch{lines: make([]line, 0, batchLines)}
 		progress(b.summary.Size, size)
 		return fold(2)
 	})

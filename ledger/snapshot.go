@@ -1,18 +1,13 @@
 package ledger
 
 import (
-	"bufio"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
-	"sync"
 	"time"
 
 	"ulika/internal/disk"
@@ -23,52 +18,8 @@ import (
 const snapshotFormat = 7
 
 // The snapshot is three files. "snapshot" is a CRC of the rest and the summary as JSON. The summary has the size and
-// CRC of the other two: the index, and "live", which has each live event as its id, its offset and its line.
-const recordHeader = 12
-
+// CRC of the other two, "index" and "live".
 func (f *File) snapshotPath() string { return filepath.Join(f.Cache, "snapshot") }
-func (f *File) livePath() string     { return filepath.Join(f.Cache, "live") }
-
-// An extent is the size and CRC of the file "live".
-type extent struct {
-	Size int64
-	CRC  uint32
-}
-
-// A Memo keeps the live items of a snapshot in memory, so that a process which reads one ledger again and again
-// decodes them once and holds one copy. The States that are read with it share their items. The zero Memo is ready to use.
-type Memo struct {
-	mu     sync.Mutex
-	of     extent
-	zone   string
-	groups map[ref]*group
-}
-
-// keep remembers a reader's live groups, which must be those of its summary.
-func (m *Memo) keep(b *reader) {
-	if m == nil {
-		return
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.of, m.zone, m.groups, b.shared = b.summary.Live, b.summary.Zone, maps.Clone(b.groups), true
-	maps.DeleteFunc(m.groups, func(_ ref, g *group) bool { return !g.live() })
-}
-
-// recall gives a reader the live groups of its summary, if they are the ones that were kept.
-func (m *Memo) recall(b *reader) bool {
-	if m == nil {
-		return false
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.groups == nil || m.of != b.summary.Live || m.zone != b.summary.Zone {
-		m.groups = nil
-		return false
-	}
-	b.groups, b.shared = maps.Clone(m.groups), true
-	return true
-}
 
 func (f *File) newReader(file *os.File, stamp disk.Stamp) *reader {
 	// The machine's zone is always called Local, so its offsets go into the name.
@@ -109,37 +60,6 @@ func (f *File) restoreSnapshot(b *reader, stamp disk.Stamp, summaryOnly bool) (c
 	return current, f.restoreLive(b)
 }
 
-func (f *File) restoreLive(b *reader) error {
-	file, err := os.Open(f.livePath())
-	if err != nil {
-		return errStale
-	}
-	defer file.Close()
-	var content strings.Builder // the events' fields will be parts of this one string
-	content.Grow(int(b.summary.Live.Size))
-	crc := crc32.NewIEEE()
-	if _, err := io.CopyN(io.MultiWriter(&content, crc), file, b.summary.Live.Size); err != nil || crc.Sum32() != b.summary.Live.CRC {
-		return errStale
-	}
-	records := content.String()
-	b.groups = make(map[ref]*group, b.summary.LiveGroups)
-	b.decoder.reserve(b.summary.LiveGroups)
-	for len(records) > recordHeader {
-		header := []byte(records[:recordHeader])
-		var text string
-		text, records, _ = strings.Cut(records[recordHeader:], "\n")
-		r, offset := ref(binary.LittleEndian.Uint32(header)), int64(binary.LittleEndian.Uint64(header[4:]))
-		if err := b.restore(r, offset, text); err != nil {
-			return err
-		}
-	}
-	for _, g := range b.groups {
-		g.fold()
-	}
-	f.Memo.keep(b)
-	return nil
-}
-
 // save writes the snapshot. It is a cache, so a failure only costs time.
 func (f *File) save(b *reader, stamp disk.Stamp, sealed bool) {
 	if f.Cache == "" || f.disk().Allow(f.snapshotPath()) != nil ||
@@ -150,37 +70,6 @@ func (f *File) save(b *reader, stamp disk.Stamp, sealed bool) {
 	if line, err := disk.Line(b.summary); err == nil {
 		_ = f.disk().Overwrite(f.snapshotPath(), append(binary.LittleEndian.AppendUint32(nil, extendCRC(0, line)), line...))
 	}
-}
-
-// saveLive writes the reader's live groups: after the others if it has left those unread, and else in their place.
-func (f *File) saveLive(b *reader) error {
-	file, err := os.OpenFile(f.livePath(), os.O_WRONLY|os.O_CREATE, disk.Private)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	live := &b.summary.Live
-	if !b.liveUnread {
-		*live, b.summary.LiveGroups = extent{}, 0
-	}
-	out := bufio.NewWriterSize(io.NewOffsetWriter(file, live.Size), 64<<10)
-	var record []byte
-	for _, r := range sortedRefs(b.groups) {
-		if !b.groups[r].live() {
-			continue
-		}
-		b.summary.LiveGroups++
-		for _, e := range b.groups[r].events {
-			record = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(record[:0], uint32(r)), uint64(e.offset))
-			record = append(append(record, e.line...), '\n')
-			*live = extent{live.Size + int64(len(record)), extendCRC(live.CRC, record)}
-			_, _ = out.Write(record) // Flush reports it
-		}
-	}
-	if !b.liveUnread {
-		f.Memo.keep(b)
-	}
-	return errors.Join(out.Flush(), file.Truncate(live.Size))
 }
 
 // extend folds what ulika has just appended into the snapshot.

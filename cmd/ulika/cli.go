@@ -38,6 +38,8 @@ type cli struct {
 	stdoutTaken bool // by the command itself, so printed messages go to standard error
 	started     bool // the command line was understood
 	code        int  // the exit code of a command that ends with no error
+
+	unflagged map[*cobra.Command]func() // gives a verb its flags
 }
 
 // A handler does a command's work. A result that is not nil or zero is printed, even beside an error.

@@ -38,8 +38,14 @@ func verb[In any, Out fmt.Stringer](c *cli, do func(agent.Agent, context.Context
 		return do(a.Agent(), ctx, in)
 	}
 	command := c.inWorkspace(c.usable, use, short, strings.Join(examples, "\n"), cobra.NoArgs, run)
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[In]()) {
-		value := reflect.ValueOf(&in).Elem().FieldByIndex(field.Index)
+	c.unflagged[command] = func() { first, rest = addInput(command, &in) }
+	return command
+}
+
+// addInput gives a command the flags and arguments of a verb's input. It returns the fields that take the arguments.
+func addInput(command *cobra.Command, in any) (first, rest *string) {
+	for _, field := range reflect.VisibleFields(reflect.TypeOf(in).Elem()) {
+		value := reflect.ValueOf(in).Elem().FieldByIndex(field.Index)
 		switch addFlag(command.Flags(), field.Tag, value.Addr().Interface()); field.Tag.Get("arg") {
 		case "first":
 			first, _ = value.Addr().Interface().(*string)
@@ -52,7 +58,7 @@ func verb[In any, Out fmt.Stringer](c *cli, do func(agent.Agent, context.Context
 			}
 		}
 	}
-	return command
+	return first, rest
 }
 
 func addFlag(flags *pflag.FlagSet, tag reflect.StructTag, target any) {

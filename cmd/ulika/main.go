@@ -48,7 +48,9 @@ func builtFrom(info *debug.BuildInfo) string {
 	return cmp.Or(info.Main.Replace, &info.Main).Version // go install reaches a git URL through a replace
 }
 
-func (c *cli) root() *cobra.Command {
+// root returns all the commands. Given a command line, it saves the time of making flags for the verbs that are not in it.
+func (c *cli) root(args ...string) *cobra.Command {
+	c.unflagged = map[*cobra.Command]func(){}
 	root := &cobra.Command{
 		Use: "ulika", Version: version(), SilenceErrors: true, SilenceUsage: true,
 		Short: "Agents write their commitments to a ledger; a timer tells the owner what is true",
@@ -71,6 +73,15 @@ func (c *cli) root() *cobra.Command {
 		for _, command := range group.commands {
 			command.GroupID = group.title
 			root.AddCommand(command)
+		}
+	}
+	for command, addFlags := range c.unflagged {
+		if len(args) == 0 || slices.Contains(args, command.Name()) || slices.ContainsFunc(args, command.HasAlias) {
+			addFlags()
+		}
+	}
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		for _, command := range root.Commands() {
 			completeFlags(command)
 		}
 	}
@@ -83,7 +94,7 @@ func (c *cli) root() *cobra.Command {
 
 // execute runs one command line, and returns its exit code.
 func (c *cli) execute(ctx context.Context, args []string) (code int) {
-	root := c.root()
+	root := c.root(args...)
 	root.SetArgs(args)
 	root.SetOut(c.stdout)
 	root.SetErr(c.stderr)

@@ -118,9 +118,11 @@ var (
 
 // expectedBy returns the quoted part of a check, else the two sides of its name=value.
 func expectedBy(check string) (name, value string) {
-	for i, found := range quotation().FindStringSubmatch(check) {
-		if found = strings.TrimSpace(found); i > 0 && found != "" {
-			return "", found
+	if strings.ContainsAny(check, "\"«“„`'‘") {
+		for i, found := range quotation().FindStringSubmatch(check) {
+			if found = strings.TrimSpace(found); i > 0 && found != "" {
+				return "", found
+			}
 		}
 	}
 	if found := assignment().FindStringSubmatch(check); found != nil {

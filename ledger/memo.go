@@ -1,0 +1,41 @@
+package ledger
+
+import (
+	"maps"
+	"sync"
+)
+
+// A Memo keeps the live items of a snapshot in memory, so that a process which reads one ledger again and again
+// decodes them once and holds one copy. The States that are read with it share their items. The zero Memo is ready to use.
+type Memo struct {
+	mu     sync.Mutex
+	of     extent
+	zone   string
+	groups map[ref]*group
+}
+
+// keep remembers a reader's live groups, which must be those of its summary.
+func (m *Memo) keep(b *reader) {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.of, m.zone, m.groups, b.shared = b.summary.Live, b.summary.Zone, maps.Clone(b.groups), true
+	maps.DeleteFunc(m.groups, func(_ ref, g *group) bool { return !g.live() })
+}
+
+// recall gives a reader the live groups of its summary, if they are the ones that were kept.
+func (m *Memo) recall(b *reader) bool {
+	if m == nil {
+		return false
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.groups == nil || m.of != b.summary.Live || m.zone != b.summary.Zone {
+		m.groups = nil
+		return false
+	}
+	b.groups, b.shared = maps.Clone(m.groups), true
+	return true
+}
