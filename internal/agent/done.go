@@ -131,7 +131,8 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 		result.say("The proof is in %s.", t.proofPath(done.ProofFile))
 	}
 	if closed.InCheckout() && !work.Landed {
-		result.say("The work is %s. Get it into the main branch, or in two days the owner reads \"not merged\".", whereabouts(&done))
+		todo := cmp.Or(text.If(done.Dirty, "Commit it and get"), "Get")
+		result.say("The work is %s. %s it into the main branch, or in two days the owner reads \"not merged\".", whereabouts(&done), todo)
 	}
 	return result, nil
 }
