@@ -54,20 +54,23 @@ func (c *cli) root(args ...string) *cobra.Command {
 	root := &cobra.Command{
 		Use: "ulika", Version: version(), SilenceErrors: true, SilenceUsage: true,
 		Short: "Agents write their commitments to a ledger; a timer tells the owner what is true",
-		Long: "Agents write their commitments to a ledger; a timer tells the owner what is true.\nNew here? Run `ulika demo`, then `ulika setup`.\n\n" +
+		Long: "Agents write their commitments to a ledger; a timer tells the owner what is true.\n" +
+			"New here? Run `ulika demo`, then `ulika setup`. After that your agents run the daily commands, and you reply in Telegram.\n\n" +
 			"Exit codes: 0 done, 1 tried and failed, 2 refused or bad usage, 3 could not check.",
 	}
-	root.PersistentFlags().StringVarP(&c.dir, "workspace", "C", "", "the workspace's `folder` (default: ULIKA_HOME, else the nearest one upward)")
+	root.PersistentFlags().StringVarP(&c.dir, "workspace", "C", "", "the workspace's `folder` (default: ULIKA_HOME, else the nearest one upward, else ~/.ulika)")
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
 	}{
 		{"Every day", c.dailyVerbs()},
+		{"Getting started", []*cobra.Command{c.demo(), c.setup(), c.doctor()}},
+		{"Looking", c.lookingVerbs()},
 		{"More for the agent", c.otherVerbs()},
-		{"For scripts", []*cobra.Command{c.alert(), c.resolve(), c.fact(), c.notice(), c.beat(), c.wrap()}},
-		{"Looking", []*cobra.Command{c.card(), c.serve()}},
-		{"Setting up and running", []*cobra.Command{c.setup(), c.demo(), c.init(), c.pair(), c.install(), c.uninstall(), c.doctor(), c.tick(), c.loop()}},
+		{"For scripts", []*cobra.Command{c.alert(), c.resolve(), c.notice(), c.wrap(), c.beat(), c.fact()}},
+		{"Upkeep", c.upkeepVerbs()},
+		{"Run by the timer and by agent programs", []*cobra.Command{c.tick(), c.loop(), c.hook(), c.mcp(), c.hear()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, command := range group.commands {

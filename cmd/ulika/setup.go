@@ -26,7 +26,7 @@ const yesHelp = "grant the agents each right that would be asked for, and print 
 
 func (c *cli) setup() *cobra.Command {
 	var in setup.HomeInput
-	command := c.command("setup", "Make the home for all your repositories, pair a bot, start the timer and plug in your agents",
+	command := c.command("setup", "Make ~/.ulika for all your repositories, plug in your agents, pair a bot and start the timer",
 		"ulika setup\nulika setup --timezone Asia/Tashkent --lang en --no-timer", cobra.NoArgs,
 		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
 			clock, err := c.clock()
@@ -52,7 +52,7 @@ func (c *cli) setup() *cobra.Command {
 
 func (c *cli) demo() *cobra.Command {
 	var language string
-	command := c.command("demo", "Play two days in a temporary workspace, with the terminal as the chat", "ulika demo --lang ru", cobra.NoArgs,
+	command := c.command("demo", "Play a day with two agents, with the terminal as the phone; it needs no account", "ulika demo --lang ru", cobra.NoArgs,
 		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
 			if !c.json {
 				return nil, setup.Demo(ctx, language, c.env("PATH"), c.stdout)
@@ -67,7 +67,7 @@ func (c *cli) demo() *cobra.Command {
 
 func (c *cli) init() *cobra.Command {
 	var in setup.InitInput
-	command := c.command("init", "Make this folder a workspace; it overwrites nothing",
+	command := c.command("init", "Make this folder a workspace of its own, in place of ~/.ulika; it overwrites nothing",
 		"ulika init --timezone Asia/Tashkent --lang en\nulika init --agent claude", cobra.NoArgs,
 		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
 			dir, err := filepath.Abs(cmp.Or(c.dir, c.env("ULIKA_HOME"), "."))
