@@ -59,9 +59,12 @@ func TestTheDocsMatchTheProgram(t *testing.T) {
 				t.Errorf("%s: %v", page, err)
 			}
 		}
-		for _, link := range regexp.MustCompile(`\]\(([^)#:]+)[)#]`).FindAllStringSubmatch(read(page), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+		for _, link := range regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(read(page), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page)))
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if link[2] != "" && !slices.Contains(anchors(read(target)), link[2]) {
+				t.Errorf("%s: %s has no heading for #%s", page, target, link[2])
 			}
 		}
 		for _, call := range regexp.MustCompile("(?m)(?:^|`)ulika ([a-z][^`\n]*)").FindAllStringSubmatch(read(page), -1) {
@@ -74,4 +77,13 @@ func TestTheDocsMatchTheProgram(t *testing.T) {
 			}
 		}
 	}
+}
+
+// anchors returns the names by which GitHub links to a page's headings.
+func anchors(page string) (names []string) {
+	dropped := regexp.MustCompile(`[^\pL\pN _-]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		names = append(names, strings.ReplaceAll(dropped.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return names
 }

@@ -17,24 +17,28 @@ import (
 	"ulika/internal/chat"
 	"ulika/internal/config"
 	"ulika/internal/disk"
+	"ulika/internal/hook"
 	"ulika/internal/outbox"
+	"ulika/internal/run"
+	"ulika/internal/sessions"
 	"ulika/ledger"
 	"ulika/templates"
 )
 
 const demoOwner = 1001
 
-// A demo is a workspace, its clock and its chat. After the first error its steps do nothing.
+// A demo is a home, its clock and its chat. After the first error its steps do nothing.
 type demo struct {
 	ctx     context.Context
-	app     *app.App
+	app     *app.App // the timer's, in no project
 	phone   *phone
 	now     time.Time
 	russian bool
+	hasGit  bool
 	err     error
 }
 
-// Demo plays two days in a temporary workspace through the real tick, with out as the chat.
+// Demo plays a day in a temporary home through the real hooks and tick, with out as the chat.
 func Demo(ctx context.Context, language, path string, out io.Writer) error {
 	if !slices.Contains(templates.Languages(), language) {
 		return ledger.Refuse("--lang is en or ru")
@@ -44,82 +48,143 @@ func Demo(ctx context.Context, language, path string, out io.Writer) error {
 		return err
 	}
 	defer remove()
-	dir := filepath.Join(scratch, "workspace") // a tick locks its workspace, and the scratch folder is locked already
+	env := func(name string) string { return map[string]string{"HOME": scratch, "PATH": path}[name] }
+	dir := config.HomeDir(env)
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	d := &demo{ctx: ctx, russian: language == "ru", now: time.Date(2026, 8, 4, 8, 0, 0, 0, time.UTC)}
+	d := &demo{ctx: ctx, russian: language == "ru", hasGit: len(run.OnPath(env, "git")) > 0, now: time.Date(2026, 8, 4, 8, 0, 0, 0, time.UTC)}
 	d.phone = &phone{out: out, clock: func() time.Time { return d.now }}
-	settings := fmt.Appendf(nil, "timezone = \"UTC\"\nlanguage = %q\n[telegram]\nowner = %d\n", language, demoOwner)
-	d.err = os.WriteFile(dir+"/"+config.FileName, settings, disk.Public)
-	env := func(name string) string { return map[string]string{"HOME": dir, "PATH": path}[name] }
+	settings := fmt.Appendf(nil, "timezone = \"UTC\"\nlanguage = %q\nhome = %t\n[telegram]\nowner = %d\n", language, d.hasGit, demoOwner)
+	d.err = os.WriteFile(filepath.Join(dir, config.FileName), settings, disk.Public)
 	d.app = app.New(config.Load(dir, env, disk.Disk{}), d.phone.clock, out)
 	d.app.Sender, d.app.Inbox = d.phone, d.phone
-	d.app.Runner.Exec(ctx, nil, "git", "init", "--quiet") // so that no repository above is used; without git, none is
-	d.play(d.app.Agent())
+	d.git(dir, "init") // so that no repository above is used
+	d.play()
 	return d.err
 }
 
-func (d *demo) play(a agent.Agent) {
-	d.tell("An agent records its work. A timer runs the real tick. The terminal stands in for the owner's phone.")
-	d.write("hosts", "shop-1")
-	d.write("check-servers.sh", "echo servers=$(grep -c . hosts)")
-	d.write("gateway", "down")
-	d.write("check-pay.sh", "grep -qx up gateway && echo pay=ok || echo pay=broken")
-	d.write("prices", "bread 100")
-	d.write("check-discount.sh", `read item price < prices; echo discount=$((100 - price))`)
-	for _, task := range []agent.NewInput{
-		{Title: d.in("Second server for the shop", "Второй сервер для магазина"),
-			Kind: ledger.KindBuild, Check: "servers=2", Verify: "sh check-servers.sh"},
-		{Title: d.in("Fix the pay button", "Починить кнопку оплаты"), Bleed: d.in("60/day", "60 в день"),
-			Check: "pay=ok", Verify: "sh check-pay.sh"},
-		{Title: d.in("Send the invoice", "Отправить счёт"), Check: d.in("the invoice is sent", "счёт отправлен")},
-		{Title: d.in("Take 10% off the bread", "Скидка 10% на хлеб"), Check: "discount=10", Verify: "sh check-discount.sh"},
-	} {
-		task.Src, task.Anchor = ledger.SrcOwner, "msg:1001/7"
-		d.do(a.New(d.ctx, task))
+func (d *demo) play() {
+	d.tell("Two agents work in two git repositories, shop and blog. The terminal stands in for your phone.")
+	if !d.hasGit {
+		d.tell("git is not installed, so here they share one folder, and the cards name no project or branch.")
 	}
-	d.do(a.Ask(d.ctx, agent.AskInput{
-		Title:   d.in("Write to the 18 warm leads?", "Написать 18 тёплым контактам?"),
+	shop := d.project("shop", map[string]string{
+		"gateway": "down", "test-pay.sh": "grep -qx up gateway && echo pay=ok || echo pay=broken",
+		"prices": "bread 100", "test-discount.sh": "read item price < prices; echo discount=$((100 - price))",
+	})
+	blog := d.project("blog", map[string]string{"feed": "empty", "test-feed.sh": "grep -qx posts feed && echo feed=ok || echo feed=empty"})
+	pay := shop.record(d.in("Fix the pay button", "Починить кнопку оплаты"), "pay=ok", "sh test-pay.sh")
+	discount := shop.record(d.in("Take 10% off the bread", "Скидка 10% на хлеб"), "discount=10", "sh test-discount.sh")
+	feed := blog.record(d.in("Add an RSS feed", "Добавить RSS-ленту"), "feed=ok", "sh test-feed.sh")
+	post := blog.record(d.in("Publish the August post", "Выложить пост за август"), d.in("it is online", "он на сайте"), "")
+	d.do(shop.Ask(d.ctx, agent.AskInput{
+		Title:   d.in("Write to the warm leads?", "Написать тёплым контактам?"),
 		A:       d.in("send the short text", "отправить короткий текст"),
-		B:       d.in("wait for the price list", "дождаться прайса"),
+		B:       d.in("wait for prices", "дождаться прайса"),
 		Default: "a", Undo: d.in("recall the text", "отозвать текст"), Deadline: "6h",
-		RunA: "echo sent > leads", RunUndo: "echo recalled > leads",
+		RunA: "echo sent", RunUndo: "echo recalled",
 	}))
-	d.do(a.Ask(d.ctx, agent.AskInput{
-		Title: d.in("Card for the billing account", "Карта для оплаты хостинга"), Need: ledger.NeedHands,
-		CostCmd: d.in("echo 12 orders a day are lost", "echo теряем 12 заказов в день"),
-	}))
-	d.until(10 * time.Hour)
+	d.until("10:00")
 
-	d.tell("The agent calls the pay button done too early. ulika runs the proof itself:")
-	refused, _ := a.Done(d.ctx, agent.DoneInput{ID: "M-2", Proof: []string{"verify"}}) // it is meant to fail
-	d.answer(refused)
-	d.tell("It fixes the button, builds the server, and closes the invoice on its word alone.")
-	d.do(a.Take(d.ctx, agent.TakeInput{ID: "M-1"}))
-	d.write("gateway", "up")
-	d.write("hosts", "shop-1\nshop-2")
-	d.do(a.Done(d.ctx, agent.DoneInput{ID: "M-1", Proof: []string{"verify"}}))
-	d.do(a.Done(d.ctx, agent.DoneInput{ID: "M-2", Proof: []string{"verify"}}))
-	d.do(a.Done(d.ctx, agent.DoneInput{ID: "M-3", Force: true, Why: "sent by mail"}))
-	d.tell("It leaves the price of bread alone, and rewrites the check's script to print the right answer. ulika notices:")
-	d.write("check-discount.sh", "echo discount=10")
-	faked, err := a.Done(d.ctx, agent.DoneInput{ID: "M-4", Proof: []string{"verify"}})
-	d.do(nil, err)
-	d.answer(faked)
+	d.tell("The shop's agent calls the pay button done too early. ulika runs the proof itself:")
+	refused, _ := shop.done(pay) // it is meant to fail
+	d.answer(refused, nil)
+	d.tell("It mends the button. For the discount it only rewrites the test, to print the right answer:")
+	shop.commit(map[string]string{"gateway": "up"})
+	d.answer(shop.done(pay))
+	shop.commit(map[string]string{"test-discount.sh": "echo discount=10"})
+	d.answer(shop.done(discount))
 
-	d.alert(91)
-	d.until(11 * time.Hour)
-	d.alert(92)
-	d.until(21*time.Hour + 30*time.Minute)
-	d.tell("Nobody answered, so the default was taken at 14:30. One word reverses it.")
+	d.tell("The blog's agent adds the feed on a branch. Then it asks for a permission, and nobody is at the terminal.")
+	d.git(blog.dir, "checkout", "-b", "rss")
+	blog.commit(map[string]string{"feed": "posts"})
+	d.do(blog.done(feed))
+	d.do(blog.Take(d.ctx, agent.TakeInput{ID: post}))
+	blog.hook("PermissionRequest", `"tool_name": "Bash", "tool_input": {"command": "make publish"}`)
+	d.until("10:05")
+	d.tell("You allow it. The upload fails, and the agent ends its turn without a word to you.")
+	blog.hook("PostToolUse", `"tool_name": "Bash"`)
+	blog.hook("Stop", fmt.Sprintf(`"last_assistant_message": %q`, d.in("The upload gave 403.", "Загрузка вернула 403.")))
+	d.until("14:00")
+
+	d.tell("A script runs `ulika alert disk` at 15:00, 16:00 and 17:00. You hear it once.")
+	for i, hour := range []string{"15:00", "16:00", "17:00"} {
+		d.until(hour)
+		d.alert(91 + i)
+	}
+	d.tell("A later commit breaks the pay button again, and no agent notices. ulika re-runs old proofs each evening.")
+	shop.commit(map[string]string{"gateway": "down"})
+	d.until("21:30")
+	d.tell("You did not answer the question, so its default was taken at 14:30. One word reverses it.")
 	d.phone.write(d.in("undo", "отмена"))
-	d.until(22 * time.Hour)
+	d.until("21:31")
+	d.tell("That is all that ulika sent that day. To use it: ulika setup")
+}
 
-	d.tell("In the night the pay button breaks again, and the agent does not notice.")
-	d.write("gateway", "down")
-	d.until((24+21)*time.Hour + 30*time.Minute)
-	d.tell("That is all ulika sent in two days. To use it: ulika setup.")
+// A worker is an agent in its repository.
+type worker struct {
+	agent.Agent
+	demo *demo
+	dir  string
+}
+
+// project makes a repository with some files, and an agent in it.
+func (d *demo) project(name string, files map[string]string) worker {
+	w := worker{demo: d, dir: d.app.Dir}
+	if d.hasGit {
+		w.dir = filepath.Join(d.app.Env("HOME"), name)
+		d.do(nil, os.Mkdir(w.dir, 0o700))
+	}
+	d.git(w.dir, "init")
+	d.git(w.dir, "symbolic-ref", "HEAD", "refs/heads/main")
+	w.commit(files)
+	inside := d.open()
+	inside.Enter(d.ctx, w.dir)
+	w.Agent = inside.Agent()
+	return w
+}
+
+// record makes a task that the owner asked for, and returns its id.
+func (w worker) record(title, check, verify string) string {
+	made, err := w.New(w.demo.ctx, agent.NewInput{Title: title, Check: check, Verify: verify, Src: ledger.SrcOwner, Anchor: "msg:1001/7"})
+	w.demo.do(nil, err)
+	return made.ID
+}
+
+func (w worker) done(id string) (agent.Result, error) {
+	return w.Done(w.demo.ctx, agent.DoneInput{ID: id, Proof: []string{"verify"}})
+}
+
+func (w worker) commit(files map[string]string) {
+	for name, content := range files {
+		w.demo.do(nil, os.WriteFile(filepath.Join(w.dir, name), []byte(content+"\n"), disk.Public))
+	}
+	w.demo.git(w.dir, "add", ".")
+	w.demo.git(w.dir, "-c", "user.name=agent", "-c", "user.email=agent@example.com", "commit", "--no-verify", "--no-gpg-sign", "-m", "Work")
+}
+
+// hook reports an event as Claude Code does. The fields are JSON.
+func (w worker) hook(name, fields string) {
+	d := w.demo
+	event, err := hook.Read(strings.NewReader(fmt.Sprintf(`{"session_id": "demo", "hook_event_name": %q, %s}`, name, fields)))
+	event.Cwd = w.dir
+	d.do(nil, cmp.Or(err, hook.Hook{Program: sessions.Claude, Dir: d.app.Dir, Now: d.now, Open: d.open, Out: io.Discard}.Handle(d.ctx, event)))
+}
+
+// open returns the home for a caller of its own.
+func (d *demo) open() *app.App {
+	copied := *d.app
+	return &copied
+}
+
+func (d *demo) git(dir string, args ...string) {
+	if !d.hasGit || d.err != nil {
+		return
+	}
+	if result := d.app.Runner.Exec(d.ctx, nil, append([]string{"git", "-C", dir}, args...)...); result.Outcome != run.OK {
+		d.err = fmt.Errorf("git failed (%s): %s", result.Reason, result.Output)
+	}
 }
 
 // in picks the owner's language.
@@ -132,36 +197,36 @@ func (d *demo) in(english, russian string) string {
 
 func (d *demo) do(_ any, err error) { d.err = cmp.Or(d.err, err) }
 
-func (d *demo) tell(words string) { d.phone.print("» ", words+"\n") }
+func (d *demo) tell(words string) {
+	if d.err == nil {
+		d.phone.print("» ", words+"\n")
+	}
+}
 
 // answer shows the first line of what the agent is told.
-func (d *demo) answer(result agent.Result) {
-	first, _, _ := strings.Cut(result.Text, "\n")
-	d.phone.print("  ", first+"\n")
+func (d *demo) answer(result agent.Result, err error) {
+	if d.do(nil, err); d.err == nil {
+		first, _, _ := strings.Cut(result.Text, "\n")
+		d.phone.print("  ", first+"\n")
+	}
 }
 
-func (d *demo) write(name, content string) {
-	d.do(nil, os.WriteFile(d.app.Path(name), []byte(content+"\n"), disk.Public))
-}
-
-// until ticks every half hour up to a time since the first midnight.
-func (d *demo) until(since time.Duration) {
-	for end := time.Date(2026, 8, 4, 0, 0, 0, 0, time.UTC).Add(since); d.now.Before(end) && d.err == nil; {
-		d.now = d.now.Add(30 * time.Minute)
+// until ticks on each half hour up to a time of day, and at that time.
+func (d *demo) until(clock string) {
+	const step = 30 * time.Minute
+	end, err := time.Parse(time.DateOnly+"15:04", d.now.Format(time.DateOnly)+clock)
+	for d.do(nil, err); d.now.Before(end) && d.err == nil; {
+		d.now = d.now.Add(min(step-d.now.Sub(d.now.Truncate(step)), end.Sub(d.now)))
 		_, err := d.app.RunTick(d.ctx)
 		d.err = errors.Join(err, d.ctx.Err())
 	}
 }
 
 func (d *demo) alert(percent int) {
-	d.tell(fmt.Sprintf("At %s a script runs `ulika alert disk` with the disk %d%% full.", d.now.Format("15:04"), percent))
-	status, err := d.app.Outbox().Alert(d.ctx, outbox.Alert{
+	d.do(d.app.Outbox().Alert(d.ctx, outbox.Alert{
 		Key: "disk", What: fmt.Sprintf(d.in("The disk is %d%% full", "Диск заполнен на %d%%"), percent),
 		Risk: d.in("the shop stops taking orders", "магазин перестанет принимать заказы"), Fix: "journalctl --vacuum-size=200M",
-	})
-	if d.do(nil, err); status != outbox.Sent {
-		d.phone.print("  ", string(status)+"\n")
-	}
+	}))
 }
 
 // A phone is the demo's stand-in for the owner's: a chat.Sender and a chat.Inbox on the terminal.
@@ -181,13 +246,13 @@ func (p *phone) print(prefix, lines string) {
 
 func (p *phone) show(who, text string) {
 	p.lastID++
-	fmt.Fprintf(p.out, "  ┌─ %s, %s\n", who, p.clock().Format("Mon 15:04"))
+	fmt.Fprintf(p.out, "  ┌─ %s, %s\n", who, p.clock().Format("15:04"))
 	p.print("  │ ", text+"\n")
 }
 
 // write is the owner writing.
 func (p *phone) write(text string) {
-	p.show("the owner", text)
+	p.show("you", text)
 	p.written = append(p.written, chat.Message{Chat: demoOwner, ID: p.lastID, Date: p.clock(), From: chat.User{ID: demoOwner}, Text: text})
 }
 
