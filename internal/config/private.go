@@ -11,7 +11,7 @@ func Overwritten() []string {
 	for _, group := range [][2]string{
 		{"data/", "token path proxy page-secret settings.json last-good.toml last-runs.json watches.json bot.json alerts.json outbox.json " +
 			"alert-state.json alert-state.json.lock alert-state.json.damaged commit-failure.json tick.running ulika.log ulika.log.1 .writable " +
-			"cache/snapshot cache/index cache/attributes runs/runs.json runs/contact.json beats/" + hashed + ".json seen/" + hashed + ".*"},
+			"cache/snapshot cache/index cache/live cache/attributes runs/runs.json runs/contact.json beats/" + hashed + ".json seen/" + hashed + ".*"},
 		{"data/rehearsal/", "alerts.json outbox.json alert-state.json alert-state.json.lock alert-state.json.damaged outbox/" + hashed + ".json"},
 		{"data/**/", temporary},
 		{"channels/", "ulika/ alerts.json hear/passed.json outbox/" + hashed + ".json claims/" + hashed},
