@@ -21,8 +21,8 @@ type Item struct {
 	Due     time.Time
 
 	// Of a task.
-	Build                 bool
 	Check, Verify, Expect string
+	Build                 bool
 	CheckChanged          bool
 	PassedBefore          bool      // its verify passed at the first take
 	Taken                 time.Time // when the current period of work began
@@ -41,10 +41,10 @@ type Item struct {
 	Shown      *Event // the delivery from which its clock runs
 	FirstShown *Event
 	Paused     *Event // why its clock stopped, until it is shown again
-	Confirmed  bool   // the owner agreed with a decision that was not theirs
 	Chosen     *Event // the owner's choice that waits for an undo to work
 	Round      int    // how many times it was undone
 	Steps      []*Step
+	Confirmed  bool // the owner agreed with a decision that was not theirs
 
 	stalled  bool
 	brokenAt time.Time

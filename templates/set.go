@@ -44,6 +44,23 @@ type Set struct {
 	unparsed map[string]string // the built-in files' sources, by name
 	ready    map[string]bool   // the built-in templates that are parsed, with all that they call
 	problems map[string]error
+
+	spare sync.Pool // of empty maps for a template's data, which are most of what rendering a line would allocate
+}
+
+func (s *Set) borrow() map[string]any {
+	if s != nil {
+		if data, ok := s.spare.Get().(map[string]any); ok {
+			return data
+		}
+	}
+	return map[string]any{}
+}
+
+func (s *Set) giveBack(data map[string]any) {
+	if clear(data); s != nil {
+		s.spare.Put(data)
+	}
 }
 
 // Load returns the templates of a language; an unknown one is English.
@@ -191,6 +208,7 @@ func (s *Set) execute(name string, data any) string {
 
 func execute(set *template.Template, name string, data any) (string, error) {
 	var out bounded
+	out.Grow(LineWidth)
 	if err := set.ExecuteTemplate(&out, name, data); err != nil {
 		return "", err
 	}

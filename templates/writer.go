@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
+	"ulika/internal/fields"
 	"ulika/internal/text"
 )
 
@@ -43,7 +45,15 @@ func (w Writer) Word(name string) string { return w.Line(name, nil).Plain() }
 
 // Fit renders a template as one line of at most width.
 func (w Writer) Fit(name string, data Data, width int) Text {
-	return w.fit(name, data, width, func(out string) string { return strings.Join(strings.Fields(out), " ") })
+	return w.fit(name, data, width, singleSpaced)
+}
+
+func singleSpaced(s string) string {
+	s = strings.TrimSpace(s)
+	if strings.Contains(s, "  ") || strings.ContainsFunc(s, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
+		return strings.Join(strings.Fields(s), " ")
+	}
+	return s
 }
 
 // Block renders a template as a message of at most MessageWidth, without blank lines.
@@ -63,7 +73,9 @@ func (w Writer) Block(name string, data Data) Text {
 // id at the end of a line survive.
 func (w Writer) fit(name string, data Data, width int, tidy func(string) string) Text {
 	const shortest = 8
-	render := func(limit int) Text { return Text(tidy(w.set.execute(name, w.convert(data, limit)))) }
+	converted := w.set.borrow()
+	defer w.set.giveBack(converted)
+	render := func(limit int) Text { return Text(tidy(w.set.execute(name, w.fill(converted, data, limit)))) }
 	out := render(width)
 	if out.Width() <= width {
 		return out
@@ -75,16 +87,30 @@ func (w Writer) fit(name string, data Data, width int, tidy func(string) string)
 	return Text(text.Cut(out.Plain(), width))
 }
 
+// fill puts the converted data into a map, and returns that.
+func (w Writer) fill(converted map[string]any, data Data, limit int) map[string]any {
+	converted["Now"] = Moment{w, w.now}
+	for name, value := range data {
+		if embedded, ok := value.(fields.Struct); !ok {
+			converted[name] = w.convert(value, limit)
+		} else {
+			for name, value := range embedded.All {
+				converted[name] = w.convert(value, limit)
+			}
+		}
+	}
+	return converted
+}
+
 func (w Writer) convert(value any, limit int) any {
 	switch value := value.(type) {
 	case Data:
-		converted := make(map[string]any, len(value)+1)
-		converted["Now"] = Moment{w, w.now}
-		for name, field := range value {
-			converted[name] = w.convert(field, limit)
-		}
-		return converted
+		return w.fill(map[string]any{}, value, limit)
+	case fields.Struct:
+		return w.fill(map[string]any{}, Data{"": value}, limit)
 	case []Data:
+		return convertAll(w, value, limit)
+	case []fields.Struct:
 		return convertAll(w, value, limit)
 	case []string:
 		return convertAll(w, value, limit)

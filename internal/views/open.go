@@ -36,7 +36,7 @@ func (v Views) item(it *ledger.Item, width int) string {
 
 // Open rewrites tasks/OPEN.md.
 func (v Views) Open() error {
-	const usual = 150 // bytes in a line; a page that has to grow leaves copies of itself behind
+	const usual = 128 // bytes in a line; a page that has to grow leaves copies of itself behind
 	agenda := v.State.Agenda(v.Now)
 	page := slices.Grow(heading(v.Write, wording.OpenTitle), usual*len(agenda))
 	page = fmt.Appendln(page, markdown(wording.OpenNote.Line(v.Write)))
@@ -44,7 +44,8 @@ func (v Views) Open() error {
 		section := "\n## " + markdown(wording.OpenSection.Line(v.Write, wording.OpenSectionData{Type: templates.Text(t)})) + "\n\n"
 		for _, entry := range agenda {
 			if entry.Type == t {
-				page, section = fmt.Appendln(page, section+v.item(entry.Item, 5*templates.LineWidth)), ""
+				page = append(append(append(page, section...), v.item(entry.Item, 5*templates.LineWidth)...), '\n')
+				section = ""
 			}
 		}
 	}

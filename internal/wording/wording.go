@@ -6,9 +6,9 @@
 package wording
 
 import (
-	"reflect"
 	"time"
 
+	"ulika/internal/fields"
 	"ulika/ledger"
 	"ulika/templates"
 )
@@ -23,12 +23,12 @@ func (t Template[T]) Line(w templates.Writer, data T) templates.Text {
 
 // Fit renders the template as one line of at most width.
 func (t Template[T]) Fit(w templates.Writer, data T, width int) templates.Text {
-	return w.Fit(string(t), Fields(data), width)
+	return w.Fit(string(t), given(data), width)
 }
 
 // Block renders the template as a message.
 func (t Template[T]) Block(w templates.Writer, data T) templates.Text {
-	return w.Block(string(t), Fields(data))
+	return w.Block(string(t), given(data))
 }
 
 // A Word is the name of a template that has no data.
@@ -43,26 +43,23 @@ func (t Word) Block(w templates.Writer) templates.Text { return w.Block(string(t
 // Plain renders the template as one line with no markup.
 func (t Word) Plain(w templates.Writer) string { return w.Word(string(t)) }
 
-// Fields returns a struct's fields by name, with those of its embedded structs among them.
-func Fields(data any) templates.Data {
-	const usual = 16 // fields at most, so that the map need not grow
-	return addFields(make(templates.Data, usual), reflect.ValueOf(data))
-}
+// given is a struct as a template's data. Unlike Fields it makes no map of it, which tells on a page of many lines.
+func given(data any) templates.Data { return templates.Data{"": fields.Of(data)} }
 
-func addFields(data templates.Data, from reflect.Value) templates.Data {
-	for field, value := range from.Fields() {
-		switch {
-		case field.Anonymous:
-			addFields(data, value)
-		case value.Kind() == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct:
-			list := make([]templates.Data, value.Len())
-			for i := range list {
-				list[i] = addFields(templates.Data{}, value.Index(i))
+// Fields returns a struct's fields by name, with those of its embedded structs among them.
+func Fields(data any) templates.Data { return asData(fields.Of(data)) }
+
+func asData(from fields.Struct) templates.Data {
+	data := templates.Data{}
+	for name, value := range from.All {
+		if structs, ok := value.([]fields.Struct); ok {
+			list := make([]templates.Data, len(structs))
+			for i, element := range structs {
+				list[i] = asData(element)
 			}
-			data[field.Name] = list
-		default:
-			data[field.Name] = value.Interface()
+			value = list
 		}
+		data[name] = value
 	}
 	return data
 }
