@@ -9,6 +9,7 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/git"
 	"ulika/internal/jobs"
+	"ulika/internal/store"
 )
 
 // Git returns the workspace's repository.
@@ -37,9 +38,11 @@ func (a *App) History() agent.History {
 }
 
 // outliveGit has a workspace in a checkout keep copies of what it writes, where no stash, reset or change of branch reaches.
+// Any other keeps only a witness, by which it knows that its ledger is gone.
 func (a *App) outliveGit() {
 	checkout, file := git.Locate(a.Dir), a.Store.File
 	if !checkout.Exists() {
+		a.Store.Witness = store.Witness{Path: a.Local(config.SeenFile), Disk: a.Disk}
 		return
 	}
 	file.Copy, a.Store.Proofs.Copies = a.Local(config.WrittenFile), a.Local("proof")

@@ -14,7 +14,7 @@ func Overwritten() []string {
 			"cache/snapshot cache/index cache/live cache/attributes runs/runs.json runs/contact.json beats/" + hashed + ".json seen/" + hashed + ".*"},
 		{"data/rehearsal/", "alerts.json outbox.json alert-state.json alert-state.json.lock alert-state.json.damaged outbox/" + hashed + ".json"},
 		{"data/**/", temporary},
-		{"channels/", "ulika/ alerts.json hear/passed.json outbox/" + hashed + ".json claims/" + hashed},
+		{"channels/", "ulika/ alerts.json alerts.json.damaged hear/passed.json outbox/" + hashed + ".json claims/" + hashed},
 		{"channels/telegram/", "received.jsonl ours.jsonl unsure.jsonl reading.json feed.lock cursors/ moved/"},
 		{"channels/**/", temporary},
 		{"tasks/", "sent.jsonl"},

@@ -31,6 +31,8 @@ const (
 	LocalPath = "channels/ulika"
 	// WrittenFile, in LocalPath, has the ledger lines that ulika wrote here.
 	WrittenFile = "written.jsonl"
+	// SeenFile, in LocalPath, says when the ledger was first seen with events. It is kept only outside git.
+	SeenFile = "ledger-seen"
 )
 
 // A Workspace is one owner's folder and its settings.

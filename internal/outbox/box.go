@@ -100,6 +100,7 @@ func (b *Box) locked(ctx context.Context, work func(*session) error) error {
 	asked := b.Now()
 	file, unlock := b.lock(ctx)
 	defer unlock()
+	b.setDamagedAside()
 	s := b.read(file) // after the wait, so that the winner's record is not in the future
 	if o := s.limits.Outage; !o.Lasting && o.Last.After(asked) && !o.Last.After(s.now) {
 		b.down = &chat.Error{Text: o.Cause, Fix: o.Fix} // or each of a crowd would wait out the same timeout in turn

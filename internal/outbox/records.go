@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,6 +39,28 @@ func (b *Box) loadAlerts() alerts {
 	}
 	loaded.Records = disk.OrEmpty(loaded.Records)
 	return loaded
+}
+
+// DamagedSuffix ends the name under which a corrupt AlertsFile is kept.
+const DamagedSuffix = ".damaged"
+
+// RecordsDamaged reports whether the AlertsFile is corrupt, or was and has been set aside. It is
+// the real one that counts, also for a Box that only prints.
+func (b *Box) RecordsDamaged() bool {
+	path := filepath.Join(b.Chatlog.Dir, AlertsFile)
+	return corrupt(path) || disk.Exists(path+DamagedSuffix)
+}
+
+func corrupt(path string) bool {
+	data, err := os.ReadFile(path)
+	return err == nil && json.Unmarshal(data, new(alerts)) != nil
+}
+
+// setDamagedAside keeps the next save from hiding that records were lost.
+func (b *Box) setDamagedAside() {
+	if path := filepath.Join(b.Chatlog.Dir, AlertsFile); corrupt(path) {
+		_ = b.Disk.Move(path, path+DamagedSuffix) // where it cannot be moved, it cannot be replaced either
+	}
 }
 
 // firstFormat reads the alerts where the first release kept them: in outbox.json,

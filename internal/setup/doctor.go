@@ -25,6 +25,7 @@ import (
 	"ulika/internal/runs"
 	"ulika/internal/telegram"
 	"ulika/internal/text"
+	"ulika/internal/tick"
 	"ulika/ledger"
 	"ulika/throttle"
 )
@@ -106,6 +107,12 @@ func (d *doctor) fault(fault, fallback string) {
 	d.found(red, what, cmp.Or(fix, fallback))
 }
 
+func (d *doctor) lost(losses tick.Losses) {
+	for _, fault := range losses.Faults(d.app.Write()) {
+		d.found(red, fault.What, fault.Fix)
+	}
+}
+
 func (d *doctor) settings(context.Context) string {
 	if d.app.Broken != nil {
 		for line := range strings.Lines(d.app.Broken.Error()) {
@@ -142,6 +149,7 @@ func (d *doctor) ledger(ctx context.Context) string {
 		d.fault(err.Error(), "restore tasks/ledger.jsonl from git, or mend its permissions")
 		return ""
 	}
+	d.lost(tick.Losses{Ledger: d.app.Store.Witness.Lost(state)})
 	problems, count := state.Problems()
 	for _, problem := range problems[:min(len(problems), most)] {
 		d.fault(fmt.Sprintf("line %d of tasks/ledger.jsonl: %s", problem.Line, problem.Reason), "mend or delete that line")
@@ -254,6 +262,7 @@ func (d *doctor) alerts(context.Context) string {
 		d.found(warning, "data/alert-state.json is or was not one JSON object, so alerts may repeat",
 			"the next alert replaces it; take what you need from alert-state.json.damaged, and delete that")
 	}
+	d.lost(tick.Losses{Alerts: d.box.RecordsDamaged()})
 	reported := map[string]bool{}
 	for _, provider := range d.box.FailedLogins() {
 		alert := outbox.LoginAlert(d.app.Write(), provider)

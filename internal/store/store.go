@@ -12,9 +12,10 @@ import (
 
 // A Store is one workspace's ledger.
 type Store struct {
-	File   *ledger.File
-	Proofs proof.Files
-	Now    func() time.Time // in the workspace's zone
+	File    *ledger.File
+	Proofs  proof.Files
+	Witness Witness
+	Now     func() time.Time // in the workspace's zone
 }
 
 // A Rule gets the state under the ledger's lock, and returns events or a refusal.
@@ -45,7 +46,14 @@ func (s Store) Find(ctx context.Context, id string) (*ledger.State, *ledger.Item
 
 // Update appends what a rule returns.
 func (s Store) Update(ctx context.Context, scope ledger.Scope, rule Rule) ([]ledger.Event, error) {
-	return s.File.WithContext(ctx).Update(s.Now(), scope, rule)
+	return s.witnessed(s.File.WithContext(ctx).Update(s.Now(), scope, rule))
+}
+
+func (s Store) witnessed(written []ledger.Event, err error) ([]ledger.Event, error) {
+	if len(written) > 0 {
+		s.Witness.Note(written[0].TS)
+	}
+	return written, err
 }
 
 // Change runs a rule on the item that an id means, and returns the item as the rule saw it.
@@ -71,10 +79,11 @@ func (s Store) Revisit(ctx context.Context, was *ledger.Item, rule func(*ledger.
 
 // Create makes items under the next free ids.
 func (s Store) Create(ctx context.Context, events ...ledger.Event) ([]ledger.Event, error) {
-	return s.File.WithContext(ctx).Create(s.Now(), events...)
+	return s.witnessed(s.File.WithContext(ctx).Create(s.Now(), events...))
 }
 
 // Append writes events that depend on no rule.
 func (s Store) Append(ctx context.Context, events ...ledger.Event) error {
-	return s.File.WithContext(ctx).Append(s.Now(), events...)
+	_, err := s.Update(ctx, ledger.Scope{}, func(*ledger.State) ([]ledger.Event, error) { return events, nil })
+	return err
 }

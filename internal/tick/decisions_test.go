@@ -136,10 +136,11 @@ func TestOnlyAClientsBrokenPromiseAlerts(t *testing.T) {
 
 func TestEachOwnFaultHasItsAlert(t *testing.T) {
 	const (
-		always = "-ulika:data | -ulika:ledger | -ulika:settings" // raising a key outweighs resolving it
-		sound  = "-ulika:data | -ulika:ledger | -ulika:ledger-lines | -ulika:settings"
-		lines  = "+ulika:ledger-lines: The ledger has %d unreadable %s: tasks/ledger.jsonl, %[2]s %s | " + always
-		ten    = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10"
+		always = "-ulika:alerts | -ulika:data | -ulika:ledger | -ulika:settings" // raising a key outweighs resolving it
+		sound  = "-ulika:alerts | -ulika:data | -ulika:ledger | -ulika:ledger-gone | -ulika:ledger-lines | -ulika:settings"
+		lines  = "+ulika:ledger-lines: The ledger has %d unreadable %s: tasks/ledger.jsonl, %[2]s %s | " +
+			"-ulika:alerts | -ulika:data | -ulika:ledger | -ulika:ledger-gone | -ulika:settings"
+		ten = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10"
 	)
 	good, failed := ledgertest.Read(t, shown), errors.New("refused")
 	for _, c := range []struct {
@@ -157,7 +158,7 @@ func TestEachOwnFaultHasItsAlert(t *testing.T) {
 		{"ten lines", config.Workspace{}, ledgertest.Read(t, strings.Repeat("torn;", 10)), fmt.Sprintf(lines, 10, "lines", ten)},
 		{"eleven lines", config.Workspace{}, ledgertest.Read(t, strings.Repeat("torn;", 11)), fmt.Sprintf(lines, 11, "lines", ten+", …")},
 	} {
-		if got := summary(OwnFaults(&c.workspace, c.state, english())); got != c.want {
+		if got := summary(OwnFaults(&c.workspace, c.state, Losses{}, english())); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}

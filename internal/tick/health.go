@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -17,6 +18,7 @@ import (
 	"ulika/internal/jobs"
 	"ulika/internal/outbox"
 	"ulika/internal/run"
+	"ulika/internal/store"
 	"ulika/internal/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
@@ -31,6 +33,8 @@ const (
 	keyUnwritten = outbox.OwnPrefix + "ledger-write"
 	keyLines     = outbox.OwnPrefix + "ledger-lines"
 	keyLost      = outbox.OwnPrefix + "ledger-lost"
+	keyGone      = outbox.OwnPrefix + "ledger-gone"
+	keyRecords   = outbox.OwnPrefix + "alerts"
 	keyCommits   = outbox.OwnPrefix + "commits"
 	keyReplies   = outbox.OwnPrefix + "replies"
 	keyStuck     = outbox.OwnPrefix + "stuck"
@@ -44,16 +48,21 @@ type Health struct {
 	Runner    run.Runner
 	Commits   jobs.Commits
 	LostLines func(context.Context) (int, error)
+	Witness   store.Witness
 }
 
 func (h Health) check(_ context.Context, m moment) ([]action, error) {
 	w := h.Workspace
-	own := OwnFaults(w, m.state, h.Write())
+	own := OwnFaults(w, m.state, FindLosses(h.Witness, m.state, h.Box), h.Write())
 	own.Resolve = append(own.Resolve, keyStuck) // since this tick runs
 	actions := h.post(commitsAlert(own, h.Commits.Failure(), m.now, h.Write()))
 	// Git's copy is compared whenever the ledger was changed other than by appending, and then for as long as lines are missing.
 	if m.state != nil && (h.Memory.Edition == nil || *h.Memory.Edition != m.state.Edition()) {
 		actions = append(actions, action{do: func(ctx context.Context) error { return h.compareWithGit(ctx, m.state.Edition()) }})
+	}
+	if m.state != nil && !m.state.Began().IsZero() { // another program may have written all of it
+		seen := slices.MaxFunc([]time.Time{m.now, m.state.Began()}, time.Time.Compare)
+		actions = append(actions, action{do: func(context.Context) error { h.Witness.Note(seen); return nil }})
 	}
 	var unwritable error
 	if w.Unwritable != nil {
@@ -62,9 +71,34 @@ func (h Health) check(_ context.Context, m moment) ([]action, error) {
 	return actions, errors.Join(w.Broken, m.unreadable, unwritable, h.Box.Unready)
 }
 
+// Losses are the records that are gone, although nothing fails for want of them.
+type Losses struct {
+	Ledger time.Time // it had events then, and has none of them now
+	Alerts bool      // the file of their records is or was corrupt
+}
+
+// FindLosses looks for them. The state is nil if the ledger cannot be read.
+func FindLosses(witness store.Witness, state *ledger.State, box *outbox.Box) Losses {
+	return Losses{Ledger: witness.Lost(state), Alerts: box.RecordsDamaged()}
+}
+
+// Faults returns an alert for each loss. Doctor uses the same words.
+func (l Losses) Faults(write templates.Writer) (faults []outbox.Alert) {
+	if !l.Ledger.IsZero() {
+		data := wording.AlertGoneData{Seen: l.Ledger, Witness: config.LocalPath + "/" + config.SeenFile}
+		faults = append(faults, outbox.Compose(write, keyGone, wording.AlertGone, data))
+	}
+	if l.Alerts {
+		const file = "channels/" + outbox.AlertsFile
+		data := wording.AlertRecordsData{File: file, Aside: file + outbox.DamagedSuffix}
+		faults = append(faults, outbox.Compose(write, keyRecords, wording.AlertRecords, data))
+	}
+	return faults
+}
+
 // OwnFaults raises an alert for each fault that there is, and resolves the others. With no state, the ledger cannot be read.
-func OwnFaults(w *config.Workspace, state *ledger.State, write templates.Writer) (c outbox.Changes) {
-	c.Resolve = []string{outbox.DataKey, keySettings, keyLedger}
+func OwnFaults(w *config.Workspace, state *ledger.State, lost Losses, write templates.Writer) (c outbox.Changes) {
+	c.Raise, c.Resolve = lost.Faults(write), []string{outbox.DataKey, keySettings, keyLedger, keyRecords}
 	if w.Unwritable != nil {
 		c.Raise = append(c.Raise, dataAlert(write))
 	}
@@ -76,7 +110,10 @@ func OwnFaults(w *config.Workspace, state *ledger.State, write templates.Writer)
 	}
 	if state == nil {
 		c.Raise = append(c.Raise, outbox.Compose(write, keyLedger, wording.AlertLedger, wording.AlertLedgerData{}))
-	} else if problems, count := state.Problems(); count > 0 {
+		return c
+	}
+	c.Resolve = append(c.Resolve, keyGone)
+	if problems, count := state.Problems(); count > 0 {
 		c.Raise = append(c.Raise, linesAlert(write, problems, count))
 	} else {
 		c.Resolve = append(c.Resolve, keyLines)

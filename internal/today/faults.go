@@ -25,7 +25,9 @@ type Alert struct {
 // what is wrong, and the alerts that stand besides.
 func (v view) faultsAndAlerts() (faults, alerts []Alert) {
 	memory, box := v.Cards.Memory, v.Cards.Box
-	own := tick.OwnFaults(v.Cards.Workspace, v.State, v.write)
+	lost := tick.FindLosses(v.Cards.Store.Witness, v.State, box)
+	own := tick.OwnFaults(v.Cards.Workspace, v.State, lost, v.write)
+	failsJobs := len(own.Raise) > len(lost.Faults(v.write)) || box.Unready != nil // a loss fails none
 	found := own.Raise
 	if memory.Pulse.Last.IsZero() || memory.Pulse.Overdue(v.Now) {
 		found = slices.Insert(found, 0, outbox.Compose(v.write, "timer", wording.FaultTimer, wording.FaultData{Since: memory.Pulse.Last}))
@@ -36,7 +38,7 @@ func (v view) faultsAndAlerts() (faults, alerts []Alert) {
 	said := map[string]bool{"": true, jobs.ErrMissed.Error(): true} // a missed slot is over
 	for _, name := range slices.Sorted(maps.Keys(memory.Jobs)) {
 		// What is found above fails the jobs too.
-		if job := memory.Jobs[name]; !said[job.Error] && len(own.Raise) == 0 && box.Unready == nil && name != "health" {
+		if job := memory.Jobs[name]; !said[job.Error] && !failsJobs && name != "health" {
 			said[job.Error] = true
 			found = append(found, outbox.Compose(v.write, "job:"+name, wording.FaultJob, wording.FaultData{Job: name, Since: job.Failing, Error: job.Error}))
 		}

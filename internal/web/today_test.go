@@ -217,3 +217,15 @@ func TestAMendedFaultGoesWithoutWaitingForTheTick(t *testing.T) {
 	o.must(os.Truncate(o.dir+"/tasks/ledger.jsonl", 0))
 	o.gives("/api/today", "faults.#", "0", "alerts.#", "0")
 }
+
+func TestLostRecordsAreFaults(t *testing.T) {
+	o := newOperation(t, `language = "en"`)
+	o.addTasks(1, 1)
+	o.tick()
+	o.must(os.Remove(o.dir + "/tasks/ledger.jsonl"))
+	o.must(disk.Disk{}.Overwrite(o.dir+"/channels/alerts.json", nil))
+	for range 2 { // before the tick has alerted, and after
+		o.gives("/api/today", "faults.#.key", `["ulika:ledger-gone","ulika:alerts"]`, "alerts.#", "0")
+		o.tick()
+	}
+}

@@ -32,6 +32,8 @@ const (
 	Reached         Template[ReachedData]       = "reached"
 	AlertStuck      Template[AlertStuckData]    = "alert-stuck"
 	AlertLost       Template[CountData]         = "alert-lost"
+	AlertGone       Template[AlertGoneData]     = "alert-gone"
+	AlertRecords    Template[AlertRecordsData]  = "alert-records"
 	AlertLogin      Template[LoginData]         = "alert-login"
 	AlertLoop       Template[AlertLoopData]     = "alert-loop"
 )
@@ -54,11 +56,16 @@ type (
 	}
 	RecoveredData    struct{ Text string }
 	AlertLedgerData  struct{ Write bool }
+	AlertRecordsData struct{ File, Aside string }
 	AlertRepliesData struct{ Conflict, Feed bool }
 	LoginData        struct{ Provider, Who string }
 	AlertPromiseData struct {
 		Item
 		BrokenAt time.Time
+	}
+	AlertGoneData struct {
+		Seen    time.Time
+		Witness string // the file that remembers that
 	}
 	AlertLinesData struct {
 		Count int
