@@ -3,6 +3,7 @@
 package templates
 
 import (
+	"bytes"
 	"cmp"
 	"embed"
 	"errors"
@@ -41,7 +42,7 @@ type Set struct {
 	base, user *template.Template
 
 	mu       sync.Mutex
-	unparsed map[string]string // the built-in files' sources, by name
+	unparsed map[string][]byte // the built-in files' sources, by name
 	ready    map[string]bool   // the built-in templates that are parsed, with all that they call
 	problems map[string]error
 
@@ -104,12 +105,11 @@ func (s *Set) Problems() []Problem {
 
 // parse reads the overrides. A built-in file waits until it is needed, since parsing them all takes longer than most commands.
 func (s *Set) parse() {
-	s.problems, s.unparsed, s.ready = map[string]error{}, map[string]string{}, map[string]bool{}
+	s.problems, s.unparsed, s.ready = map[string]error{}, map[string][]byte{}, map[string]bool{}
 	s.base = template.New("").Funcs(template.FuncMap{"aside": aside, "bold": bold, "grouped": grouped, "link": link, "plural": plural})
 	entries, _ := builtIn.ReadDir(s.Language()) // embedded, and parsed by every test
 	for _, entry := range entries {
-		source, _ := builtIn.ReadFile(s.Language() + "/" + entry.Name())
-		s.unparsed[strings.TrimSuffix(entry.Name(), ".tmpl")] = string(source)
+		s.unparsed[strings.TrimSuffix(entry.Name(), ".tmpl")], _ = builtIn.ReadFile(s.Language() + "/" + entry.Name())
 	}
 	if s.folder == "" {
 		return
@@ -134,7 +134,7 @@ func (s *Set) parseAll() {
 }
 
 func (s *Set) parseFile(file string) {
-	template.Must(s.base.New(file).Parse(s.unparsed[file]))
+	template.Must(s.base.New(file).Parse(string(s.unparsed[file])))
 	delete(s.unparsed, file)
 }
 
@@ -145,7 +145,7 @@ func (s *Set) prepare(name string) {
 	}
 	s.ready[name] = true
 	for file, source := range s.unparsed {
-		if file == name || strings.Contains(source, `define "`+name+`"`) {
+		if file == name || bytes.Contains(source, []byte(`define "`+name+`"`)) {
 			s.parseFile(file)
 		}
 	}

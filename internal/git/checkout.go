@@ -40,7 +40,7 @@ func checkoutAt(root string) Checkout {
 }
 
 func firstLine(path string) string {
-	data, _ := disk.Text(path) // a folder or a missing file has no line
+	data, _ := os.ReadFile(path) // a folder or a missing file has no line
 	line, _, _ := strings.Cut(string(data), "\n")
 	return strings.TrimSuffix(line, "\r")
 }
