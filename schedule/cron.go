@@ -43,7 +43,7 @@ func repeatsWithinADay(spec string) bool {
 // What is malformed is left for the library to refuse.
 func sundayAsZero(item string) string {
 	span, step, stepped := strings.Cut(strings.ToLower(item), "/")
-	from, to, _ := strings.Cut(span, "-")
+	from, to, ranged := strings.Cut(span, "-")
 	first, err := strconv.Atoi(from)
 	if err != nil {
 		first = weekday(from)
@@ -52,10 +52,10 @@ func sundayAsZero(item string) string {
 	if stepped {
 		every, _ = strconv.Atoi(step) // zero if it is no number
 	}
-	switch endsOnSunday := to == "7" || to == "sun" && first > 0; {
+	switch endsOnSunday := strings.TrimLeft(to, "0") == "7" || to == "sun" && first > 0; {
 	case every < 1:
 		return item
-	case span == "7" || first == 7 && endsOnSunday:
+	case first == 7 && (!ranged || endsOnSunday):
 		return "0"
 	case !endsOnSunday:
 		return item

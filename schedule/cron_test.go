@@ -10,6 +10,8 @@ import (
 func TestDaysMeanWhatTheyMeanToCron(t *testing.T) {
 	for fields, want := range map[string]string{ // 1 August 2026 is a Saturday
 		"* * 7":        "2 9",
+		"* * 07":       "2 9",
+		"* * 06-07":    "1 2 8 9",
 		"* * 7-7":      "2 9",
 		"* * 3,7":      "2 5 9 12",
 		"* * 5-7":      "1 2 7 8 9 14",

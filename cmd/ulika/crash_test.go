@@ -94,6 +94,20 @@ func TestACommandEndsWithUlika(t *testing.T) {
 	}
 }
 
+func TestAWrappedJobIsKilledWithUlika(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "[[watch]]\nname = \"job\"\nbeat = \"1h\"\nrisk = \"r\"\nfix = \"f\"\n")
+	_, begun := w.lingerer()
+	// The job has ulika pass it a signal, which shows that ulika has finished starting it.
+	const job = `trap 'exec sleep 120 > "$ULIKA_HOME/alive"' USR1; kill -s USR1 $PPID; while :; do sleep 0.01; done`
+	ulika := w.spawn("4/09:00", "wrap", "job", "--", "sh", "-c", job)
+	w.must(ulika.Start())
+	pipe := begun()
+	w.must(ulika.Process.Kill())
+	w.mustEnd(pipe)
+	_ = ulika.Wait()
+}
+
 func TestUnderNohupAHangUpEndsNothing(t *testing.T) {
 	t.Parallel()
 	const hangUp = "kill -s HUP $PPID $$; cat gate; echo a=1"

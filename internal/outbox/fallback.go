@@ -20,6 +20,8 @@ const (
 	// fallbackAfter is how long the chat may fail an alert before the Fallback gets it.
 	fallbackAfter = 15 * time.Minute
 	fallbackKey   = "fallback"
+	// fallbackBytes is the most that an ntfy server takes as a message.
+	fallbackBytes = 4000
 )
 
 // errNotForChat is how the chat fails the alert about its own outage, which could only arrive there once it is untrue.
@@ -28,6 +30,8 @@ var errNotForChat = &chat.Error{Class: chat.NoChat, Text: "Telegram does not rea
 // Command returns a Fallback that gives a shell command the text on its standard input.
 func Command(runner run.Runner, command string) func(context.Context, string) error {
 	runner.Wrap, runner.Timeout, runner.Limit = nil, fallbackTime, 4<<10 // the owner wrote it, so it needs no wrapper
+	// With no locale, mail labels the text as ASCII. One in data/proof.env comes later, and wins.
+	runner.Env = append([]string{"LANG=C.UTF-8"}, runner.Env...)
 	return func(ctx context.Context, message string) error {
 		runner.Stdin = strings.NewReader(message)
 		if result := runner.Shell(ctx, command); result.Outcome != run.OK {
@@ -73,7 +77,7 @@ func (s *session) sendByFallback(ctx context.Context, message Message, keys []st
 		return err
 	}
 	s.backOff(fallbackKey)
-	if err := s.Fallback(ctx, message.Text.Plain()+"\n"); err != nil {
+	if err := s.Fallback(ctx, fitted(message.Text.Plain(), fallbackBytes)+"\n"); err != nil {
 		s.Log.Error("the fallback failed", "error", err)
 		return fmt.Errorf("[fallback] cmd failed (%w); mend it in ulika.toml", err)
 	}
@@ -82,4 +86,16 @@ func (s *session) sendByFallback(ctx context.Context, message Message, keys []st
 		delete(s.Retries, key)
 	}
 	return nil
+}
+
+// fitted shortens the longest lines of a message until it has at most some bytes, so that each line keeps its start.
+func fitted(message string, size int) string {
+	lines := strings.Split(message, "\n")
+	for width := size; len(message) > size && width > 1; width = width * 9 / 10 {
+		for i, line := range lines {
+			lines[i] = text.Cut(line, width)
+		}
+		message = strings.Join(lines, "\n")
+	}
+	return message
 }

@@ -99,3 +99,14 @@ func (s *session) spendTally(ctx context.Context, allowed int, message string) (
 	}
 	return func() {}, nil
 }
+
+// TallyIsEmpty reports whether a tally can be kept, and no message has been counted in it for an hour.
+func (b *Box) TallyIsEmpty() bool {
+	for _, path := range b.TallyFiles {
+		// Setting the other time finds out as well, and cannot undo another process's count.
+		if info, err := os.Stat(path); err == nil && os.Chtimes(path, info.ModTime(), time.Time{}) == nil {
+			return tallyOf(info.ModTime(), b.Now()).count == 0
+		}
+	}
+	return false
+}

@@ -118,7 +118,7 @@ func (r Runner) fetch(request *http.Request, way *visit) Result {
 	if _, err := io.Copy(body, io.LimitReader(response.Body, int64(body.limit)+1)); err != nil {
 		return r.unreached(err)
 	}
-	body.data = decoded(body.data, response.Header.Get("Content-Type"))
+	body.data = decoded(body.data, response.Header.Get("Content-Type"), body.cut)
 	result := Result{Outcome: Fail, Code: response.StatusCode, Reason: fmt.Sprint("HTTP ", response.StatusCode)}
 	result.Output, result.Cut = r.blank(body.text()), body.cut
 	if way.noteCertificate(response); !r.Insecure { // a certificate that is not checked does no harm by ending
@@ -135,9 +135,13 @@ func (r Runner) fetch(request *http.Request, way *visit) Result {
 
 // decoded returns a page in UTF-8. One that already is stays so unless its header says otherwise:
 // the library looks only at the first kilobyte, and would take most JSON for Windows-1252.
-func decoded(page []byte, contentType string) []byte {
-	encoding, _, certain := charset.DetermineEncoding(page, contentType)
-	if whole := bytes.TrimRight(page, string(utf8.RuneError)); !certain && utf8.Valid(whole) { // the limit may have cut a letter
+func decoded(page []byte, contentType string, cut bool) []byte {
+	encoding, name, certain := charset.DetermineEncoding(page, contentType)
+	whole := page
+	if cut { // perhaps in the middle of a letter
+		whole = bytes.TrimRight(page, string(utf8.RuneError))
+	}
+	if !certain && name != "iso-2022-jp" && utf8.Valid(whole) { // that one is all ASCII
 		return page
 	}
 	page, _ = encoding.NewDecoder().Bytes(page) // what it cannot read becomes U+FFFD

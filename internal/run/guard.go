@@ -9,7 +9,7 @@ import (
 )
 
 // A guard ends a command's process group if ulika dies while the command runs, as it may by SIGKILL or a panic.
-// It is a shell that reads the group's id from a pipe, and then waits for the pipe to close, which the
+// It is a shell that reads what to kill from a pipe, a group as its negative id, and then waits for the pipe to close, which the
 // kernel sees to however ulika ends.
 type guard struct {
 	shell *exec.Cmd
@@ -17,9 +17,9 @@ type guard struct {
 }
 
 const (
-	guardKills = `read group || exit; read end; kill -s KILL -- "-$group"`
-	guardWarns = `read group || exit; read end; kill -s TERM -- "-$group" && sleep 1 && kill -s KILL -- "-$group"`
-	nameGroup  = `echo $$ >&3 && exec "$@" 3>&-`
+	guardKills = `read target || exit; read end; kill -s KILL -- "$target"`
+	guardWarns = `read target || exit; read end; kill -s TERM -- "$target" && sleep 1 && kill -s KILL -- "$target"`
+	nameGroup  = `echo -$$ >&3 && exec "$@" 3>&-`
 )
 
 func startGuard(gently bool) (*guard, error) {
@@ -79,9 +79,21 @@ func (r Runner) runQuick(cmd *exec.Cmd) error {
 		return err
 	case <-time.After(quickTime):
 	}
-	if g, err := startGuard(r.Gently); err == nil { // a program under way is not failed for want of a guard
-		defer g.dismiss()
-		fmt.Fprintln(g.pipe, cmd.Process.Pid)
-	}
+	defer guardStarted(-cmd.Process.Pid, r.Gently)()
 	return <-ended
+}
+
+// KillWithUlika has one process killed if ulika dies before dismiss is called.
+func KillWithUlika(process *os.Process) (dismiss func()) {
+	return guardStarted(process.Pid, false)
+}
+
+// guardStarted guards what is under way already, which is not failed for want of a guard.
+func guardStarted(target int, gently bool) (dismiss func()) {
+	g, err := startGuard(gently)
+	if err != nil {
+		return func() {}
+	}
+	fmt.Fprintln(g.pipe, target)
+	return g.dismiss
 }

@@ -17,6 +17,7 @@ import (
 	"ulika/cards"
 	"ulika/internal/agent"
 	"ulika/internal/app"
+	"ulika/internal/chat"
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/jobs"
@@ -187,7 +188,11 @@ func (d *doctor) telegram(ctx context.Context) string {
 	}
 	bot, err := client.Me(ctx)
 	if err != nil {
-		d.fault("the token was not accepted: "+err.Error(), "")
+		if cause, fix := chat.Parts(err); chat.ClassOf(err).Lasting() {
+			d.found(red, "the token was not accepted: "+cause, fix)
+		} else {
+			d.found(red, "the bot cannot be reached: "+cause, "check this machine's network and proxy; the tick keeps trying")
+		}
 		return ""
 	}
 	if d.app.Owner == 0 && d.app.ChatID != 0 {

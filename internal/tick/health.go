@@ -100,7 +100,7 @@ func (l Losses) Faults(write templates.Writer) (faults []outbox.Alert) {
 func OwnFaults(w *config.Workspace, state *ledger.State, lost Losses, write templates.Writer) (c outbox.Changes) {
 	c.Raise, c.Resolve = lost.Faults(write), []string{outbox.DataKey, keySettings, keyLedger, keyRecords}
 	if w.Unwritable != nil {
-		c.Raise = append(c.Raise, dataAlert(write))
+		c.Raise = append(c.Raise, dataAlert(w, write))
 	}
 	if w.Broken != nil {
 		fault, _ := errors.AsType[*config.Error](w.Broken)
@@ -133,7 +133,10 @@ func commitsAlert(c outbox.Changes, failure jobs.CommitFailure, now time.Time, w
 	return c
 }
 
-func dataAlert(write templates.Writer) outbox.Alert {
+func dataAlert(w *config.Workspace, write templates.Writer) outbox.Alert {
+	if w.Stateless {
+		return outbox.Compose(write, outbox.DataKey, wording.AlertNowhere, wording.None{})
+	}
 	return outbox.Compose(write, outbox.DataKey, wording.AlertDataFolder, wording.None{})
 }
 
@@ -187,13 +190,13 @@ func (h Health) ping(ctx context.Context, healthy bool) {
 }
 
 // withoutMemory is the tick when nothing at all can be written. It would repeat
-// whatever it sent, so it says only that, and tries only twice an hour.
+// whatever it sent, so it says only that: after an hour with no message, and else it tries twice an hour.
 func (h Health) withoutMemory(ctx context.Context) error {
 	err := fmt.Errorf("neither data/ nor a temporary folder can be written: %w; free some disk space", h.Workspace.Unwritable)
-	if now := h.Box.Now(); now.Minute()%30 != 0 || h.Workspace.Quiet.Holds(now) {
+	if now := h.Box.Now(); h.Workspace.Quiet.Holds(now) || now.Minute()%30 != 0 && !h.Box.TallyIsEmpty() {
 		return err
 	}
-	_, unsent := h.Box.Alert(ctx, dataAlert(h.Write()))
+	_, unsent := h.Box.Alert(ctx, dataAlert(h.Workspace, h.Write()))
 	return errors.Join(err, unsent)
 }
 

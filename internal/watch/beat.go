@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"ulika/internal/disk"
+	"ulika/internal/run"
 	"ulika/internal/secret"
 	"ulika/internal/text"
 	"ulika/schedule"
@@ -149,6 +150,7 @@ func Wrap(argv []string, stdin io.Reader, stdout, stderr io.Writer, secrets secr
 		}
 		return 126, nil
 	}
+	defer run.KillWithUlika(cmd.Process)() // the one signal that cannot be passed on
 	go func() {
 		for received := range signals {
 			_ = cmd.Process.Signal(received) // it may have ended

@@ -42,6 +42,10 @@ func sites(w http.ResponseWriter, r *http.Request) {
 		page("text/html; charset=windows-1251", open1251)
 	case "meta":
 		page("text/html", `<meta charset="windows-1251">`+open1251)
+	case "unclosed":
+		page("text/html", `<meta charset="windows-1251">`+strings.TrimSuffix(open1251, "</p>"))
+	case "seven-bit":
+		page("text/html", "<meta charset=iso-2022-jp>\x1b$B1D6HCf\x1b(B")
 	case "bom":
 		page("text/plain", "\xff\xfeo\x00k\x00")
 	case "undeclared":
@@ -73,6 +77,8 @@ func TestSitesAsTheyReallyAre(t *testing.T) {
 		{"shop.example/to?http://parked.example/header", "открыт", "down redirect parked.example"},
 		{"shop.example/header", "открыт", "ok"},
 		{"shop.example/meta", "открыт", "ok"},
+		{"shop.example/unclosed", "открыт", "ok"},
+		{"shop.example/seven-bit", "営業中", "ok"},
 		{"shop.example/bom", "ok", "ok"},
 		{"shop.example/undeclared", "открыт", "ok"},
 		{"shop.example/long", "открыт", "ok"},

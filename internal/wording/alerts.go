@@ -25,6 +25,7 @@ const (
 	AlertLines      Template[AlertLinesData]    = "alert-lines"
 	AlertSettings   Template[AlertSettingsData] = "alert-settings"
 	AlertDataFolder Template[None]              = "alert-data"
+	AlertNowhere    Template[None]              = "alert-nowhere"
 	AlertReplies    Template[AlertRepliesData]  = "alert-replies"
 	AlertUnheard    Template[AlertUnheardData]  = "alert-unheard"
 	AlertOutage     Template[AlertOutageData]   = "alert-outage"

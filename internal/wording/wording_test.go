@@ -19,7 +19,7 @@ func catalogue() []sampler {
 	return []sampler{
 		Alert, AlertBrief, Over, Recovered, Storm, StormRest, AlertUnstable, AlertPromise, AlertCommand, AlertLedger,
 		AlertLines, AlertSettings, AlertDataFolder, AlertReplies, AlertUnheard, AlertOutage, OutageOver, Reached, AlertStuck, AlertLost,
-		AlertGone, AlertRecords, AlertLogin, AlertLoop,
+		AlertNowhere, AlertGone, AlertRecords, AlertLogin, AlertLoop,
 		Happened, Run, TodayWords, FaultTimer, FaultJob, FaultNoBot, AskFacts, TakenFacts, ItemFacts, Mark, Closed, InTrouble, Aftermath, AgentState, When,
 		Agent, HalfWay, AlertWaits, AlertCutOff, CutOffOver, StopInForce, StopTaken, StopLifted, StopHolds, NotStopped,
 		Denied, Tokens, AlertTokens, AlertCommits, Request, AgentReply, AgentSaw,
