@@ -14,8 +14,12 @@ import (
 	"ulika/ledger"
 )
 
-// live plays a number of days, then lets things settle and judges the whole.
-func (w *world) live(days int) {
+// live plays the days of a life, then lets things settle and judges the whole.
+func (w *world) live() {
+	days := lifeDays[w.kind]
+	if w.server {
+		days = serverDays
+	}
 	for end := w.now.AddDate(0, 0, days); w.now.Before(end) && w.broken == nil; {
 		w.weather()
 		if w.chance(0.55 / w.leisure) {
@@ -24,12 +28,12 @@ func (w *world) live(days int) {
 		if w.chance(0.15 / w.leisure) {
 			w.ownerActs()
 		}
-		if w.kind != home && w.Ticks%16 == 0 { // a home's tasks are the crew's
+		if w.kind != home && (w.Ticks-w.IdleMinutes)%16 == 0 { // a home's tasks are the crew's
 			w.dealWithRequest()
 		}
 		w.gitHappens()
 		w.tick()
-		w.now = w.now.Add(w.gap())
+		w.pass(w.gap())
 	}
 	w.calm, w.skew, w.outage = true, 0, time.Time{}
 	w.userFinishes()
@@ -63,9 +67,22 @@ func (w *world) gitHappens() {
 	}
 }
 
-// gap is the time to the next tick. Most idle minutes are left out, since they change nothing.
+// pass lets time go by in which nobody acts. Only a server ticks in it.
+func (w *world) pass(gap time.Duration) {
+	end := w.now.Add(gap)
+	for w.server && end.Sub(w.now) > time.Minute && w.broken == nil {
+		w.now = w.now.Add(time.Minute)
+		w.IdleMinutes++
+		w.tick()
+	}
+	w.now = end
+}
+
+// gap is the time until somebody may act again.
 func (w *world) gap() time.Duration {
 	switch p := w.random.Float64(); {
+	case w.server:
+		return time.Duration(1+w.random.IntN(2*60)) * time.Minute
 	case w.chance(0.02 * w.leisure * w.leisure): // asleep
 		return time.Duration(1+w.random.IntN(7*24)) * time.Hour
 	case p < 0.25:
@@ -109,7 +126,7 @@ func (w *world) weather() {
 // sleeps until Telegram has dropped the answer.
 func (w *world) shut() {
 	ask := w.pick(0, ledger.Ask)
-	if ask == nil || !ask.Ticking() || w.asks[nameIn(ask.Title)].id == "" {
+	if w.server || ask == nil || !ask.Ticking() || w.asks[nameIn(ask.Title)].id == "" {
 		return
 	}
 	w.answer("b", w.asks[nameIn(ask.Title)])
@@ -129,7 +146,7 @@ func (w *world) rush() {
 		})
 		ids = append(ids, made.ID)
 	}
-	w.now = w.now.Add(2 * time.Hour)
+	w.pass(2 * time.Hour)
 	w.tick()
 	for _, id := range ids {
 		w.act(0, func(a agent.Agent) (agent.Result, error) {

@@ -39,7 +39,7 @@ const (
 
 // Counts says how much happened, so that a run which tested nothing cannot pass.
 type Counts struct {
-	Days, Ticks, Messages, Crashes, Merges, Defaults, Commands, Absences, Broken, Fell, Dealt int
+	Days, Ticks, IdleMinutes, Messages, Crashes, Merges, Defaults, Commands, Absences, Broken, Fell, Dealt int
 	// In a checkout: the times that git removed lines from the ledger.
 	Stashes, Resets, AbortedMerges, OlderLedgers, AbsentLedgers int
 	// In a home: what was done,

@@ -52,7 +52,7 @@ func TestSimulation(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			if w.live(lifeDays[w.kind]); w.broken != nil {
+			if w.live(); w.broken != nil {
 				t.Errorf("-seed %d -years 0.25 -kind %s: %v\n%s", life, w.kind, w.broken, w.trace(nameIn(w.broken.Error())))
 			}
 			mu.Lock()

@@ -34,6 +34,9 @@ const (
 // Real git costs processes, so most lives are plain, and the others are short.
 var lifeDays = map[string]int{plain: 92, checkout: 24, home: 12}
 
+// One life in eight is that of a server whose timer misses no minute. At 1,440 ticks a day, it is short too.
+const serverShare, serverDays = 8, 4
+
 func kindOf(seed uint64) string { return []string{plain, plain, checkout, home, plain}[seed%5] }
 
 // A world is one life of one workspace. Telegram keeps the true time; the
@@ -48,6 +51,7 @@ type world struct {
 	skew       time.Duration
 	lastClosed string
 	leisure    float64 // 1 is a busy server; 3 is a laptop that is shut most of the time
+	server     bool    // it ticks every minute
 	calm       bool    // no more faults
 
 	finishGit func()    // ends what the user of a checkout is in the middle of
@@ -84,6 +88,7 @@ func newWorld(seed uint64, kind, root string, words *templates.Set) (*world, err
 	if w.leisure = []float64{1, 2, 3, 3}[seed%4]; kind != plain {
 		w.leisure = 1 // a short life has no weeks to sleep through
 	}
+	w.server = seed%serverShare == serverShare/2
 	zone := []string{"Asia/Tashkent", "Europe/Berlin", "America/Santiago"}[w.random.IntN(3)]
 	w.now = time.Date(2026, 1, 1, 6, 0, 0, 0, time.UTC).AddDate(0, 0, w.random.IntN(365))
 	for clone := range w.config {
