@@ -107,7 +107,7 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 		return err
 	}
 	s.backOff(keys...)
-	receipt, err := s.post(ctx, message.blanked(s.Secrets))
+	receipt, err := s.post(ctx, keys[0], message.blanked(s.Secrets))
 	if err != nil && !mayHaveArrived(err) {
 		refund()
 	}
@@ -135,7 +135,7 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 }
 
 // post makes the request, and learns from its failure.
-func (s *session) post(ctx context.Context, message Message) (chat.Receipt, error) {
+func (s *session) post(ctx context.Context, key string, message Message) (chat.Receipt, error) {
 	out := chat.Outgoing{Chat: message.Chat, Text: message.Text, Buttons: message.Buttons, ReplyTo: message.ReplyTo, Reaction: message.Reaction}
 	if out.Chat == 0 {
 		out.Chat, out.Thread = s.Chatlog.Follow(s.Chat), s.Thread
@@ -154,7 +154,7 @@ func (s *session) post(ctx context.Context, message Message) (chat.Receipt, erro
 		s.down = err
 	}
 	if message.Chat == 0 && (err == nil || ctx.Err() == nil) {
-		s.limits.Outage = s.limits.Outage.after(err, s.Now())
+		s.limits.Outage = s.limits.Outage.after(key, err, s.Now())
 	}
 	return sent, err
 }

@@ -110,6 +110,7 @@ type (
 		Deadline                                                 time.Time
 		Days                                                     int
 		Irreversible, Repeat, Again, NameIt, Measured, Unchecked bool
+		Overdue                                                  bool // the Deadline has passed, and the default is on hold
 	}
 	BrokenData struct {
 		Item
@@ -213,7 +214,7 @@ func Asked(ask *ledger.Item, measured string, now time.Time) AskData {
 		Days: max(0, int(now.Sub(origin.TS)/(24*time.Hour))), Again: ask.Interrupted(), Undo: origin.Undo,
 	}
 	if ask.Ticking() {
-		data.Deadline = ask.Shown.Deadline
+		data.Deadline, data.Overdue = ask.Shown.Deadline, ask.Expired(now, now)
 	}
 	if origin.CostCmd != "" {
 		data.Cost, data.Measured, data.Unchecked = measured, measured != "", measured == ""
