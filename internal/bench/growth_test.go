@@ -89,7 +89,11 @@ func (w workspace) get(b *testing.B, path string) command {
 	printed := bufio.NewScanner(must(server.StdoutPipe()))
 	must(0, server.Start())
 	b.Cleanup(func() { _ = server.Wait() }) // the context has ended it
-	for printed.Split(bufio.ScanWords); printed.Scan() && !strings.HasPrefix(printed.Text(), "http://"); {
+	printed.Split(bufio.ScanWords)
+	for printed.Scan() {
+		if strings.HasPrefix(printed.Text(), "http://") {
+			break
+		}
 	}
 	link := must(url.Parse(printed.Text()))
 	return command{call: func() string {

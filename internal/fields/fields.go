@@ -15,7 +15,7 @@ func (s Struct) All(yield func(name string, value any) bool) { s.each(yield) }
 func (s Struct) each(yield func(string, any) bool) bool {
 	for i := range s.value.NumField() {
 		field, value := s.value.Type().Field(i), s.value.Field(i)
-		more := false
+		var more bool
 		switch {
 		case field.Anonymous:
 			more = Struct{value}.each(yield)
