@@ -23,7 +23,10 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 	menu, _ := a.Sender.(chat.Menu)
 	return tick.Tick{
 		Store: a.Store, Memory: memory, Alerts: alerts, Log: a.Log, Cards: cards,
-		Health: tick.Health{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Commits: as.Commits, LostLines: as.LostLines, Witness: a.Store.Witness},
+		Health: tick.Health{
+			Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner,
+			Commits: as.Commits, LostLines: as.LostLines, Witness: a.Store.Witness,
+		},
 		Replies: tick.Replies{
 			Alerts: alerts, Store: a.Store, Workspace: w, Receiver: a.Receiver(), Memory: memory, Cards: cards,
 			Decisions: as.RecordDecisions, Land: as.Land,
