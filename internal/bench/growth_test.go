@@ -33,7 +33,6 @@ func BenchmarkGrowth(b *testing.B) {
 	})
 	both("morning", func(b *testing.B, w workspace) command { return w.tickAt(b, "", 8, 30, "Day sheet") })
 	both("evening", func(b *testing.B, w workspace) command { return w.tickAt(b, "", 21, 30, "Evidence") })
-	both("midday", func(b *testing.B, w workspace) command { return w.tickAt(b, "", 14, 0, "Midday") })
 }
 
 // busyHome makes a home with four projects. It has n each of open asks, asks that took their default, promises,

@@ -143,7 +143,7 @@ func (w workspace) tickAt(b *testing.B, name string, hour, minute int, words str
 	}
 	tick.did = func(string) {
 		if since := w.telegram.Sent()[sent:]; !slices.ContainsFunc(since, func(m telegramtest.Message) bool { return strings.Contains(m.Text, words) }) {
-			b.Fatalf("the tick sent no card with %q, but %v", words, since)
+			b.Fatalf("the tick sent no card with %q, but %.300v", words, since)
 		}
 	}
 	return tick
@@ -162,7 +162,7 @@ func (w workspace) write(name string, count int, line func(int) string) {
 }
 
 func (w workspace) ulika(name string, args ...string) command {
-	return command{name: name, argv: append([]string{w.program, "-C", w.dir}, args...), env: w.env}
+	return command{name: name, dir: w.dir, argv: append([]string{w.program, "-C", w.dir}, args...), env: w.env}
 }
 
 // run returns the time that passed, and the CPU time of the process, which a busy machine changes less.
