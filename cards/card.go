@@ -126,6 +126,14 @@ func build(kind Kind, in Input, shown []string, continued bool) Card {
 	in.Words = cmp.Or(in.Words, &templates.Set{})
 	b := &builder{Input: in, write: in.Words.At(in.Now), news: in.State.News(in.Now), continued: continued}
 	b.projects = projectsOf(in.State, b.news)
+	for _, ask := range in.State.All(ledger.Ask) {
+		if ask.Open() && ask.Decision() && (ask.FirstShown != nil || ask.Origin().Irreversible) {
+			b.answerable = append(b.answerable, ask)
+		}
+		if ask.Undoable() && !ask.Confirmed && !ask.ToldLongAgo(in.Now) {
+			b.undoable = append(b.undoable, ask)
+		}
+	}
 	spec.fill(b)
 	b.entries = slices.DeleteFunc(b.entries, func(e entry) bool { return slices.Contains(shown, e.key) })
 	switch {

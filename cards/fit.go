@@ -76,6 +76,8 @@ type builder struct {
 	projects  map[string]string // see projectsOf
 	entries   []entry
 	continued bool // the card is an answer to "more"
+
+	answerable, undoable []*ledger.Item // the asks that a bare letter, or a bare "undo", could be meant for
 }
 
 func (b *builder) add(e entry, lines ...line) {

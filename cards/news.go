@@ -2,7 +2,6 @@ package cards
 
 import (
 	"cmp"
-	"slices"
 
 	"ulika/internal/secret"
 	"ulika/internal/wording"
@@ -70,9 +69,7 @@ func (b *builder) decision(e entry, template wording.Template[wording.DecisionDa
 	}
 	// The owner must give the id when a bare "undo" could reverse another decision.
 	data.AsReply = b.Group
-	data.NameIt = slices.ContainsFunc(b.State.All(ledger.Ask), func(other *ledger.Item) bool {
-		return other != ask && other.Undoable() && !other.Confirmed && !other.ToldLongAgo(b.Now)
-	})
+	data.NameIt = hasOther(b.undoable, ask)
 	if !n.Event.Own() {
 		b.decidedElsewhere(e, n, data)
 		return

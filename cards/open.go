@@ -82,10 +82,12 @@ func (b *builder) askData(ask *ledger.Item) wording.AskData {
 	data := wording.Asked(ask, b.Costs[ask.Key()], b.Now)
 	data.Item, data.AsReply = b.item(ask), b.Group
 	// The owner must give the id when a bare letter could answer another question, or would not be heard.
-	data.NameIt = b.Shared || slices.ContainsFunc(b.State.Open(ledger.Ask), func(other *ledger.Item) bool {
-		return other != ask && other.Decision() && (other.FirstShown != nil || other.Origin().Irreversible)
-	})
+	data.NameIt = b.Shared || hasOther(b.answerable, ask)
 	return data
+}
+
+func hasOther(asks []*ledger.Item, ask *ledger.Item) bool {
+	return slices.ContainsFunc(asks, func(other *ledger.Item) bool { return other != ask })
 }
 
 func (b *builder) buttons(it *ledger.Item, words ...string) (labels []string) {

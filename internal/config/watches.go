@@ -32,16 +32,17 @@ func (t *table) entries(key string, taken ...string) (tables []*table, names []s
 		t.fail(key, "each one begins with the line [[%s]], in double brackets, and there may be %d", key, maxEntries)
 		return nil, nil
 	}
+	named := map[string]bool{}
 	for i, value := range values {
 		fields, _ := value.(map[string]any)
 		entry := t.doc.table(fmt.Sprint(key, ".", i+1, "."), "[["+key+"]]", fields)
 		name := text.OneLine(entry.text("name", ""))
 		if entry.name += " " + text.Cut(name, 40); name == "" || text.Width(name) > 60 {
 			entry.fail("name", "is missing or too long; give it a name of up to 60 characters")
-		} else if slices.Contains(taken, name) || slices.Contains(names, name) {
+		} else if slices.Contains(taken, name) || named[name] {
 			entry.fail("name", "is taken; give it a name of its own")
 		}
-		tables, names = append(tables, entry), append(names, name)
+		tables, names, named[name] = append(tables, entry), append(names, name), true
 	}
 	return tables, names
 }
@@ -90,16 +91,20 @@ func (s *Settings) readReports(top *table) {
 
 func (s *Settings) readWatches(top *table) {
 	tables, names := top.entries("watch")
+	known := map[string]bool{}
 	for i, t := range tables {
-		s.Watches = append(s.Watches, s.readWatch(t, names[i]))
+		s.Watches, known[names[i]] = append(s.Watches, s.readWatch(t, names[i])), true
 	}
 	for i, w := range s.Watches {
 		for _, need := range w.Needs {
-			if !slices.Contains(names, need) {
+			if !known[need] {
 				tables[i].fail("needs", "no watch is called %q; did you mean %q?", text.Short(need, 40), Nearest(need, names))
 			}
 		}
-		if slices.Contains(watch.Needs(w, s.Watches), w.Name) {
+	}
+	watch.ExpandNeeds(s.Watches)
+	for i, w := range s.Watches {
+		if slices.Contains(w.Needs, w.Name) {
 			tables[i].fail("needs", "makes a cycle back to this watch; remove one of the needs")
 			break
 		}

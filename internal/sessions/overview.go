@@ -35,12 +35,13 @@ func Overview(all []Session, state *ledger.State, now time.Time) []Row {
 		rows[i].Session, at[s.ID] = s, i
 		rows[i].State, rows[i].Since = s.Now(now)
 	}
+	mayHold := candidates(all)
 	for _, task := range state.Open(ledger.Task) {
 		stalled := state.Stalled(task, now)
 		if len(all) == 0 || !stalled && !state.InWork(task, now) {
 			continue
 		}
-		holders := Holders(all, task)
+		holders := Holders(mayHold(task), task)
 		if stalled { // who came later did not take it up
 			holders = slices.DeleteFunc(holders, func(s Session) bool { return s.Began.After(task.Touched) && s.Took[task.Label].IsZero() })
 		}

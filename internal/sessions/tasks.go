@@ -33,6 +33,25 @@ func Holders(all []Session, task *ledger.Item) (holders []Session) {
 	return holders
 }
 
+// candidates returns a lookup of the sessions that Holders need look at, so that many tasks do not each go through all of them.
+func candidates(all []Session) func(*ledger.Item) []Session {
+	byAgent, byTask := map[string][]int{}, map[string][]int{}
+	for i, s := range all {
+		byAgent[s.Agent] = append(byAgent[s.Agent], i)
+		for label := range s.Took {
+			byTask[label] = append(byTask[label], i)
+		}
+	}
+	return func(task *ledger.Item) (found []Session) {
+		places := slices.Concat(byAgent[task.Holder], byTask[task.Label])
+		slices.Sort(places)
+		for _, i := range slices.Compact(places) {
+			found = append(found, all[i])
+		}
+		return found
+	}
+}
+
 // follows reports whether a session began when another was over.
 func (s Session) follows(other Session) bool {
 	state, _ := other.Now(s.Began)
@@ -41,8 +60,9 @@ func (s Session) follows(other Session) bool {
 
 // InHand returns the unproved tasks that a session has in hand. One that waits on an ask is not.
 func InHand(all []Session, id string, state *ledger.State, now time.Time) (tasks []*ledger.Item) {
+	mayHold := candidates(all)
 	for _, task := range state.Open(ledger.Task) {
-		if state.InWork(task, now) && slices.ContainsFunc(Holders(all, task), func(s Session) bool { return s.ID == id }) {
+		if state.InWork(task, now) && slices.ContainsFunc(Holders(mayHold(task), task), func(s Session) bool { return s.ID == id }) {
 			tasks = append(tasks, task)
 		}
 	}

@@ -99,7 +99,7 @@ func watchAlerts(all []watch.Watch, states watch.States, standing []outbox.Recor
 		switch alert, data := base, w.Describe(state); {
 		case state.Mending() && !told[watchPrefix+w.Name]: // the alarm would be followed at once by its end
 			c.Resolve = append(c.Resolve, watchPrefix+w.Name)
-		case state.Status.Bad() && !states.Silenced(w, all):
+		case state.Status.Bad() && !states.Silenced(w):
 			alert.Key = watchPrefix + w.Name
 			alert.What, alert.Over = wording.Watch.Line(write, data).Plain(), wording.WatchOver.Line(write, data).Plain()
 			alert.Essence, alert.Since, alert.Detail = string(state.Status), state.Since, state.Sample.Output

@@ -48,11 +48,11 @@ func (s States) Due(all []Watch, now time.Time) []Watch {
 	wanted := map[string]bool{}
 	for _, w := range all {
 		state := s[w.Name]
-		if now.Before(state.Probed.Add(w.Every-jitter)) && !state.Probed.After(now) || s.anyNeed(w, all, State.down) {
+		if now.Before(state.Probed.Add(w.Every-jitter)) && !state.Probed.After(now) || s.anyNeed(w, State.down) {
 			continue
 		}
 		if wanted[w.Name] = true; !w.Heartbeat() && (w.After == 1 || !state.Failing.IsZero()) {
-			for _, name := range Needs(w, all) {
+			for _, name := range w.Needs {
 				wanted[name] = true
 			}
 		}
@@ -137,19 +137,15 @@ func (w Watch) freshness(now time.Time) Sample {
 // only symptoms, and do not count.
 func (s States) Record(all []Watch, samples map[string]Sample, now time.Time) {
 	// What is needed has fewer needs than what needs it, and so is judged first.
-	depth := map[string]int{}
-	for _, w := range all {
-		depth[w.Name] = len(Needs(w, all))
-	}
-	for _, w := range slices.SortedStableFunc(slices.Values(all), func(a, b Watch) int { return depth[a.Name] - depth[b.Name] }) {
+	for _, w := range slices.SortedStableFunc(slices.Values(all), func(a, b Watch) int { return len(a.Needs) - len(b.Needs) }) {
 		state := s[w.Name]
 		sample, probed := samples[w.Name]
 		switch {
 		case w.Heartbeat():
 			continue
-		case s.anyNeed(w, all, State.down):
+		case s.anyNeed(w, State.down):
 			state.Recent, state.Failing = nil, time.Time{}
-		case probed && (sample.Status == OK || !s.Silenced(w, all)):
+		case probed && (sample.Status == OK || !s.Silenced(w)):
 			state = state.after(sample, w.After, now)
 		}
 		s[w.Name] = state

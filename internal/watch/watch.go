@@ -87,35 +87,35 @@ type States map[string]State
 
 // Silenced reports whether something that a watch needs is down, or has just
 // failed and may be about to be. The settings have no cycle.
-func (s States) Silenced(w Watch, all []Watch) bool {
-	return s.anyNeed(w, all, func(need State) bool {
+func (s States) Silenced(w Watch) bool {
+	return s.anyNeed(w, func(need State) bool {
 		return need.down() || len(need.Recent) > 0 && !slices.Contains([]Status{OK, Warning}, need.Recent[len(need.Recent)-1])
 	})
 }
 
 func (s State) down() bool { return s.Status.Bad() && s.Status != Warning }
 
-func (s States) anyNeed(w Watch, all []Watch, is func(State) bool) bool {
-	return slices.ContainsFunc(Needs(w, all), func(name string) bool { return is(s[name]) })
+func (s States) anyNeed(w Watch, is func(State) bool) bool {
+	return slices.ContainsFunc(w.Needs, func(name string) bool { return is(s[name]) })
 }
 
-// Needs returns all that a watch needs, however indirectly. In a cycle that
-// includes the watch itself.
-func Needs(w Watch, all []Watch) []string {
-	names := slices.Clone(w.Needs)
-	for i := 0; i < len(names); i++ {
-		for _, other := range all {
-			if other.Name != names[i] {
-				continue
-			}
-			for _, name := range other.Needs {
-				if !slices.Contains(names, name) {
-					names = append(names, name)
-				}
+// ExpandNeeds adds to each watch's Needs all that it needs indirectly, which the other functions rely on.
+// In a cycle that includes the watch itself.
+func ExpandNeeds(all []Watch) {
+	direct := map[string][]string{}
+	for _, w := range all {
+		direct[w.Name] = w.Needs
+	}
+	for i, w := range all {
+		var needs []string
+		seen := map[string]bool{}
+		for queue := slices.Clone(w.Needs); len(queue) > 0; queue = queue[1:] {
+			if name := queue[0]; !seen[name] {
+				seen[name], needs, queue = true, append(needs, name), append(queue, direct[name]...)
 			}
 		}
+		all[i].Needs = needs
 	}
-	return names
 }
 
 // Describe returns the template data of a watch.
