@@ -208,7 +208,7 @@ func (s *Set) execute(name string, data any) string {
 
 func execute(set *template.Template, name string, data any) (string, error) {
 	var out bounded
-	out.Grow(LineWidth)
+	out.Grow(128) // which most lines fit
 	if err := set.ExecuteTemplate(&out, name, data); err != nil {
 		return "", err
 	}

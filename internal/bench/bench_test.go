@@ -144,7 +144,7 @@ func BenchmarkEvening(b *testing.B) {
 	if other := os.Getenv("ULIKA_BENCH_AGAINST"); other != "" {
 		ticks = append(ticks, evening("other", other))
 	}
-	compare(b, 3, ticks...)
+	compare(b, 5, ticks...)
 }
 
 func BenchmarkProbes(b *testing.B) {

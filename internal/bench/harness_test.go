@@ -209,8 +209,12 @@ func compare(b *testing.B, rounds int, commands ...command) {
 		// A child's own count would begin from this process's size.
 		if c.call == nil && exec.CommandContext(b.Context(), "/usr/bin/time", "--version").Run() == nil {
 			peak := filepath.Join(b.TempDir(), "peak")
-			c.run(b, "/usr/bin/time", "--format=%M", "--output="+peak)
-			b.ReportMetric(must(strconv.ParseFloat(strings.TrimSpace(string(must(os.ReadFile(peak)))), 64))/1024, c.name+"-MiB")
+			var peaks []float64
+			for range min(rounds, 5) { // a peak depends on when the collector happens to run
+				c.run(b, "/usr/bin/time", "--format=%M", "--output="+peak)
+				peaks = append(peaks, must(strconv.ParseFloat(strings.TrimSpace(string(must(os.ReadFile(peak)))), 64))/1024)
+			}
+			b.ReportMetric(slices.Sorted(slices.Values(peaks))[len(peaks)/2], c.name+"-MiB")
 		}
 	}
 	if len(commands) > 1 {

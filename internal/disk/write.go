@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -49,6 +50,13 @@ func (d Disk) prepare(path string, mode fs.FileMode) error {
 // Write replaces a file atomically and durably. It follows a symlink, and a
 // Public file keeps the mode it has.
 func (d Disk) Write(path string, data []byte, mode fs.FileMode) error {
+	return d.writeWith(path, mode, func(file io.Writer) error {
+		_, err := file.Write(data)
+		return err
+	})
+}
+
+func (d Disk) writeWith(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -64,7 +72,7 @@ func (d Disk) Write(path string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	defer pending.Cleanup()
-	if _, err := pending.Write(data); err != nil {
+	if err := write(pending); err != nil {
 		return err
 	}
 	if err := pending.CloseAtomicallyReplace(); err != nil {

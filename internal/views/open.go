@@ -3,7 +3,6 @@ package views
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -36,20 +35,27 @@ func (v Views) item(it *ledger.Item, width int) string {
 
 // Open rewrites tasks/OPEN.md.
 func (v Views) Open() error {
-	const usual = 128 // bytes in a line; a page that has to grow leaves copies of itself behind
 	agenda := v.State.Agenda(v.Now)
-	page := slices.Grow(heading(v.Write, wording.OpenTitle), usual*len(agenda))
-	page = fmt.Appendln(page, markdown(wording.OpenNote.Line(v.Write)))
-	for _, t := range []ledger.Type{ledger.Promise, ledger.Task, ledger.Ask} {
-		section := "\n## " + markdown(wording.OpenSection.Line(v.Write, wording.OpenSectionData{Type: templates.Text(t)})) + "\n\n"
-		for _, entry := range agenda {
-			if entry.Type == t {
-				page = append(append(append(page, section...), v.item(entry.Item, 5*templates.LineWidth)...), '\n')
-				section = ""
+	return v.Disk.WriteLines(v.Dir+"/"+OpenFile, func(yield func(string) bool) {
+		lines := []string{"# " + markdown(wording.OpenTitle.Line(v.Write)), "", markdown(wording.OpenNote.Line(v.Write))}
+		flush := func() bool {
+			stopped := slices.ContainsFunc(lines, func(line string) bool { return !yield(line) })
+			lines = lines[:0]
+			return !stopped
+		}
+		for _, t := range []ledger.Type{ledger.Promise, ledger.Task, ledger.Ask} {
+			section := []string{"", "## " + markdown(wording.OpenSection.Line(v.Write, wording.OpenSectionData{Type: templates.Text(t)})), ""}
+			for _, entry := range agenda {
+				if entry.Type != t {
+					continue
+				}
+				if lines, section = append(append(lines, section...), v.item(entry.Item, 5*templates.LineWidth)), nil; !flush() {
+					return
+				}
 			}
 		}
-	}
-	return v.rewrite(OpenFile, func([]byte) ([]byte, error) { return page, nil })
+		flush()
+	}, disk.Public)
 }
 
 // NowBlock rewrites the block between the markers in NOW.md, and nothing else in it.
