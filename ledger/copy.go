@@ -127,7 +127,7 @@ func (b *reader) addTaken(size int64, scope Scope) error {
 	}
 	recent := func(e *Event) bool { return !scope.Since.IsZero() && minuteOf(e.TS) >= minuteOf(scope.Since) }
 	wanted := scope.refs()
-	maps.DeleteFunc(b.groups, func(r ref, g *group) bool {
+	maps.DeleteFunc(b.ownGroups(), func(r ref, g *group) bool {
 		return !wanted[r] && !g.live() && !slices.ContainsFunc(g.events, recent)
 	})
 	b.standalone = filter(b.standalone, recent)

@@ -21,8 +21,11 @@ func (m *Memo) keep(b *reader) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.of, m.zone, m.groups, b.shared = b.summary.Live, b.summary.Zone, maps.Clone(b.groups), true
-	maps.DeleteFunc(m.groups, func(_ ref, g *group) bool { return !g.live() })
+	m.of, m.zone, m.groups, b.shared, b.sharedMap = b.summary.Live, b.summary.Zone, b.groups, true, true
+	if len(m.groups) > b.summary.LiveGroups {
+		m.groups = maps.Clone(m.groups)
+		maps.DeleteFunc(m.groups, func(_ ref, g *group) bool { return !g.live() })
+	}
 }
 
 // recall gives a reader the live groups of its summary, if they are the ones that were kept.
@@ -36,6 +39,6 @@ func (m *Memo) recall(b *reader) bool {
 		m.groups = nil
 		return false
 	}
-	b.groups, b.shared = maps.Clone(m.groups), true
+	b.groups, b.shared, b.sharedMap = m.groups, true, true
 	return true
 }

@@ -32,6 +32,7 @@ type reader struct {
 	index      index
 	limits     Limits
 	shared     bool   // a State or a Memo points to its groups, so they must not be changed, nor their events reused
+	sharedMap  bool   // or to the map of them; see ownGroups
 	liveUnread bool   // the snapshot's live events are not among the groups, since the summary is enough
 	partial    *batch // a last line with no newline, which may yet grow
 	taken      []line // the events that only File.Copy has
@@ -168,7 +169,7 @@ func (b *reader) add(lines *batch, complete bool) error {
 			b.summary.noteItem(it)
 		}
 		if complete && !g.live() {
-			delete(b.groups, r)
+			delete(b.ownGroups(), r)
 			for _, e := range g.events {
 				if !b.shared && !e.Is(EvTold) { // several groups may hold one told event
 					b.decoder.spare = append(b.decoder.spare, e)
@@ -179,15 +180,23 @@ func (b *reader) add(lines *batch, complete bool) error {
 	return nil
 }
 
+// ownGroups returns the map of groups for a change. If another points to it, it is copied first.
+func (b *reader) ownGroups() map[ref]*group {
+	if b.sharedMap {
+		b.groups, b.sharedMap = maps.Clone(b.groups), false
+	}
+	return b.groups
+}
+
 // attach adds an event to the group of an id, or for no id to the standalone events.
 func (b *reader) attach(r ref, e *Event) {
 	switch g := b.groups[r]; {
 	case r == 0:
 		b.standalone = append(b.standalone, e)
 	case g == nil:
-		b.groups[r] = &group{events: []*Event{e}}
+		b.ownGroups()[r] = &group{events: []*Event{e}}
 	case g.folded && b.shared:
-		b.groups[r] = &group{events: append(slices.Clip(g.events), e)}
+		b.ownGroups()[r] = &group{events: append(slices.Clip(g.events), e)}
 	default:
 		g.events = append(g.events, e)
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"time"
@@ -84,7 +83,6 @@ func (f *File) extend(b *reader, appended int64) {
 	if sealed {
 		stamp = disk.StampOf(f.Path)
 	}
-	b.groups = maps.Clone(b.groups) // the rule's State stays as it was
 	if b.readTo(stamp.Size, nil) == nil {
 		f.save(b, stamp, sealed)
 	}

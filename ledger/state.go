@@ -52,7 +52,7 @@ type State struct {
 }
 
 func (b *reader) state() *State {
-	b.shared = true
+	b.shared, b.sharedMap = true, true
 	s := &State{summary: b.summary, zone: b.decoder.zone, limits: b.limits, groups: b.groups, standalone: unique(b.standalone)}
 	s.items = make([]*Item, 0, len(b.groups))
 	for _, r := range sortedRefs(b.groups) { // which is nearly the order of the items

@@ -10,7 +10,7 @@ import (
 // At Go's own pace a short command collects for nothing, and a large ledger takes twice its size in memory.
 func paceCollector(live uint64) {
 	const small, large = 4 << 20, 64 << 20 // Go counts a heap under 4 MiB as one of that size
-	percent := 9
+	percent := 6
 	if live < large {
 		percent = int(100 * (16 << 20) / max(live, small))
 	}
