@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -72,6 +73,14 @@ func (t Tasks) New(ctx context.Context, in NewInput) (Result, error) {
 }
 
 func (t Tasks) createTasks(ctx context.Context, tasks ...ledger.Event) (Result, error) {
+	// A process is slow at its first regular expression and its first template, so it meets those while it waits for the disk.
+	var ahead sync.WaitGroup
+	defer ahead.Wait()
+	check, write := tasks[0].Check, t.Write()
+	ahead.Go(func() {
+		proof.Fingerprint(check, "")
+		wording.Receipt.Line(write, wording.ReceiptData{Items: []wording.ReceiptItem{{ID: "M-0001", Title: "A task"}}})
+	})
 	written, err := t.createIn(ctx, t.Store, tasks...)
 	if err != nil {
 		return Result{}, err
@@ -101,7 +110,7 @@ func (t Tasks) createTasks(ctx context.Context, tasks ...ledger.Event) (Result, 
 			return result, nil
 		}
 	}
-	result.Receipt = wording.Receipt.Fit(t.Write(), wording.ReceiptData{Items: items}, templates.MessageWidth).Plain()
+	result.Receipt = wording.Receipt.Fit(write, wording.ReceiptData{Items: items}, templates.MessageWidth).Plain()
 	result.say("%s", result.Receipt)
 	return result, nil
 }

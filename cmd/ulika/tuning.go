@@ -21,3 +21,11 @@ func paceCollector(live uint64) {
 		paceCollector(heap[0].Value.Uint64())
 	}, struct{}{})
 }
+
+// growStack enlarges the stack once, while it is shallow. Growing it step by step from deep calls adds 2% to a short command.
+//
+//go:noinline
+func growStack() {
+	var room [24 << 10]byte
+	runtime.KeepAlive(&room)
+}
