@@ -422,7 +422,11 @@ func TestReleasedSettingsHaveTheirEffect(t *testing.T) {
 	} {
 		w := newWorkspace(t, "")
 		w.write("ulika.toml", test.settings) // and so the zone is UTC
-		w.run(test.at, "new", "Pay", "--src", "self", "--check", "a=1", "--verify", "sleep 9")
+		verify := "false"
+		if test.want == "1ms" {
+			verify = "sleep 9" // which that limit cuts short
+		}
+		w.run(test.at, "new", "Pay", "--src", "self", "--check", "a=1", "--verify", verify)
 		if _, stdout, stderr := w.try(test.at, "", strings.Fields(test.command)...); !strings.Contains(stdout+stderr, test.want) {
 			t.Errorf("with %s, `%s` lacks %q: %s%s", test.settings, test.command, test.want, stdout, stderr)
 		}

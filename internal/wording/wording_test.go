@@ -112,6 +112,15 @@ func TestReleasedTemplatesKeepTheirFields(t *testing.T) {
 			}
 		}
 	}
+	if os.Getenv("ULIKA_TEST_PIN") != "" && !t.Failed() {
+		pinned, _, _ := strings.Cut(string(released), "\n")
+		for _, name := range slices.Sorted(maps.Keys(have)) {
+			pinned += "\n" + strings.Join(append([]string{name}, slices.Compact(slices.Sorted(slices.Values(have[name])))...), " ")
+		}
+		if err := os.WriteFile("testdata/released.txt", []byte(pinned+"\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 func TestEveryTemplateRendersInEveryLanguage(t *testing.T) {
