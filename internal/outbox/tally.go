@@ -11,7 +11,8 @@ import (
 
 // A tally is the ration where no file can be written. It is kept as a file's time of modification, which a full disk
 // still lets one set. The minute is that of the latest message, the seconds are the count, and the nanoseconds
-// are the digest followed by the earlier messages' ages, as digits to the base tallySteps.
+// are the earlier messages' ages, as digits to the base tallySteps, followed by the digest. That comes last
+// so that a file system which keeps only microseconds cuts nothing else.
 type tally struct {
 	sent   []time.Time // oldest first: the latest to the minute, and the others rounded up to a tallyStep
 	digest int         // of the latest message
@@ -20,17 +21,18 @@ type tally struct {
 const (
 	tallyStep    = 10 * time.Minute
 	tallySteps   = 7      // ages from none to an hour
-	tallyDigests = 59_000 // as many as the nanoseconds have room for
+	tallyDigests = 59_000 // as many as the nanoseconds have room for, in whole microseconds
+	coarseGrain  = 100    // NTFS and SMB keep times to so many nanoseconds
 )
 
 func (t tally) time() time.Time {
-	last, nanoseconds := t.sent[len(t.sent)-1], t.digest
+	last, ages := t.sent[len(t.sent)-1], 0
 	for i := range ration - 1 {
-		if nanoseconds *= tallySteps; i < len(t.sent)-1 {
-			nanoseconds += int(stepEnd(last).Sub(stepEnd(t.sent[i])) / tallyStep)
+		if ages *= tallySteps; i < len(t.sent)-1 {
+			ages += int(stepEnd(last).Sub(stepEnd(t.sent[i])) / tallyStep)
 		}
 	}
-	return last.Add(time.Duration(len(t.sent))*time.Second + time.Duration(nanoseconds))
+	return last.Add(time.Duration(len(t.sent))*time.Second + time.Duration(ages*tallyDigests+t.digest))
 }
 
 // stepEnd returns the last minute of a time's tallyStep.
@@ -43,11 +45,11 @@ func tallyOf(modified, now time.Time) tally {
 	if count == 0 || count > ration || last.After(now) {
 		return tally{}
 	}
-	t := tally{sent: make([]time.Time, count), digest: modified.Nanosecond()}
+	t := tally{sent: make([]time.Time, count), digest: modified.Nanosecond() % tallyDigests}
 	t.sent[count-1] = last
-	for i := ration - 2; i >= 0; i, t.digest = i-1, t.digest/tallySteps {
+	for i, ages := ration-2, modified.Nanosecond()/tallyDigests; i >= 0; i, ages = i-1, ages/tallySteps {
 		if i < count-1 {
-			t.sent[i] = stepEnd(last).Add(-time.Duration(t.digest%tallySteps) * tallyStep)
+			t.sent[i] = stepEnd(last).Add(-time.Duration(ages%tallySteps) * tallyStep)
 		}
 	}
 	if !slices.IsSortedFunc(t.sent[:count-1], time.Time.Compare) || !t.time().Equal(modified) {
@@ -61,7 +63,7 @@ func tallyOf(modified, now time.Time) tally {
 // spend returns the tally after one more message.
 func (t tally) spend(allowed int, message string, now time.Time) (tally, error) {
 	digest := int(crc32.ChecksumIEEE([]byte(message)) % tallyDigests)
-	if len(t.sent) > 0 && t.digest == digest {
+	if len(t.sent) > 0 && (t.digest == digest || t.digest == digest-digest%coarseGrain) {
 		return t, errRepeat
 	} else if len(t.sent) >= allowed {
 		return t, errRationed
@@ -85,8 +87,9 @@ func (s *session) spendTally(ctx context.Context, allowed int, message string) (
 		} else if os.Chtimes(path, time.Time{}, spent.time()) != nil {
 			continue
 		}
+		kept := disk.StampOf(path).Modified // which may be coarser than what was set
 		return func() {
-			if now, err := os.Stat(path); err == nil && now.ModTime().Equal(spent.time()) { // else another has spent since
+			if disk.StampOf(path).Modified == kept { // else another has spent since
 				_ = os.Chtimes(path, time.Time{}, info.ModTime())
 			}
 		}, nil

@@ -10,13 +10,14 @@ import (
 )
 
 // playTally offers a different message after each gap, and returns the times of those that go out.
-func playTally(gaps []time.Duration) (sent []time.Time) {
+// The file system keeps times to some grain.
+func playTally(gaps []time.Duration, grain time.Duration) (sent []time.Time) {
 	now := time.Date(2026, 8, 4, 9, 3, 20, 0, time.UTC)
 	modified := now.Add(-time.Second + 123456789)
 	for i, gap := range gaps {
 		now = now.Add(gap)
 		if spent, err := tallyOf(modified, now).spend(ration, fmt.Sprint("message ", i), now); err == nil {
-			modified, sent = spent.time(), append(sent, now)
+			modified, sent = spent.time().Truncate(grain), append(sent, now)
 		}
 	}
 	return sent
@@ -27,8 +28,10 @@ func TestATallyLetsSixAnHourThrough(t *testing.T) {
 		gap         time.Duration
 		count, want int
 	}{{0, 20, 6}, {time.Minute, 60, 6}, {20 * time.Minute, 15, 15}, {13 * time.Minute, 50, 50}, {2 * time.Hour, 9, 9}} {
-		if got := len(playTally(slices.Repeat([]time.Duration{c.gap}, c.count))); got != c.want {
-			t.Errorf("of %d messages %v apart, %d went out; want %d", c.count, c.gap, got, c.want)
+		for _, grain := range []time.Duration{time.Nanosecond, 100 * time.Nanosecond, time.Microsecond} {
+			if got := len(playTally(slices.Repeat([]time.Duration{c.gap}, c.count), grain)); got != c.want {
+				t.Errorf("of %d messages %v apart, with times kept to %v, %d went out; want %d", c.count, c.gap, grain, got, c.want)
+			}
 		}
 	}
 }
@@ -39,7 +42,7 @@ func TestATallyNeverLetsASeventhIntoAnHour(t *testing.T) {
 	for i := range gaps {
 		gaps[i] = time.Duration(random.IntN(15*60)) * time.Second
 	}
-	sent := playTally(gaps)
+	sent := playTally(gaps, time.Nanosecond)
 	for i := ration; i < len(sent); i++ {
 		if sent[i].Sub(sent[i-ration]) < time.Hour {
 			t.Fatalf("these went out within an hour: %v", sent[i-ration:i+1])
@@ -51,6 +54,12 @@ func TestATallyNeverLetsASeventhIntoAnHour(t *testing.T) {
 }
 
 func TestATallyLivesInAFilesTime(t *testing.T) {
+	for _, grain := range []time.Duration{time.Nanosecond, 100 * time.Nanosecond} {
+		t.Run(grain.String(), func(t *testing.T) { tallyLivesInAFilesTime(t, grain) })
+	}
+}
+
+func tallyLivesInAFilesTime(t *testing.T, grain time.Duration) {
 	modified := at("-1m").Add(6*time.Second + 123456789) // as an editor left it
 	for _, c := range []struct {
 		now, message string
@@ -64,7 +73,7 @@ func TestATallyLivesInAFilesTime(t *testing.T) {
 		if !errors.Is(err, c.want) {
 			t.Fatalf("%+v: %v", c, err)
 		} else if err == nil {
-			modified = spent.time()
+			modified = spent.time().Truncate(grain)
 		}
 	}
 }
