@@ -84,7 +84,7 @@ func (c *cli) root(args ...string) *cobra.Command {
 			addFlags()
 		}
 	}
-	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+	if slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd) {
 		for _, command := range root.Commands() {
 			completeFlags(command)
 		}

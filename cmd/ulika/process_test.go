@@ -323,6 +323,11 @@ func TestEveryCommandHasAnExampleAndCompletesIDs(t *testing.T) {
 	if offered := w.run("4/10:00", "__complete", "take", ""); !regexp.MustCompile(`\A` + made.ID + "\tContour\n:").MatchString(offered) {
 		t.Errorf("offered %q", offered)
 	}
+	for _, alias := range [][]string{nil, {"-C", "."}} { // a shell puts an alias's own arguments first
+		if offered := w.run("4/10:00", append(alias, "__complete", "new", "--kind", "")...); !strings.HasPrefix(offered, "move\nbuild\n:") {
+			t.Errorf("after %q offered %q", alias, offered)
+		}
+	}
 }
 
 // connect runs `ulika mcp`, and returns the client's ends of its pipes.
