@@ -119,6 +119,16 @@ func (w *world) weather() {
 		w.rush()
 	case p < 0.07:
 		w.shut()
+	case p > 0.98:
+		w.leap()
+	}
+}
+
+// leap sets the machine's clock past the deadline of a question. A jump at random seldom lands there.
+func (w *world) leap() {
+	if ask := w.pick(0, ledger.Ask); w.skew == 0 && ask != nil && ask.Ticking() {
+		w.skew = max(0, ask.Shown.Deadline.Sub(w.now)+time.Minute)
+		w.upset()
 	}
 }
 
