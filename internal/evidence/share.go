@@ -38,7 +38,7 @@ func (w *workshop) share(file string) error {
 	}
 	files, small := smallTree(from)
 	if !small {
-		return link(from, to)
+		return nil // a link would let the old code write to it
 	}
 	for _, inner := range files {
 		err = cmp.Or(err, w.copy(filepath.Join(from, inner), path.Join(file, inner)))
@@ -105,6 +105,6 @@ func (w *workshop) environment(env []string) ([]string, error) {
 		}
 	}
 	translated = append(translated, "PYTHONPATH="+python+pythonPath, "PYTHONDONTWRITEBYTECODE=1", "ULIKA_CHECKOUT="+w.Root, "ULIKA_COPY="+w.root(),
-		"UV_NO_SYNC=1") // uv would point the shared environment at the copy
+		"UV_NO_SYNC=1", "PIP_DRY_RUN=1") // uv and pip would point the shared environment at the copy
 	return translated, disk.Disk{}.Overwrite(filepath.Join(python, "sitecustomize.py"), redirect)
 }
