@@ -15,6 +15,7 @@ import (
 
 	"ulika/internal/disk"
 	"ulika/internal/git"
+	"ulika/internal/sandbox"
 	"ulika/internal/secret"
 	"ulika/internal/text"
 	"ulika/ledger"
@@ -43,6 +44,7 @@ type Workspace struct {
 	Env     func(string) string
 	Environ []string // the whole environment, if it is known, for its secrets
 	Disk    disk.Disk
+	Sandbox *sandbox.Sandbox // this machine's, unless a demo or a test does without
 
 	// Broken is why ulika.toml cannot be used. The Settings are then the last
 	// good ones if LastGood, and otherwise whatever could be read.
@@ -58,7 +60,7 @@ type Workspace struct {
 // Load reads a workspace's settings. It cannot fail, because alerts must go out
 // whatever is broken.
 func Load(dir string, env func(string) string, files disk.Disk) *Workspace {
-	w := &Workspace{Dir: dir, Env: env, Disk: files, state: filepath.Join(dir, "data")}
+	w := &Workspace{Dir: dir, Env: env, Disk: files, Sandbox: sandbox.New(), state: filepath.Join(dir, "data")}
 	source, unread := disk.Text(w.Path(FileName))
 	copyPath := w.Data("last-good.toml")
 	good, noCopy := os.ReadFile(copyPath)
