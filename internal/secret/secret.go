@@ -1,15 +1,13 @@
-// Package secret blanks secrets out of what is stored as proof, logged or sent.
+// Package secret blanks secrets out of what is stored, logged or sent, and keeps the commands that hold them.
 package secret
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
 )
-
-// Mark stands where a secret stood.
-const Mark = "[secret]"
 
 // Sources are where the values of secrets come from.
 type Sources struct {
@@ -27,34 +25,74 @@ func From(sources func() Sources) Set {
 	return Set{sync.OnceValue(func() []string { return sources().values() })}
 }
 
+// with returns a Set that knows some more values.
+func (s Set) with(more []string) Set {
+	if len(more) == 0 {
+		return s
+	}
+	return Set{sync.OnceValue(func() []string { return slices.Concat(s.known(), more) })}
+}
+
+func (s Set) known() []string {
+	if s.values == nil {
+		return nil
+	}
+	return s.values()
+}
+
 // Blank returns a text with Mark in the place of each secret. A text with none,
 // such as one that it has returned, comes back unchanged.
 func (s Set) Blank(text string) string {
-	if text == "" {
-		return ""
+	found := s.find(text, false)
+	if len(found) == 0 {
+		return text
 	}
-	f := finder{text: text}
-	if s.values != nil {
-		for _, value := range s.values() {
-			for at := range occurrences(text, value) {
-				f.add(at, at+len(value))
-			}
+	return replace(text, found, Mark)
+}
+
+// find returns where the secrets of a text are, in order. All are found before any
+// is replaced, so that one secret inside another leaves no rest of it.
+func (s Set) find(text string, isCommand bool) []span {
+	if text == "" {
+		return nil
+	}
+	f := finder{text: text, isCommand: isCommand}
+	for _, value := range s.known() {
+		for at := range occurrences(text, value) {
+			f.add(at, at+len(value))
 		}
 	}
 	f.shapes()
-	if len(f.found) == 0 {
-		return text
-	}
-	// All are found before any is replaced, so that one secret inside another leaves no rest of it.
 	slices.SortFunc(f.found, func(a, b span) int { return cmp.Compare(a.from, b.from) })
-	var blanked strings.Builder
-	done := 0
-	for i, found := range f.found {
-		if i == 0 || found.from > done {
-			blanked.WriteString(text[done:found.from])
-			blanked.WriteString(Mark)
+	return f.found
+}
+
+// valuesIn returns the secrets of a text that would not turn up by chance in another.
+func (s Set) valuesIn(text string) (values []string) {
+	for _, found := range s.find(text, false) {
+		value := text[found.from:found.to]
+		if !couldBe(value) {
+			continue
 		}
-		done = max(done, found.to)
+		values = append(values, value, url.QueryEscape(value))
+		if decoded, err := url.PathUnescape(value); err == nil && couldBe(decoded) {
+			values = append(values, decoded)
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// replace puts firstMark in the place of the first secret, and Mark in that of the others.
+func replace(text string, found []span, firstMark string) string {
+	var blanked strings.Builder
+	blanked.WriteString(text[:found[0].from] + firstMark)
+	done := found[0].to
+	for _, next := range found[1:] {
+		if next.from > done {
+			blanked.WriteString(text[done:next.from] + Mark)
+		}
+		done = max(done, next.to)
 	}
 	return blanked.String() + text[done:]
 }

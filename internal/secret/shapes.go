@@ -18,8 +18,9 @@ const (
 // A finder collects the secrets of one text. It uses no regular expressions, which
 // would have to be compiled, and are many times slower on a long output.
 type finder struct {
-	text  string
-	found []span
+	text      string
+	isCommand bool // and so no prose, and no output in which a check looks for a word
+	found     []span
 }
 
 type span struct{ from, to int }
@@ -28,7 +29,7 @@ func (f *finder) add(from, to int) { f.found = append(f.found, span{from, to}) }
 
 // addWritten adds a password, unless a command only names it there, as $TOKEN, or it is hidden already.
 func (f *finder) addWritten(from, to int) {
-	if value := f.text[from:to]; strings.Trim(value, "*x…") != "" && !strings.ContainsAny(value[:1], "$<{") && !strings.HasPrefix(value, Mark) {
+	if value := f.text[from:to]; strings.Trim(value, "*x…") != "" && !strings.ContainsAny(value[:1], "$<{") && markLength(f.text[from:]) == 0 {
 		f.add(from, to)
 	}
 }
@@ -62,6 +63,9 @@ func (f *finder) shapes() {
 	f.parameters()
 	f.headers()
 	f.curlLogins()
+	f.assignments()
+	f.options()
+	f.shortOptions()
 	f.prefixedKeys()
 	f.amazonKeys()
 	f.botTokens()
@@ -132,30 +136,49 @@ func (f *finder) headers() {
 
 // curlLogins finds the password of curl -u user:password. To other programs, -u means other things.
 func (f *finder) curlLogins() {
-	at := 0
-	for start := range occurrences(f.text, "curl ") {
-		if start < at {
-			continue
-		}
-		login := false
-		for at = start; ; {
-			for at = f.skip(at, " \t"); strings.HasPrefix(f.text[at:], "\\\n"); {
-				at = f.skip(at+2, " \t")
-			}
-			from := at
-			if at = f.shellWord(from); at == from {
-				break
-			}
-			word := f.text[from:at]
-			attached := strings.HasPrefix(word, "-u") || strings.HasPrefix(word, "--user=")
-			if user, password, ok := strings.Cut(strings.TrimRight(word, quotes), ":"); ok && (login || attached) {
-				from += len(user) + 1
-				f.addWritten(from+len(password)-len(strings.TrimLeft(password, quotes)), from+len(password))
-			}
-			login = word == "--user" || word == "--proxy-user" || word == "-U" ||
-				word[0] == '-' && strings.HasSuffix(word, "u") && strings.Trim(word[1:], lower+upper) == ""
+	for previous, at := range f.arguments("curl ") {
+		word := f.text[at.from:at.to]
+		login := strings.HasPrefix(word, "-u") || strings.HasPrefix(word, "--user=") ||
+			previous == "--user" || previous == "--proxy-user" || previous == "-U" ||
+			previous[0] == '-' && strings.HasSuffix(previous, "u") && strings.Trim(previous[1:], lower+upper) == ""
+		if user, password, ok := strings.Cut(strings.TrimRight(word, quotes), ":"); ok && login {
+			from := at.from + len(user) + 1
+			f.addWritten(from+len(password)-len(strings.TrimLeft(password, quotes)), from+len(password))
 		}
 	}
+}
+
+// arguments yields each argument of the commands that begin in some way, after the word before it.
+func (f *finder) arguments(program string) iter.Seq2[string, span] {
+	return func(yield func(string, span) bool) {
+		at := 0
+		for start := range occurrences(f.text, program) {
+			if start < at {
+				continue
+			}
+			at = f.shellWord(start)
+			for previous := f.text[start:at]; ; {
+				from := f.nextWord(at)
+				at = f.shellWord(from)
+				if at == from {
+					break
+				}
+				if !yield(previous, span{from, at}) {
+					return
+				}
+				previous = f.text[from:at]
+			}
+		}
+	}
+}
+
+// nextWord skips the space between two words of a command, which may go on in the next line.
+func (f *finder) nextWord(at int) int {
+	at = f.skip(at, " \t")
+	for strings.HasPrefix(f.text[at:], "\\\n") {
+		at = f.skip(at+2, " \t")
+	}
+	return at
 }
 
 // shellWord returns where an argument ends. At the end of the command there is none.

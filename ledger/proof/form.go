@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"ulika/internal/run"
+	"ulika/internal/secret"
 	"ulika/internal/text"
 	"ulika/ledger"
 )
@@ -51,7 +52,7 @@ func Parse(written string) (Proof, error) {
 		return Parse("url:" + written)
 	case URL:
 		p.Target, p.Extra = cut(rest, "|")
-		if err := run.CheckURL(p.Target); err != nil {
+		if err := run.CheckURL(secret.ReplaceMarks(p.Target, "x")); err != nil { // a stored address has its secrets blanked
 			return p, ledger.Refuse("%q is not a url: proof: %v", text.Short(written, 80), err)
 		}
 	case Message, Human:
