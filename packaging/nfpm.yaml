@@ -10,6 +10,7 @@ description: |
   Agents write tasks, promises and questions to a ledger. A timer sends the
   owner three short Telegram cards a day, takes defaults, re-runs proofs and
   raises throttled alerts.
+depends: [bubblewrap]
 recommends: [ca-certificates, git]
 umask: 0o022
 contents:

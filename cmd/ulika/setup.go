@@ -22,7 +22,7 @@ import (
 	"ulika/ledger"
 )
 
-const yesHelp = "grant the agents each right that would be asked for, and print it; they can then run any command as a verify"
+const yesHelp = "let the agents use ulika unasked, and print each right; their commands still run in a sandbox"
 
 func (c *cli) setup() *cobra.Command {
 	var in setup.HomeInput
@@ -106,15 +106,29 @@ func (c *cli) prompt(question, given, usual string) string {
 	return cmp.Or(c.readLine(), usual)
 }
 
-// confirm asks at a terminal, where anything but a yes is a no.
-func (c *cli) confirm(question string) bool {
-	fmt.Fprintf(c.stderr, "%s [y/N]: ", question)
-	return slices.Contains([]string{"y", "yes", "д", "да"}, strings.ToLower(c.readLine()))
+// confirm asks a question at a terminal. The end of the input is a no, whatever Enter means.
+func (c *cli) confirm(question string, onEnter bool) bool {
+	choices := "y/N"
+	if onEnter {
+		choices = "Y/n"
+	}
+	fmt.Fprintf(c.stderr, "%s [%s]: ", question, choices)
+	answer, entered := c.readAnswer()
+	if answer == "" {
+		return entered && onEnter
+	}
+	return slices.Contains([]string{"y", "yes", "д", "да"}, strings.ToLower(answer))
+}
+
+// readAnswer reads a line, and reports whether Enter ended it.
+func (c *cli) readAnswer() (answer string, entered bool) {
+	line, err := bufio.NewReader(io.LimitReader(c.stdin, 4096)).ReadString('\n')
+	return strings.Trim(line, " \t\r\n\ufeff"), err == nil
 }
 
 func (c *cli) readLine() string {
-	line, _ := bufio.NewReader(io.LimitReader(c.stdin, 4096)).ReadString('\n') // no input is no answer
-	return strings.Trim(line, " \t\r\n\ufeff")
+	line, _ := c.readAnswer()
+	return line
 }
 
 // askToken reads a token at a terminal without showing it.

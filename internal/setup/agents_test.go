@@ -18,7 +18,9 @@ func (m *machine) plug(s site) (edits []edit, granted Log) {
 	m.Helper()
 	edits, err := s.apply(disk.Disk{}, s.agent().plugIn())
 	must(m.T, err)
-	_, err = s.offerRights(disk.Disk{}, Consent{Yes: true}, &granted)
+	offers, err := s.missingRights()
+	must(m.T, err)
+	_, err = offerRights(disk.Disk{}, offers, Consent{Yes: true}, &granted)
 	must(m.T, err)
 	return edits, granted
 }
@@ -112,21 +114,49 @@ func TestNoRightIsGrantedWithoutAYes(t *testing.T) {
 		}
 		return count
 	}
-	if result := m.setup(in); rights() != 0 || strings.Count(result.String(), "or with --yes") != 4 {
+	if result := m.setup(in); rights() != 0 || strings.Count(result.String(), "or with --yes") != 1 {
 		t.Errorf("with nobody to ask:\n%s", result)
 	}
 	m.doctorSays(in.Program, "warn  agents     Codex does not run ulika's hooks: they are not trusted")
-	in.Consent.Ask = func(question string) bool { return strings.Contains(question, "trusted hook") }
-	if result := m.setup(in); rights() != 1 || strings.Count(result.String(), "Not granted") != 3 {
-		t.Errorf("with one yes:\n%s", result)
+	in.Consent.Ask = func(string, bool) bool { return false }
+	if result := m.setup(in); rights() != 0 || !strings.Contains(result.String(), "No right was granted") {
+		t.Errorf("with a no:\n%s", result)
+	}
+
+	var questions []string
+	in.Consent.Ask = func(question string, onEnter bool) bool {
+		questions = append(questions, question)
+		return onEnter
+	}
+	result := m.setup(in)
+	if rights() != 4 || strings.Count(result.String(), "Granted: ") != 4 || m.open(m.root+"/.ulika").Finish {
+		t.Errorf("with Enter:\n%s", result)
+	}
+	if len(questions) != 2 || strings.Count(questions[0], " may ") != 4 || !strings.Contains(questions[1], "finish") {
+		t.Errorf("want one question for all the rights, and one for finish, got %q", questions)
 	}
 	m.doctorSays(in.Program, "warn  agents     Codex is plugged in, but its hooks have never fired")
-	in.Consent = Consent{Yes: true, Ask: func(string) bool { return true }}
-	if result := m.setup(in); rights() != 4 || strings.Count(result.String(), "Granted: ") != 3 || m.open(m.root+"/.ulika").Finish {
-		t.Errorf("with --yes:\n%s", result)
+
+	in.Consent = Consent{Yes: true, Ask: func(string, bool) bool { return true }}
+	if m.setup(in); m.open(m.root + "/.ulika").Finish {
+		t.Error("--yes turned finish on")
 	}
 	in.Consent.Yes = false
 	if m.setup(in); !m.open(m.root + "/.ulika").Finish {
 		t.Error("finish was agreed to, and is off")
+	}
+}
+
+func TestNoRuleAllowsTrust(t *testing.T) {
+	m := newMachine(t)
+	for program, rules := range map[sessions.Program]string{
+		sessions.Claude: ".claude/settings.json",
+		sessions.Codex:  ".codex/" + codexRulesFile,
+		sessions.Gemini: ".gemini/" + geminiPolicyFile,
+	} {
+		m.plug(m.site(program))
+		if got := m.read(rules); !strings.Contains(got, "decide") || strings.Contains(got, "trust") {
+			t.Errorf("%s:\n%s", rules, got)
+		}
 	}
 }

@@ -62,8 +62,7 @@ func (c claudeCode) rights() []right {
 			}
 		}
 	}
-	what := "use ulika's tools and skill, and " + shellVerbsText() + " in the shell, unasked; " + runsCommands
-	return []right{{what, []change{changeJSON(c.rightsFile(), false, allow)}}}
+	return []right{{"use ulika's tools, skill and shell verbs unasked", []change{changeJSON(c.rightsFile(), false, allow)}}}
 }
 
 // removeRules takes out the rules that ulika writes, for any path that it has had, but for those to keep.

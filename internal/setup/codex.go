@@ -80,16 +80,16 @@ func (c codex) trustHooks() change {
 	})
 }
 
-// rights lets ulika's verbs out of the sandbox, in which the home cannot be written. A writable
+// rights lets ulika's verbs out of Codex's sandbox, in which the home cannot be written. A writable
 // root would do that too, but would let any command edit the ledger.
 func (c codex) rights() []right {
 	rules := fmt.Sprintf("# Written by ulika, and removed by `ulika uninstall`.\nprefix_rule(pattern = [%s, %s], decision = \"allow\")\n",
 		quoteList([]string{"ulika", c.ulika}), quoteList(agentVerbs()))
 	approve := changeTOML(c.path("config.toml"), func(f *tomlFile) { f.setText(codexServer(), "default_tools_approval_mode", "approve") })
 	return []right{
-		{"run `" + c.hooks().command() + "` as a trusted hook, outside the sandbox; without this it skips ulika's hooks", []change{c.trustHooks()}},
+		{"run `" + c.hooks().command() + "` as a trusted hook, which it would otherwise skip", []change{c.trustHooks()}},
 		{
-			"use ulika's tools, and " + shellVerbsText() + " in the shell, unasked and outside the sandbox; " + runsCommands,
+			"use ulika's tools and shell verbs unasked, outside its own sandbox",
 			[]change{approve, wholeFile(c.path(codexRulesFile), rules)},
 		},
 	}

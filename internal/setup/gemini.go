@@ -53,10 +53,10 @@ func (g geminiCLI) plugIn() []change {
 func (g geminiCLI) rights() []right {
 	trust := g.changeSettings(func(f *jsonFile) { f.set(serverPath+".trust", true) })
 	if g.workspace != "" { // Gemini CLI reads no policy from a workspace
-		return []right{{"use ulika's tools unasked; " + runsCommands, []change{trust}}}
+		return []right{{"use ulika's tools unasked", []change{trust}}}
 	}
 	policy := wholeFile(g.path(geminiPolicyFile), fmt.Sprintf(geminiPolicy, quoteList(g.shellCommands())))
-	return []right{{"use ulika's tools and skill, and " + shellVerbsText() + " in the shell, unasked; " + runsCommands, []change{trust, policy}}}
+	return []right{{"use ulika's tools, skill and shell verbs unasked", []change{trust, policy}}}
 }
 
 func (g geminiCLI) unplug() []change {

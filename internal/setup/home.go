@@ -130,6 +130,7 @@ func setLanguage(w *config.Workspace, language string) error {
 
 func (s *homeSetup) plugIn() {
 	found := false
+	var offers []offer
 	for _, site := range sitesOf(s.app, s.Program) {
 		if !site.found() {
 			continue
@@ -145,22 +146,28 @@ func (s *homeSetup) plugIn() {
 		} else {
 			s.say("Plugged in %s, from its next session: %s.", name, editedNames(edits))
 		}
-		unasked, err := site.offerRights(s.app.Disk, s.Consent, &s.Log)
-		if s.Left = append(s.Left, unasked...); err != nil {
+		missing, err := site.missingRights()
+		if err != nil {
 			s.leave("Grant %s its rights: %v.", name, err)
 		}
+		offers = append(offers, missing...)
 	}
-	if found {
-		s.offerFinish()
-	} else {
+	if !found {
 		s.say("No agent program was found to plug in. Any agent can use the command line, or `ulika mcp`.")
+		return
 	}
+	left, err := offerRights(s.app.Disk, offers, s.Consent, &s.Log)
+	s.Left = append(s.Left, left...)
+	if err != nil {
+		s.leave("Grant the rights: %v.", err)
+	}
+	s.offerFinish()
 }
 
 // offerFinish needs a person's answer. It is an order to the agents and not a right, so Yes does not cover it.
 func (s *homeSetup) offerFinish() {
 	const question = "Send an agent back, once, when it stops with an unproved task in hand ([agents] finish)?"
-	if s.app.Finish || s.Consent.Yes || s.Consent.Ask == nil || !s.Consent.Ask(question) {
+	if s.app.Finish || s.Consent.Yes || s.Consent.Ask == nil || !s.Consent.Ask(question, false) {
 		return
 	}
 	if err := s.app.Set("agents", "finish", "true"); err != nil {

@@ -164,7 +164,11 @@ func plugWorkspace(files disk.Disk, s site, edits []edit, consent Consent, log *
 	for _, e := range edits {
 		log.say("added ulika to %s", strings.TrimPrefix(e.name, s.workspace+"/"))
 	}
-	unasked, err := s.offerRights(files, consent, log)
-	log.Lines = append(log.Lines, unasked...)
+	offers, err := s.missingRights()
+	if err != nil {
+		return err
+	}
+	left, err := offerRights(files, offers, consent, log)
+	log.Lines = append(log.Lines, left...)
 	return err
 }

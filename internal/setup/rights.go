@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,21 +12,19 @@ import (
 
 // A right widens what an agent may do unasked, so it is given only with the user's consent.
 type right struct {
-	what    string // it follows "Let Codex" and "Codex may"
+	what    string // it follows "Codex may"
 	changes []change
 }
 
 // Consent is how the user agrees to a right.
 type Consent struct {
 	Yes bool // to every right, given beforehand
-	// Ask puts a question to a person. It is nil where there is nobody to ask.
-	Ask func(question string) bool
+	// Ask puts a question to a person, and says what Enter means. It is nil where there is nobody to ask.
+	Ask func(question string, onEnter bool) bool
 }
 
-const runsCommands = "ulika runs a task's verify command, so this allows any command"
-
 // agentVerbs are the commands that an agent may be allowed in its shell. They are listed one by one, since
-// a rule for all of ulika would cover go, setup and uninstall, and `ulika --json go` would pass a rule against those.
+// a rule for all of ulika would cover trust, go, setup and uninstall, and `ulika --json go` would pass a rule against those.
 func agentVerbs() []string {
 	return strings.Fields("open next list show inbox reply new take note done drop amend promise keep ask decide")
 }
@@ -43,28 +42,66 @@ func (s site) shellCommands() (commands []string) {
 	return commands
 }
 
-func shellVerbsText() string { return "`ulika " + strings.Join(agentVerbs(), "|") + "`" }
+// rightsLimits says how far the rights go. It stands under every list of them.
+func rightsLimits() string {
+	return "The shell verbs are " + strings.Join(agentVerbs(), ", ") + ".\n" +
+		"A command that an agent gives ulika runs in a sandbox, unless you allow it with `ulika trust`."
+}
 
-// offerRights grants the rights that are missing and agreed to, and says each. It returns those that nobody was asked about.
-func (s site) offerRights(files disk.Disk, consent Consent, log *Log) (unasked []string, err error) {
+// An offer is a right that a program lacks.
+type offer struct {
+	site
+	right
+	files string // those that granting it changes
+}
+
+func (o offer) String() string {
+	return fmt.Sprintf("%s may %s (in %s)", o.program.Title(), o.what, o.files)
+}
+
+// missingRights returns the rights that the program has not been granted.
+func (s site) missingRights() (offers []offer, err error) {
 	for _, r := range s.agent().rights() {
 		edits, err := plan(r.changes...)
 		if err != nil {
-			return unasked, err
+			return nil, err
 		}
-		offer := fmt.Sprintf("%s %s (in %s)", s.program.Title(), r.what, editedNames(edits))
-		switch {
-		case len(edits) == 0:
-		case !consent.Yes && consent.Ask == nil:
-			unasked = append(unasked, fmt.Sprintf("To let %s, run `%s` at a terminal, or with --yes.", offer, s.command()))
-		case consent.Yes || consent.Ask("Let "+offer+"?"):
-			if _, err := s.apply(files, r.changes); err != nil { // afresh, since the program may have written while the user thought
-				return unasked, err
-			}
-			log.say("Granted: %s may %s (in %s).", s.program.Title(), r.what, editedNames(edits))
-		default:
-			log.say("Not granted: that %s may %s. `%s` asks again.", s.program.Title(), r.what, s.command())
+		if len(edits) > 0 {
+			offers = append(offers, offer{s, r, editedNames(edits)})
 		}
 	}
-	return unasked, nil
+	return offers, nil
+}
+
+// offerRights asks one question about all the offers, and grants all or none.
+// If there is nobody to ask, it returns what the user is left to do.
+func offerRights(files disk.Disk, offers []offer, consent Consent, log *Log) (left []string, err error) {
+	if len(offers) == 0 {
+		return nil, nil
+	}
+	var list strings.Builder
+	for _, o := range offers {
+		fmt.Fprintf(&list, "\n  %s.", o)
+	}
+	command := offers[0].command()
+	switch {
+	case consent.Yes:
+	case consent.Ask == nil:
+		return []string{fmt.Sprintf("To grant these rights, run `%s` at a terminal, or with --yes:%s", command, &list)}, nil
+	case !consent.Ask(fmt.Sprintf("Your agents need these rights:%s\n%s\nGrant them?", &list, rightsLimits()), true):
+		log.say("No right was granted. `%s` asks again.", command)
+		return nil, nil
+	}
+	for _, o := range offers {
+		// The changes are worked out afresh, since the program may have written while the user thought.
+		if _, failed := o.apply(files, o.changes); failed != nil {
+			err = errors.Join(err, failed)
+		} else {
+			log.say("Granted: %s.", o)
+		}
+	}
+	if consent.Yes {
+		log.say("%s", rightsLimits())
+	}
+	return nil, err
 }
