@@ -101,6 +101,8 @@ type Event struct {
 	Tests    int    `json:"tests,omitzero"`    // that it counted
 	Seconds  int    `json:"seconds,omitzero"`  // that a task's proofs may take, or at done took
 	Work     string `json:"work,omitzero"`     // a hash of what a closure rests on
+	// Sandboxed says that the check ran in the sandbox. Runs with different rights are never compared.
+	Sandboxed bool `json:"sandboxed,omitzero"`
 
 	role   role
 	ref    ref

@@ -19,6 +19,8 @@ const (
 	Behind     = "behind"      // it has landed on origin, and the main checkout has not pulled that
 	Rewritten  = "rewritten"   // the main branch no longer has the commit that it landed with
 	NoFolder   = "no-folder"   // its proof's subfolder is gone, or a worktree that the proof names
+	NeedsTrust = "needs-trust" // its proof passed outside the sandbox, and cannot run or pass in it
+	NotInCopy  = "not-in-copy" // its proof fails for what ulika's copy lacks, or for want of a folder to write to
 )
 
 // Project returns the project that an item belongs to, or "".

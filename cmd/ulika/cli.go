@@ -19,6 +19,7 @@ import (
 	"ulika/internal/app"
 	"ulika/internal/config"
 	"ulika/internal/disk"
+	"ulika/internal/sandbox"
 	"ulika/internal/text"
 	"ulika/ledger"
 )
@@ -34,10 +35,11 @@ type cli struct {
 	dir         string
 	json        bool
 	disk        disk.Disk
-	longRunning bool // so a clock set by ULIKA_NOW must advance
-	stdoutTaken bool // by the command itself, so printed messages go to standard error
-	started     bool // the command line was understood
-	code        int  // the exit code of a command that ends with no error
+	sandbox     *sandbox.Sandbox // if set, it takes the place of the machine's
+	longRunning bool             // so a clock set by ULIKA_NOW must advance
+	stdoutTaken bool             // by the command itself, so printed messages go to standard error
+	started     bool             // the command line was understood
+	code        int              // the exit code of a command that ends with no error
 
 	unflagged map[*cobra.Command]func() // gives a verb its flags
 }
@@ -178,7 +180,7 @@ func (c *cli) opener() (func() *app.App, error) {
 
 func (c *cli) load(dir string) *config.Workspace {
 	w := config.Load(dir, c.env, c.disk)
-	w.Environ = c.environ
+	w.Environ, w.Sandbox = c.environ, cmp.Or(c.sandbox, w.Sandbox)
 	return w
 }
 

@@ -19,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"ulika/internal/sandbox/sandboxtest"
 	"ulika/internal/telegram/telegramtest"
 )
 
@@ -53,6 +54,9 @@ func newWorkspace(t *testing.T, settings string) *workspace {
 	t.Cleanup(api.Close)
 	w.vars = map[string]string{"PATH": os.Getenv("PATH"), "HOME": t.TempDir(), "ULIKA_HOME": w.dir, "ULIKA_API_URL": api.URL, "ULIKA_TOKEN": telegramtest.Token, "ULIKA_OWNER": "1001"}
 	w.write("ulika.toml", usualSettings+settings)
+	if err := sandboxtest.TrustAll(w.vars["HOME"]); err != nil {
+		t.Fatal(err)
+	}
 	return w
 }
 

@@ -22,6 +22,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"ulika/internal/disk"
+	"ulika/internal/sandbox"
+	"ulika/internal/sandbox/sandboxtest"
 	"ulika/internal/telegram/telegramtest"
 )
 
@@ -36,7 +38,7 @@ func play(t *testing.T, dir string) {
 		"owner": (*story).owner, "sent": (*story).sent, "card": (*story).card, "skip-sent": (*story).skipSent, "fault": (*story).fault,
 		"event": (*story).event, "events": (*story).events, "write": (*story).write, "append": (*story).append, "site": (*story).site, "input": (*story).input,
 		"repo": (*story).repo, "commit": (*story).commit, "hook": (*story).hook,
-		"react": (*story).react, "upload": (*story).upload, "bot-menu": (*story).botMenu,
+		"react": (*story).react, "upload": (*story).upload, "bot-menu": (*story).botMenu, "sandbox": (*story).useSandbox,
 	} {
 		commands[name] = func(ts *testscript.TestScript, _ bool, args []string) {
 			s, _ := ts.Value(story{}.key()).(*story)
@@ -54,6 +56,8 @@ type story struct {
 	claimed  int
 	stdin    string
 	page     *page
+	sandbox  *sandbox.Sandbox
+	tb       testing.TB
 }
 
 func (story) key() any { return "story" }
@@ -77,7 +81,8 @@ func (p *page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func begin(env *testscript.Env) error {
-	s := &story{now: when("4/00:00"), page: &page{status: http.StatusOK}}
+	s := &story{now: when("4/00:00"), page: &page{status: http.StatusOK}, sandbox: sandbox.None()}
+	s.tb, _ = env.T().(testing.TB)
 	s.telegram = telegramtest.New(s.now)
 	api, site := httptest.NewServer(s.telegram), httptest.NewServer(s.page)
 	env.Values[s.key()] = s
@@ -91,7 +96,13 @@ func begin(env *testscript.Env) error {
 		}
 	})
 	_, err := disk.Disk{}.Create(env.WorkDir+"/ulika.toml", []byte(usualSettings), disk.Public)
-	return err
+	return cmp.Or(err, sandboxtest.TrustAll(env.WorkDir))
+}
+
+// useSandbox: the story goes on in this machine's sandbox, with nothing trusted. Until then it has none, and trusts everything.
+func (s *story) useSandbox([]string) {
+	s.sandbox = sandboxtest.Need(s.tb)
+	s.ulika([]string{"trust", "--remove", "--all"})
 }
 
 const usualSettings = "timezone = \"Asia/Tashkent\"\nlanguage = \"en\"\n"
@@ -154,7 +165,7 @@ func (s *story) run(want int, args []string) string {
 	env := func(name string) string {
 		return cmp.Or(s.Getenv(name), map[string]string{"ULIKA_NOW": s.now.Format(time.RFC3339), "ULIKA_HOME": s.MkAbs(".")}[name])
 	}
-	c := &cli{cwd: s.MkAbs("."), env: env, stdin: strings.NewReader(s.stdin), stdout: &stdout, stderr: &stderr}
+	c := &cli{cwd: s.MkAbs("."), env: env, stdin: strings.NewReader(s.stdin), stdout: &stdout, stderr: &stderr, sandbox: s.sandbox}
 	for name := range strings.FieldsSeq(s.Getenv("ENVIRON")) { // testscript cannot list its variables
 		c.environ = append(c.environ, name+"="+s.Getenv(name))
 	}

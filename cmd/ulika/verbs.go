@@ -84,6 +84,7 @@ func (c *cli) upkeepVerbs() []*cobra.Command {
 	regen.Aliases = []string{"nowblock"}
 	return []*cobra.Command{
 		verb(c, agent.Agent.Go, "go [PROJECT]", "Lift the owner's stop, so that agents and defaults go on", "ulika go", "ulika go shop"),
+		c.trust(),
 		c.init(),
 		c.pair(),
 		c.install(),

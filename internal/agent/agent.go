@@ -36,6 +36,7 @@ type Agent struct {
 // Upkeep does what an agent does at the end of a session, for one that never ends its session.
 func (a Agent) Upkeep(ctx context.Context) error {
 	landed, pruned := a.Land(ctx, true), a.Prompts.Prune(a.Tasks.Now())
+	a.Tasks.Projects.Runner.PruneCaches()
 	_, pulled := a.Pull(ctx, NoInput{})
 	_, scanned := a.scan(ctx)
 	_, closed := a.CloseSession(ctx, NoInput{})
@@ -88,11 +89,14 @@ func unproved(it *ledger.Item, v proof.Verdict, file, again string) (Result, err
 	if v.Outcome == proof.Unknown {
 		what, next = "could not be checked", "That is no verdict: mend the cause, then "+again
 	}
-	result.say("%s stays open: the proof %s %s: %s", it.Label, text.Short(v.Proof.Text, 80), what, text.Short(v.Reason, 200))
+	result.say("%s stays open: the proof %s %s: %s", it.Label, text.Short(v.Proof.Text, 80), what, text.Short(v.Reason, 500))
 	if v.TimedOut {
 		result.say("`--timeout 10m` gives it longer.")
 	} else if v.Detail != "" && v.Detail != v.Reason {
 		result.say("It began: %s", v.Detail)
+	}
+	if v.Advice != "" && !v.TimedOut {
+		result.say("%s", v.Advice)
 	}
 	result.say("%s. The output is in %s", next, file)
 	return result, &Unproved{v.Outcome == proof.Unknown, result.Text}

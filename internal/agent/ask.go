@@ -52,6 +52,9 @@ func (a Asks) Ask(ctx context.Context, in AskInput) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
+	if why := a.Caller.Foreign(a.Projects.Of(a.Caller)); why != "" && len(askCommands(&ask)) > 0 {
+		return result, ledger.Refuse("a command of this question cannot be taken: %s; ask from there, or leave the commands out", why)
+	}
 	ahead, back := 0, time.Time{}
 	written, err := a.create(ctx, []ledger.Event{ask}, func(placed []ledger.Event) ([]ledger.Event, error) {
 		return a.Update(ctx, ledger.Scope{IDs: []string{in.Task}}, func(state *ledger.State) ([]ledger.Event, error) {
@@ -78,6 +81,9 @@ func (a Asks) Ask(ctx context.Context, in AskInput) (result Result, err error) {
 	} else if _, created, err := a.Find(ctx, ask.ID); err == nil { // it is on record either way
 		result.Expires = created.DeadlineFrom(result.Shown, a.Workspace.Quiet)
 		result.say("With no answer by %s it takes %s. Go on with other work; you will be told.", clock(result.Expires), ask.Default)
+	}
+	if _, created, err := a.Find(ctx, ask.ID); err == nil {
+		a.sayRights(ctx, created, &result)
 	}
 	if !a.Paired {
 		result.say("This workspace has no bot, so no clock starts until `ulika pair`.")

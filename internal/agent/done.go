@@ -52,14 +52,15 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	place := t.Projects.For(ctx, t.Caller, task)
+	place := t.placeFor(ctx, task)
 	work, done := t.Projects.Survey(ctx, place, task), ledger.NewDone()
 	done.Agent, done.Branch, done.Commit, done.Dirty = t.Caller.Agent, work.Branch, work.Commit, work.Dirty
 	if done.Force, done.Tokens, done.Minutes = in.Force, in.Tokens, in.Minutes; in.Force {
 		done.Why = in.Why
 		return t.close(ctx, task, done, work, &evidence.Case{})
 	}
-	trial, checker := t.openCase(ctx, task, place), t.checkerIn(place, task) // before the run, whose litter is no work
+	checker := t.checkerIn(place, task)
+	trial := t.openCase(ctx, task, checker.Runner) // before the run, whose litter is no work
 	defer trial.Close()
 	t.Trials.announce(task, "its proof")
 	began := time.Now()
@@ -80,6 +81,8 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 // record puts in a done event what its proofs gave.
 func record(done *ledger.Event, verdict proof.Verdict) {
 	done.ProofResult, done.ProofFile, done.Detail, done.Suite, done.Tests = verdict.Outcome, verdict.File, verdict.Detail, verdict.Suite, verdict.Tests
+	done.Sandboxed = slices.ContainsFunc(verdict.All, func(f proof.Finding) bool { return f.Sandboxed }) &&
+		!slices.ContainsFunc(verdict.All, func(f proof.Finding) bool { return f.Proof.Form == proof.Command && !f.Sandboxed })
 	for _, finding := range verdict.All {
 		if finding.Date.After(done.Date) {
 			done.Date = finding.Date
@@ -117,6 +120,7 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 		return Result{}, err
 	}
 	_ = t.Tokens.Charge(ctx, cost) // the task is closed, whatever becomes of a figure
+	_ = t.pruneStarts(ctx)         // or the evening's upkeep does
 	closed := *task
 	closed.End = &written[0]
 	grade := t.Proofs.Grade(&closed)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -13,8 +12,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"ulika/internal/disk"
 	"ulika/internal/evidence"
+	"ulika/internal/executor"
 	"ulika/internal/git"
 	"ulika/internal/projects"
 	"ulika/internal/testrunner"
@@ -25,7 +24,7 @@ import (
 
 // Trials is how a task's verify is tried before the work and without it.
 type Trials struct {
-	Dir      string // keeps how each task's checkout stood at the start
+	Starts   evidence.Starts
 	Git      func(dir string) git.Repo
 	Ours     func(path string) bool // ulika's own files are no work
 	Patterns []string               // name more test files
@@ -33,23 +32,26 @@ type Trials struct {
 	Progress io.Writer              // is told which run is under way
 }
 
-// startDir returns where one of a task's starts is kept: that of new, or of take.
-func (t Trials) startDir(task *ledger.Item, at ledger.EventType) string {
-	return filepath.Join(t.Dir, disk.Name(task.Key()), string(at))
-}
-
-func (t Trials) site(place projects.Place, verify proof.Proof) evidence.Site {
-	site := evidence.Site{Root: place.Runner.Dir, Command: verify.Target, Env: place.Runner.Env, Git: t.Git, Patterns: t.Patterns, Ours: t.Ours}
-	if checkout := git.Locate(site.Root); checkout.Exists() {
-		site.Root, site.Folder = checkout.Root, checkout.Rel(site.Root)
+func (t Trials) site(runner executor.Executor, verify proof.Proof) evidence.Site {
+	return evidence.Site{
+		Root: runner.Root, Folder: git.Checkout{Root: runner.Root}.Rel(runner.Dir), Command: verify.Target,
+		Runner: runner, Git: t.Git, Patterns: t.Patterns, Ours: t.Ours,
 	}
-	return site
 }
 
 func (t Trials) announce(task *ledger.Item, run string) {
 	if t.Progress != nil {
 		fmt.Fprintf(t.Progress, "ulika: %s: running %s\n", task.Label, run)
 	}
+}
+
+// placeFor returns where the caller runs an item's proofs. Under the owner's stop, no command starts there.
+func (t Tasks) placeFor(ctx context.Context, it *ledger.Item) projects.Place {
+	place := t.Projects.For(ctx, t.Caller, it)
+	if state, err := t.Read(ctx, ledger.Summary()); err == nil && state.Stopped(it.Project()) {
+		place.Runner.Held = "the owner has said stop, so no command runs until they say go"
+	}
+	return place
 }
 
 // checkerIn returns the checker that runs a task's proofs in a place.
@@ -67,23 +69,28 @@ func (t Tasks) startRun(ctx context.Context, task *ledger.Item, at ledger.EventT
 	if unreadable != nil || len(proofs) == 0 || task.Latest(ledger.EvTake) != nil || task.Reopened != nil {
 		return e, "", nil
 	}
-	place := t.Projects.For(ctx, t.Caller, task)
+	place := t.placeFor(ctx, task)
 	t.Trials.announce(task, "its verify, to see it before the work")
 	verdict, err := t.checkerIn(place, task).Check(ctx, task, proofs, t.Now())
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return e, "", err
 	}
-	outcome, site := evidence.OutcomeOf(verdict.Finding), t.Trials.site(place, proofs[0])
+	outcome, site := evidence.OutcomeOf(verdict.Finding), t.Trials.site(place.Runner, proofs[0])
 	if place.Missing != "" || verdict.Outcome == proof.Unknown && outcome == evidence.Failed && testrunner.Named(task.Verify) {
 		outcome = "" // the tests were not even reached
 	}
 	e.ProofResult, e.ProofFile, e.Evidence = verdict.Outcome, verdict.File, cmp.Or(string(outcome), nothingShown)
+	e.Sandboxed = verdict.Sandboxed
 	if proofs[0].Form == proof.Command && place.Missing == "" {
-		dir := t.Trials.startDir(task, at)
-		_ = site.SaveStart(ctx, dir, outcome, verdict.Suite, t.Disk) // done says that it is missing
-		e.Commit = evidence.LoadStart(dir).Commits[""]
+		start := evidence.Start{Outcome: outcome, Suite: verdict.Suite, Sandboxed: verdict.Sandboxed}
+		_ = t.Trials.Starts.Save(ctx, task.Key(), string(at), site, start) // done says that it is missing
+		e.Commit = t.Trials.Starts.Load(task.Key(), string(at)).Commits[""]
 	}
-	return e, t.describeStart(outcome, verdict), nil
+	saw = t.describeStart(outcome, verdict)
+	if verdict.Advice != "" && (outcome == evidence.Failed || outcome == "") && !verdict.TimedOut {
+		saw += "\n" + verdict.Advice
+	}
+	return e, saw, nil
 }
 
 // nothingShown is the evidence of a run at the start that timed out, or did not reach its tests.
@@ -100,45 +107,48 @@ func (t Tasks) describeStart(outcome evidence.Outcome, verdict proof.Verdict) st
 		return `Its verify passes already, so the closure will say "passed before the work" unless you add a test that fails without it.`
 	case outcome == evidence.Empty:
 		return "Its verify runs no test yet. " + needsTest
+	case verdict.Withheld:
+		return fmt.Sprintf("Its verify could not be checked: %s.", verdict.Reason)
 	default:
 		return fmt.Sprintf("Its verify could not be checked just now (%s), which shows nothing; see %s.%s", reason, t.proofPath(verdict.File),
 			text.If(verdict.TimedOut, " `--timeout 10m` at new or done gives it longer."))
 	}
 }
 
-// startOutcome returns what the ledger says of the latest run before the work that showed anything.
-func startOutcome(task *ledger.Item) (outcome evidence.Outcome) {
+// recordedStart returns what the ledger says of the latest run before the work that showed anything.
+func recordedStart(task *ledger.Item) (start evidence.Start) {
 	for _, e := range task.History {
-		switch {
-		case !e.Is(ledger.EvTried, ledger.EvTake) || e.Evidence == nothingShown:
-		case e.Evidence != "":
-			outcome = evidence.Outcome(e.Evidence)
-		case e.ProofResult != proof.Unknown: // as the first release wrote it
-			outcome = cmp.Or(map[string]evidence.Outcome{proof.OK: evidence.Passed, proof.Fail: evidence.Failed}[e.ProofResult], outcome)
+		if !e.Is(ledger.EvTried, ledger.EvTake) {
+			continue
+		}
+		if e.Commit != "" {
+			start.Commits = map[string]string{"": e.Commit}
+		}
+		outcome := evidence.Outcome(e.Evidence)
+		if e.Evidence == "" { // as the first release wrote it
+			outcome = map[string]evidence.Outcome{proof.OK: evidence.Passed, proof.Fail: evidence.Failed}[e.ProofResult]
+		}
+		if outcome != "" && outcome != nothingShown {
+			start.Outcome, start.Sandboxed = outcome, e.Sandboxed
 		}
 	}
-	return outcome
+	return start
 }
 
 // openCase looks at what has changed since a task's start. A verify that is no command has no files.
-func (t Tasks) openCase(ctx context.Context, task *ledger.Item, place projects.Place) *evidence.Case {
+func (t Tasks) openCase(ctx context.Context, task *ledger.Item, runner executor.Executor) *evidence.Case {
 	verify, err := proof.Parse(task.Verify)
 	if err != nil || verify.Form != proof.Command || task.CheckChanged {
-		return &evidence.Case{Trial: evidence.Trial{Start: startOutcome(task)}}
+		return &evidence.Case{Trial: evidence.Trial{Start: recordedStart(task).Outcome}}
 	}
-	first, latest := evidence.LoadStart(t.Trials.startDir(task, ledger.EvNew)), evidence.LoadStart(t.Trials.startDir(task, ledger.EvTake))
+	first, latest := t.Trials.Starts.Load(task.Key(), string(ledger.EvNew)), t.Trials.Starts.Load(task.Key(), string(ledger.EvTake))
 	if latest.Root == "" {
 		latest = first
 	}
 	if latest.Root == "" { // it began on another machine, or before starts were kept
-		for _, e := range task.History {
-			if e.Is(ledger.EvTried, ledger.EvTake) && e.Commit != "" {
-				latest.Commits = map[string]string{"": e.Commit}
-			}
-		}
-		latest.Outcome = startOutcome(task)
+		latest = recordedStart(task)
 	}
-	return t.Trials.site(place, verify).Open(ctx, first, latest)
+	return t.Trials.site(runner, verify).Open(ctx, first, latest)
 }
 
 // weigh finds out whether a verify that has just passed depends on the work, adds every run to the
@@ -149,10 +159,10 @@ func (t Tasks) weigh(ctx context.Context, c *evidence.Case, task *ledger.Item, c
 		if c.Passes(own.Suite); !t.Trials.Copies && c.NeedsCopy() {
 			c.Hindrance = "[proof] counter is off"
 		} else {
-			c.Try(ctx, checker.Runner.Env, func(purpose, dir string, env []string) proof.Finding {
+			c.Try(ctx, func(purpose string, runner executor.Executor) proof.Finding {
 				t.Trials.announce(task, purpose)
 				inCopy := checker
-				inCopy.Runner.Dir, inCopy.Runner.Env = dir, env
+				inCopy.Runner = runner
 				finding := inCopy.Try(ctx, task, own.Proof)
 				_ = checker.Annotate(verdict.File, purpose, finding) // the verdict holds without it
 				return finding
@@ -209,24 +219,17 @@ func (t Tasks) proofPath(file string) string {
 	return filepath.Join(text.If(t.Caller.Checkout.Exists(), t.Dir), file)
 }
 
-// pruneStarts removes the starts of the tasks that can no longer be opened again by a fall.
+// pruneStarts removes what was saved of the checkouts of tasks that have ended.
 func (t Tasks) pruneStarts(ctx context.Context) error {
-	entries, _ := os.ReadDir(t.Trials.Dir) // no folder, no starts
-	if len(entries) == 0 {
-		return nil
-	}
-	state, err := t.Recent(ctx)
-	if err != nil {
-		return err
-	}
-	kept := map[string]bool{}
-	for _, task := range state.All(ledger.Task) {
-		kept[disk.Name(task.Key())] = true
-	}
-	for _, entry := range entries {
-		if dir := filepath.Join(t.Trials.Dir, entry.Name()); !kept[entry.Name()] && time.Since(time.Unix(0, disk.StampOf(dir).Modified)) > time.Hour {
-			err = cmp.Or(err, t.Disk.Allow(dir), os.RemoveAll(dir))
+	return t.Trials.Starts.Prune(ctx, func() (map[string]bool, error) {
+		state, err := t.Recent(ctx)
+		if err != nil {
+			return nil, err
 		}
-	}
-	return err
+		open := map[string]bool{}
+		for _, task := range state.All(ledger.Task) {
+			open[task.Key()] = task.Open()
+		}
+		return open, nil
+	})
 }

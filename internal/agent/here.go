@@ -63,11 +63,11 @@ func (h Here) createIn(ctx context.Context, records store.Store, events ...ledge
 // live reads the live items, once the claims whose checkout is gone have ended.
 func (h Here) live(ctx context.Context, records store.Store, scope ledger.Scope) (*ledger.State, error) {
 	state, err := records.Read(ctx, scope)
-	if err != nil || len(h.Projects.Abandoned(state, records.Now())) == 0 {
+	if err != nil || len(h.Projects.Abandoned(ctx, state, records.Now())) == 0 {
 		return state, err
 	}
 	_, _ = records.Update(ctx, ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) { // or the tick ends them
-		return h.Projects.Abandoned(state, records.Now()), nil
+		return h.Projects.Abandoned(ctx, state, records.Now()), nil
 	})
 	return records.Read(ctx, scope)
 }

@@ -1,11 +1,14 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
 	"time"
 
+	"ulika/internal/evidence"
+	"ulika/internal/executor"
 	"ulika/internal/projects"
 	"ulika/internal/run"
 	"ulika/internal/text"
@@ -28,21 +31,23 @@ func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
 		return nil, err
 	}
 	view, _ := t.view(state, "") // the caller's own project is never refused
+	view = view.Only(func(it *ledger.Item) bool { return !state.Stopped(it.Project()) })
 	pool, tasks := proof.Pool(state, now), proof.Sample(proof.Pool(view, now), recheckCount, t.Random)
 	if len(tasks) == 0 {
 		return nil, nil
 	}
 	verdicts, errs := make([]proof.Verdict, len(tasks)), make([]error, len(tasks))
-	places := make([]projects.Place, len(tasks))
+	reasons := make([]string, len(tasks))
 	var scope ledger.Scope
 	var group sync.WaitGroup
 	for i, task := range tasks {
 		scope.IDs = append(scope.IDs, task.ID)
 		group.Go(func() {
-			if places[i] = t.Projects.Holding(ctx, task); tooSlow(task) {
-				places[i] = t.Projects.Nowhere(ledger.TooSlow)
+			place := t.Projects.Nowhere(ledger.TooSlow)
+			if !tooSlow(task) {
+				place = t.Projects.Holding(ctx, task)
 			}
-			verdicts[i], errs[i] = t.checkerIn(places[i], task).Check(ctx, task, proof.Repeatable(task), now)
+			verdicts[i], reasons[i], errs[i] = t.checkAgain(ctx, task, place)
 		})
 	}
 	if group.Wait(); errors.Is(ctx.Err(), context.Canceled) {
@@ -52,13 +57,45 @@ func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
 		for i, was := range tasks {
 			if task, v := state.Same(was), verdicts[i]; task != nil && task.Closed() && task.End.Key() == was.End.Key() {
 				checked := task.Event(ledger.NewChecked(v.Outcome, v.File, v.Detail))
-				checked.Of, checked.Pool, checked.What = was.End.Key(), len(pool), text.If(v.Outcome == proof.Unknown, places[i].Missing)
+				checked.Of, checked.Pool, checked.What = was.End.Key(), len(pool), text.If(v.Outcome == proof.Unknown, reasons[i])
 				events = append(events, checked)
 			}
 		}
 		return events, nil
 	})
 	return written, errors.Join(append(errs, err)...)
+}
+
+// checkAgain runs a closure's repeatable proofs where they can change nothing of the user's.
+// If they could not be checked, why may be one of the ledger's reasons.
+func (t Tasks) checkAgain(ctx context.Context, task *ledger.Item, place projects.Place) (_ proof.Verdict, why string, _ error) {
+	checker, closure := t.checkerIn(place, task), evidence.Closure{Sandboxed: task.End.Sandboxed}
+	if !task.End.Dirty {
+		closure.Commit = task.End.Commit
+	} else if task.Landed != nil {
+		closure.Commit = task.Landed.Commit
+	}
+	var findings []proof.Finding
+	for _, p := range proof.Repeatable(task) {
+		var finding proof.Finding
+		reason := place.Missing
+		if p.Form == proof.Command && place.Missing == "" {
+			finding, reason = t.Trials.site(checker.Runner, p).Again(ctx, closure, func(runner executor.Executor) proof.Finding {
+				elsewhere := checker
+				elsewhere.Runner = runner
+				return elsewhere.Try(ctx, task, p)
+			})
+		} else if finding = checker.Try(ctx, task, p); p.Form == proof.URL && finding.Withheld {
+			reason = ledger.NeedsTrust
+		}
+		finding.Proof = p
+		findings, why = append(findings, finding), cmp.Or(why, reason)
+		if finding.Outcome == proof.Fail {
+			break
+		}
+	}
+	verdict, err := checker.Record(task, findings, t.Now())
+	return verdict, why, err
 }
 
 // tooSlow reports whether a closure's proofs took more than a tick has to spare for them.
@@ -76,9 +113,9 @@ func (t Tasks) Land(ctx context.Context, prove bool) error {
 	view, _ := t.view(state, "") // the caller's own project is never refused
 	for _, task := range view.Only((*ledger.Item).AwaitsMerge).All("") {
 		var prover projects.Prover
-		if prove && !tooSlow(task) {
+		if prove && !tooSlow(task) && !state.Stopped(task.Project()) {
 			prover = func(ctx context.Context, place projects.Place) run.Outcome {
-				verdict, _ := t.checkerIn(place, task).Check(ctx, task, proof.Repeatable(task), t.Now()) // it holds with no proof file too
+				verdict, _, _ := t.checkAgain(ctx, task, place) // it holds with no proof file too
 				return run.Outcome(verdict.Outcome)
 			}
 		}

@@ -30,13 +30,16 @@ func (t Tasks) Note(ctx context.Context, in NoteInput) (Result, error) {
 	case in.Failed == blank(in.Proof):
 		return Result{}, ledger.Refuse("a failed attempt needs evidence; give --failed together with --proof P, where P shows the failure")
 	}
-	note := ledger.NewNote(in.Text)
+	note, advice := ledger.NewNote(in.Text), ""
 	if in.Failed {
 		verdict, err := t.evidence(ctx, in)
 		if err != nil {
 			return Result{}, err
 		}
 		note.Result, note.Proof, note.ProofResult, note.ProofFile, note.Detail = proof.Fail, in.Proof, verdict.Outcome, verdict.File, verdict.Detail
+		if verdict.Outcome != proof.OK {
+			advice = verdict.Advice
+		}
 	}
 	var stalled bool
 	it, _, err := t.Change(ctx, in.ID, func(state *ledger.State, it *ledger.Item) ([]ledger.Event, error) {
@@ -55,6 +58,9 @@ func (t Tasks) Note(ctx context.Context, in NoteInput) (Result, error) {
 	if in.Failed {
 		result = resultFor(it, "has a failed attempt on record, for the evening card. The evidence is in %s.", note.ProofFile)
 		result.Outcome, result.ProofFile = note.ProofResult, note.ProofFile
+	}
+	if advice != "" {
+		result.say("%s", advice)
 	}
 	if stalled {
 		result.say("It had stalled; `ulika take %s` puts it back in work.", it.Label)
@@ -77,7 +83,7 @@ func (t Tasks) evidence(ctx context.Context, in NoteInput) (verdict proof.Verdic
 	if err != nil {
 		return verdict, err
 	}
-	return t.checkerIn(t.Projects.For(ctx, t.Caller, it), it).Check(ctx, it, []proof.Proof{p}, t.Now())
+	return t.checkerIn(t.placeFor(ctx, it), it).Check(ctx, it, []proof.Proof{p}, t.Now())
 }
 
 // DropInput ends something without a result.
@@ -115,6 +121,7 @@ func (t Tasks) Drop(ctx context.Context, in DropInput) (result Result, err error
 	} else if err != nil {
 		return Result{}, err
 	}
+	_ = t.pruneStarts(ctx) // or the evening's upkeep does
 	return result, nil
 }
 

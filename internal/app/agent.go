@@ -13,6 +13,7 @@ import (
 	"ulika/internal/agent"
 	"ulika/internal/config"
 	"ulika/internal/disk"
+	"ulika/internal/evidence"
 	"ulika/internal/outbox"
 	"ulika/internal/projects"
 	"ulika/internal/prompts"
@@ -82,7 +83,7 @@ func (a *App) Projects() projects.Projects {
 	for _, folder := range a.Ignore {
 		ignore = append(ignore, a.Path(folder))
 	}
-	return projects.Projects{Home: a.Home, Workspace: a.Dir, Ignore: ignore, Dir: a.Local(""), Path: a.Env("PATH"), Disk: a.Disk, Runner: a.Runner, Git: a.gitAt}
+	return projects.Projects{Home: a.Home, Workspace: a.Dir, Ignore: ignore, Dir: a.Local(""), Path: a.Env("PATH"), Disk: a.Disk, Runner: a.Executor(), Git: a.gitAt}
 }
 
 // Locate makes the agent's verbs those of a caller in a folder. It starts no process.
@@ -94,6 +95,7 @@ func (a *App) Locate(dir string) {
 func (a *App) Enter(ctx context.Context, dir string) {
 	a.Locate(dir)
 	a.Caller = a.Projects().Recognize(ctx, a.Caller)
+	a.Caller.Session = a.sessionFolder()
 }
 
 // Prompts returns the log of what the owner typed to agents.
@@ -106,7 +108,7 @@ func (a *App) trials() agent.Trials {
 	})
 	ours := slices.Concat(views.Files(), config.Private(), []string{config.FileName, config.LedgerPath, config.ProofPath, config.VoicePath})
 	return agent.Trials{
-		Dir: a.Local("starts"), Git: a.gitAt, Patterns: a.TestFiles, Copies: a.Counter, Progress: a.Progress,
+		Starts: evidence.Starts{Dir: a.Local("starts"), Disk: a.Disk}, Git: a.gitAt, Patterns: a.TestFiles, Copies: a.Counter, Progress: a.Progress,
 		Ours: func(path string) bool {
 			file, inside := strings.CutPrefix(path, dir())
 			return inside && slices.ContainsFunc(ours, func(pattern string) bool {

@@ -58,7 +58,7 @@ func New(w *config.Workspace, clock func() time.Time, terminal io.Writer) *App {
 			Now:    now,
 		},
 		Chatlog:   chatlog.Log{Dir: w.Path(channels), Disk: w.Disk, Zone: w.Zone, StateDir: w.Path(w.StateDir), SentFile: w.Path("tasks/sent.jsonl")},
-		Runner:    run.Runner{Dir: w.Dir, Env: w.CommandEnv(), Proxy: w.Proxy(), Timeout: w.ProofTimeout, Wrap: w.Wrap, Secrets: secrets},
+		Runner:    run.Runner{Dir: w.Dir, Env: w.CommandEnv(), Proxy: w.Proxy(), Timeout: w.ProofTimeout, Secrets: secrets},
 		Log:       newLog(w, secrets, now),
 		Random:    rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
 		Templates: templates.Load(w.Language, w.Path(config.TemplatesPath)),
@@ -103,7 +103,7 @@ func (a *App) Tokens() tokens.Meter {
 }
 
 func (a *App) checker() proof.Checker {
-	return proof.Checker{Files: a.Store.Proofs, Runner: a.Runner, Chat: a.Chatlog}
+	return proof.Checker{Files: a.Store.Proofs, Runner: a.Executor(), Chat: a.Chatlog}
 }
 
 func (a *App) ownerChats() []int64 { return []int64{a.Owner, a.ChatID} }

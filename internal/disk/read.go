@@ -32,13 +32,15 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// Real returns a path with its symlinks followed. One that does not exist stays as it is.
+func Real(path string) string {
+	target, _ := filepath.EvalSymlinks(path) // what does not exist has no links
+	return cmp.Or(target, path)
+}
+
 // Within reports whether a path is a folder or lies inside it, whatever symlinks lead to either.
 func Within(folder, path string) bool {
-	followed := func(path string) string {
-		target, _ := filepath.EvalSymlinks(path) // what does not exist has no links
-		return cmp.Or(target, path)
-	}
-	rel, err := filepath.Rel(followed(folder), followed(path))
+	rel, err := filepath.Rel(Real(folder), Real(path))
 	return err == nil && filepath.IsLocal(rel)
 }
 

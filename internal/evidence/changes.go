@@ -77,8 +77,7 @@ func (s Site) Since(ctx context.Context, start Start, scratch string) (Changes, 
 		return c, err
 	}
 	for _, file := range candidates {
-		unsaved := start.Loose[file].Unsaved
-		if unsaved == (disk.Stamp{}) && !sameFile(s.path(file), c.was(file)) || unsaved != (disk.Stamp{}) && unsaved != disk.StampOf(s.path(file)) {
+		if start.changed(file, s.path(file), c.was(file)) {
 			if c.Roles[file] = c.own.roleOf(file); c.narrowsModule(file) {
 				c.Roles[file] = test
 			}
@@ -133,8 +132,8 @@ func (c Changes) restoreOld(ctx context.Context, start Start, commits map[string
 		}
 	}
 	for file, loose := range start.Loose {
-		if loose.Unsaved == (disk.Stamp{}) {
-			if err := replaceFile(start.saved(file), c.was(file)); err != nil {
+		if saved := start.saved(file); saved != "" || loose.Absent {
+			if err := replaceFile(saved, c.was(file)); err != nil {
 				return err
 			}
 		}

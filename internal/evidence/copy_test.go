@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ulika/internal/disk"
+	"ulika/internal/executor"
 	"ulika/internal/git"
 	"ulika/internal/run"
 )
@@ -41,9 +42,10 @@ func BenchmarkCopy(b *testing.B) {
 	must(setup.Run())
 
 	site := Site{Root: root, Git: func(dir string) git.Repo { return git.At(runner, dir) }, Ours: func(string) bool { return false }}
-	shop := &workshop{Site: site, scratch: b.TempDir()}
+	shop := &copier{Site: site, scratch: b.TempDir(), copy: &executor.Copy{}}
 	for b.Loop() {
-		must(shop.make(b.Context(), Changes{}, nil))
+		_, err := shop.make(b.Context(), Changes{}, nil)
+		must(err)
 		b.StopTimer()
 		for _, file := range []string{"src/part999/19.js", "node_modules/package999/49.js"} {
 			_, err := os.Stat(filepath.Join(shop.root(), file))

@@ -16,12 +16,13 @@ const (
 	Empty Outcome = "empty"
 )
 
-// OutcomeOf says what a run showed. A command that could not run at all did not pass, but a timeout shows nothing.
+// OutcomeOf says what a run showed. A command that could not run at all did not pass, but a timeout shows nothing,
+// nor does one that ulika held back.
 func OutcomeOf(f proof.Finding) Outcome {
 	switch {
 	case f.Outcome == proof.OK:
 		return Passed
-	case f.TimedOut:
+	case f.TimedOut, f.Withheld:
 		return ""
 	case f.NoTests:
 		return Empty
@@ -32,7 +33,9 @@ func OutcomeOf(f proof.Finding) Outcome {
 // A Trial is all that is known of a check that passes now.
 type Trial struct {
 	Start Outcome
-	Suite bool // a test runner decides it, so only the checkout can have mended it
+	// Unseen is a check that failed at the start, but with other rights, so that it may or may not have failed with these.
+	Unseen bool
+	Suite  bool // a test runner decides it, so only the checkout can have mended it
 
 	// What has changed since the start.
 	Work     bool // files that are not the check's own
@@ -60,7 +63,9 @@ func (t Trial) settled() bool {
 // NeedsCopy reports whether a run in a copy could change the verdict.
 func (t Trial) NeedsCopy() bool { return !t.settled() && (t.Work || t.mayBeBent()) }
 
-func (t Trial) mayBeBent() bool { return t.Start == Failed && t.OldTests }
+func (t Trial) mayBeBent() bool {
+	return (t.Start == Failed || t.Start == "" && t.Unseen) && t.OldTests
+}
 
 // Shortfall is the verdict: why the check has not earned its mark, or nothing.
 func (t Trial) Shortfall() proof.Shortfall {

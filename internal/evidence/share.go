@@ -2,48 +2,106 @@ package evidence
 
 import (
 	"cmp"
-	_ "embed"
+	"context"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"ulika/internal/disk"
+	"ulika/internal/executor"
 )
 
-// redirect makes Python's editable installs lead to the copy.
-//
-//go:embed sitecustomize.py
-var redirect []byte
+// An ignored file or folder up to this size is copied.
+const smallBytes, smallFiles = 16 << 20, 2000
 
 // moduleCaches are the folders in node_modules that test runs write to.
-const moduleCaches = ".cache .vite .vite-temp .vitest"
+const moduleCaches = ".cache .vite .vite-temp .vitest .tmp"
 
 // share brings something that git ignores within the copy's reach, unless the copy should build its own.
-func (w *workshop) share(file string) error {
-	from, to := w.path(file), filepath.Join(w.root(), file)
-	info, err := os.Stat(from)
+// What is too large to copy is shown read-only, or left out where nothing can guard it.
+func (c *copier) share(ctx context.Context, file string) error {
+	from := c.path(file)
+	info, err := os.Lstat(from)
+	if err != nil || kindOf(file+"/") == cache {
+		return nil //nolint:nilerr // it has gone
+	}
+	output := info.IsDir() && isOutput(file)
 	switch {
-	case err != nil || kindOf(file+"/") == cache || info.IsDir() && isOutput(file):
-		return nil //nolint:nilerr // it has gone, or leads nowhere
+	case info.Mode()&fs.ModeSymlink != 0:
+		return c.copyFile(from, file)
 	case info.IsDir() && path.Base(file) == "node_modules":
-		return w.shareModules(file)
-	case info.IsDir() && (kindOf(file+"/") == dependency || path.Base(file) == "vendor" || disk.Exists(filepath.Join(from, "pyvenv.cfg"))):
-		return link(from, to)
-	case info.IsDir() || isBuilt(file, info):
-		if w.hasUnknown = true; !w.withUnknown {
-			return nil
-		}
+		return c.shareModules(file)
+	case info.IsDir() && c.isDependency(file):
+		return c.show(file, file)
+	case output && path.Base(file) == "target" && disk.Exists(filepath.Join(from, "..", "Cargo.toml")):
+		return c.keepBuilds(ctx, file)
+	case output && !c.withOutput:
+		return nil
+	case (info.IsDir() || isBuilt(file, info)) && !c.withUnknown:
+		c.hasUnknown = true
+		return nil
 	}
 	files, small := smallTree(from)
-	if !small {
-		return nil // a link would let the old code write to it
+	switch {
+	case small:
+		return c.copyIgnored(file, files)
+	case c.copy.Guarded && !output:
+		return c.show(file, file)
+	}
+	c.leftOut = true
+	return nil
+}
+
+func (c *copier) isDependency(folder string) bool {
+	return kindOf(folder+"/") == dependency || path.Base(folder) == "vendor" || disk.Exists(c.path(path.Join(folder, "pyvenv.cfg")))
+}
+
+// copyIgnored keeps the files' times, so that a build tool finds what was built to be older than the sources.
+func (c *copier) copyIgnored(top string, files []string) error {
+	if len(files) == 0 {
+		return os.MkdirAll(filepath.Join(c.root(), top), 0o700)
 	}
 	for _, inner := range files {
-		err = cmp.Or(err, w.copy(filepath.Join(from, inner), path.Join(file, inner)))
+		file := path.Join(top, inner)
+		if c.Ours(c.path(file)) {
+			continue
+		} else if err := c.copyFile(c.path(file), file); err != nil {
+			return err
+		}
+		if info, err := os.Lstat(c.path(file)); err == nil && info.Mode().IsRegular() {
+			_ = os.Chtimes(filepath.Join(c.root(), file), time.Time{}, info.ModTime()) // it may have gone meanwhile
+		}
 	}
-	return err
+	return nil
+}
+
+// show has the copy lead to one of the user's files or folders, under some name.
+func (c *copier) show(file, as string) error {
+	if c.copy.InPlace {
+		c.copy.Mounts = append(c.copy.Mounts, executor.Mount{From: c.path(file), At: c.path(as)})
+		return nil
+	}
+	return link(c.path(file), filepath.Join(c.root(), as))
+}
+
+// keepBuilds gives the copy the project's own lasting folder for Cargo, which would otherwise build every dependency
+// each time. Copies take turns at it, since Cargo would take what another has just built for its own.
+func (c *copier) keepBuilds(ctx context.Context, folder string) (err error) {
+	if c.unlockBuilds == nil {
+		if c.builds, err = c.Runner.BuildsFolder(); err != nil {
+			return err
+		} else if c.unlockBuilds, err = disk.Lock(ctx, c.builds, 3*c.Runner.Timeout); err != nil {
+			return err
+		}
+	}
+	c.copy.Builds = c.builds
+	target := filepath.Join(c.builds, disk.Name(folder))
+	_ = os.Mkdir(target, 0o700) // it is there from the second time on
+	return link(target, filepath.Join(c.root(), folder))
 }
 
 // isBuilt reports whether an ignored file looks compiled, and so may hold the work.
@@ -58,7 +116,8 @@ func smallTree(root string) (files []string, small bool) {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		if files, size = append(files, strings.TrimPrefix(path, root)), size+disk.Size(path); size > smallBytes || len(files) > smallFiles {
+		files, size = append(files, strings.TrimPrefix(path, root)), size+disk.Size(path)
+		if size > smallBytes || len(files) > smallFiles {
 			return disk.ErrTooBig
 		}
 		return nil
@@ -67,44 +126,30 @@ func smallTree(root string) (files []string, small bool) {
 }
 
 // shareModules links each package on its own. A workspace's link then leads into the copy, and caches stay the copy's own.
-func (w *workshop) shareModules(folder string) error {
-	entries, err := os.ReadDir(w.path(folder))
+func (c *copier) shareModules(folder string) error {
+	shown := folder
+	if c.copy.InPlace { // the copy covers the real folder, so that is shown inside it
+		shown = path.Join(folder, ".ulika", "node_modules")
+		if err := c.show(folder, shown); err != nil {
+			return err
+		}
+	}
+	return c.linkPackages(folder, shown)
+}
+
+func (c *copier) linkPackages(folder, shown string) error {
+	entries, err := os.ReadDir(c.path(folder))
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return oneOf(entry.Name(), moduleCaches) })
 	for _, entry := range entries {
-		file := path.Join(folder, entry.Name())
-		switch name := entry.Name(); {
-		case err != nil || oneOf(name, moduleCaches):
-		case entry.IsDir() && (name == ".bin" || strings.HasPrefix(name, "@")):
-			err = w.shareModules(file)
+		file, target := path.Join(folder, entry.Name()), path.Join(shown, entry.Name())
+		switch {
+		case entry.IsDir() && (entry.Name() == ".bin" || strings.HasPrefix(entry.Name(), "@")):
+			err = cmp.Or(err, c.linkPackages(file, target))
 		case entry.IsDir():
-			err = link(w.path(file), filepath.Join(w.root(), file))
+			err = cmp.Or(err, link(c.path(target), filepath.Join(c.root(), file)))
 		default:
-			err = w.copy(w.path(file), file)
+			err = cmp.Or(err, c.copyFile(c.path(file), file))
 		}
 	}
 	return err
-}
-
-// environment returns a command's variables with every path into the checkout leading into the copy.
-func (w *workshop) environment(env []string) ([]string, error) {
-	python, pythonPath := filepath.Join(w.scratch, "python"), ""
-	var translated []string
-	for _, variable := range env {
-		name, value, _ := strings.Cut(variable, "=")
-		paths := filepath.SplitList(value)
-		for i := range paths {
-			paths[i] = w.translate(paths[i])
-		}
-		switch value = strings.Join(paths, ":"); name {
-		case "HOME":
-			translated = append(translated, variable)
-		case "PYTHONPATH":
-			pythonPath = ":" + value
-		case "CARGO_TARGET_DIR": // the old code's build must not end up there
-		default:
-			translated = append(translated, name+"="+value)
-		}
-	}
-	translated = append(translated, "PYTHONPATH="+python+pythonPath, "PYTHONDONTWRITEBYTECODE=1", "ULIKA_CHECKOUT="+w.Root, "ULIKA_COPY="+w.root(),
-		"UV_NO_SYNC=1", "PIP_DRY_RUN=1") // uv and pip would point the shared environment at the copy
-	return translated, disk.Disk{}.Overwrite(filepath.Join(python, "sitecustomize.py"), redirect)
 }

@@ -13,18 +13,16 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"ulika/internal/disk"
+	"ulika/internal/executor"
 	"ulika/internal/git"
 )
-
-// A start saves this many bytes of uncommitted files. Of the rest it only knows whether they change.
-const maxSaved = 64 << 20
 
 // A Site is where a check runs.
 type Site struct {
 	Root    string // the top of the checkout, or with none, the folder itself
 	Folder  string // where the command runs, from Root
 	Command string
-	Env     []string // the command's variables
+	Runner  executor.Executor // runs it there
 	Git     func(dir string) git.Repo
 	// Patterns name more tests, as in .gitignore.
 	Patterns []string
@@ -40,60 +38,48 @@ func (s Site) path(file string) string { return filepath.Join(s.Root, file) }
 
 // A Start is how a site stood before the work.
 type Start struct {
-	Outcome  Outcome `json:"outcome,omitzero"`
-	Suite    bool    `json:"suite,omitzero"` // a test runner printed that run
-	Settings uint64  `json:"settings,omitzero"`
-	Root     string  `json:"root"`
+	Outcome   Outcome `json:"outcome,omitzero"`
+	Suite     bool    `json:"suite,omitzero"` // a test runner printed that run
+	Sandboxed bool    `json:"sandboxed,omitzero"`
+	Settings  uint64  `json:"settings,omitzero"`
+	Root      string  `json:"root"`
 	// Commits has the commit of the checkout under "", and that of each submodule under its path.
 	Commits map[string]string `json:"commits,omitzero"`
-	// Loose has the files that were not as those commits have them. Most are saved beside this record.
+	// Loose has the files that were not as those commits have them. Most are saved while the task is open.
 	Loose map[string]looseFile `json:"loose,omitzero"`
 
-	dir string
+	dir    string
+	starts Starts
 }
 
 type looseFile struct {
+	Was     string     `json:"was,omitzero"` // as describeFile has it
 	Absent  bool       `json:"absent,omitzero"`
 	Unsaved disk.Stamp `json:"unsaved,omitzero"`
 }
 
-const startFile = "start.json"
-
-// LoadStart reads the start that was saved in a folder. With none, its Root is "".
-func LoadStart(dir string) Start {
-	start := disk.Load[Start](filepath.Join(dir, startFile))
-	start.dir = dir
-	return start
-}
-
-func (s Start) saved(file string) string { return filepath.Join(s.dir, "files", file) }
-
-// SaveStart remembers in a folder how the site stands now, and what a run of its check has just shown.
-func (s Site) SaveStart(ctx context.Context, dir string, outcome Outcome, suite bool, files disk.Disk) error {
-	if err := cmp.Or(files.Allow(dir), os.RemoveAll(dir)); err != nil {
-		return err
-	}
-	start := Start{Outcome: outcome, Suite: suite, Settings: s.settings(), Root: s.Root, Loose: map[string]looseFile{}, dir: dir}
-	commits, loose, err := s.survey(ctx)
-	if err != nil {
-		return err
-	}
-	var total int64
-	for _, file := range loose {
-		info, err := os.Lstat(s.path(file))
-		switch {
-		case err != nil:
-			start.Loose[file] = looseFile{Absent: true}
-		case info.IsDir():
-		case total+info.Size() > maxSaved || copyFile(s.path(file), start.saved(file)) != nil:
-			start.Loose[file] = looseFile{Unsaved: disk.StampOf(s.path(file))}
-		default:
-			start.Loose[file], total = looseFile{}, total+info.Size()
+// saved returns where the content of a loose file is, or "" if it is not kept.
+func (s Start) saved(file string) string {
+	was := s.Loose[file].Was
+	for _, path := range []string{s.starts.content(was), s.savedBeside(file)} {
+		if _, err := os.Lstat(path); err == nil && was != "" {
+			return path
 		}
 	}
-	start.Commits = commits
-	line, _ := disk.Line(start) // it is plain data
-	return files.Overwrite(filepath.Join(dir, startFile), line)
+	return ""
+}
+
+func (s Start) savedBeside(file string) string { return filepath.Join(s.dir, "files", file) }
+
+// changed reports whether a file differs from the start. old is how a commit had it.
+func (s Start) changed(file, now, old string) bool {
+	switch loose := s.Loose[file]; {
+	case loose.Unsaved != (disk.Stamp{}):
+		return loose.Unsaved != disk.StampOf(now)
+	case loose.Was != "" && s.saved(file) == "":
+		return loose.Was != describeFile(now)
+	}
+	return !sameFile(now, old)
 }
 
 // survey returns the commits of the checkout and its submodules, and the files that may differ

@@ -19,7 +19,7 @@ var homeSettings = []string{".config/go/env", "Library/Application Support/go/en
 // settings stands for what steers a test runner from outside the checkout.
 func (s Site) settings() uint64 {
 	sum := xxhash.New()
-	for _, variable := range slices.Sorted(slices.Values(s.Env)) {
+	for _, variable := range slices.Sorted(slices.Values(s.Runner.Env)) {
 		switch name, value, _ := strings.Cut(variable, "="); name {
 		case "PATH": // it differs from one shell to the next
 		case "HOME":

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ulika/internal/disk"
+	"ulika/internal/executor"
 	"ulika/internal/text"
 	"ulika/ledger/proof"
 )
@@ -29,7 +30,14 @@ type Case struct {
 // Open looks at what has changed since the starts: the latest one, and any before it at the same site.
 // It cannot fail, since a closure with no counter-proof is still a closure. Call Close afterwards.
 func (s Site) Open(ctx context.Context, first, latest Start) *Case {
-	c := &Case{site: s, Trial: Trial{Start: latest.Outcome, Suite: latest.Suite}}
+	rights, _ := s.Runner.Rights(ctx, s.Command)
+	unseen := false
+	for _, start := range []*Start{&first, &latest} {
+		if start.Outcome != "" && start.Sandboxed != (rights == executor.Sandboxed) { // runs with different rights are never compared
+			start.Outcome, unseen = "", unseen || start.Outcome == Failed
+		}
+	}
+	c := &Case{site: s, Trial: Trial{Start: latest.Outcome, Suite: latest.Suite, Unseen: unseen}}
 	// An agent may have a temporary folder that the tick never sees. Files' times are by the machine's own clock.
 	disk.RemoveScratch(ctx, time.Now().Add(-disk.StaleAfter))
 	scratch, remove, err := disk.Scratch(disk.ForCopy)
@@ -77,36 +85,40 @@ func (c *Case) Hash() uint64 { return c.changes.Hash() }
 // Own returns the check's own files that have changed.
 func (c *Case) Own() []string { return c.earlier.files(test, fixture, read) }
 
-// A Run runs the check in a folder with some variables, and is told what that is for.
-type Run func(purpose, dir string, env []string) proof.Finding
+// A Run runs the check with an executor, and is told what that is for.
+type Run func(purpose string, runner executor.Executor) proof.Finding
 
-// Try makes the runs in copies that the verdict needs. env is the check's usual environment.
-func (c *Case) Try(ctx context.Context, env []string, run Run) {
-	switch {
-	case !c.NeedsCopy():
+// Try makes the runs in copies that the verdict needs.
+func (c *Case) Try(ctx context.Context, run Run) {
+	if !c.NeedsCopy() {
 		return
-	case !c.site.inGit():
-		c.Hindrance = "it does not run in a git checkout"
-		return
-	case strings.Contains(c.site.Command, "pip install"):
-		c.Hindrance = "its command installs packages, which would change the environment that a copy shares"
+	} else if c.Hindrance = c.site.whyNoCopy(ctx); c.Hindrance != "" {
 		return
 	}
-	shop := &workshop{Site: c.site, scratch: c.scratch}
+	copier, err := c.site.newCopier(ctx)
+	if err != nil {
+		c.Hindrance = "the copy could not be made: " + err.Error()
+		return
+	}
+	defer copier.close()
+	if !copier.copy.Guarded && strings.Contains(c.site.Command, "pip install") {
+		c.Hindrance = "its command installs packages, and with no sandbox that could change the environment that a copy shares"
+		return
+	}
 	try := func(purpose string, changes Changes, reverted []string) Outcome {
-		translated, err := shop.environment(env)
-		if err = cmp.Or(err, shop.make(ctx, changes, reverted)); err != nil {
+		runner, err := copier.make(ctx, changes, reverted)
+		if err != nil {
 			c.Hindrance = "the copy could not be made: " + err.Error()
 			return ""
 		}
-		outcome := OutcomeOf(run(purpose, filepath.Join(shop.root(), c.site.Folder), translated))
-		if outcome == "" {
-			c.Hindrance = "a run in the copy timed out"
+		finding := run(purpose, runner)
+		if OutcomeOf(finding) == "" {
+			c.Hindrance = "a run in the copy gave no verdict: " + finding.Reason
 		}
-		return outcome
+		return OutcomeOf(finding)
 	}
-	if c.Control = try("the control: a copy with the work in", c.changes, nil); c.Control == Failed && shop.hasUnknown {
-		shop.withUnknown = true
+	if c.Control = try("the control: a copy with the work in", c.changes, nil); c.Control == Failed && copier.hasUnknown {
+		copier.withUnknown = true
 		c.Control = try("the control again, with all ignored folders", c.changes, nil)
 	}
 	if c.Control != Passed {

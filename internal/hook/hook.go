@@ -80,7 +80,7 @@ func (c *call) record(ctx context.Context) error {
 		if c.twin = s.ID != "" && this.Repeats(s.Last); !c.twin {
 			s.Program, s.Provider, s.Account, s.Last = c.Program, c.provider(a.Env), c.account(a.Env), this
 			if c.event.SubAgent == "" || s.State == "" { // a sub-agent may have a worktree of its own
-				s.Transcript = cmp.Or(c.event.Transcript, s.Transcript)
+				s.Transcript, s.Folder = cmp.Or(c.event.Transcript, s.Transcript), c.event.Cwd
 				if a.Caller.Project != "" || s.Project == "" { // a step outside its project does not end its work there
 					s.Project, s.Agent = a.Caller.Project, a.Caller.Agent
 				}

@@ -29,7 +29,7 @@ var errNotForChat = &chat.Error{Class: chat.NoChat, Text: "Telegram does not rea
 
 // Command returns a Fallback that gives a shell command the text on its standard input.
 func Command(runner run.Runner, command string) func(context.Context, string) error {
-	runner.Wrap, runner.Timeout, runner.Limit = nil, fallbackTime, 4<<10 // the owner wrote it, so it needs no wrapper
+	runner.Timeout, runner.Limit = fallbackTime, 4<<10
 	// With no locale, mail labels the text as ASCII. One in data/proof.env comes later, and wins.
 	runner.Env = append([]string{"LANG=C.UTF-8"}, runner.Env...)
 	return func(ctx context.Context, message string) error {

@@ -28,11 +28,11 @@ type Work struct {
 // main branch lacks, the work may be in the checkout where the task was taken.
 func (p Projects) Survey(ctx context.Context, place Place, task *ledger.Item) Work {
 	if !place.Checkout.Exists() {
-		return Work{}
+		return Work{root: place.Runner.Project} // its plain folder, if it has one
 	}
 	n := p.note(task)
 	work := p.survey(ctx, place.Checkout, task, n.Since)
-	if taken := git.Locate(p.takenIn(task)); work.Landed && taken != place.Checkout && slices.Contains(p.checkouts(task), taken) {
+	if taken := git.Locate(p.takenIn(ctx, task)); work.Landed && taken != place.Checkout && slices.Contains(p.checkouts(ctx, task), taken) {
 		if there := p.survey(ctx, taken, task, n.Since); !there.Landed {
 			return there
 		}
@@ -119,7 +119,7 @@ func (s signs) landed() bool {
 // Landing returns a commit of the main branch that has a closure's work, or "", and whether
 // this machine can tell at all. With no Prover it runs no proof.
 func (p Projects) Landing(ctx context.Context, task *ledger.Item, prove Prover) (commit string, judged bool) {
-	all, common := p.checkouts(task), p.repositoryOf(task)
+	all, common := p.checkouts(ctx, task), p.repositoryOf(ctx, task)
 	repo := p.Git(cmp.Or(append(all, git.Checkout{Root: common})...).Root)
 	if common == "" || !repo.Readable(ctx) {
 		return "", false
@@ -164,7 +164,7 @@ func (p Projects) stillUncommitted(ctx context.Context, c git.Checkout, s sample
 
 // BranchNow returns the branch that has a closure's commit, if its own is gone, as after a rename.
 func (p Projects) BranchNow(ctx context.Context, task *ledger.Item) string {
-	repo := p.Git(cmp.Or(append(p.checkouts(task), git.Checkout{Root: p.repositoryOf(task)})...).Root)
+	repo := p.Git(cmp.Or(append(p.checkouts(ctx, task), git.Checkout{Root: p.repositoryOf(ctx, task)})...).Root)
 	if task.End.Dirty || repo.Resolve(ctx, "refs/heads/"+task.End.Branch) != "" {
 		return ""
 	}

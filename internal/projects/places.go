@@ -1,139 +1,108 @@
 package projects
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"ulika/internal/disk"
+	"ulika/internal/executor"
 	"ulika/internal/git"
-	"ulika/internal/run"
 	"ulika/internal/text"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 )
 
-// A note is what this machine remembers of one item.
-type note struct {
-	sample // of its last closure's work
-
-	Path     string `json:"path,omitzero"`      // the PATH that it was made with
-	Made     string `json:"made,omitzero"`      // the checkout where it was made,
-	Taken    string `json:"taken,omitzero"`     // last taken,
-	Closed   string `json:"closed,omitzero"`    // and last closed
-	FailedAt string `json:"failed_at,omitzero"` // the main branch's commit at which its proof last failed
-
-	Worktree string    `json:"worktree,omitzero"` // git's name for Taken, which a move leaves as it is
-	Since    time.Time `json:"since,omitzero"`    // when it was made, by the clock that dates files
-}
-
-func (p Projects) noteFile(key string) string {
-	return filepath.Join(p.Dir, "items", disk.Name(key)+".json")
-}
-
-func (p Projects) note(it *ledger.Item) note { return loadNote(p.noteFile(it.Key())) }
-
-func loadNote(file string) note {
-	n := disk.Load[note](file)
-	if n.Made != "" && n.Since.IsZero() { // it has not been written since the item was made
-		n.Since = modified(file)
-	}
-	return n
-}
-
-// edit changes an item's note. One that is lost costs a reason for "could not check", never a wrong verdict.
-func (p Projects) edit(key string, change func(*note)) {
-	n := loadNote(p.noteFile(key))
-	change(&n)
-	line, _ := disk.Line(n) // it is plain data
-	_ = p.Disk.Overwrite(p.noteFile(key), line)
-}
-
-// Address puts an event that makes an item in the caller's project.
-func (c Caller) Address(e ledger.Event) ledger.Event {
-	e.Project, e.Folder = c.Project, text.If(c.Project != "" && e.Is(ledger.EvNew), c.Folder)
-	return e
-}
-
-// NoteMade remembers the PATH that items were made with, so that the timer finds the same programs.
-func (p Projects) NoteMade(caller Caller, written ...ledger.Event) {
-	for _, e := range written {
-		if e.Project != "" {
-			p.edit(e.Key(), func(n *note) { n.Path, n.Made = caller.Path, caller.Checkout.Root })
-		}
-	}
-}
-
-// NoteTaken remembers the checkout that a claim ends with.
-func (p Projects) NoteTaken(caller Caller, task *ledger.Item) {
-	if caller.Checkout.Exists() || p.note(task).Taken != "" {
-		p.edit(task.Key(), func(n *note) { n.Taken, n.Worktree = caller.Checkout.Root, caller.Checkout.Worktree() })
-	}
-}
-
-// takenIn returns the top of the checkout where a task was last taken, wherever git has moved it, or "".
-func (p Projects) takenIn(task *ledger.Item) string {
-	n := p.note(task)
-	if n.Worktree != "" && !disk.Exists(filepath.Join(n.Taken, ".git")) {
-		for _, c := range p.checkouts(task) {
-			if c.Worktree() == n.Worktree {
-				return c.Root
-			}
-		}
-	}
-	return n.Taken
-}
-
-// Abandoned returns the events that end the claims whose checkout is gone.
-func (p Projects) Abandoned(state *ledger.State, now time.Time) (events []ledger.Event) {
-	for _, task := range state.Open(ledger.Task) {
-		if task.Holder == "" || !state.InWork(task, now) {
-			continue
-		} else if root := p.takenIn(task); root != "" && !disk.Exists(filepath.Join(root, ".git")) {
-			events = append(events, task.Event(ledger.NewStalled("its checkout is gone")))
-		}
-	}
-	return events
-}
-
 // A Place is where an item's commands run.
 type Place struct {
-	Checkout git.Checkout // none for the workspace itself
-	Runner   run.Runner
+	Checkout git.Checkout // none for the workspace itself, or a plain folder
+	Runner   executor.Executor
 	// Missing says why there is no such place, as one of the ledger's reasons.
 	Missing string
 }
 
 func (p Projects) has(it *ledger.Item) bool { return p.Home && it.Project() != "" }
 
-// in returns an item's place in one checkout. What its PATH had inside the checkout where it was
-// made, such as a virtual environment, is taken from this one if it is there too.
-func (p Projects) in(checkout git.Checkout, it *ledger.Item) Place {
-	runner, n := p.Runner, p.note(it)
-	if runner.Dir = filepath.Join(checkout.Root, git.Locate(p.Workspace).Rel(p.Workspace)); p.has(it) {
-		runner.Dir = filepath.Join(checkout.Root, text.If(filepath.IsLocal(it.Origin().Folder), it.Origin().Folder))
+// workspace is the place of what belongs to no checkout and no folder.
+func (p Projects) workspace() Place {
+	runner := p.Runner
+	runner.Root = cmp.Or(git.Locate(p.Workspace).Root, disk.Real(p.Workspace))
+	return Place{Runner: runner}
+}
+
+// Of returns a caller's own place.
+func (p Projects) Of(caller Caller) Place {
+	place := p.workspace()
+	if root := cmp.Or(caller.Checkout.Root, caller.Plain); root != "" {
+		place.Checkout, place.Runner.Project = caller.Checkout, cmp.Or(caller.Project, caller.Plain)
+		place.Runner.Root, place.Runner.Dir = root, filepath.Join(root, caller.Folder)
 	}
+	return place
+}
+
+// in returns an item's place in one checkout.
+func (p Projects) in(checkout git.Checkout, it *ledger.Item) Place {
+	at := Caller{Checkout: checkout, Folder: git.Locate(p.Workspace).Rel(p.Workspace)}
+	if p.has(it) {
+		at.Project, at.Folder = it.Project(), text.If(filepath.IsLocal(it.Origin().Folder), it.Origin().Folder)
+	}
+	return p.withPath(p.Of(at), it)
+}
+
+// inPlain returns an item's place in a folder outside git.
+func (p Projects) inPlain(folder string, it *ledger.Item) Place {
+	if !disk.Exists(folder) {
+		return p.Nowhere(ledger.NoFolder)
+	}
+	return p.withPath(p.Of(Caller{Plain: folder}), it)
+}
+
+// withPath gives a place the PATH that an item was made with. What that had inside the checkout where
+// it was made, such as a virtual environment, is taken from this one if it is there too.
+func (p Projects) withPath(place Place, it *ledger.Item) Place {
+	n, root := p.note(it), place.Runner.Root
 	folders := filepath.SplitList(n.Path)
 	for i, folder := range folders {
-		if rest, inside := strings.CutPrefix(folder, n.Made+"/"); inside && disk.Exists(filepath.Join(checkout.Root, rest)) {
-			folders[i] = filepath.Join(checkout.Root, rest)
+		if rest, inside := strings.CutPrefix(folder, n.Made+"/"); inside && disk.Exists(filepath.Join(root, rest)) {
+			folders[i] = filepath.Join(root, rest)
 		}
 	}
 	if len(folders) > 0 {
 		folders = append(folders, filepath.SplitList(p.Path)...) // for a program that was installed since
-		runner.Env = append(slices.Clone(runner.Env), "PATH="+strings.Join(folders, ":"))
+		place.Runner.Env = append(slices.Clone(place.Runner.Env), "PATH="+strings.Join(folders, ":"))
 	}
-	return Place{Checkout: checkout, Runner: runner}
+	return place
 }
 
-// Main returns where an ask's commands run: in its project's main checkout, or in the workspace if it has no project.
-func (p Projects) Main(ctx context.Context, it *ledger.Item) Place {
-	if !p.has(it) {
-		return Place{Runner: p.Runner}
+// Main returns where an ask's commands run: where it was asked, and nowhere else. In another
+// checkout, a command such as `git reset --hard` would destroy somebody else's work.
+func (p Projects) Main(ctx context.Context, ask *ledger.Item) Place {
+	n := p.note(ask)
+	if !p.has(ask) && n.MadeIn == "" {
+		return p.usual(ctx, ask)
 	}
-	all := p.checkouts(it)
+	for _, c := range p.checkouts(ctx, ask) {
+		moved := !disk.Exists(n.Made) && checkoutID(c) == n.MadeIn
+		if c.Root == n.Made || moved {
+			return p.in(c, ask)
+		}
+	}
+	return p.Nowhere(notAskedHere)
+}
+
+// usual returns an item's place where nothing names a better one: its project's main checkout,
+// the plain folder where it was made, or the workspace.
+func (p Projects) usual(ctx context.Context, it *ledger.Item) Place {
+	if !p.has(it) {
+		if made := p.note(it).Made; p.Home && made != "" {
+			return p.inPlain(made, it)
+		}
+		return p.workspace()
+	}
+	all := p.checkouts(ctx, it)
 	if len(all) == 0 {
 		return p.Nowhere(ledger.NoProject)
 	} else if all[0].Worktree() != "" { // a bare repository
@@ -142,9 +111,12 @@ func (p Projects) Main(ctx context.Context, it *ledger.Item) Place {
 	return p.in(all[0], it)
 }
 
+const notAskedHere = "not-asked-here"
+
 // Nowhere is a place in which no command starts.
 func (p Projects) Nowhere(why string) Place {
-	runner, reason := p.Runner, map[string]string{
+	place := p.workspace()
+	place.Missing, place.Runner.Held = why, map[string]string{
 		ledger.NoProject:  "its project has no checkout on this machine",
 		ledger.NoCheckout: "its work is not merged, and no checkout has it",
 		ledger.TooSlow:    "it takes over three minutes, which is too long to be run again unasked",
@@ -152,34 +124,59 @@ func (p Projects) Nowhere(why string) Place {
 		ledger.Behind:     "its work is merged on origin, and the main checkout needs a pull",
 		ledger.Rewritten:  "the main branch no longer has the commit that it landed with",
 		ledger.NoFolder:   "a folder that its proof needs is gone",
+		notAskedHere:      "the checkout where it was asked is gone, or is on another machine",
 	}[why]
-	runner.StandIn = func(string) run.Result { return run.Result{Outcome: run.Unknown, Code: -1, Reason: reason} }
-	return Place{Runner: runner, Missing: why}
+	return place
 }
 
 func onBranch(all []git.Checkout, branch string) []git.Checkout {
 	return slices.DeleteFunc(slices.Clone(all), func(c git.Checkout) bool { return c.Branch() != branch })
 }
 
-// For returns where a caller runs an item's proofs: in its own checkout. From
-// elsewhere that is the checkout where the item was taken, else the main one.
+// For returns where a caller runs an item's proofs: in its own checkout or folder. From
+// elsewhere that is the checkout where the item was taken, else its usual place.
 func (p Projects) For(ctx context.Context, caller Caller, it *ledger.Item) Place {
-	if caller.Checkout.Exists() && (!p.Home || caller.Project == it.Project()) {
-		return p.in(caller.Checkout, it)
+	var place Place
+	switch taken := git.Locate(p.takenIn(ctx, it)); {
+	case caller.Checkout.Exists() && (!p.Home || caller.Project == it.Project()):
+		place = p.in(caller.Checkout, it)
+	case caller.Plain != "" && !p.has(it):
+		place = p.inPlain(caller.Plain, it)
+	case p.has(it) && slices.Contains(p.checkouts(ctx, it), taken):
+		place = p.in(taken, it)
+	default:
+		place = p.usual(ctx, it)
 	}
-	if taken := git.Locate(p.takenIn(it)); p.has(it) && slices.Contains(p.checkouts(it), taken) {
-		return p.in(taken, it)
+	if place.Runner.Root == p.workspace().Runner.Root && p.Home { // the home has nothing of anyone's work to write to
+		place.Runner.ReadOnly = caller.Foreign(place) != ""
+	} else {
+		place.Runner.Foreign = caller.Foreign(place)
 	}
-	return p.Main(ctx, it)
+	return place
+}
+
+// Foreign says why an agent's command may not write in a place, or returns "". ulika gives it no right that it lacks,
+// so the place must be in the folder or the checkout of its session, or be a linked worktree of that repository.
+func (c Caller) Foreign(place Place) string {
+	session, there := git.Locate(c.Session), git.Locate(place.Runner.Root)
+	if c.Session == "" || disk.Within(c.Session, place.Runner.Root) ||
+		session.Exists() && (session == there || session.Common == there.Common && there.Worktree() != "") {
+		return ""
+	} else if !there.Exists() && disk.Within(place.Runner.Root, c.Session) && place.Runner.Project == "" { // in a part of the workspace
+		return ""
+	}
+	return fmt.Sprintf("it would run in %s, and this agent's session works in %s", place.Runner.Root, c.Session)
 }
 
 // Holding returns a place that should hold a closure's work, so that a failure there is a fall:
 // a checkout of the main branch once it has landed, and until then the one where it was closed.
 func (p Projects) Holding(ctx context.Context, task *ledger.Item) Place {
-	if !task.InCheckout() {
-		return p.Main(ctx, task)
+	if closed := p.note(task).Closed; !task.InCheckout() && p.Home && !p.has(task) && closed != "" {
+		return p.inPlain(closed, task)
+	} else if !task.InCheckout() {
+		return p.usual(ctx, task)
 	}
-	all := p.checkouts(task)
+	all := p.checkouts(ctx, task)
 	if len(all) == 0 {
 		return p.Nowhere(ledger.NoProject)
 	}

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"ulika/internal/disk"
+	"ulika/internal/executor"
 	"ulika/internal/git"
-	"ulika/internal/run"
 	"ulika/internal/text"
 	"ulika/ledger"
 )
@@ -32,7 +32,7 @@ type Projects struct {
 	Dir       string   // for what is true of this machine alone, and so is not in the ledger
 	Path      string   // the PATH of this process
 	Disk      disk.Disk
-	Runner    run.Runner // of the commands from the ledger
+	Runner    executor.Executor // of the commands from the ledger
 	Git       func(dir string) git.Repo
 }
 
@@ -42,13 +42,46 @@ type Caller struct {
 	Project  string       // "" outside any
 	Checkout git.Checkout // none where proofs run in the workspace
 	Folder   string       // from the top of the Checkout
+	Plain    string       // its folder, if it calls the home from outside git
 	Path     string       // its PATH
+	// Session is the folder where its agent program has it work, if that is known. It has no right to other people's.
+	Session string
 }
 
 // A repository is a project on this machine.
 type repository struct {
 	Common string `json:"git"`
 	Commit string `json:"commit,omitzero"` // one that it had, by which it is known again after a move
+	// Config is the stamp of its config file when it was last seen to have that commit, which saves asking git.
+	Config disk.Stamp `json:"config,omitzero"`
+	// Replaced is set once another repository has taken its place.
+	Replaced bool `json:"replaced,omitzero"`
+}
+
+func configStamp(common string) disk.Stamp { return disk.StampOf(filepath.Join(common, "config")) }
+
+// inPlace reports whether a repository is where it was. Another one at the same path is another project.
+func (p Projects) inPlace(ctx context.Context, r repository) bool {
+	switch {
+	case r.Replaced || !disk.Exists(r.Common):
+		return false
+	case r.Commit == "" || r.Config == configStamp(r.Common):
+		return true
+	}
+	repo := p.Git(cmp.Or(git.MainOf(r.Common).Root, r.Common))
+	return repo.Resolve(ctx, r.Commit) != "" || !repo.Readable(ctx)
+}
+
+// current returns the registry with the repositories marked that another has replaced at a path.
+func (p Projects) current(ctx context.Context, common string) registry {
+	known := p.registry()
+	for name, r := range known {
+		if r.Common == common {
+			r.Replaced = !p.inPlace(ctx, r)
+			known[name] = r
+		}
+	}
+	return known
 }
 
 type registry map[string]repository
@@ -76,6 +109,9 @@ func (p Projects) Caller(dir, agent, path string) Caller {
 	caller, checkout := Caller{Agent: text.Short(agent, 60), Path: path}, git.Locate(dir)
 	switch own := git.Locate(p.Workspace); {
 	case !checkout.Exists():
+		if p.Home && !p.Ignored(dir) && !disk.Within(p.Workspace, dir) {
+			caller.Plain = disk.Real(dir)
+		}
 	case !p.Home && checkout.Common == own.Common && checkout != own: // a worktree of the workspace's own repository
 		caller.Checkout, caller.Folder = checkout, own.Rel(p.Workspace)
 	case p.Home && !p.Ignored(dir) && !disk.Within(p.Workspace, dir):
@@ -112,7 +148,7 @@ func identity(c git.Checkout) string {
 // with the folder above if that is taken.
 func (r registry) nameOf(common string) string {
 	for name, known := range r {
-		if known.Common == common {
+		if known.Common == common && !known.Replaced {
 			return name
 		}
 	}
@@ -126,24 +162,31 @@ func (r registry) nameOf(common string) string {
 	return name
 }
 
-// Recognize gives a caller whose repository has moved the name that it had before.
+// Recognize gives a caller whose repository has moved the name that it had before, and one whose
+// repository has taken the place of another a name of its own.
 func (p Projects) Recognize(ctx context.Context, caller Caller) Caller {
-	known := p.registry()
-	if _, registered := known[caller.Project]; registered || caller.Project == "" {
+	if caller.Project == "" {
+		return caller
+	}
+	common := identity(caller.Checkout)
+	known := p.current(ctx, common)
+	caller = caller.in(known.nameOf(common))
+	if _, registered := known[caller.Project]; registered {
 		return caller
 	}
 	for _, name := range slices.Sorted(maps.Keys(known)) {
-		if old := known[name]; !disk.Exists(old.Common) && old.Commit != "" && p.Git(caller.Checkout.Root).Resolve(ctx, old.Commit) != "" {
+		if old := known[name]; old.Commit != "" && !p.inPlace(ctx, old) && p.Git(caller.Checkout.Root).Resolve(ctx, old.Commit) != "" {
 			return caller.in(name)
 		}
 	}
 	return caller
 }
 
-// Register makes a caller's project known, before an item names it.
+// Register makes a caller's project known, before an item or a grant of trust names it.
 func (p Projects) Register(ctx context.Context, caller Caller) (Caller, error) {
 	common := identity(caller.Checkout)
-	if known := p.registry()[caller.Project]; caller.Project == "" || known.Common == common && known.Commit != "" {
+	if known := p.registry()[caller.Project]; caller.Project == "" ||
+		known.Common == common && known.Commit != "" && known.Config == configStamp(common) {
 		return caller, nil
 	}
 	unlock, err := p.Disk.Lock(ctx, p.Dir, 30*time.Second)
@@ -151,29 +194,29 @@ func (p Projects) Register(ctx context.Context, caller Caller) (Caller, error) {
 		return caller, err
 	}
 	defer unlock()
-	known, repo := p.registry(), p.Git(caller.Checkout.Root)
-	if other := known[caller.Project].Common; other != common && disk.Exists(other) { // it was taken a moment ago
-		caller = caller.in(known.nameOf(common))
-	}
+	caller = p.Recognize(ctx, caller) // its name may have been taken a moment ago
+	known, repo := p.current(ctx, common), p.Git(caller.Checkout.Root)
 	tips := repo.Tips(ctx, repo.MainBranch(ctx))
-	known[caller.Project] = repository{common, cmp.Or(append(tips, "")...)}
+	known[caller.Project] = repository{Common: common, Commit: cmp.Or(append(tips, "")...), Config: configStamp(common)}
 	return caller, p.Disk.Save(p.registryFile(), known)
 }
 
 // Names returns the projects that this machine knows.
 func (p Projects) Names() []string { return slices.Sorted(maps.Keys(p.registry())) }
 
-// repositoryOf returns the Common folder of an item's repository. With no project, that is the workspace's.
-func (p Projects) repositoryOf(it *ledger.Item) string {
-	if p.has(it) {
-		return p.registry()[it.Project()].Common
+// repositoryOf returns the Common folder of an item's repository, or "". With no project, that is the workspace's.
+func (p Projects) repositoryOf(ctx context.Context, it *ledger.Item) string {
+	if !p.has(it) {
+		return git.Locate(p.Workspace).Common
+	} else if r := p.registry()[it.Project()]; p.inPlace(ctx, r) {
+		return r.Common
 	}
-	return git.Locate(p.Workspace).Common
+	return ""
 }
 
 // checkouts returns those of an item's repository, the main one first.
-func (p Projects) checkouts(it *ledger.Item) []git.Checkout {
-	if common := p.repositoryOf(it); common != "" {
+func (p Projects) checkouts(ctx context.Context, it *ledger.Item) []git.Checkout {
+	if common := p.repositoryOf(ctx, it); common != "" {
 		return git.Checkouts(common)
 	}
 	return nil

@@ -89,7 +89,7 @@ func (r Runner) Get(ctx context.Context, address string) Result {
 	request.Header.Set("Accept", "*/*") // some firewalls refuse a request without it
 	way := &visit{site: siteOf(request.URL)}
 	result := r.fetch(request, way)
-	if way.elsewhere != "" {
+	if way.elsewhere != "" && result.Cause != Withheld {
 		if result.Cause, result.Elsewhere = "redirect", r.blank(way.elsewhere); result.Code >= 0 {
 			result.Outcome = Fail
 		}
@@ -101,6 +101,9 @@ func (r Runner) Get(ctx context.Context, address string) Result {
 func (r Runner) fetch(request *http.Request, way *visit) Result {
 	transport := proxy.Transport(r.Proxy.For)
 	transport.DisableKeepAlives = true
+	if r.MayReach != nil {
+		limitReach(transport, r.MayReach)
+	}
 	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: r.Insecure}
 	transport.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
 		if response.StatusCode == http.StatusProxyAuthRequired {
@@ -151,6 +154,9 @@ func decoded(page []byte, contentType string, cut bool) []byte {
 func (r Runner) unreached(err error) Result {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // without the address, which may hold a secret
+	}
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return Result{Outcome: Unknown, Code: -1, Cause: Withheld, Reason: refused.Error()}
 	}
 	result := Result{Outcome: Unknown, Code: -1, Cause: "connection", Reason: "no answer: " + r.blank(readable(err.Error()))}
 	op, _ := errors.AsType[*net.OpError](err)

@@ -26,8 +26,7 @@ func TestTheGuardDoesNotShowInACommand(t *testing.T) {
 	if got := r.Shell(t.Context(), `echo "$0 $#"; (echo 1 >&3) 2>/dev/null || exit 5`); got.Output != "/bin/sh 0\n" || got.Code != 5 {
 		t.Errorf("%+v", got)
 	}
-	r.Wrap = []string{"no-such-wrapper"}
-	if got := r.Shell(t.Context(), "true"); got.Outcome != Unknown || got.Code != -1 {
+	if got := r.ShellUnder(t.Context(), []string{"no-such-wrapper"}, "true"); got.Outcome != Unknown || got.Code != -1 {
 		t.Errorf("with no such wrapper: %+v", got)
 	}
 }

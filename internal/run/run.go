@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/netip"
 	"os/exec"
 	"slices"
 	"strings"
@@ -30,6 +31,9 @@ const (
 	Unknown Outcome = "unknown"
 )
 
+// Withheld is the Cause of a command or a request that ulika did not let start.
+const Withheld = "withheld"
+
 // MaxOutput is how much output is kept. The rest is read and discarded.
 const MaxOutput = 1 << 20
 
@@ -38,10 +42,13 @@ type Result struct {
 	Outcome Outcome
 	Code    int    // the exit code or HTTP status; -1 if there is none
 	Reason  string // the same in words
-	Cause   string // when the Code does not say it: timeout, name, certificate, connection, proxy, loop or redirect
+	Cause   string // when the Code does not say it: timeout, name, certificate, connection, proxy, loop, redirect or Withheld
 	Output  string // standard output and error, or the body, with secrets blanked
 	Stdout  string // standard output alone; Exec leaves its secrets in, since what git prints there is data
 	Cut     bool   // there was more than MaxOutput
+
+	Sandboxed bool
+	Advice    string // what to do if its rights were too narrow
 
 	Elsewhere string      // the host of the other site, for the Cause redirect
 	Cert      Certificate // of an https site
@@ -53,7 +60,6 @@ type Runner struct {
 	Env     []string
 	Proxy   proxy.Vars // for requests, and for commands unless Env names one
 	Timeout time.Duration
-	Wrap    []string   // goes before "sh -c" in Shell
 	Secrets secret.Set // are blanked out of the output
 	Limit   int        // of output kept; MaxOutput when zero
 	Stdin   io.Reader  // nothing when nil
@@ -61,6 +67,8 @@ type Runner struct {
 	Quick   bool       // the program mostly ends at once, so it gets a guard only if it has not
 
 	Insecure bool // Get takes any certificate
+	// MayReach, if set, can refuse Get a host by the address that it turns out to have.
+	MayReach func(host string, address netip.Addr) error
 
 	// StandIn, if set, takes the place of sh, where a process costs too much.
 	StandIn func(command string) Result
@@ -71,10 +79,15 @@ type Runner struct {
 
 // Shell runs a command by sh -c.
 func (r Runner) Shell(ctx context.Context, command string) Result {
+	return r.ShellUnder(ctx, nil, command)
+}
+
+// ShellUnder is Shell with a wrapper's words before sh.
+func (r Runner) ShellUnder(ctx context.Context, wrapper []string, command string) Result {
 	if r.StandIn != nil {
 		return r.StandIn(command)
 	}
-	result := r.Exec(ctx, nil, append(slices.Clone(r.Wrap), "/bin/sh", "-c", command)...)
+	result := r.Exec(ctx, nil, append(slices.Clone(wrapper), "/bin/sh", "-c", command)...)
 	result.Stdout = r.blank(result.Stdout)
 	curlNetwork := strings.Contains(command, "curl") && slices.Contains([]int{5, 6, 7, 28, 35, 52, 56, 60}, result.Code)
 	if curlNetwork || slices.Contains([]int{124, 126, 127, 255}, result.Code) {

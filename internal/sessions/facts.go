@@ -3,6 +3,7 @@
 package sessions
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -46,6 +47,11 @@ func Under(env func(string) string) Program {
 		}
 	}
 	return ""
+}
+
+// IDUnder returns the session in whose shell ulika runs, or "". Gemini CLI does not say.
+func IDUnder(env func(string) string) string {
+	return cmp.Or(env("CODEX_THREAD_ID"), env("CLAUDE_CODE_SESSION_ID"))
 }
 
 // A Kind is a kind of fact.

@@ -41,7 +41,8 @@ type Session struct {
 	Project    string  `json:"project,omitzero"`
 	Agent      string  `json:"agent,omitzero"` // the name under which it takes tasks
 	Transcript string  `json:"transcript,omitzero"`
-	Temp       string  `json:"temp,omitzero"` // its temporary folder, where Gemini CLI reports an error
+	Folder     string  `json:"folder,omitzero"` // where its program has it work
+	Temp       string  `json:"temp,omitzero"`   // its temporary folder, where Gemini CLI reports an error
 
 	State     State           `json:"state"`
 	Since     time.Time       `json:"since"`

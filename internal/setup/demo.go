@@ -21,6 +21,7 @@ import (
 	"ulika/internal/outbox"
 	"ulika/internal/run"
 	"ulika/internal/sessions"
+	"ulika/internal/trust"
 	"ulika/ledger"
 	"ulika/templates"
 )
@@ -59,6 +60,9 @@ func Demo(ctx context.Context, language, path string, out io.Writer) error {
 	d.err = os.WriteFile(filepath.Join(dir, config.FileName), settings, disk.Public)
 	d.app = app.New(config.Load(dir, env, disk.Disk{}), d.phone.clock, out)
 	d.app.Sender, d.app.Inbox = d.phone, d.phone
+	if d.app.Sandbox.Check(ctx) != nil { // the commands are the demo's own, and so is the list that trusts them
+		d.do(d.app.Executor().Trust.Obey(ctx, trust.Order{All: true}))
+	}
 	d.git(dir, "init") // so that no repository above is used
 	d.play()
 	return d.err

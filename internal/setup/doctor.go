@@ -81,6 +81,7 @@ func Doctor(ctx context.Context, a *app.App, timer Timer) (Diagnosis, error) {
 	checks := []check{
 		{"settings", d.settings}, {"templates", d.templates}, {"ledger", d.ledger}, {"telegram", d.telegram}, {"timer", d.ticking},
 		{"jobs", d.jobs}, {"alerts", d.alerts}, {"hearing", d.hearing}, {"git", d.git}, {"disk", d.space}, {"agents", d.agents},
+		{"sandbox", d.sandbox},
 	}
 	if a.RunsServer != "" {
 		checks = append(checks, check{"runs", d.runs})

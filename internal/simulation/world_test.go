@@ -18,6 +18,8 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/disk"
 	"ulika/internal/run"
+	"ulika/internal/sandbox"
+	"ulika/internal/sandbox/sandboxtest"
 	"ulika/ledger"
 	"ulika/templates"
 )
@@ -102,6 +104,9 @@ func newWorld(seed uint64, kind, root string, words *templates.Set) (*world, err
 		}
 		w.config[clone] = config.Load(dir, env, disk.Disk{BeforeWrite: w.beforeWrite})
 	}
+	if err := sandboxtest.TrustAll(root); err != nil {
+		return nil, err
+	}
 	switch kind {
 	case checkout:
 		w.shareRepository()
@@ -159,7 +164,7 @@ func (w *world) process(clone int, do func(*app.App) error) (survived bool, err 
 	a := app.New(&workspace, w.machine, io.Discard)
 	a.Templates, a.Sender, a.Inbox, a.Runner.StandIn, a.Random = w.words, w, w, w.command, rand.New(rand.NewPCG(w.random.Uint64(), 0))
 	if w.kind == home { // the stand-in cannot tell in which checkout it runs
-		a.Runner.StandIn = nil
+		a.Runner.StandIn, a.Sandbox = nil, sandbox.None()
 	}
 	before := len(w.phone)
 	if err = do(a); w.dead {

@@ -23,20 +23,20 @@ type Lapses struct {
 	OwnerChats []int64
 }
 
-func (l Lapses) note(_ context.Context, m moment) ([]action, error) {
+func (l Lapses) note(ctx context.Context, m moment) ([]action, error) {
 	if m.state == nil {
 		return nil, m.unreadable
 	}
 	// The alert is filed first. After a crash here, the throttle stops a second.
 	actions := l.post(promiseAlerts(m, l.Box.Standing(), l.OwnerChats, l.Write()))
-	lapses := l.lapses(m.state, m.now)
+	lapses := l.lapses(ctx, m.state, m.now)
 	for _, e := range lapses {
 		actions = append(actions, act(nil, "note %s as %s", e.ID, e.Type()))
 	}
 	if len(lapses) > 0 {
 		actions = append(actions, action{do: func(ctx context.Context) error {
 			_, err := l.Store.Update(ctx, ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) {
-				return l.lapses(state, l.Store.Now()), nil
+				return l.lapses(ctx, state, l.Store.Now()), nil
 			})
 			return err
 		}})
@@ -44,8 +44,8 @@ func (l Lapses) note(_ context.Context, m moment) ([]action, error) {
 	return actions, nil
 }
 
-func (l Lapses) lapses(state *ledger.State, now time.Time) []ledger.Event {
-	return append(state.Lapses(now), l.Projects.Abandoned(state, now)...)
+func (l Lapses) lapses(ctx context.Context, state *ledger.State, now time.Time) []ledger.Event {
+	return append(state.Lapses(now), l.Projects.Abandoned(ctx, state, now)...)
 }
 
 // promiseAlerts wakes the owner for each broken promise to a client that no card

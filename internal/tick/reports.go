@@ -77,7 +77,7 @@ func (r Reports) compose(ctx context.Context, report *dueReport) error {
 		report.text, report.err = r.weekly(ctx)
 		return nil
 	}
-	r.Runner.Wrap, r.Runner.Limit = nil, 64<<10
+	r.Runner.Limit = 64 << 10
 	result := r.Runner.Shell(ctx, report.Cmd)
 	lines := text.Lines(result.Stdout)
 	shown := lines[:min(len(lines), maxReportLines)]

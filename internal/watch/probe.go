@@ -89,7 +89,7 @@ func (w Watch) probe(ctx context.Context, runner run.Runner, now time.Time) Samp
 	if w.File != "" {
 		return w.freshness(now)
 	}
-	runner.Timeout, runner.Limit, runner.Wrap = w.Timeout, maxOutput, nil
+	runner.Timeout, runner.Limit = w.Timeout, maxOutput
 	var result run.Result
 	if w.URL != "" {
 		runner.Limit, runner.Insecure = maxPage, w.Insecure

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"ulika/internal/executor"
 	"ulika/internal/git"
 	"ulika/internal/run"
 	"ulika/internal/testrunner"
@@ -39,6 +40,10 @@ type Finding struct {
 	Tests    int  // that it counted as passed
 	NoTests  bool // it ran none
 	TimedOut bool
+
+	Withheld  bool // ulika did not let it start
+	Sandboxed bool
+	Advice    string // what to do if its rights were too narrow
 }
 
 // A Verdict is what all the proofs of one run gave together.
@@ -51,7 +56,7 @@ type Verdict struct {
 // A Checker checks proofs by running or looking them up.
 type Checker struct {
 	Files  Files
-	Runner run.Runner
+	Runner executor.Executor
 	Chat   Chat
 }
 
@@ -68,14 +73,14 @@ func (c Checker) Check(ctx context.Context, it *ledger.Item, proofs []Proof, now
 			break
 		}
 	}
-	return c.record(it, findings, now)
+	return c.Record(it, findings, now)
 }
 
 // Run runs a command for its effect, judges it by its exit code, and leaves a proof file.
 func (c Checker) Run(ctx context.Context, it *ledger.Item, command string, now time.Time) (Verdict, error) {
 	finding := judge(c.Runner.Shell(ctx, command), "")
 	finding.Proof = Proof{Form: Command, Target: command, Text: command}
-	return c.record(it, []Finding{finding}, now)
+	return c.Record(it, []Finding{finding}, now)
 }
 
 // Try checks one proof, and leaves no proof file.
@@ -152,6 +157,7 @@ func fingerprintOf(it *ledger.Item, p Proof) string {
 func judge(result run.Result, fingerprint string) Finding {
 	f := Finding{Outcome: string(result.Outcome), Reason: result.Reason, Code: result.Code, Output: result.Output}
 	f.Detail, f.TimedOut = text.FirstLine(result.Output), result.Cause == "timeout"
+	f.Withheld, f.Sandboxed, f.Advice = result.Cause == run.Withheld, result.Sandboxed, result.Advice
 	if result.Elsewhere != "" {
 		f.Detail = "→ " + result.Elsewhere
 	} else if strings.HasPrefix(result.Reason, "HTTP") && (result.Outcome != run.OK || strings.HasPrefix(f.Detail, "<")) {
@@ -182,7 +188,7 @@ func found(outcome, output, format string, args ...any) Finding {
 }
 
 func (c Checker) commit(ctx context.Context, p Proof) Finding {
-	pushed, err := git.At(c.Runner, p.Extra).OnOrigin(ctx, p.Target)
+	pushed, err := git.At(c.Runner.Runner, p.Extra).OnOrigin(ctx, p.Target)
 	switch {
 	case err == nil && !pushed:
 		return found(Fail, "", "commit %s is not on origin; push it", p.Target)

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"ulika/internal/executor"
 	"ulika/internal/run"
 	"ulika/ledger"
 )
@@ -29,10 +30,10 @@ func (c chat) Sent(ref string) (*FiledMessage, error) {
 func checker(t *testing.T) Checker {
 	return Checker{
 		Files: Files{Dir: t.TempDir()},
-		Runner: run.Runner{Dir: t.TempDir(), StandIn: func(command string) run.Result {
+		Runner: executor.Executor{Machine: &executor.Machine{}, Runner: run.Runner{Dir: t.TempDir(), StandIn: func(command string) run.Result {
 			outcome, output, _ := strings.Cut(command, " ")
 			return run.Result{Outcome: run.Outcome(outcome), Reason: "ran", Output: output, Cut: strings.HasSuffix(output, "…")}
-		}},
+		}}},
 		Chat: chat{
 			"5/1": {Text: "It Works  now", Date: noon()}, "5/2": {Failed: true, Bot: true}, "5/3": {Date: noon().Add(-time.Second)},
 		},

@@ -53,8 +53,8 @@ func (f Files) Read(name string) string {
 	return string(data)
 }
 
-// record writes the proof file. The Verdict holds even if that fails.
-func (c Checker) record(it *ledger.Item, findings []Finding, now time.Time) (Verdict, error) {
+// Record writes the proof file of some findings. The Verdict holds even if that fails.
+func (c Checker) Record(it *ledger.Item, findings []Finding, now time.Time) (Verdict, error) {
 	f := c.Files
 	severity := map[string]int{Unknown: 1, Fail: 2}
 	worst := slices.MaxFunc(findings, func(a, b Finding) int { return severity[a.Outcome] - severity[b.Outcome] })
@@ -85,6 +85,9 @@ func (c Checker) section(finding Finding) string {
 	blank := c.Runner.Secrets.Blank
 	var out strings.Builder
 	fmt.Fprintf(&out, "$ %s\n%s: %s\n", text.Short(blank(finding.Proof.Text), 4000), finding.Outcome, text.OneLine(blank(finding.Reason)))
+	if finding.Outcome != OK && finding.Advice != "" {
+		fmt.Fprintf(&out, "# %s\n", finding.Advice)
+	}
 	lines := slices.Collect(strings.Lines(finding.Output))
 	if len(lines) > keptLines && finding.Suite {
 		lines = slices.Concat(lines[:keptLines/2], []string{"…"}, lines[len(lines)-keptLines/2:])

@@ -2,10 +2,12 @@
 package sandboxtest
 
 import (
+	"context"
 	"os"
 	"testing"
 
 	"ulika/internal/sandbox"
+	"ulika/internal/trust"
 )
 
 // Need returns this machine's sandbox, or skips the test. With ULIKA_TEST_SANDBOX=required it fails the test instead.
@@ -19,4 +21,10 @@ func Need(tb testing.TB) *sandbox.Sandbox {
 		tb.Skip(err)
 	}
 	return box
+}
+
+// TrustAll lets every command run for the user of a home folder, as a test must that needs no sandbox.
+func TrustAll(home string) error {
+	_, err := trust.File{Home: home}.Obey(context.Background(), trust.Order{All: true})
+	return err
 }
