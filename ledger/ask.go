@@ -133,6 +133,21 @@ func (it *Item) cancelStep() bool {
 // NextStep returns the first command that has no outcome yet, or nil.
 func (it *Item) NextStep() *Step { return first(it.Steps, func(s *Step) bool { return s.Ran == nil }) }
 
+// Wants reports whether what a command is for still has to be done. A branch's does not once its decision is undone.
+func (it *Item) Wants(step *Step) bool {
+	return step.What == BranchUndo || it.End.Is(EvDecide) && it.End.Choice == step.What && it.Round == step.Round
+}
+
+// commandBegan reports whether the command of the current decision was started, however it ended.
+func (it *Item) commandBegan() bool {
+	return slices.ContainsFunc(it.Steps, func(s *Step) bool { return s.What != BranchUndo && it.Wants(s) && s.Running != nil })
+}
+
+// undoPending reports whether an undo's command has not ended. It may wait behind that of the branch.
+func (it *Item) undoPending() bool {
+	return slices.ContainsFunc(it.Steps, func(s *Step) bool { return s.What == BranchUndo && s.Ran == nil })
+}
+
 // Undoable reports whether the ask is now decided by default, by a relayed answer or by another program.
 func (it *Item) Undoable() bool {
 	return it.Type == Ask && it.End.Is(EvDecide) && (it.End.By == ByDefault || it.End.By == ByRelay || it.Adopted(it.End))

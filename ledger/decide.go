@@ -10,6 +10,9 @@ import (
 // maxCopied is how much of an ask's text an event that follows from it repeats, so that it stays within MaxEvent.
 const maxCopied = 2000
 
+// maxBeforeAdvice is how much of a branch a check repeats if advice follows, so that a shortened check still has that.
+const maxBeforeAdvice = 120
+
 // whatUnbegun marks the undo of a decision whose task nobody had begun. It calls for no rollback.
 const whatUnbegun = "unbegun"
 
@@ -22,8 +25,11 @@ func (s *State) Followups(ask *Item) []*Item {
 func (s *State) Pending(ask *Item) bool { return ask.NextStep() != nil || len(s.Followups(ask)) > 0 }
 
 // Unbegun reports whether an ask's decision is a task that nobody has taken, noted or
-// tried to close, so that there is nothing to roll back.
+// tried to close, so that there is nothing to roll back. A command that failed may have done half its work.
 func (s *State) Unbegun(ask *Item) bool {
+	if ask.commandBegan() {
+		return false
+	}
 	work := func(e *Event) bool { return e.Is(EvTake, EvNote, EvDone) }
 	return ask.adoptedWithNoTask() || !ask.Open() && slices.ContainsFunc(s.Followups(ask), func(task *Item) bool {
 		return task.Origin().What == ask.End.Choice && !slices.ContainsFunc(task.History, work)
@@ -34,7 +40,7 @@ func (s *State) Unbegun(ask *Item) bool {
 // Msg and Text. A branch with no command becomes a task for the agent. While an
 // undo is still to run, the choice is only noted: it holds if the undo works.
 func (s *State) Decide(ask *Item, decision Event) []Event {
-	if step := ask.NextStep(); step != nil && step.What == BranchUndo {
+	if ask.undoPending() {
 		decision.Ev = string(EvChosen)
 		return []Event{ask.Event(decision)}
 	}
@@ -84,6 +90,32 @@ func (s *State) Undo(ask *Item, msg, then string) []Event {
 	return events
 }
 
+// Ran returns the events that record how an ask's command ended. One that did not
+// succeed is never run again, so its branch or undo becomes a task for the agent.
+func (s *State) Ran(ask *Item, ran Event) []Event {
+	events := []Event{ask.Event(ran)}
+	step := ask.NextStep()
+	if ran.Result == "ok" || step == nil || step.What != ran.What || !ask.Wants(step) {
+		return events
+	}
+	task := s.followup(ask, ran.What)
+	task.Check = ask.Label + ": " + text.Cut(cmp.Or(ask.Branch(ran.What), "↩"), maxBeforeAdvice) + ". " + adviceAfter(ask, ran)
+	return append(events, task)
+}
+
+// adviceAfter tells the agent what became of a command. It has no quotes and no equals sign,
+// which in a check would name what a proof must print.
+func adviceAfter(ask *Item, ran Event) string {
+	advice := "Its command failed, and may have done part of the work: do only what is left."
+	if ran.Result != "fail" {
+		advice = "Its command failed to start or to report back, and may have done all of the work: find out before you repeat any of it."
+	}
+	if ran.ProofFile == "" {
+		return advice + " No output was kept."
+	}
+	return advice + " The output is in " + ran.ProofFile + " (ulika show " + ask.Label + ")."
+}
+
 // Drop returns the events that end an item without a result. A question of
 // whether to drop a task ends with the task.
 func (s *State) Drop(it *Item, drop Event) []Event {
@@ -121,7 +153,7 @@ func (s *State) resume(ask *Item) []Event {
 	return []Event{task.Event(resumed)}
 }
 
-// followup returns the task for a branch or an undo that has no command.
+// followup returns the task for a branch or an undo that no command carries out.
 func (s *State) followup(ask *Item, what string) Event {
 	branch := text.Cut(cmp.Or(ask.Branch(what), "↩"), maxCopied)
 	task := NewTask(branch+" ("+text.Cut(ask.Title, maxCopied)+")", ask.Label+": "+branch, SrcOwner)

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A Stop is the owner's order that agents halt, and that defaults and branch commands wait.
+// A Stop is the owner's order that agents halt, and that defaults and every command from the ledger wait.
 type Stop struct {
 	Project string // "" for all
 	Since   time.Time

@@ -35,12 +35,12 @@ type Agent struct {
 
 // Upkeep does what an agent does at the end of a session, for one that never ends its session.
 func (a Agent) Upkeep(ctx context.Context) error {
-	landed, pruned := a.Land(ctx, true), a.Prompts.Prune(a.Tasks.Now())
+	pruned := a.Prompts.Prune(a.Tasks.Now())
 	a.Tasks.Projects.Runner.PruneCaches()
 	_, pulled := a.Pull(ctx, NoInput{})
 	_, scanned := a.scan(ctx)
 	_, closed := a.CloseSession(ctx, NoInput{})
-	return errors.Join(landed, pruned, a.pruneStarts(ctx), pulled, scanned, closed)
+	return errors.Join(pruned, a.pruneStarts(ctx), pulled, scanned, closed)
 }
 
 // NoInput is the input of a verb that takes none.

@@ -43,7 +43,7 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 		Tokens:  tick.Tokens{Alerts: alerts, Meter: a.Tokens(), Budget: w.DailyTokens},
 		Reports: tick.Reports{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Stats: a.Stats()},
 		Chores: tick.Chores{
-			Workspace: w, Memory: memory, Recheck: as.Tasks.Recheck,
+			Store: a.Store, Workspace: w, Memory: memory, Recheck: as.Tasks.Recheck, Land: as.Land,
 			Upkeep: func(ctx context.Context) error { a.removeLeftovers(ctx); return as.Upkeep(ctx) },
 			Sync:   func(ctx context.Context) error { _, err := as.Sync(ctx, agent.NoInput{}); return err },
 		},

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ulika/cards"
+	"ulika/internal/disk"
 	"ulika/schedule"
 	"ulika/templates"
 )
@@ -26,6 +27,9 @@ func (w *Workspace) Choose(choices Choices) error {
 	}
 	return err
 }
+
+// ReloadChoices puts in force the choices that are stored now.
+func (w *Workspace) ReloadChoices() { w.apply(disk.Load[Choices](w.Data(choicesFile))) }
 
 func (w *Workspace) apply(choices Choices) {
 	if w.Choices = choices; slices.Contains(templates.Languages(), choices.Language) {

@@ -81,7 +81,7 @@ func Load(dir string, env func(string) string, files disk.Disk) *Workspace {
 	if isWorkspace(dir) {
 		w.HidePrivate()
 	}
-	w.apply(disk.Load[Choices](w.Data(choicesFile)))
+	w.ReloadChoices()
 	return w
 }
 

@@ -77,13 +77,20 @@ func Load(dir string, files disk.Disk, printing bool) *Memory {
 	return m
 }
 
-// Reload reads it again.
+// Reload reads it again. Records that were handed out before stay those of the memory.
 func (m *Memory) Reload() {
 	stored := disk.Load[Memory](m.path)
-	stored.Jobs, stored.Printed = disk.OrEmpty(stored.Jobs), disk.OrEmpty(stored.Printed)
+	stored.Jobs, stored.Printed = m.Jobs.refill(stored.Jobs), m.Printed.refill(stored.Printed)
 	stored.Sent, stored.Costs = disk.OrEmpty(stored.Sent), disk.OrEmpty(stored.Costs)
 	stored.path, stored.disk, stored.Printing = m.path, m.disk, m.Printing
 	*m = stored
+}
+
+func (r Records) refill(from Records) Records {
+	r = disk.OrEmpty(r)
+	clear(r)
+	maps.Copy(r, from)
+	return r
 }
 
 // Save writes it.

@@ -168,10 +168,14 @@ func (r Reply) undo(it *ledger.Item) Outcome {
 // reverse undoes an ask's decision. If then is a letter, that branch is taken instead.
 func (r Reply) reverse(ask *ledger.Item, then string) Outcome {
 	rollback := !ask.Unstarted() && !r.State.Unbegun(ask) && !ask.Origin().Drops
-	return answer(r, wording.Undone, wording.UndoneData{
-		StandingData: r.standing(ask), Command: rollback && ask.Command(ledger.BranchUndo) != "", Task: rollback,
-		Then: ask.Branch(then),
+	command, stopped := rollback && ask.Command(ledger.BranchUndo) != "", r.State.Stopped(ask.Project())
+	out := answer(r, wording.Undone, wording.UndoneData{
+		StandingData: r.standing(ask), Command: command, Held: command && stopped, Task: rollback, Then: ask.Branch(then),
 	}, r.State.Undo(ask, r.Msg, then)...)
+	if stopped && !command && ask.Command(then) != "" {
+		out.Answer = templates.Join(out.Answer, wording.StopHolds.Line(r.Write))
+	}
+	return out
 }
 
 func (r Reply) drop(it *ledger.Item) Outcome {

@@ -242,7 +242,8 @@ func (c Cards) Measure(ctx context.Context, in *cards.Input, kind cards.Kind) bo
 	group.SetLimit(costsAtOnce)
 	for i, ask := range asks {
 		command := ask.Origin().CostCmd
-		if command != "" && c.Workspace.MayRun() && (kind == cards.Morning || kind == cards.Status || kind == cards.List || ask.Shown == nil) {
+		mayRun := c.Workspace.MayRun() && !in.State.Stopped(ask.Project())
+		if command != "" && mayRun && (kind == cards.Morning || kind == cards.Status || kind == cards.List || ask.Shown == nil) {
 			group.Go(func() error { results[i] = c.Projects.Main(ctx, ask).Runner.Shell(ctx, command); return nil })
 		}
 	}

@@ -41,9 +41,9 @@ func nextMove(state *ledger.State, ask *ledger.Item, mayRun bool) (_ move, why s
 	case step == nil && ask.Chosen != nil:
 		return takeChosen, "take " + ask.Chosen.Choice + ", now that the undo has worked"
 	case step == nil:
-	case step.Running != nil: // only a tick runs commands, and this one holds the lock
+	case step.Running != nil: // only the tick with the workspace's lock runs commands, and it has none under way
 		return reportUnknown, "report that the outcome of command " + step.What + " is unknown"
-	case state.Stopped(ask.Project()) && step.What != ledger.BranchUndo: // an undo is itself a way to stop something
+	case state.Stopped(ask.Project()):
 	case mayRun && !state.Blocked(ask):
 		return runCommand, "run command " + step.What
 	}
@@ -73,7 +73,8 @@ func (c Commands) run(_ context.Context, m moment) (actions []action, _ error) {
 		actions = append(actions, act(do, "%s: %s", ask.Label, why))
 	}
 	if len(ready) > 0 {
-		actions = append(actions, action{do: c.Decisions}, action{slow: true, do: func(ctx context.Context) error { return c.runAll(ctx, ready) }})
+		run := func(ctx context.Context, shared sync.Locker) error { return c.runAll(ctx, ready, shared) }
+		actions = append(actions, action{do: c.Decisions}, action{commands: run})
 	}
 	return actions, nil
 }
@@ -88,8 +89,7 @@ func (c Commands) takeChosen(ctx context.Context, ask *ledger.Item) error {
 	return errors.Join(err, c.Decisions(ctx))
 }
 
-func (c Commands) runAll(ctx context.Context, asks []*ledger.Item) error {
-	var recording sync.Mutex // the outbox is not safe for concurrent use
+func (c Commands) runAll(ctx context.Context, asks []*ledger.Item, shared sync.Locker) error {
 	return sideBySide(ctx, asks, func(ctx context.Context, ask *ledger.Item) error {
 		if started, err := c.start(ctx, ask); !started {
 			return err
@@ -97,8 +97,8 @@ func (c Commands) runAll(ctx context.Context, asks []*ledger.Item) error {
 		checker := c.Checker
 		checker.Runner = c.Projects.Main(ctx, ask).Runner
 		verdict, err := checker.Run(ctx, ask, ask.NextStep().Command, c.Store.Now())
-		recording.Lock()
-		defer recording.Unlock()
+		shared.Lock()
+		defer shared.Unlock()
 		return errors.Join(err, c.finish(context.WithoutCancel(ctx), ask, verdict))
 	})
 }
@@ -107,8 +107,11 @@ func (c Commands) runAll(ctx context.Context, asks []*ledger.Item) error {
 // reports whether the command may run; if not, the next round calls it unknown.
 func (c Commands) start(ctx context.Context, ask *ledger.Item) (bool, error) {
 	step := ask.NextStep()
-	written, err := c.Store.Revisit(ctx, ask, func(_ *ledger.State, ask *ledger.Item) []ledger.Event {
-		if next := ask.NextStep(); ctx.Err() != nil || next == nil || next.Running != nil || next.Cause.Key() != step.Cause.Key() {
+	written, err := c.Store.Revisit(ctx, ask, func(state *ledger.State, ask *ledger.Item) []ledger.Event {
+		if ctx.Err() != nil || state.Stopped(ask.Project()) {
+			return nil
+		}
+		if next := ask.NextStep(); next == nil || next.Running != nil || next.Cause.Key() != step.Cause.Key() {
 			return nil
 		}
 		return []ledger.Event{ask.Event(ledger.NewRunning(step.What))}
@@ -119,19 +122,31 @@ func (c Commands) start(ctx context.Context, ask *ledger.Item) (bool, error) {
 	return c.Chatlog.Claim(fmt.Sprintf("run-%s-%s-%d", ask.Key(), step.What, step.Round))
 }
 
-// finish records how an ask's next command ended, and alerts unless it worked.
+// finish records how an ask's next command ended, and unless it worked, alerts and leaves the rest to an agent.
 func (c Commands) finish(ctx context.Context, ask *ledger.Item, verdict proof.Verdict) error {
 	step := ask.NextStep()
 	ran := ledger.NewRan(step.What, verdict.Outcome, verdict.File, verdict.Detail)
 	var unposted error
 	if verdict.Outcome != proof.OK {
-		alert := outbox.Compose(c.Write(), "command:"+ask.Label+":"+step.What, wording.AlertCommand, wording.Command(ask, &ran))
+		data := wording.Command(ask, &ran)
+		data.Task = c.stillWanted(ctx, ask)
+		alert := outbox.Compose(c.Write(), "command:"+ask.Label+":"+step.What, wording.AlertCommand, data)
 		alert.Essence, alert.Tags, alert.Once = step.Cause.Key(), ask.Origin().Tags, true
 		if step.Cause.By == ledger.ByOwner || step.What == ledger.BranchUndo {
 			alert.Loud = outbox.AwakeUntil(step.Cause.TS) // it completes the answer to what the owner just wrote
 		}
 		unposted = c.Box.Raise(ctx, alert)
 	}
-	_, err := c.Store.Revisit(ctx, ask, func(_ *ledger.State, ask *ledger.Item) []ledger.Event { return []ledger.Event{ask.Event(ran)} })
+	_, err := c.Store.Revisit(ctx, ask, func(state *ledger.State, ask *ledger.Item) []ledger.Event { return state.Ran(ask, ran) })
 	return errors.Join(unposted, err)
+}
+
+// stillWanted reads an ask again, since the owner may have undone its decision while the command ran.
+func (c Commands) stillWanted(ctx context.Context, was *ledger.Item) bool {
+	state, err := c.Store.Read(ctx, ledger.Scope{IDs: []string{was.ID}})
+	if err != nil {
+		return false
+	}
+	ask := state.Same(was)
+	return ask != nil && ask.Wants(was.NextStep())
 }

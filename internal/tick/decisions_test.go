@@ -84,6 +84,8 @@ func TestWhatAnAsksCommandsNeedNext(t *testing.T) {
 		{"finished", ran, true, nothing, ""},
 		{"undone before it began", decided + "; -1h undone A-0001", true, nothing, ""},
 		{"the undo comes before the other branch", undone, true, runCommand, "run command undo"},
+		{"a stop holds a branch", decided + "; -1h stop -", true, nothing, ""},
+		{"a stop holds an undo", undone + "; -58m stop -", true, nothing, ""},
 		{"the undo worked", undoRan + " result=ok", true, takeChosen, "take b, now that the undo has worked"},
 		{"the undo failed", undoRan + " result=fail", true, nothing, ""},
 	} {

@@ -200,22 +200,26 @@ func (h Health) withoutMemory(ctx context.Context) error {
 	return errors.Join(err, unsent)
 }
 
-// runningFile says which tick holds the lock, and since when.
-const runningFile = "tick.running"
+// These files say which tick holds the workspace's lock, which one is listening while commands run, and since when.
+const runningFile, listeningFile = "tick.running", "tick.listening"
 
-func (h Health) markRunning() (unmark func()) {
-	w := h.Workspace
+func (h Health) mark(path string) (unmark func()) {
+	files := h.Workspace.Disk
 	line, _ := disk.Line(wording.AlertStuckData{PID: os.Getpid(), Since: h.Box.Now()})
-	_ = w.Disk.Overwrite(w.State(runningFile), line) // without it, only a stuck tick goes unnoticed
-	return func() { _ = w.Disk.Remove(w.State(runningFile)) }
+	_ = files.Overwrite(path, line) // without it, only a stuck tick goes unnoticed
+	return func() { _ = files.Remove(path) }
 }
 
-// lockHeld is the tick when another one is running. It alerts if that one is past its Limit.
+// lockHeld alerts if a tick that holds one of the locks is past its Limit.
 func (h Health) lockHeld(ctx context.Context) error {
-	holder := disk.Load[wording.AlertStuckData](h.Workspace.State(runningFile))
-	if holder.PID <= 0 || !schedule.Elapsed(holder.Since, Limit, h.Box.Now()) || errors.Is(syscall.Kill(holder.PID, 0), syscall.ESRCH) {
-		return nil
+	for _, path := range []string{h.Workspace.Local(listeningFile), h.Workspace.State(runningFile)} {
+		holder := disk.Load[wording.AlertStuckData](path)
+		if holder.PID <= 0 || !schedule.Elapsed(holder.Since, Limit, h.Box.Now()) || errors.Is(syscall.Kill(holder.PID, 0), syscall.ESRCH) {
+			continue
+		}
+		_, err := h.Box.Alert(ctx, outbox.Compose(h.Write(), keyStuck, wording.AlertStuck, holder))
+		since := holder.Since.Format("02.01 15:04")
+		return errors.Join(fmt.Errorf("the tick of %s is still running; end it with `kill %d`", since, holder.PID), err)
 	}
-	_, err := h.Box.Alert(ctx, outbox.Compose(h.Write(), keyStuck, wording.AlertStuck, holder))
-	return errors.Join(fmt.Errorf("the tick of %s is still running; end it with `kill %d`", holder.Since.Format("02.01 15:04"), holder.PID), err)
+	return nil
 }

@@ -3,11 +3,13 @@ package tick
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"ulika/internal/config"
 	"ulika/internal/git"
 	"ulika/internal/jobs"
+	"ulika/internal/store"
 	"ulika/ledger"
 	"ulika/schedule"
 )
@@ -75,10 +77,12 @@ func (j *job) because(what string) string {
 
 // Chores are the jobs that keep the record in order.
 type Chores struct {
+	Store     store.Store
 	Workspace *config.Workspace
 	Memory    *jobs.Memory
 	Recheck   func(context.Context) ([]ledger.Event, error)
-	Upkeep    func(context.Context) error // what an agent does at the end of a session
+	Land      func(ctx context.Context, prove bool) error // notes which closures have been merged
+	Upkeep    func(context.Context) error                 // what an agent does at the end of a session
 	Sync      func(context.Context) error
 }
 
@@ -87,18 +91,35 @@ func (c Chores) job(name string) *job {
 }
 
 // reverify re-runs the proofs of three closures. If none could be recorded, the next tick tries again.
+// The owner's stop uses the slot up, so that it does not count as missed.
 func (c Chores) reverify(_ context.Context, m moment) ([]action, error) {
 	j := c.job("reverify")
 	if isDue, skip := j.turn(c.Workspace.Reverify, c.Workspace.Quiet, m.now); !isDue || !c.Workspace.MayRun() {
 		return skip, nil
 	}
-	return []action{{why: j.because("re-verify three closures"), slow: true, do: func(ctx context.Context) error {
-		checked, err := c.Recheck(ctx)
-		if err != nil && len(checked) == 0 {
+	if m.state != nil && m.state.Stopped("") {
+		return []action{act(func(context.Context) error { return j.served(m.now, nil) }, "re-verify nothing: %v", errStopped)}, nil
+	}
+	var checked []ledger.Event
+	var served bool
+	recheck := func(ctx context.Context, _ sync.Locker) error {
+		err := unlessStopped(ctx, c.Store, func(ctx context.Context) (err error) {
+			checked, err = c.Recheck(ctx)
 			return err
+		})
+		if errors.Is(err, errStopped) {
+			err = nil
 		}
-		return errors.Join(err, j.served(m.now, nil))
-	}}}, nil
+		served = err == nil || len(checked) > 0
+		return err
+	}
+	record := func(context.Context) error {
+		if !served {
+			return nil
+		}
+		return j.served(m.now, nil)
+	}
+	return []action{{why: j.because("re-verify three closures"), commands: recheck}, {do: record}}, nil
 }
 
 // upkeep comes before the evening card, since an agent's session can last for days.
@@ -110,7 +131,22 @@ func (c Chores) upkeep(_ context.Context, m moment) ([]action, error) {
 	if isDue, skip := j.turn(slot, c.Workspace.Quiet, m.now); !isDue {
 		return skip, nil
 	}
-	return []action{{why: j.because("pull, scan sent messages, rewrite the views and commit"), slow: true, do: once(j, m.now, c.Upkeep)}}, nil
+	var unlanded error
+	land := func(ctx context.Context, _ sync.Locker) error {
+		unlanded = c.land(ctx)
+		return nil
+	}
+	rest := once(j, m.now, func(ctx context.Context) error { return errors.Join(unlanded, c.Upkeep(ctx)) })
+	return []action{{commands: land}, {why: j.because("pull, scan sent messages, rewrite the views and commit"), slow: true, do: rest}}, nil
+}
+
+// land notes which closures have been merged. Under the owner's stop it goes by what git says alone.
+func (c Chores) land(ctx context.Context) error {
+	err := unlessStopped(ctx, c.Store, func(ctx context.Context) error { return c.Land(ctx, true) })
+	if errors.Is(err, errStopped) {
+		return c.Land(ctx, false)
+	}
+	return err
 }
 
 // sync sends the owner nothing, so it is never too late.

@@ -19,9 +19,15 @@ type action struct {
 	why string                      // what and why, for the report and the log; bookkeeping has none
 	do  func(context.Context) error // nil where the decision is to wait, or a later action does it
 
+	commands commands // in place of do, for those from the ledger
+
 	routine bool // it comes every minute, so only a dry run mentions it
-	slow    bool // it runs commands, which must not hold up the card
+	slow    bool // do may take long, and must not hold up the card
 }
+
+// commands runs commands from the ledger, while replies are read. So it must leave the memory
+// alone, and hold shared to use the outbox or the owner's words.
+type commands func(ctx context.Context, shared sync.Locker) error
 
 func act(do func(context.Context) error, why string, args ...any) action {
 	return action{do: do, why: fmt.Sprintf(why, args...)}
@@ -59,9 +65,10 @@ type round struct {
 	Report
 	tick     *Tick
 	errs     []error
-	deadline time.Time // of slow actions, by the machine's clock
+	deadline time.Time // of commands and slow actions, by the machine's clock
 	moment   moment
 	stamp    disk.Stamp // of the ledger when the moment was read
+	unlock   func()     // of the steps' lock; nil while the round does not have it
 }
 
 func (t Tick) round(dry bool) *round {
@@ -72,6 +79,9 @@ func (t Tick) round(dry bool) *round {
 func (r *round) step(ctx context.Context, name string, plans ...plan) {
 	var errs []error
 	for _, plan := range plans {
+		if !r.mayPlay() {
+			break
+		}
 		var actions []action
 		errs = append(errs, guarded(ctx, func(ctx context.Context) (err error) {
 			actions, err = plan(ctx, r.now(ctx))
@@ -89,6 +99,9 @@ func (r *round) step(ctx context.Context, name string, plans ...plan) {
 	}
 }
 
+// mayPlay is false once a round has lost the steps' lock. A dry run needs none.
+func (r *round) mayPlay() bool { return r.Dry || r.unlock != nil }
+
 // now reads the ledger again only if it has changed.
 func (r *round) now(ctx context.Context) moment {
 	if stamp := disk.StampOf(r.tick.Store.File.Path); r.moment.state == nil || stamp != r.stamp {
@@ -101,25 +114,34 @@ func (r *round) now(ctx context.Context) moment {
 
 // perform is the one place that knows a dry run from a real one.
 func (r *round) perform(ctx context.Context, a action) error {
+	if !r.mayPlay() {
+		return nil
+	}
 	if a.why != "" && (r.Dry || !a.routine) && !slices.Contains(r.Did, a.why) {
 		r.Did = append(r.Did, a.why)
 		r.tick.Log.Info(a.why)
 	}
-	if r.Dry || a.do == nil {
+	if r.Dry || a.do == nil && a.commands == nil {
 		return nil
 	}
-	bounded := ctx
-	if a.slow {
-		var cancel context.CancelFunc
-		bounded, cancel = context.WithDeadline(ctx, r.deadline)
-		defer cancel()
-	}
 	size := disk.Size(r.tick.Store.File.Path)
-	err := guarded(bounded, a.do)
+	err := r.carryOut(ctx, a)
 	if refused := errors.Is(err, ledger.ErrUnwritten); refused || disk.Size(r.tick.Store.File.Path) > size {
 		err = errors.Join(err, r.tick.Health.noteWrite(ctx, refused))
 	}
 	return err
+}
+
+func (r *round) carryOut(ctx context.Context, a action) error {
+	if a.commands != nil {
+		return r.listenDuring(ctx, a.commands)
+	}
+	if a.slow {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, r.deadline)
+		defer cancel()
+	}
+	return guarded(ctx, a.do)
 }
 
 func guarded(ctx context.Context, do func(context.Context) error) (err error) {

@@ -50,8 +50,7 @@ type Tick struct {
 // play is the order of the steps. Their names are stored, as the names of their jobs.
 func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hearing) (Report, error) {
 	r.step(ctx, "health", t.Health.check)
-	r.step(ctx, "adoption", t.Commands.adopt(t.Memory)) // before a reply can undo or confirm such a decision
-	r.step(ctx, jobs.Replies, t.Replies.fetch(&heard), t.Replies.apply(&heard), t.Replies.register(&heard))
+	r.hear(ctx, &heard)
 	r.step(ctx, "lapses", t.Lapses.note, t.Alerts.sendUrgent)
 	r.step(ctx, "responses", t.Replies.respond)
 	r.step(ctx, "autodecide", t.Replies.askClock(&heard), t.Defaults.probe(&heard), t.Defaults.take(&heard))
@@ -82,7 +81,7 @@ func (t Tick) Run(ctx context.Context) (Report, error) {
 	defer cancel()
 	unlock, err := disk.Lock(ctx, w.Dir, 0)
 	if errors.Is(err, disk.ErrBusy) {
-		return Report{Did: []string{}}, t.Health.lockHeld(ctx)
+		return t.runBeside(ctx)
 	} else if err != nil {
 		return Report{}, err
 	}
@@ -90,14 +89,28 @@ func (t Tick) Run(ctx context.Context) (Report, error) {
 	if w.Stateless {
 		return Report{}, t.Health.withoutMemory(ctx)
 	}
-	defer t.Health.markRunning()()
-	t.Memory.Reload() // another tick may have ended since it was read
+	r := t.round(false)
+	if err := r.lockSteps(ctx, time.Minute); err != nil { // a tick that ran beside the last one may still be listening
+		return Report{}, errors.Join(err, t.Health.lockHeld(ctx))
+	}
+	defer t.Health.mark(w.State(runningFile))()
 	lastTick := t.Memory.Pulse.Last
 	t.Memory.Pulse = t.Memory.Pulse.Beat(t.Store.Now())
-	report, err := t.play(ctx, t.round(false), lastTick, Hearing{Unread: errors.New("the replies step did not finish")})
+	report, err := t.play(ctx, r, lastTick, Hearing{Unread: errors.New("the replies step did not finish")})
 	err = errors.Join(err, t.Alerts.Box.Unkept())
 	t.Health.ping(ctx, err == nil)
-	return report, errors.Join(err, t.Memory.Save())
+	return report, errors.Join(err, r.unlockSteps())
+}
+
+// runBeside is the tick when another one is running. If that one is busy with commands, it reads the replies.
+func (t Tick) runBeside(ctx context.Context) (Report, error) {
+	r := t.round(false)
+	stuck := t.Health.lockHeld(ctx)
+	if t.Health.Workspace.Stateless {
+		return r.Report, stuck
+	}
+	err := r.listen(ctx)
+	return r.Report, errors.Join(stuck, err, errors.Join(r.errs...), t.Alerts.Box.Unkept())
 }
 
 // Preview says what a tick would do and why, if its poll found nothing new. It

@@ -140,6 +140,7 @@ type (
 		Item
 		Choice        string
 		Undo, Unknown bool
+		Task          bool // an agent is left to finish it; set for the alert only
 	}
 	CommandFailedData struct {
 		CommandData

@@ -67,6 +67,7 @@ type (
 	UndoneData struct {
 		StandingData
 		Command, Task bool
+		Held          bool // the owner's stop holds the command
 		Then          string
 	}
 	RecordedData struct {
