@@ -43,6 +43,8 @@ type File struct {
 	Progress func(done, total int64)
 	// Unreadable, if set, is told at each read of the first bad line, and of how many there are.
 	Unreadable func(first Problem, count int)
+	// Prepare, if set, is given each event that is about to be written, and can change or refuse it.
+	Prepare func(*Event) error
 	// BeforeWrite, if set, is called before every write and can refuse it.
 	BeforeWrite func(path string) error
 
@@ -93,6 +95,9 @@ func (f *File) update(now time.Time, scope Scope, rule func(*State) ([]Event, er
 		if len(events) == 0 {
 			return refusal
 		}
+		if err := f.prepare(events); err != nil {
+			return err
+		}
 		lines, err := encode(events, b.decoder, now.In(f.zone()).Truncate(time.Second))
 		if err != nil {
 			return err
@@ -104,6 +109,18 @@ func (f *File) update(now time.Time, scope Scope, rule func(*State) ([]Event, er
 		return refusal
 	})
 	return written, err
+}
+
+func (f *File) prepare(events []Event) error {
+	if f.Prepare == nil {
+		return nil
+	}
+	for i := range events {
+		if err := f.Prepare(&events[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (f *File) makeFolder() error {

@@ -35,6 +35,9 @@ type Problem struct {
 // parsed at first use. A Set is safe for concurrent use. The zero Set is the
 // built-in English.
 type Set struct {
+	// Filter, if set, is applied to each string of a template's Data before that is shortened.
+	Filter func(string) string
+
 	language string
 	folder   string
 

@@ -115,7 +115,11 @@ func (w Writer) convert(value any, limit int) any {
 	case []string:
 		return convertAll(w, value, limit)
 	case string:
-		return text.Short(value[:min(len(value), 16*MessageWidth)], limit)
+		value = value[:min(len(value), 16*MessageWidth)]
+		if w.set != nil && w.set.Filter != nil {
+			value = w.set.Filter(value)
+		}
+		return text.Short(value, limit)
 	case time.Time:
 		if value.IsZero() {
 			return ""

@@ -48,6 +48,9 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if in.Proof, err = t.KeepProofs(in.Proof); err != nil {
+		return Result{}, err
+	}
 	proofs, err := t.proofsOf(task, in)
 	if err != nil {
 		return Result{}, err

@@ -72,7 +72,8 @@ func (r Requests) Inbox(ctx context.Context, in ProjectInput) (Inbox, error) {
 	inbox := Inbox{Messages: []Message{}}
 	for _, request := range state.Inbox() {
 		said := request.Said
-		inbox.Messages = append(inbox.Messages, Message{request.Msg, cmp.Or(said.Date, said.TS).In(r.Now().Location()), said.Project, said.Text})
+		at := cmp.Or(said.Date, said.TS).In(r.Now().Location())
+		inbox.Messages = append(inbox.Messages, Message{request.Msg, at, said.Project, r.OwnersWords(said)})
 	}
 	return inbox, nil
 }
@@ -86,6 +87,7 @@ type ReplyInput struct {
 // Reply deals with a message by answering it, or with no text by a reaction. The tick sends either.
 func (r Requests) Reply(ctx context.Context, in ReplyInput) (result Result, err error) {
 	msg, words := strings.TrimPrefix(strings.TrimSpace(in.Msg), "msg:"), text.If(!blank(in.Text), strings.TrimSpace(in.Text))
+	words = r.Vault.Secrets.Blank(words) // as an earlier reply was, to which it is compared
 	if text.Width(words) > maxReplyWidth || len(text.Lines(words)) > maxReplyLines {
 		return result, ledger.Refuse("a reply has at most %d characters in %d lines; the owner reads it on a phone, so shorten it", maxReplyWidth, maxReplyLines)
 	}

@@ -156,9 +156,8 @@ func (t Tasks) task(in NewInput) (ledger.Event, error) {
 
 // tryNew runs a new task's verify. The task is on record whatever becomes of that.
 func (t Tasks) tryNew(ctx context.Context, made ledger.Event, result *Result) {
-	if t.Checker.Runner.Secrets.Blank(made.Verify) != made.Verify {
-		result.say("WARNING: its verify seems to hold a secret, and the ledger goes into git. " +
-			"Change the secret, put it in data/proof.env, drop this task, and make it again with $NAME in its place.")
+	if whole, _, _ := t.Vault.Whole(made.Verify); whole != made.Verify {
+		result.say("Its verify holds a secret, which is kept on this machine alone.")
 	}
 	_, task, err := t.Find(ctx, made.ID)
 	var tried ledger.Event

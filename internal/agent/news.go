@@ -46,7 +46,7 @@ func (s Session) updates(state *ledger.State) []update {
 	var all []update
 	for _, it := range state.All("") {
 		for _, e := range it.History {
-			if what, kind := happened(state, it, e); what != "" && now.Sub(e.TS) < ledger.Memory {
+			if what, kind := s.happened(state, it, e); what != "" && now.Sub(e.TS) < ledger.Memory {
 				all = append(all, update{e.Key(), kind, e.TS, func(width int) string {
 					return it.Label + " " + text.Short(it.Title, width) + ": " + what
 				}})
@@ -60,7 +60,7 @@ func (s Session) updates(state *ledger.State) []update {
 	}
 	for _, request := range state.Requests() {
 		line := func(width int) string {
-			return "The owner wrote (msg:" + request.Msg + "): " + excerpt(request.Msg, request.Said.Text, 4*width)
+			return "The owner wrote (msg:" + request.Msg + "): " + excerpt(request.Msg, s.OwnersWords(request.Said), 4*width)
 		}
 		if request.Open() {
 			all = append(all, update{request.Said.Key(), inInbox, request.Said.TS, line})
@@ -96,7 +96,7 @@ func awayNote(until time.Time) string {
 }
 
 // happened describes an event that the agent did not write itself, or returns "". Such an event must change the ledger's Signals.
-func happened(state *ledger.State, it *ledger.Item, e *ledger.Event) (string, kind) {
+func (s Session) happened(state *ledger.State, it *ledger.Item, e *ledger.Event) (string, kind) {
 	var work []string
 	for _, task := range state.Followups(it) {
 		work = append(work, task.Label)
@@ -122,7 +122,7 @@ func happened(state *ledger.State, it *ledger.Item, e *ledger.Event) (string, ki
 		}
 		return fmt.Sprintf("decided %s: %s, %s%s", cmp.Or(by, "by hand"), e.Choice, text.Short(it.Branch(e.Choice), 80), todo), decision
 	case e.Is(ledger.EvUndone) && it.Type == ledger.Task:
-		return "the owner rejected its end, so it was opened again" + text.If(e.Text != "", ": "+text.Short(e.Text, 400)), decision
+		return "the owner rejected its end, so it was opened again" + text.If(e.Text != "", ": "+text.Short(s.OwnersWords(e), 400)), decision
 	case e.Is(ledger.EvUndone):
 		return "undone by the owner" + todo, decision
 	case e.Is(ledger.EvDrop) && e.By == ledger.ByOwner:

@@ -43,6 +43,7 @@ func (p Promises) likelyPromises() (found []chatlog.Sent, read int, err error) {
 	pattern := sync.OnceValue(promisePattern)
 	err = p.Chatlog.EachSent(p.Now().Add(-scanWindow), func(sent chatlog.Sent) {
 		read++
+		sent.Text = p.Vault.Secrets.Blank(sent.Text) // before a part is cut out of it
 		if at := pattern().FindStringIndex(sent.Text); at != nil {
 			sent.Text = sent.Text[strings.LastIndexAny(sent.Text[:at[0]+1], ".!?\n")+1:]
 			found = append(found, sent)

@@ -50,7 +50,7 @@ func (q Queue) showMessage(ctx context.Context, ref string) (Details, error) {
 		return Details{}, err
 	}
 	if request := state.Request(ref); request != nil {
-		row := Row{ID: ref, Type: "message", Title: request.Said.Text, Status: "written by the owner"}
+		row := Row{ID: ref, Type: "message", Title: q.OwnersWords(request.Said), Status: "written by the owner"}
 		return Details{Row: row, History: append([]*ledger.Event{request.Said}, request.Replies...)}, nil
 	}
 	return Details{}, ledger.Refuse("the owner's message %s is not among those of the last 30 days; `ulika inbox` lists those that wait", ref)

@@ -27,7 +27,7 @@ type VoiceItem struct {
 	Verify string `json:"verify,omitempty"`
 }
 
-// Voice stores a whole transcript and makes one task for each item, or none.
+// Voice stores a transcript, with its secrets blanked, and makes one task for each item, or none.
 func (t Tasks) Voice(ctx context.Context, in VoiceInput) (Result, error) {
 	msg := strings.TrimPrefix(strings.TrimSpace(in.Anchor), "msg:")
 	switch {
@@ -40,19 +40,20 @@ func (t Tasks) Voice(ctx context.Context, in VoiceInput) (Result, error) {
 	case len(in.Items) == 0:
 		return Result{}, ledger.Refuse("give each point of the note as --item QUOTE --check TEXT")
 	}
+	secrets := t.Vault.Secrets.And(in.Transcript) // a quote may be too short to show that it holds one
 	var tasks []ledger.Event
 	for i, item := range in.Items {
 		if !text.Quotes(in.Transcript, item.Quote) {
 			return Result{}, ledger.Refuse("item %d, %q, is not in the transcript; quote it word for word", i+1, text.Short(item.Quote, 80))
 		}
-		title := text.OneLine(item.Quote)
+		title := text.OneLine(secrets.Blank(item.Quote))
 		task, err := t.task(NewInput{Title: title, Src: ledger.SrcOwner, Anchor: "voice:file#1", Check: item.Check, Verify: item.Verify})
 		if err != nil {
 			return Result{}, fmt.Errorf("item %d: %w", i+1, err)
 		}
 		tasks = append(tasks, task)
 	}
-	file, err := t.archive(in.Transcript)
+	file, err := t.archive(secrets.Blank(in.Transcript))
 	if err != nil {
 		return Result{}, fmt.Errorf("cannot store the transcript: %w", err)
 	}

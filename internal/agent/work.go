@@ -176,7 +176,11 @@ func (t Tasks) Amend(ctx context.Context, in AmendInput) (result Result, err err
 			if err := checkVerify(check, verify, expect); err != nil {
 				return nil, err
 			}
-			result.say(`%s %s. Its closure will say "check changed".`, it.Label, howChecked(it.Src, check, verify, expect))
+			t.leaveOutUnchanged(&e, it)
+			secrets := t.Vault.Secrets
+			how := howChecked(it.Src, secrets.Blank(check), secrets.BlankCommand(verify), secrets.Blank(expect))
+			changed := it.CheckChanged || e.Check+e.Verify+e.Expect != ""
+			result.say("%s %s.%s", it.Label, how, text.If(changed, ` Its closure will say "check changed".`))
 		}
 		if !e.Due.IsZero() {
 			advice := text.If(it.Type == ledger.Promise, " Tell whoever waits; the evening card tells the owner.")
@@ -188,4 +192,20 @@ func (t Tasks) Amend(ctx context.Context, in AmendInput) (result Result, err err
 		return Result{}, err
 	}
 	return result, nil
+}
+
+// leaveOutUnchanged takes out of an amend what the task has already. With a secret
+// in it, the same text can be stored in another way, which would count as a change.
+func (t Tasks) leaveOutUnchanged(amend *ledger.Event, task *ledger.Item) {
+	verify, _, _ := t.Vault.Whole(task.Verify) // one that is not on this machine stays as it is stored
+	if amend.Verify == verify || amend.Verify == task.Verify {
+		amend.Verify = ""
+	}
+	secrets := t.Vault.Secrets.And(verify)
+	if secrets.Blank(amend.Check) == secrets.Blank(task.Check) {
+		amend.Check = ""
+	}
+	if secrets.Blank(amend.Expect) == secrets.Blank(task.Expect) {
+		amend.Expect = ""
+	}
 }

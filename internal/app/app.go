@@ -57,12 +57,13 @@ func New(w *config.Workspace, clock func() time.Time, terminal io.Writer) *App {
 			Proofs: proof.Files{Dir: w.Path(config.ProofPath), BeforeWrite: w.Disk.BeforeWrite},
 			Now:    now,
 		},
-		Chatlog:   chatlog.Log{Dir: w.Path(channels), Disk: w.Disk, Zone: w.Zone, StateDir: w.Path(w.StateDir), SentFile: w.Path("tasks/sent.jsonl")},
-		Runner:    run.Runner{Dir: w.Dir, Env: w.CommandEnv(), Proxy: w.Proxy(), Timeout: w.ProofTimeout, Secrets: secrets},
-		Log:       newLog(w, secrets, now),
-		Random:    rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
-		Templates: templates.Load(w.Language, w.Path(config.TemplatesPath)),
+		Chatlog: chatlog.Log{Dir: w.Path(channels), Disk: w.Disk, Zone: w.Zone, StateDir: w.Path(w.StateDir), SentFile: w.Path("tasks/sent.jsonl")},
+		Runner:  run.Runner{Dir: w.Dir, Env: w.CommandEnv(), Proxy: w.Proxy(), Timeout: w.ProofTimeout, Secrets: secrets},
+		Log:     newLog(w, secrets, now),
+		Random:  rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
 	}
+	a.keepSecretsOut()
+	a.Templates = a.loadTemplates()
 	a.outliveGit()
 	if token != "" {
 		a.BadToken = a.Connect(token)
@@ -76,7 +77,7 @@ func (a *App) Now() time.Time { return a.Store.Now() }
 // Words returns the templates of the owner's language, which a tap in the menu may just have changed.
 func (a *App) Words() *templates.Set {
 	if a.Templates.Language() != a.Language {
-		a.Templates = templates.Load(a.Language, a.Path(config.TemplatesPath))
+		a.Templates = a.loadTemplates()
 	}
 	return a.Templates
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"ulika/internal/chat"
@@ -82,6 +83,25 @@ func (l Log) keysSince(messages []chat.Message) (map[string]bool, error) {
 				keys[message.Key()] = true
 			}
 			return keys, err
+		}
+	}
+}
+
+// Whole implements store.Journal. It reads from the end, where the messages that agents ask about are.
+func (l Log) Whole(key, blanked string) string {
+	for size := int64(32 << 10); ; size *= 8 {
+		messages, err := disk.Tail[chat.Message](l.Journal(), size)
+		for _, message := range messages {
+			if message.Key() != key || message.Attached == chat.Reaction {
+				continue
+			}
+			if attachment := strings.LastIndex(blanked, " ["+message.Attached); message.Attached != "" && attachment >= 0 {
+				return strings.TrimSpace(message.Text + blanked[attachment:]) // only the ledger says where it was saved
+			}
+			return message.Text
+		}
+		if err != nil || size >= disk.Size(l.Journal()) {
+			return blanked
 		}
 	}
 }

@@ -25,6 +25,9 @@ func From(sources func() Sources) Set {
 	return Set{sync.OnceValue(func() []string { return sources().values() })}
 }
 
+// And returns a Set that also knows the secrets of a text, and so blanks them where they stand bare.
+func (s Set) And(text string) Set { return s.with(s.valuesIn(text)) }
+
 // with returns a Set that knows some more values.
 func (s Set) with(more []string) Set {
 	if len(more) == 0 {
@@ -48,6 +51,12 @@ func (s Set) Blank(text string) string {
 		return text
 	}
 	return replace(text, found, Mark)
+}
+
+// BlankCommand is Blank for a text that is known to be a command, in which more can be told to be a secret.
+func (s Set) BlankCommand(command string) string {
+	stored, _ := Vault{Secrets: s}.Keep(command) // with no folder nothing is written, and nothing fails
+	return stored
 }
 
 // find returns where the secrets of a text are, in order. All are found before any

@@ -29,7 +29,8 @@ func (f *finder) add(from, to int) { f.found = append(f.found, span{from, to}) }
 
 // addWritten adds a password, unless a command only names it there, as $TOKEN, or it is hidden already.
 func (f *finder) addWritten(from, to int) {
-	if value := f.text[from:to]; strings.Trim(value, "*x…") != "" && !strings.ContainsAny(value[:1], "$<{") && markLength(f.text[from:]) == 0 {
+	value := f.text[from:to]
+	if strings.Trim(value, "*x…") != "" && !strings.ContainsAny(value[:1], "$<{") && markLength(f.text[from:]) == 0 {
 		f.add(from, to)
 	}
 }

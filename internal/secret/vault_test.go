@@ -61,7 +61,9 @@ func TestAKeptCommandComesBackWhole(t *testing.T) {
 
 func TestACommandWithNoSecretIsNotKept(t *testing.T) {
 	v := newVault(t)
-	for _, command := range []string{"", "url:", " go test ./... ", "PGPASSWORD=$PW psql", "echo token=ok password=changed", "url:http://a | b"} {
+	for _, command := range []string{
+		"", "url:", " go test ./... ", "PGPASSWORD=$PW psql", "echo token=ok password=changed", "url:http://a | b",
+	} {
 		stored, err := v.Keep(command)
 		whole, _, ok := v.Whole(command)
 		if stored != command || err != nil || whole != command || !ok {

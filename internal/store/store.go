@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"ulika/internal/secret"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 )
@@ -15,6 +16,8 @@ type Store struct {
 	File    *ledger.File
 	Proofs  proof.Files
 	Witness Witness
+	Vault   secret.Vault
+	Journal Journal
 	Now     func() time.Time // in the workspace's zone
 }
 

@@ -86,6 +86,9 @@ func (c Checker) Run(ctx context.Context, it *ledger.Item, command string, now t
 // Try checks one proof, and leaves no proof file.
 func (c Checker) Try(ctx context.Context, it *ledger.Item, p Proof) Finding {
 	finding := c.check(ctx, it, p)
+	if c.expectsSecret(it, finding, p) {
+		finding.Outcome, finding.Reason = Unknown, "the check expects a secret, and secrets are blanked in the output; expect something else"
+	}
 	finding.Proof, finding.Reason, finding.Detail = p, c.Runner.Secrets.Blank(finding.Reason), c.Runner.Secrets.Blank(finding.Detail)
 	return finding
 }

@@ -83,8 +83,9 @@ func (c Checker) Record(it *ledger.Item, findings []Finding, now time.Time) (Ver
 // section writes one run. Of a test runner it keeps the end too, where the verdict is.
 func (c Checker) section(finding Finding) string {
 	blank := c.Runner.Secrets.Blank
+	command := text.Short(c.Runner.Secrets.BlankCommand(finding.Proof.Text), 4000)
 	var out strings.Builder
-	fmt.Fprintf(&out, "$ %s\n%s: %s\n", text.Short(blank(finding.Proof.Text), 4000), finding.Outcome, text.OneLine(blank(finding.Reason)))
+	fmt.Fprintf(&out, "$ %s\n%s: %s\n", command, finding.Outcome, text.OneLine(blank(finding.Reason)))
 	if finding.Outcome != OK && finding.Advice != "" {
 		fmt.Fprintf(&out, "# %s\n", finding.Advice)
 	}

@@ -25,6 +25,10 @@ type Chat interface {
 
 func (c Checker) sent(it *ledger.Item, p Proof) Finding {
 	message, err := c.Chat.Sent(p.Target)
+	var words string // blanked before they are shortened
+	if message != nil {
+		words = c.Runner.Secrets.Blank(message.Text)
+	}
 	switch chat, _, _ := SplitMessage(p.Target); {
 	case it.Origin().ChatID != "" && chat != it.Origin().ChatID:
 		return found(Fail, "", "the message is not in chat %s, where %s belongs", it.Origin().ChatID, it.Label)
@@ -33,11 +37,11 @@ func (c Checker) sent(it *ledger.Item, p Proof) Finding {
 	case message == nil:
 		return found(Unknown, "", "message %s is not on file as sent", p.Target)
 	case message.Failed:
-		return found(Fail, message.Text, "the same text is among the failed sends")
+		return found(Fail, words, "the same text is among the failed sends")
 	case it.Type == ledger.Promise && message.Date.Before(it.Origin().TS):
-		return found(Fail, message.Text, "the message is older than the promise")
+		return found(Fail, words, "the message is older than the promise")
 	}
-	finding := found(OK, message.Text, "sent at %s", message.Date.Format(time.RFC3339))
+	finding := found(OK, words, "sent at %s", message.Date.Format(time.RFC3339))
 	finding.Date = message.Date
 	return finding
 }
@@ -48,16 +52,20 @@ func (c Checker) received(p Proof) Finding {
 	case err != nil:
 		return found(Unknown, "", "the received messages cannot be read: %v", err)
 	case message == nil:
-		finding := found(OK, p.Extra, "message %s is not on file, so the quote is taken on word", p.Target)
+		finding := found(OK, c.Runner.Secrets.Blank(p.Extra), "message %s is not on file, so the quote is taken on word", p.Target)
 		finding.OnWord = true
 		return finding
-	case message.Bot:
-		return found(Fail, message.Text, "a bot wrote that message, not a person")
-	case !text.Quotes(message.Text, p.Extra):
-		return found(Fail, message.Text, "the quote is not in that message")
 	}
-	finding := found(OK, message.Text, "a person wrote it at %s", message.Date.Format(time.RFC3339))
-	finding.Detail, finding.Date = sentence(message.Text, p.Extra), message.Date
+	secrets := c.Runner.Secrets.And(message.Text)
+	words, quote := secrets.Blank(message.Text), secrets.Blank(p.Extra)
+	switch {
+	case message.Bot:
+		return found(Fail, words, "a bot wrote that message, not a person")
+	case !text.Quotes(message.Text, p.Extra) && !text.Quotes(words, p.Extra):
+		return found(Fail, words, "the quote is not in that message")
+	}
+	finding := found(OK, words, "a person wrote it at %s", message.Date.Format(time.RFC3339))
+	finding.Detail, finding.Date = sentence(words, quote), message.Date
 	return finding
 }
 
