@@ -35,7 +35,7 @@ func theirTexts(ctx context.Context, a agent.Agent, said string, in, result any)
 	// What cannot be read now was not there to be quoted either.
 	if state, err := a.Tasks.Recent(ctx); err == nil {
 		for _, request := range state.Requests() {
-			sources = append(sources, request.Said)
+			sources = append(sources, request.Said, a.Tasks.OwnersWords(request.Said))
 		}
 		for _, id := range slices.Compact(slices.Sorted(slices.Values(itemIDs().FindAllString(said, -1)))) {
 			item, err := state.Find(id)
