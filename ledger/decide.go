@@ -108,7 +108,8 @@ func (s *State) Ran(ask *Item, ran Event) []Event {
 func adviceAfter(ask *Item, ran Event) string {
 	advice := "Its command failed, and may have done part of the work: do only what is left."
 	if ran.Result != "fail" {
-		advice = "Its command failed to start or to report back, and may have done all of the work: find out before you repeat any of it."
+		advice = "Its command failed to start or to report back, and may have done all of the work: " +
+			"find out before you repeat any of it."
 	}
 	if ran.ProofFile == "" {
 		return advice + " No output was kept."

@@ -214,7 +214,8 @@ func (h Health) mark(path string) (unmark func()) {
 func (h Health) lockHeld(ctx context.Context) error {
 	for _, path := range []string{h.Workspace.Local(listeningFile), h.Workspace.State(runningFile)} {
 		holder := disk.Load[wording.AlertStuckData](path)
-		if holder.PID <= 0 || !schedule.Elapsed(holder.Since, Limit, h.Box.Now()) || errors.Is(syscall.Kill(holder.PID, 0), syscall.ESRCH) {
+		overdue := holder.PID > 0 && schedule.Elapsed(holder.Since, Limit, h.Box.Now())
+		if !overdue || errors.Is(syscall.Kill(holder.PID, 0), syscall.ESRCH) {
 			continue
 		}
 		_, err := h.Box.Alert(ctx, outbox.Compose(h.Write(), keyStuck, wording.AlertStuck, holder))

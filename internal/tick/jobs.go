@@ -137,14 +137,15 @@ func (c Chores) upkeep(_ context.Context, m moment) ([]action, error) {
 		return nil
 	}
 	rest := once(j, m.now, func(ctx context.Context) error { return errors.Join(unlanded, c.Upkeep(ctx)) })
-	return []action{{commands: land}, {why: j.because("pull, scan sent messages, rewrite the views and commit"), slow: true, do: rest}}, nil
+	why := j.because("pull, scan sent messages, rewrite the views and commit")
+	return []action{{commands: land}, {why: why, slow: true, do: rest}}, nil
 }
 
-// land notes which closures have been merged. Under the owner's stop it goes by what git says alone.
+// land notes which closures have been merged. Under the owner's stop it waits: without its proof, merged work may look unmerged.
 func (c Chores) land(ctx context.Context) error {
 	err := unlessStopped(ctx, c.Store, func(ctx context.Context) error { return c.Land(ctx, true) })
 	if errors.Is(err, errStopped) {
-		return c.Land(ctx, false)
+		return nil
 	}
 	return err
 }

@@ -34,7 +34,8 @@ func unlessStopped(ctx context.Context, s store.Store, prove func(context.Contex
 }
 
 // untilNextStop runs proofs, and reports whether they were cut short by a stop that was not in force before.
-func untilNextStop(ctx context.Context, s store.Store, before *ledger.State, prove func(context.Context) error) (cut bool, err error) {
+func untilNextStop(ctx context.Context, s store.Store, before *ledger.State,
+	prove func(context.Context) error) (cut bool, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	var watcher sync.WaitGroup
 	defer watcher.Wait()
