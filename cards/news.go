@@ -2,6 +2,7 @@ package cards
 
 import (
 	"cmp"
+	"slices"
 
 	"ulika/internal/secret"
 	"ulika/internal/wording"
@@ -170,6 +171,9 @@ func (b *builder) reverified() {
 		} else if results[task] != proof.OK {
 			data.Unknown = append(data.Unknown, wording.UncheckedItem{Item: b.item(task), Why: templates.Verbatim(task.Latest(ledger.EvChecked).What)})
 		}
+	}
+	if len(data.Unknown) > 0 && !slices.ContainsFunc(data.Unknown, func(u wording.UncheckedItem) bool { return u.Why != data.Unknown[0].Why }) {
+		data.Why = data.Unknown[0].Why
 	}
 	if data.Hold = data.Count - len(data.Fell) - len(data.Unknown); data.Count > 0 || pool > 0 && !b.continued {
 		e.firstOnly = data.Count == 0

@@ -216,7 +216,7 @@ func advice(grade proof.Grade, c *evidence.Case) string {
 
 // proofPath returns where an agent finds a proof file: from a project, the workspace is elsewhere.
 func (t Tasks) proofPath(file string) string {
-	return filepath.Join(text.If(t.Caller.Checkout.Exists(), t.Dir), file)
+	return filepath.Join(text.If(t.Caller.Checkout.Exists() || t.Caller.Plain != "", t.Dir), file)
 }
 
 // pruneStarts removes what was saved of the checkouts of tasks that have ended.

@@ -70,9 +70,11 @@ func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
 // If they could not be checked, why may be one of the ledger's reasons.
 func (t Tasks) checkAgain(ctx context.Context, task *ledger.Item, place projects.Place) (_ proof.Verdict, why string, _ error) {
 	checker, closure := t.checkerIn(place, task), evidence.Closure{Sandboxed: task.End.Sandboxed}
-	if !task.End.Dirty {
+	switch {
+	case !t.Trials.Copies: // the user wants no older code run
+	case !task.End.Dirty:
 		closure.Commit = task.End.Commit
-	} else if task.Landed != nil {
+	case task.Landed != nil:
 		closure.Commit = task.Landed.Commit
 	}
 	var findings []proof.Finding

@@ -16,7 +16,7 @@ import (
 // Executor builds what runs the ledger's commands. Projects gives it the place to run them in.
 func (a *App) Executor() executor.Executor {
 	home := a.Env("HOME")
-	return executor.Executor{Runner: a.Runner, Machine: &executor.Machine{
+	return executor.Executor{Runner: a.Runner, Machine: executor.Machine{
 		Sandbox: a.Sandbox, Trust: trust.File{Home: home, Disk: a.Disk}, Vault: a.Vault(), Wrap: a.Wrap,
 		Home: home, Logins: executor.MovedLogins(a.Env), Workspace: a.Dir,
 		Own: slices.Concat(views.Files(),

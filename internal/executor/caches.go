@@ -46,7 +46,7 @@ func (e Executor) prepareCache() (folder string, env []string, err error) {
 }
 
 // PruneCaches removes the caches of the projects in which no command has run for a long time.
-func (m *Machine) PruneCaches() {
+func (m Machine) PruneCaches() {
 	for _, kind := range []string{"projects", "builds"} {
 		parent := filepath.Join(m.Home, ".cache", "ulika", kind)
 		entries, _ := os.ReadDir(parent) // no folder, no caches

@@ -32,7 +32,7 @@ type Machine struct {
 // An Executor runs commands in one place.
 type Executor struct {
 	run.Runner // its Dir is where they start
-	*Machine
+	Machine
 
 	Project string // whose trust and cache apply: a project's name, outside git a folder, or "" for the workspace
 	Root    string // the checkout or folder that Dir is in

@@ -71,13 +71,10 @@ func None() *Sandbox { return &Sandbox{system: runtime.GOOS} }
 // Check returns nil if the sandbox works here. Otherwise its error gives the cause and, after "; ", the fix.
 // The first call runs a probe.
 func (s *Sandbox) Check(ctx context.Context) error {
-	s.probed.Do(func() {
-		if s.program == "" {
-			s.fault = errors.New(notInstalled(s.system))
-		} else {
-			s.fault = s.probe(context.WithoutCancel(ctx))
-		}
-	})
+	if s == nil || s.program == "" {
+		return errors.New(notInstalled(runtime.GOOS))
+	}
+	s.probed.Do(func() { s.fault = s.probe(context.WithoutCancel(ctx)) })
 	return s.fault
 }
 

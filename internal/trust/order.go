@@ -60,7 +60,8 @@ func (o Order) apply(list *List) (said string, err error) {
 		return "Every command from the ledger now runs with all your rights on this machine. `ulika trust --remove --all` ends that.", nil
 	case !o.Remove:
 		list.Add(*o.Grant)
-		return "Trusted " + o.Grant.describe() + "\nIt now runs with all your rights, and so does any file that it runs.", nil
+		return "Trusted " + o.Grant.describe() + "\nIt now runs with all your rights, and so does any file that it runs, " +
+			"also as it was before the work.", nil
 	case list.Remove(*o.Grant):
 		return "No longer trusted " + o.Grant.describe(), nil
 	}

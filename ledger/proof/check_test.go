@@ -30,7 +30,7 @@ func (c chat) Sent(ref string) (*FiledMessage, error) {
 func checker(t *testing.T) Checker {
 	return Checker{
 		Files: Files{Dir: t.TempDir()},
-		Runner: executor.Executor{Machine: &executor.Machine{}, Runner: run.Runner{Dir: t.TempDir(), StandIn: func(command string) run.Result {
+		Runner: executor.Executor{Runner: run.Runner{Dir: t.TempDir(), StandIn: func(command string) run.Result {
 			outcome, output, _ := strings.Cut(command, " ")
 			return run.Result{Outcome: run.Outcome(outcome), Reason: "ran", Output: output, Cut: strings.HasSuffix(output, "…")}
 		}}},
