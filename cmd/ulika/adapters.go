@@ -43,7 +43,7 @@ func (c *cli) mcp() *cobra.Command {
 	return c.command("mcp", "Serve the agent's verbs over MCP, on standard input and output", "claude mcp add ulika -- ulika mcp", cobra.NoArgs,
 		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
 			c.stdoutTaken = true
-			return nil, mcp.Serve(ctx, c.usable, c.cwd, version(), c.stdin, c.stdout)
+			return nil, mcp.Serve(ctx, c.usableByAgent, c.cwd, version(), c.stdin, c.stdout)
 		})
 }
 
@@ -67,12 +67,11 @@ func (c *cli) hook() *cobra.Command {
 			if c.dir = dir; err != nil {
 				return nil // a folder with no workspace has no news
 			}
-			open, err := c.opener()
+			clock, err := c.clock()
 			if err != nil {
 				return err
 			}
-			clock, _ := c.clock() // opener has checked it
-			return hook.Hook{Program: program, Dir: dir, Now: clock(), Open: open, Out: c.stdout}.Handle(command.Context(), event)
+			return hook.Hook{Program: program, Dir: dir, Now: clock(), Open: c.openForAgent, Out: c.stdout}.Handle(command.Context(), event)
 		},
 	}
 	command.Flags().StringVar(&name, "agent", string(sessions.Claude), "the `program` that calls: claude, codex or gemini")

@@ -98,7 +98,15 @@ func (c *cli) inWorkspace(open func() (*app.App, error), use, short, example str
 
 // usable opens a workspace whose settings can be used.
 func (c *cli) usable() (*app.App, error) {
-	a, err := c.open()
+	return c.ifUsable(c.open())
+}
+
+// usableByAgent is usable for an agent's verb or MCP call.
+func (c *cli) usableByAgent() (*app.App, error) {
+	return c.ifUsable(c.openForAgent())
+}
+
+func (c *cli) ifUsable(a *app.App, err error) (*app.App, error) {
 	if err != nil {
 		return nil, err
 	} else if !a.MayRun() {
@@ -171,11 +179,33 @@ func (c *cli) opener() (func() *app.App, error) {
 		return nil, err
 	}
 	clock, err := c.clock()
-	out := c.stdout
-	if c.json || c.stdoutTaken {
-		out = c.stderr
+	return func() *app.App { return app.New(c.load(dir), clock, c.messages()) }, err
+}
+
+// openForAgent opens the workspace for an agent, which may have written it.
+func (c *cli) openForAgent() (*app.App, error) {
+	dir, err := c.find()
+	if err != nil {
+		return nil, err
 	}
-	return func() *app.App { return app.New(c.load(dir), clock, out) }, err
+	clock, err := c.clock()
+	if err != nil {
+		return nil, err
+	}
+	w, err := config.LoadForAgent(dir, c.env, c.disk)
+	if err != nil {
+		return nil, err
+	}
+	w.Environ, w.CallerDir = c.environ, c.cwd
+	return app.New(w, clock, c.messages()), nil
+}
+
+// messages returns where messages are printed when there is no token.
+func (c *cli) messages() io.Writer {
+	if c.json || c.stdoutTaken {
+		return c.stderr
+	}
+	return c.stdout
 }
 
 func (c *cli) load(dir string) *config.Workspace {

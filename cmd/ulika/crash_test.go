@@ -66,10 +66,11 @@ func TestACommandEndsWithUlika(t *testing.T) {
 			w.run("4/08:30", "tick")
 			return w.spawn("4/09:30", "tick")
 		},
-		"git hook": func(w *workspace, command string) *exec.Cmd {
+		"git filter": func(w *workspace, command string) *exec.Cmd {
 			w.run("4/08:00", "new", "Any", "--src", "self", "--check", "a=1")
 			git(w, "init", "--quiet")
-			w.write(".git/hooks/pre-commit", "#!/bin/sh\n"+command)
+			w.write(".gitattributes", "ledger.jsonl filter=slow\n")
+			git(w, "config", "filter.slow.clean", command)
 			return w.spawn("4/09:00", "close-session")
 		},
 	} {

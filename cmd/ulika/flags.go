@@ -37,7 +37,7 @@ func verb[In any, Out fmt.Stringer](c *cli, do func(agent.Agent, context.Context
 		a.Enter(ctx, c.cwd)
 		return do(a.Agent(), ctx, in)
 	}
-	command := c.inWorkspace(c.usable, use, short, strings.Join(examples, "\n"), cobra.NoArgs, run)
+	command := c.inWorkspace(c.usableByAgent, use, short, strings.Join(examples, "\n"), cobra.NoArgs, run)
 	c.unflagged[command] = func() { first, rest = addInput(command, &in) }
 	return command
 }
@@ -85,7 +85,7 @@ func addFlag(flags *pflag.FlagSet, tag reflect.StructTag, target any) {
 // completeIDs offers the open items whose ids begin with one of some letters.
 func (c *cli) completeIDs(letters string, command *cobra.Command) *cobra.Command {
 	command.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-		if a, err := c.open(); err == nil && len(args) == 0 {
+		if a, err := c.openForAgent(); err == nil && len(args) == 0 {
 			listing, _ := a.Agent().List(command.Context(), agent.ListInput{N: 200}) // an unreadable ledger offers nothing
 			for _, row := range listing.Items {
 				if strings.Contains(letters, row.ID[:1]) {

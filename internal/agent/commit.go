@@ -56,7 +56,11 @@ func (h History) commit(ctx context.Context, wholeNow bool) (committed bool, err
 	} else if lost > 0 {
 		return false, fmt.Errorf("%w, because the ledger lacks %d lines that git has; %s", errLostLines, lost, MendLostLines)
 	}
-	return h.commitOwn(ctx, wholeNow)
+	committed, err = h.commitOwn(ctx, wholeNow)
+	if committed && !h.besideCode() { // beside code, the user's own git does it
+		_ = h.Repo.Pack(ctx) // the next commit tries again
+	}
+	return committed, err
 }
 
 // commitOwn commits what ulika wrote and nothing else, whatever is staged. With no code

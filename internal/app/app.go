@@ -104,7 +104,7 @@ func (a *App) Tokens() tokens.Meter {
 }
 
 func (a *App) checker() proof.Checker {
-	return proof.Checker{Files: a.Store.Proofs, Runner: a.Executor(), Chat: a.Chatlog}
+	return proof.Checker{Files: a.Store.Proofs, Runner: a.Executor(), Chat: a.Chatlog, Git: a.gitAt}
 }
 
 func (a *App) ownerChats() []int64 { return []int64{a.Owner, a.ChatID} }

@@ -29,7 +29,12 @@ const (
 func (a *App) Connect(token string) error {
 	client, err := telegram.New(a.APIURL, token, a.Log)
 	if err == nil {
-		client.HTTP.Transport = proxy.Transport(func(request *http.Request) (*url.URL, error) { return a.Runner.Proxy.For(request) })
+		client.HTTP.Transport = proxy.Transport(func(request *http.Request) (*url.URL, error) {
+			if a.ForAgent { // the address may be the agent's choice
+				return nil, errors.New("an agent's command does not call Telegram; the next tick does")
+			}
+			return a.Runner.Proxy.For(request)
+		})
 		a.Sender, a.BotID, a.BadToken = client, client.BotID, nil
 		a.Inbox = a.BotClaim().Guard(client)
 	}
@@ -59,7 +64,7 @@ func (a *App) Outbox() *outbox.Box {
 		Disk: a.Disk, Chatlog: a.Chatlog, Write: a.Write, Now: a.Now, Log: a.Log, Secrets: a.Runner.Secrets,
 		Stateless: a.Stateless, TallyFiles: []string{a.Path(config.FileName), a.Path(config.LedgerPath)},
 	}
-	if a.Fallback != "" {
+	if a.Fallback != "" && !a.ForAgent {
 		box.Fallback = outbox.Command(a.Runner, a.Fallback)
 	}
 	switch {

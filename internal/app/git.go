@@ -2,8 +2,6 @@ package app
 
 import (
 	"context"
-	"slices"
-	"time"
 
 	"ulika/internal/agent"
 	"ulika/internal/config"
@@ -15,19 +13,8 @@ import (
 // Git returns the workspace's repository.
 func (a *App) Git() git.Repo { return a.gitAt(a.Dir) }
 
-// gitAt returns the repository at a folder. Git also gets the variables by which
-// it finds an identity and a way to the remote.
-func (a *App) gitAt(dir string) git.Repo {
-	runner := a.Runner
-	runner.Timeout, runner.Env = time.Minute, slices.Clone(runner.Env)
-	for _, name := range []string{"SSH_AUTH_SOCK", "GIT_SSH_COMMAND", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL",
-		"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"} {
-		if value := a.Env(name); value != "" {
-			runner.Env = append(runner.Env, name+"="+value)
-		}
-	}
-	return git.At(runner, dir)
-}
+// gitAt returns the repository at a folder.
+func (a *App) gitAt(dir string) git.Repo { return a.GitAt(dir, a.CallerDir, a.Caller.Checkout.Root) }
 
 // History builds what writes the ledger's views and commits them.
 func (a *App) History() agent.History {

@@ -82,6 +82,7 @@ func upward(dir string) string {
 // isWorkspace also knows one whose files a change of branch has taken away.
 func isWorkspace(dir string) bool {
 	return slices.ContainsFunc([]string{FileName, LedgerPath, filepath.Join(LocalPath, WrittenFile)}, func(name string) bool {
-		return disk.Exists(filepath.Join(dir, name))
+		info, err := os.Stat(filepath.Join(dir, name))
+		return err == nil && (name != FileName || !info.IsDir()) // the sandbox puts empty folders where a command must make no file
 	})
 }

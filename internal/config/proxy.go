@@ -19,7 +19,10 @@ func (w *Workspace) Proxy() proxy.Vars {
 }
 
 // RecordedProxy returns what RecordProxy last stored.
-func (w *Workspace) RecordedProxy() proxy.Vars { return disk.Load[proxy.Vars](w.Data(proxyFile)) }
+func (w *Workspace) RecordedProxy() proxy.Vars {
+	stored := disk.Load[map[string]string](w.Data(proxyFile))
+	return proxy.From(func(name string) string { return stored[name] }) // an agent may have added other variables
+}
 
 // RecordProxy stores a proxy, or forgets it when there is none.
 func (w *Workspace) RecordProxy(vars proxy.Vars) error {

@@ -46,6 +46,10 @@ type Workspace struct {
 	Disk    disk.Disk
 	Sandbox *sandbox.Sandbox // this machine's, unless a demo or a test does without
 
+	// ForAgent says that it was opened by LoadForAgent, for a caller in CallerDir.
+	ForAgent  bool
+	CallerDir string
+
 	// Broken is why ulika.toml cannot be used. The Settings are then the last
 	// good ones if LastGood, and otherwise whatever could be read.
 	Broken   error

@@ -3,11 +3,9 @@ package git
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"ulika/internal/run"
 	"ulika/internal/text"
 )
 
@@ -76,8 +74,8 @@ func (r Repo) MergeBase(ctx context.Context, a, b string) string {
 // paths runs a command that prints paths, each ended by a NUL.
 func (r Repo) paths(ctx context.Context, args ...string) ([]string, error) {
 	var out bytes.Buffer
-	if result := r.runner.Exec(ctx, &out, append([]string{"git"}, args...)...); result.Outcome != run.OK {
-		return nil, fmt.Errorf("git %s: %s: %s", args[0], result.Reason, text.Short(result.Output, 300))
+	if err := r.stream(ctx, &out, args...); err != nil {
+		return nil, err
 	}
 	return strings.FieldsFunc(out.String(), func(r rune) bool { return r == 0 }), nil
 }
@@ -102,5 +100,5 @@ func (r Repo) Changed(ctx context.Context, from, to string) ([]string, error) {
 
 // FileAt returns the start of a file as a commit has it, or "". The path is from the top of the checkout.
 func (r Repo) FileAt(ctx context.Context, commit, path string) string {
-	return r.runner.Exec(ctx, nil, "git", "cat-file", "blob", commit+":"+path).Stdout
+	return r.call(ctx, nil, "cat-file", "blob", commit+":"+path).Stdout
 }

@@ -3,6 +3,7 @@ package git
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ulika/internal/disk"
@@ -57,6 +58,10 @@ func resolve(from, path string) string {
 
 // Exists reports whether there is a checkout.
 func (c Checkout) Exists() bool { return c.Root != "" }
+
+// Acknowledged reports whether the repository counts this checkout as one of its own.
+// Anyone can write a .git file that leads to somebody else's repository.
+func (c Checkout) Acknowledged() bool { return c.Exists() && slices.Contains(Checkouts(c.Common), c) }
 
 // Worktree returns git's name for a linked worktree, or "" for the main checkout.
 func (c Checkout) Worktree() string { return text.If(c.GitDir != c.Common, filepath.Base(c.GitDir)) }

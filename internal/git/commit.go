@@ -13,8 +13,6 @@ import (
 	"time"
 
 	"ulika/internal/disk"
-	"ulika/internal/run"
-	"ulika/internal/text"
 )
 
 // A Change is what to commit. Its paths are from the Repo's folder.
@@ -45,6 +43,10 @@ func (r Repo) gitDir(ctx context.Context) (string, error) {
 // Commit commits a change and nothing else, and reports whether there was anything to commit.
 // It works in an index of its own, so what the user has staged stays staged. The caller holds the Lock.
 func (r Repo) Commit(ctx context.Context, change Change) (bool, error) {
+	r, err := r.committing()
+	if err != nil {
+		return false, err
+	}
 	gitDir, err := r.gitDir(ctx)
 	if err != nil {
 		return false, err
@@ -52,7 +54,7 @@ func (r Repo) Commit(ctx context.Context, change Change) (bool, error) {
 	index, base := filepath.Join(gitDir, "ulika-index"), r.Resolve(ctx, "HEAD")
 	_ = os.Remove(index + ".lock") // only a process that died under the Lock can have left one
 	// A sandbox may forbid writing here, which is then known by the error's type, not only in git's words.
-	if err := os.WriteFile(index, nil, disk.Private); err != nil {
+	if err := writeAnew(index, nil); err != nil {
 		return false, err
 	}
 	defer os.Remove(index)
@@ -68,14 +70,35 @@ func (r Repo) Commit(ctx context.Context, change Change) (bool, error) {
 		return false, err
 	}
 	change.Shared = slices.DeleteFunc(slices.Clone(change.Shared), func(path string) bool { return slices.Contains(staged, path) })
-	apart := r
-	apart.runner.Env = append(slices.Clone(r.runner.Env), "GIT_INDEX_FILE="+index)
+	apart := r.with("GIT_INDEX_FILE=" + index)
 	paths, err := apart.stage(ctx, change, index+".text")
 	if err != nil || len(paths) == 0 {
 		return false, err
 	}
 	_, err = apart.git(ctx, append(r.identity(ctx), "commit", "--quiet", "--message", change.Message)...)
 	return r.settle(context.WithoutCancel(ctx), base, change.Message, paths, err)
+}
+
+// writeAnew writes a file in place of whatever has its name, and so follows no symlink.
+func writeAnew(path string, data []byte) error {
+	_ = os.Remove(path) // if it stays, it cannot be created
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, disk.Private)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
+}
+
+// Pack has git pack its objects if there are many, which it does not do by itself in the sandbox.
+func (r Repo) Pack(ctx context.Context) error {
+	r, err := r.committing()
+	if err != nil {
+		return err
+	}
+	const usualLimit = "gc.auto=6700"
+	_, err = r.git(ctx, append(settings(usualLimit, "gc.autoDetach=false", "gc.worktreePruneExpire=never"), "gc", "--auto", "--quiet")...)
+	return err
 }
 
 // staged returns those of some files and folders in which the index differs from the last commit.
@@ -136,7 +159,7 @@ func (r Repo) stagePart(ctx context.Context, change Change, path, scratch string
 		return nil
 	}
 	defer os.Remove(scratch)
-	if err := os.WriteFile(scratch, part, disk.Private); err != nil {
+	if err := writeAnew(scratch, part); err != nil {
 		return err
 	}
 	blob, err := r.git(ctx, "-c", "core.safecrlf=false", "hash-object", "-w", "--path", path, scratch)
@@ -151,16 +174,16 @@ func (r Repo) stagePart(ctx context.Context, change Change, path, scratch string
 // Text returns a file of a commit as a checkout would write it.
 func (r Repo) Text(ctx context.Context, commit, path string) ([]byte, error) {
 	var content bytes.Buffer
-	if result := r.runner.Exec(ctx, &content, "git", "cat-file", "--filters", commit+":./"+path); result.Outcome != run.OK {
-		return nil, fmt.Errorf("git cat-file: %s: %s", result.Reason, text.Short(result.Output, 300))
+	if err := r.stream(ctx, &content, "cat-file", "--filters", commit+":./"+path); err != nil {
+		return nil, err
 	}
 	return content.Bytes(), nil
 }
 
 // settle follows an attempt to commit on top of base. It looks at what happened, since a commit
-// that was stopped in its last hook is made all the same.
+// that was stopped at its very end is made all the same.
 func (r Repo) settle(ctx context.Context, base, message string, paths []string, failed error) (bool, error) {
-	last, _ := r.git(ctx, "log", "-1", "--no-show-signature", "--format=%H%n%P%n%B") // there may be no commit
+	last, _ := r.git(ctx, "log", "-1", "--format=%H%n%P%n%B") // there may be no commit
 	head, rest, _ := strings.Cut(last, "\n")
 	parent, said, _ := strings.Cut(rest, "\n")
 	switch ours := strings.Contains(said, message); {

@@ -16,5 +16,5 @@ func (r Repo) Tracked(ctx context.Context, pathspecs ...string) ([]string, error
 // Distrusted reports whether git refuses the repository because another user owns it.
 func (r Repo) Distrusted(ctx context.Context) bool {
 	// The advice that names the setting follows a path of any length, so the whole output is needed.
-	return strings.Contains(r.runner.Exec(ctx, nil, "git", "rev-parse", "--git-dir").Output, "safe.directory")
+	return strings.Contains(r.call(ctx, nil, "rev-parse", "--git-dir").Output, "safe.directory")
 }

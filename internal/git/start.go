@@ -19,9 +19,13 @@ func (r Repo) Start(ctx context.Context, message string, paths []string) (bool, 
 	if _, err := r.git(ctx, "rev-parse", "--quiet", "--verify", "HEAD"); err == nil {
 		return false, nil
 	}
+	r, err := r.committing()
+	if err != nil {
+		return false, err
+	}
 	if _, err := r.git(ctx, append([]string{"add", "--force", "--"}, paths...)...); err != nil { // whatever the user ignores everywhere
 		return false, err
 	}
-	_, err := r.git(ctx, slices.Concat(r.identity(ctx), []string{"commit", "--quiet", "--message", message, "--"}, paths)...)
+	_, err = r.git(ctx, slices.Concat(r.identity(ctx), []string{"commit", "--quiet", "--message", message, "--"}, paths)...)
 	return err == nil, err
 }

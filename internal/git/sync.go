@@ -6,9 +6,11 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"ulika/internal/disk"
+	"ulika/internal/sandbox"
 )
 
 // An Upstream is where a local branch is synced to.
@@ -26,6 +28,7 @@ func (r Repo) Upstream(ctx context.Context, branch string) Upstream {
 
 // Fetch returns the commit that the upstream is at, or "" if the first push is still to make it.
 func (r Repo) Fetch(ctx context.Context, from Upstream) (string, error) {
+	r.online = true
 	if _, err := r.git(ctx, "remote", "get-url", "--", from.Remote); err != nil {
 		return "", fmt.Errorf("git has no remote called %[1]s; run `git remote add %[1]s URL`", from.Remote)
 	}
@@ -42,6 +45,11 @@ func (r Repo) Merge(ctx context.Context, commit, message, attributes string) err
 	if err := r.Idle(ctx); err != nil { // the merge to abort must be this one
 		return err
 	}
+	r, err := r.committing()
+	if err != nil {
+		return err
+	}
+	r = r.allowed(sandbox.Write, Locate(r.runner.Dir).Root)
 	args := append(r.identity(ctx), "-c", "core.attributesFile="+attributes, "-c", "merge.autoStash=false",
 		"merge", "--quiet", "--no-edit", "--ff", "--message", message, commit)
 	if _, err := r.git(ctx, args...); err != nil {
@@ -53,6 +61,13 @@ func (r Repo) Merge(ctx context.Context, commit, message, attributes string) err
 
 // Push pushes a branch to its upstream.
 func (r Repo) Push(ctx context.Context, to Upstream) error {
+	r.online = true
+	// Git LFS uploads its files from a hook, and hooks are off.
+	if stored, _ := os.ReadDir(filepath.Join(Locate(r.runner.Dir).Common, "lfs", "objects")); len(stored) > 0 {
+		if _, err := r.git(ctx, "lfs", "push", "--", to.Remote, "refs/heads/"+to.Local); err != nil {
+			return err
+		}
+	}
 	_, err := r.git(ctx, "push", "--quiet", "--", to.Remote, "refs/heads/"+to.Local+":refs/heads/"+to.Branch)
 	return err
 }
@@ -61,7 +76,7 @@ func (r Repo) Push(ctx context.Context, to Upstream) error {
 func (r Repo) Sides(ctx context.Context, commit, path string) (base, theirs []byte) {
 	read := func(commit string) []byte {
 		var content bytes.Buffer
-		r.runner.Exec(ctx, &content, "git", "cat-file", "blob", commit+":./"+path) // a side may not have the file
+		r.call(ctx, &content, "cat-file", "blob", commit+":./"+path) // a side may not have the file
 		return content.Bytes()
 	}
 	if parted, err := r.git(ctx, "merge-base", commit, "HEAD"); err == nil {

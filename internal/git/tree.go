@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"ulika/internal/disk"
-	"ulika/internal/run"
+	"ulika/internal/sandbox"
 	"ulika/internal/text"
 )
 
@@ -66,8 +65,11 @@ func (r Repo) Export(ctx context.Context, commit string, paths []string, to stri
 		return err
 	}
 	defer remove()
-	r.runner.Env = append(slices.Clone(r.runner.Env), "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))
-	plain := []string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.hooksPath=" + scratch}
+	if err := os.MkdirAll(to, 0o700); err != nil {
+		return err
+	}
+	r = r.with("GIT_INDEX_FILE="+filepath.Join(scratch, "index")).allowed(sandbox.Write, scratch, to)
+	plain := settings("core.splitIndex=false", "core.sparseCheckout=false")
 	_, err = r.git(ctx, append(plain, "read-tree", commit)...)
 	for some := range slices.Chunk(paths, 500) { // a command line has a limit
 		if err == nil {
@@ -86,7 +88,7 @@ func (r Repo) Arrivals(ctx context.Context, since string, checkouts ...string) (
 	}
 	made, logged := map[string]bool{}, true
 	for _, checkout := range checkouts {
-		reflog, _ := At(r.runner, checkout).git(ctx, "log", "--walk-reflogs", "--max-count=5000", "--format=%H %ge %gs", "HEAD")
+		reflog, _ := At(r.runner, checkout).Limited(r.limits).git(ctx, "log", "--walk-reflogs", "--max-count=5000", "--format=%H %ge %gs", "HEAD")
 		logged = logged && reflog != "" && Locate(checkout).Root == checkout
 		for line := range strings.Lines(reflog) {
 			if fields := strings.SplitN(line, " ", 3); len(fields) == 3 && makesCommit(fields[2]) {
@@ -129,8 +131,8 @@ func (r Repo) Touched(ctx context.Context, commits []string) (paths []string, er
 // Replay makes in a file the changes that lead from one other file to a third. After a conflict it is as it was.
 func (r Repo) Replay(ctx context.Context, file, from, to string) error {
 	var merged bytes.Buffer
-	if result := r.runner.Exec(ctx, &merged, "git", "merge-file", "--stdout", file, from, to); result.Outcome != run.OK {
-		return fmt.Errorf("git merge-file: %s", result.Reason)
+	if err := r.stream(ctx, &merged, "merge-file", "--stdout", file, from, to); err != nil {
+		return err
 	}
 	return os.WriteFile(file, merged.Bytes(), disk.Private)
 }

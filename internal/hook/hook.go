@@ -27,7 +27,7 @@ type Hook struct {
 	Program sessions.Program
 	Dir     string
 	Now     time.Time
-	Open    func() *app.App // it is not called in a lull
+	Open    func() (*app.App, error) // it is not called in a lull
 	Out     io.Writer
 }
 
@@ -55,7 +55,10 @@ func (h Hook) Handle(ctx context.Context, event Event) error {
 	} else if c.last = disk.Load[lull](h.lullFile(event)); !sends && c.last.covers(c.lull, c.fact) {
 		return nil
 	}
-	c.app = h.Open()
+	var err error
+	if c.app, err = h.Open(); err != nil {
+		return err
+	}
 	if c.app.Locate(event.Cwd); c.app.Projects().Ignored(event.Cwd) {
 		return nil
 	}

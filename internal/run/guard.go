@@ -34,7 +34,7 @@ func startGuard(gently bool) (*guard, error) {
 	}
 	shell := exec.Command("/bin/sh", "-c", script, "ulika-guard")
 	shell.Dir, shell.Stdin = "/", reader
-	shell.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
+	shell.Env = []string{"PATH=" + systemPath}
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // so that a signal to ulika's whole group spares it
 	if err := shell.Start(); err != nil {
 		pipe.Close()

@@ -173,7 +173,8 @@ func (w worker) hook(name, fields string) {
 	d := w.demo
 	event, err := hook.Read(strings.NewReader(fmt.Sprintf(`{"session_id": "demo", "hook_event_name": %q, %s}`, name, fields)))
 	event.Cwd = w.dir
-	d.do(nil, cmp.Or(err, hook.Hook{Program: sessions.Claude, Dir: d.app.Dir, Now: d.now, Open: d.open, Out: io.Discard}.Handle(d.ctx, event)))
+	open := func() (*app.App, error) { return d.open(), nil }
+	d.do(nil, cmp.Or(err, hook.Hook{Program: sessions.Claude, Dir: d.app.Dir, Now: d.now, Open: open, Out: io.Discard}.Handle(d.ctx, event)))
 }
 
 // open returns the home for a caller of its own.

@@ -18,6 +18,7 @@ import (
 	"ulika/internal/disk"
 	"ulika/internal/git"
 	"ulika/internal/run"
+	"ulika/internal/sandbox"
 	"ulika/internal/sessions"
 	"ulika/internal/text"
 	"ulika/ledger"
@@ -108,10 +109,10 @@ func Init(ctx context.Context, dir string, env func(string) string, in InitInput
 	if in.Zone, in.Language, err = zoneAndLanguage(env, in.Zone, in.Language); err != nil {
 		return log, err
 	}
-	w := &config.Workspace{Dir: dir, Env: env}
+	w := &config.Workspace{Dir: dir, Env: env, Sandbox: sandbox.New()}
 	source, _ := disk.Text(w.Path(config.FileName)) // a new workspace has the defaults
 	w.Settings, _ = config.Parse(source, env)       // and so has a broken one, where its faults are
-	repo := git.At(run.Runner{Env: w.CommandEnv(), Timeout: time.Minute}, dir)
+	repo := w.GitAt(dir)
 	if err := spareUsersFiles(ctx, w, repo, &log); err != nil {
 		return log, err
 	}

@@ -58,6 +58,8 @@ type Checker struct {
 	Files  Files
 	Runner executor.Executor
 	Chat   Chat
+	// Git, if set, gives the repository at a folder. Otherwise git runs as the Runner has it.
+	Git func(dir string) git.Repo
 }
 
 // Check runs the proofs of an item in order, until one fails, and leaves a proof file.
@@ -191,7 +193,11 @@ func found(outcome, output, format string, args ...any) Finding {
 }
 
 func (c Checker) commit(ctx context.Context, p Proof) Finding {
-	pushed, err := git.At(c.Runner.Runner, p.Extra).OnOrigin(ctx, p.Target)
+	repo := git.At(c.Runner.Runner, p.Extra)
+	if c.Git != nil {
+		repo = c.Git(repo.Dir())
+	}
+	pushed, err := repo.OnOrigin(ctx, p.Target)
 	switch {
 	case err == nil && !pushed:
 		return found(Fail, "", "commit %s is not on origin; push it", p.Target)
