@@ -190,7 +190,7 @@ func (c command) run(b *testing.B, wrapper ...string) (took, cpu time.Duration) 
 	return took, cpu
 }
 
-// compare runs the commands in turn. It reports each one's median time, its peak memory where
+// compare runs the commands in turn. It reports each one's median time and CPU time, its peak memory where
 // GNU time is installed, and the first one's time and CPU time over the second's.
 func compare(b *testing.B, rounds int, commands ...command) {
 	b.Helper()
@@ -206,6 +206,9 @@ func compare(b *testing.B, rounds int, commands ...command) {
 	b.ReportMetric(0, "ns/op")
 	for i, c := range commands {
 		b.ReportMetric(median(times[i]), c.name+"-ms")
+		if c.call == nil {
+			b.ReportMetric(median(cpus[i]), c.name+"-cpu-ms")
+		}
 		// A child's own count would begin from this process's size.
 		if c.call == nil && exec.CommandContext(b.Context(), "/usr/bin/time", "--version").Run() == nil {
 			peak := filepath.Join(b.TempDir(), "peak")

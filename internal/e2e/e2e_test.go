@@ -11,11 +11,14 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"ulika/internal/sandbox/sandboxtest"
 )
 
 // A suite is what all the tests share.
 type suite struct {
 	binary    string // ulika
+	build     func() (output []byte, err error)
 	nodeCache string
 	zone      *time.Location
 }
@@ -36,18 +39,31 @@ func (s suite) today(hour, minute int) time.Time {
 	return time.Date(year, month, day, hour, minute, 0, 0, s.zone)
 }
 
+func newSuite(t *testing.T) suite {
+	t.Helper()
+	s := suite{binary: filepath.Join(openFolder(t), "ulika"), nodeCache: t.TempDir(), zone: ownerZone()}
+	s.build = sync.OnceValues(exec.Command("go", "build", "-o", s.binary, "ulika/cmd/ulika").CombinedOutput)
+	return s
+}
+
+// ready builds ulika if that has not been done. It skips the test where there is no sandbox.
+func (s suite) ready(t *testing.T) {
+	t.Helper()
+	sandboxtest.Need(t)
+	if output, err := s.build(); err != nil {
+		t.Fatalf("building ulika: %v\n%s", err, output)
+	}
+}
+
 func TestPrograms(t *testing.T) {
-	s := suite{binary: filepath.Join(t.TempDir(), "ulika"), nodeCache: t.TempDir(), zone: ownerZone()}
-	build := sync.OnceValues(exec.Command("go", "build", "-o", s.binary, "ulika/cmd/ulika").CombinedOutput)
+	s := newSuite(t)
 	reset := s.today(15, 40)
 	for _, p := range []program{gemini(), claude(reset), codex(reset)} { // the slowest first
 		t.Run(p.name, func(t *testing.T) {
 			if os.Getenv(p.variable) == "" {
 				t.Skipf("%s does not name a %s binary; .ci/run installs one", p.variable, p.title)
 			}
-			if output, err := build(); err != nil {
-				t.Fatalf("building ulika: %v\n%s", err, output)
-			}
+			s.ready(t)
 			t.Parallel()
 			run := func(name string, test func(*machine)) {
 				t.Run(name, func(t *testing.T) {
@@ -57,6 +73,9 @@ func TestPrograms(t *testing.T) {
 			}
 			run("task", taskEarnsItsMark)
 			run("shell", shellWorksByTheBriefingsPath)
+			run("confined", commandsWriteOnlyInTheCheckout)
+			run("elsewhere", anotherFolderGivesNoRight)
+			run("trust", trustIsNotAllowed)
 			run("stop", stopHaltsAndGoLifts)
 			run("finish", finishSendsBackOnce)
 			run("workspace", twoSetsOfHooksTellOnce)

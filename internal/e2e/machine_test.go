@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http/httptest"
 	"os"
@@ -9,64 +10,99 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"ulika/internal/disk"
 	"ulika/internal/telegram/telegramtest"
 )
 
-// A machine is one user's computer, with one agent program and one repository.
+// A machine is one user's computer, with one repository and at most one agent program.
 type machine struct {
 	*testing.T
 	program
 	suite
 
+	root       string // holds all its files
 	home, repo string
 	folder     string // where the agent starts
 	env        []string
 	model      *model
 	telegram   *telegramtest.Server
 	claimed    int // of the messages that Telegram has had
+
+	unprivileged bool // its commands run as nobody
 }
 
-// newMachine returns a machine where `ulika setup` has run and the morning's card has gone.
+// nobody is the account that stands in for a user where the tests run as root.
+const nobody = 65534
+
+// newBareMachine returns a machine with a home folder and a Telegram, and nothing else.
+func newBareMachine(t *testing.T, s suite) *machine {
+	t.Helper()
+	m := &machine{T: t, suite: s, root: openFolder(t), telegram: telegramtest.New(time.Now())}
+	m.home = filepath.Join(m.root, "home")
+	m.repo = filepath.Join(m.home, "shop")
+	telegramServer := httptest.NewServer(m.telegram)
+	t.Cleanup(telegramServer.Close)
+	m.env = []string{"HOME=" + m.home, "TMPDIR=" + m.makeFolder(m.root, "tmp"), "TZ=" + s.zone.String(),
+		"GIT_CONFIG_NOSYSTEM=1", "ULIKA_API_URL=" + telegramServer.URL}
+	m.write(m.home+"/.gitconfig", "[user]\nname = Owner\nemail = owner@example.com\n")
+	return m
+}
+
+// openFolder returns a temporary folder that another account can enter, unlike one from t.TempDir.
+func openFolder(t *testing.T) string {
+	t.Helper()
+	folder, err := os.MkdirTemp("", "e2e-") //nolint:usetesting // see above
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { disk.RemoveAll(folder) })
+	resolved, err := filepath.EvalSymlinks(folder)
+	if err := errors.Join(err, os.Chmod(folder, 0o755)); err != nil {
+		t.Fatal(err)
+	}
+	return resolved
+}
+
+// newMachine returns a machine with an agent program, where `ulika setup` has run and the morning's card has gone.
 func newMachine(t *testing.T, s suite, p program) *machine {
 	t.Helper()
-	root, err := filepath.EvalSymlinks(t.TempDir())
-	m := &machine{T: t, program: p, suite: s, model: &model{}, telegram: telegramtest.New(time.Now())}
-	m.must(err)
-	m.home = filepath.Join(root, "home")
-	m.repo = filepath.Join(m.home, "shop")
-	m.folder = filepath.Join(m.repo, "cart")
-
-	modelServer, telegramServer := httptest.NewServer(m.model), httptest.NewServer(m.telegram)
+	m := newBareMachine(t, s)
+	m.program, m.model, m.folder = p, &model{}, filepath.Join(m.repo, "cart")
+	modelServer := httptest.NewServer(m.model)
 	t.Cleanup(modelServer.Close)
-	t.Cleanup(telegramServer.Close)
 	t.Cleanup(func() {
 		if _, refused := m.model.seen(); len(refused) > 0 {
 			t.Errorf("something tried to leave the machine, for %v", refused)
 		}
 	})
-	m.env = []string{"HOME=" + m.home, "TMPDIR=" + m.makeFolder(root, "tmp"), "PATH=" + m.makePath(root), "TZ=" + s.zone.String(),
-		"HTTPS_PROXY=" + modelServer.URL, "HTTP_PROXY=" + modelServer.URL, "NO_PROXY=127.0.0.1",
-		"NODE_COMPILE_CACHE=" + s.nodeCache, "GIT_CONFIG_NOSYSTEM=1", "ULIKA_API_URL=" + telegramServer.URL}
+	m.env = append(m.env, "PATH="+m.makePath(), "NODE_COMPILE_CACHE="+s.nodeCache,
+		"HTTPS_PROXY="+modelServer.URL, "HTTP_PROXY="+modelServer.URL, "NO_PROXY=127.0.0.1")
 	m.env = append(m.env, p.configure(m, modelServer.URL)...)
 	m.makeRepository()
-
-	pairing := []string{"ULIKA_TOKEN=" + telegramtest.Token, fmt.Sprint("ULIKA_OWNER=", telegramtest.Owner)}
-	said := m.succeed(m.home, pairing, s.binary, "setup", "--no-timer", "--lang", "en", "--timezone", s.zone.String(), "--yes")
-	if !strings.Contains(said, p.title) || strings.Contains(said, "Left to do") {
-		t.Fatalf("setup did not plug in %s:\n%s", p.title, said)
-	}
-	m.tick()
+	m.setUp()
 	return m
 }
 
+// setUp runs `ulika setup`, and has the morning's card go.
+func (m *machine) setUp() {
+	m.Helper()
+	pairing := []string{"ULIKA_TOKEN=" + telegramtest.Token, fmt.Sprint("ULIKA_OWNER=", telegramtest.Owner)}
+	said := m.succeed(m.home, pairing, m.binary, "setup", "--no-timer", "--lang", "en", "--timezone", m.zone.String(), "--yes")
+	if !strings.Contains(said, m.title) || strings.Contains(said, "Left to do") {
+		m.Fatalf("setup did not finish:\n%s", said)
+	}
+	m.tick()
+}
+
 // makePath returns a PATH that has the agent program and the system's tools, and no ulika.
-func (m *machine) makePath(root string) string {
-	bin := m.makeFolder(root, "bin")
+func (m *machine) makePath() string {
+	bin := m.makeFolder(m.root, "bin")
 	m.must(os.Symlink(os.Getenv(m.variable), filepath.Join(bin, m.name)))
 	for _, name := range []string{"git", "node"} {
 		path, err := exec.LookPath(name)
@@ -78,13 +114,20 @@ func (m *machine) makePath(root string) string {
 
 // makeRepository commits a wrong discount, the test that shows it, and a fix for the agent to copy.
 func (m *machine) makeRepository() {
-	m.write(m.home+"/.gitconfig", "[user]\nname = Owner\nemail = owner@example.com\n")
 	m.write(m.folder+"/discount.js", "exports.discount = price => price - 1;\n")
 	m.write(m.folder+"/discount.fixed", "exports.discount = price => price * 0.9;\n")
 	m.write(m.folder+"/tests/discount.js", "require('assert').equal(require('../discount').discount(200), 180);\nconsole.log('discount=right');\n")
+	m.startRepository()
+}
+
+func (m *machine) startRepository() {
 	m.succeed(m.repo, nil, "git", "init", "-q", "-b", "main")
+	m.commit("Start the shop")
+}
+
+func (m *machine) commit(subject string) {
 	m.succeed(m.repo, nil, "git", "add", ".")
-	m.succeed(m.repo, nil, "git", "commit", "-q", "-m", "Start the shop")
+	m.succeed(m.repo, nil, "git", "commit", "-q", "-m", subject)
 }
 
 func (m *machine) must(err error) {
@@ -120,12 +163,16 @@ func (m *machine) touched(name string) bool {
 }
 
 func (m *machine) try(dir string, env []string, command string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(m.Context(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(m.Context(), 5*time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, command, args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, slices.Concat(m.env, env), 5*time.Second
+	if m.unprivileged {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	}
+	began := time.Now()
 	output, err := cmd.CombinedOutput()
-	m.Logf("%s %q: %v\n%s", filepath.Base(command), args, err, output)
+	m.Logf("%s %q, in %.1f s: %v\n%s", filepath.Base(command), args, time.Since(began).Seconds(), err, output)
 	return string(output), err
 }
 

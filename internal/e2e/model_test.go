@@ -23,12 +23,21 @@ type object = map[string]any
 type step struct {
 	Say   string
 	Shell string
+	In    string // the folder of the shell command, if not the agent's own
 	Tool  string // one of ulika's MCP tools
 	Args  object
 	Fail  *failure // given to this request and to every later one
 
 	// Before runs when the request for this step has come, while the agent waits for the answer.
 	Before func() `json:"-"`
+}
+
+// afterCd returns the shell command for a program whose tool takes no folder.
+func (s step) afterCd() string {
+	if s.In == "" {
+		return s.Shell
+	}
+	return "cd " + s.In + " && " + s.Shell
 }
 
 // A failure is an error as a provider sends it.
@@ -142,7 +151,7 @@ func answerAsAnthropic(w io.Writer, id string, s step) {
 	if s.Say == "" {
 		name, args := "mcp__ulika__"+s.Tool, s.Args
 		if s.Shell != "" {
-			name, args = "Bash", object{"command": s.Shell}
+			name, args = "Bash", object{"command": s.afterCd()}
 		}
 		block = object{"type": "tool_use", "id": "toolu_" + id, "name": name, "input": object{}}
 		delta, reason = object{"type": "input_json_delta", "partial_json": asJSON(args)}, "tool_use"
@@ -164,7 +173,11 @@ func answerAsOpenAI(w io.Writer, id string, s step) {
 	case s.Say != "":
 		item = object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": s.Say}}}
 	case s.Shell != "":
-		item = object{"type": "function_call", "call_id": "call_" + id, "name": "exec_command", "arguments": asJSON(object{"cmd": s.Shell})}
+		args := object{"cmd": s.Shell}
+		if s.In != "" {
+			args["workdir"] = s.In
+		}
+		item = object{"type": "function_call", "call_id": "call_" + id, "name": "exec_command", "arguments": asJSON(args)}
 	}
 	sendEvent(w, "response.created", object{"response": object{"id": "resp_" + id}})
 	sendEvent(w, "response.output_item.done", object{"item": item})
@@ -180,7 +193,7 @@ func answerAsGemini(w io.Writer, _ string, s step) {
 	case s.Say != "":
 		part = object{"text": s.Say}
 	case s.Shell != "":
-		part = object{"functionCall": object{"name": "run_shell_command", "args": object{"command": s.Shell}}}
+		part = object{"functionCall": object{"name": "run_shell_command", "args": object{"command": s.afterCd()}}}
 	}
 	fmt.Fprintf(w, "data: %s\n\n", asJSON(object{
 		"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
