@@ -15,7 +15,7 @@ func (w *Workspace) IsHome() bool { return isHome(w.Dir, w.Env) }
 
 func isHome(dir string, env func(string) string) bool {
 	home := HomeDir(env)
-	return home != "" && disk.Real(home) == disk.Real(dir)
+	return home != "" && disk.Destination(home) == disk.Real(dir)
 }
 
 // LoadForAgent is Load for an agent's verb, MCP call or hook, which run outside the agent's sandbox. Any workspace but
@@ -64,7 +64,7 @@ func checkLinks(dir string) error {
 }
 
 func mustBeInside(dir, path string) error {
-	target := disk.Real(path)
+	target := disk.Destination(path)
 	if target != "" && disk.Within(dir, target) {
 		return nil
 	}
@@ -75,7 +75,7 @@ func mustBeInside(dir, path string) error {
 // isOwnExclude reports whether a path is the list of ignored files of the repository that holds the workspace.
 func isOwnExclude(dir, path string) bool {
 	checkout := git.Locate(dir)
-	return checkout.Acknowledged() && disk.Real(path) == filepath.Join(checkout.Common, "info", "exclude")
+	return checkout.Acknowledged() && disk.Destination(path) == filepath.Join(checkout.Common, "info", "exclude")
 }
 
 func homeSettings(env func(string) string) Settings {

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 )
 
-// Real returns where a write to a path would land, with its symlinks followed. The path need not exist.
+// Destination returns where a write to a path would land, with its symlinks followed. The path need not exist.
 // It returns "" if a symlink on the way leads to nothing.
-func Real(path string) string {
+func Destination(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
 	}
@@ -15,7 +15,7 @@ func Real(path string) string {
 	if _, err := os.Readlink(path); err == nil || path == filepath.Dir(path) {
 		return ""
 	}
-	folder := Real(filepath.Dir(path))
+	folder := Destination(filepath.Dir(path))
 	if folder == "" {
 		return ""
 	}

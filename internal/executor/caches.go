@@ -4,9 +4,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"ulika/internal/disk"
+	"ulika/internal/sandbox"
 )
 
 // unusedAfter is how long a project's cache is kept after its last command.
@@ -32,22 +34,29 @@ func (e Executor) makeCache(kind string) (string, error) {
 // BuildsFolder returns where the project's copies keep what they have built, from one to the next.
 func (e Executor) BuildsFolder() (string, error) { return e.makeCache("builds") }
 
-// prepareCache returns the project's cache, and the variables that have each toolchain write there.
-// A command can put links in it, so ulika follows none from outside the sandbox.
-func (e Executor) prepareCache() (folder string, env []string, err error) {
-	if folder, err = e.makeCache("projects"); err != nil {
-		return "", nil, err
+// prepareCache returns the rules that let a command write to the project's cache, and the variables that have it do so.
+func (e Executor) prepareCache(temporary string) (rules []sandbox.Rule, env []string, err error) {
+	folder, err := e.makeCache("projects")
+	if err != nil {
+		return nil, nil, err
 	}
-	return folder, []string{
-		"XDG_CACHE_HOME=" + folder,
-		"GOCACHE=" + filepath.Join(folder, "go-build"),
-		"npm_config_cache=" + filepath.Join(folder, "npm"),
-	}, nil
+	rules = []sandbox.Rule{{Path: folder, Access: sandbox.Write}}
+	if e.Sandbox.Mounts() {
+		// Jest keeps what it has compiled in /tmp, and no variable moves it. This is no part of the project's
+		// cache, where a command could put a link in its place and so have any folder mounted for writing.
+		compiled, err := e.makeCache("jest")
+		if err != nil {
+			return nil, nil, err
+		}
+		name := "jest_" + strconv.FormatInt(int64(os.Getuid()), 36)
+		rules = append(rules, sandbox.Rule{Path: filepath.Join(temporary, name), Access: sandbox.Write, From: compiled})
+	}
+	return rules, e.toolchainVariables(folder, temporary), e.linkDownloads(folder)
 }
 
 // PruneCaches removes the caches of the projects in which no command has run for a long time.
 func (m Machine) PruneCaches() {
-	for _, kind := range []string{"projects", "builds"} {
+	for _, kind := range []string{"projects", "builds", "jest"} {
 		parent := filepath.Join(m.Home, ".cache", "ulika", kind)
 		entries, _ := os.ReadDir(parent) // no folder, no caches
 		for _, entry := range entries {

@@ -14,20 +14,22 @@ import (
 
 // confine returns the policy and the variables of a command that is not trusted. Call release when it has ended.
 func (e Executor) confine() (policy sandbox.Policy, env []string, release func(), err error) {
-	cache, env, err := e.prepareCache()
-	if err != nil {
-		return policy, nil, nil, err
-	}
 	temporary, removeTemporary := "/tmp", func() {}
-	rules := []sandbox.Rule{{Path: cache, Access: sandbox.Write}}
+	var rules []sandbox.Rule
 	if !e.Sandbox.Mounts() {
 		if temporary, removeTemporary, err = disk.Scratch(disk.ForCopy); err != nil {
 			return policy, nil, nil, err
 		}
 		rules = append(rules, sandbox.Rule{Path: temporary, Access: sandbox.Write})
 	}
+	cacheRules, cacheEnv, err := e.prepareCache(temporary)
+	if err != nil {
+		removeTemporary()
+		return policy, nil, nil, err
+	}
+	rules = append(rules, cacheRules...)
 	path, tools := reachablePath(e.Env)
-	env = slices.Concat(env, e.Env, []string{"PATH=" + path, "TMPDIR=" + temporary})
+	env = slices.Concat(e.Env, cacheEnv, []string{"PATH=" + path, "TMPDIR=" + temporary})
 
 	// These are named only because they may lie under /tmp, which is empty in the sandbox.
 	common := git.Locate(e.Root).Common

@@ -23,7 +23,7 @@ type machine struct {
 }
 
 func newMachine(tb testing.TB) *machine {
-	home := disk.Real(tb.TempDir())
+	home := disk.Destination(tb.TempDir())
 	m := &machine{TB: tb, home: home, shop: home + "/shop", env: []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}}
 	m.write(".gitconfig", "[user]\nname = Owner\nemail = owner@example.com\n[init]\ndefaultBranch = main\n")
 	m.write("shop/a.txt", "one\n")

@@ -21,7 +21,7 @@ func PathWithout(path string, folders ...string) string {
 		}
 	}
 	kept := slices.DeleteFunc(filepath.SplitList(path), func(entry string) bool {
-		return !filepath.IsAbs(entry) || passesThrough(entry, unwanted) || passesThrough(disk.Real(entry), unwanted)
+		return !filepath.IsAbs(entry) || passesThrough(entry, unwanted) || passesThrough(disk.Destination(entry), unwanted)
 	})
 	return strings.Join(append(kept, systemPath), ":")
 }

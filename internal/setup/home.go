@@ -65,6 +65,9 @@ func Home(ctx context.Context, env func(string) string, open func(dir string) *a
 	} else {
 		s.plugIn() // before the pairing, which the user may break off
 	}
+	if err := s.app.Executor().Unavailable(ctx); err != nil {
+		s.leave("Agents' commands cannot run yet: %v.", err)
+	}
 	if err := s.connect(ctx); err != nil {
 		s.leave("Pair a bot%s: %v.", text.If(!in.NoTimer, ", which the timer waits for"), err)
 	} else if !in.NoTimer && !builtByGoRun(in.Program) {
