@@ -15,7 +15,7 @@ func (w *Workspace) IsHome() bool { return isHome(w.Dir, w.Env) }
 
 func isHome(dir string, env func(string) string) bool {
 	home := HomeDir(env)
-	return home != "" && disk.Destination(home) == disk.Real(dir)
+	return home != "" && disk.Destination(home) == disk.Destination(dir)
 }
 
 // LoadForAgent is Load for an agent's verb, MCP call or hook, which run outside the agent's sandbox. Any workspace but

@@ -20,7 +20,7 @@ func executorWithFiles(t *testing.T, files map[string]string, env ...string) Exe
 			t.Fatal(err)
 		}
 	}
-	return Executor{Runner: run.Runner{Env: env}, Machine: &Machine{Home: home}, Project: "shop", Root: filepath.Join(home, "shop")}
+	return Executor{Runner: run.Runner{Env: env}, Machine: Machine{Home: home}, Project: "shop", Root: filepath.Join(home, "shop")}
 }
 
 func TestTheCacheLeadsToDownloadsAndNotToBuildsOrLocks(t *testing.T) {

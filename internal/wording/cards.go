@@ -190,7 +190,7 @@ type (
 		Count, Pool, Hold int
 		Fell              []Item
 		Unknown           []UncheckedItem
-		Why               templates.Verbatim // the reason that all the Unknown share, or ""
+		Why               templates.Text // the reason that all the Unknown share, or ""
 	}
 	LiveAlertData struct {
 		What  string
