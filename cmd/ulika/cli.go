@@ -196,7 +196,7 @@ func (c *cli) openForAgent() (*app.App, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.Environ, w.CallerDir = c.environ, c.cwd
+	w.Environ, w.CallerDir, w.Sandbox = c.environ, c.cwd, cmp.Or(c.sandbox, w.Sandbox)
 	return app.New(w, clock, c.messages()), nil
 }
 

@@ -60,7 +60,7 @@ func (t Tasks) Untrusted(ctx context.Context) (all []Untrusted, _ error) {
 	for _, ask := range state.All(ledger.Ask) {
 		if ask.Open() || ask.Undoable() || ask.NextStep() != nil {
 			for _, command := range slices.DeleteFunc(askCommands(ask.Origin()), func(c string) bool { return !executor.NeedsTrust(c) }) {
-				add(ask, t.Projects.Main(ctx, ask), command)
+				add(ask, t.Projects.AskedIn(ctx, ask), command)
 			}
 		}
 	}
@@ -73,7 +73,7 @@ func askCommands(ask *ledger.Event) []string {
 
 // sayRights tells the agent how the commands of a new ask will run, since it is not there when they do.
 func (a Asks) sayRights(ctx context.Context, ask *ledger.Item, result *Result) {
-	runner := a.Projects.Main(ctx, ask).Runner
+	runner := a.Projects.AskedIn(ctx, ask).Runner
 	commands := slices.DeleteFunc(askCommands(ask.Origin()), runner.Trusts)
 	if len(commands) == 0 {
 		return

@@ -3,6 +3,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -122,5 +123,6 @@ func (s *server) enter(ctx context.Context, dir string) (agent.Agent, error) {
 		return agent.Agent{}, ledger.Refuse("dir: there is no folder %s; give the one that you work in, or leave dir out", text.Short(dir, 200))
 	}
 	a.Enter(ctx, dir)
+	a.Caller.Session = cmp.Or(a.Caller.Session, s.dir) // a tool's dir gives no right to another folder
 	return a.Agent(), nil
 }

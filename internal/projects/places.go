@@ -77,9 +77,9 @@ func (p Projects) withPath(place Place, it *ledger.Item) Place {
 	return place
 }
 
-// Main returns where an ask's commands run: where it was asked, and nowhere else. In another
+// AskedIn returns where an ask's commands run: where it was asked, and nowhere else. In another
 // checkout, a command such as `git reset --hard` would destroy somebody else's work.
-func (p Projects) Main(ctx context.Context, ask *ledger.Item) Place {
+func (p Projects) AskedIn(ctx context.Context, ask *ledger.Item) Place {
 	n := p.note(ask)
 	if !p.has(ask) && n.MadeIn == "" {
 		return p.usual(ctx, ask)

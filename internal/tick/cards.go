@@ -244,7 +244,7 @@ func (c Cards) Measure(ctx context.Context, in *cards.Input, kind cards.Kind) bo
 		command := ask.Origin().CostCmd
 		mayRun := c.Workspace.MayRun() && !in.State.Stopped(ask.Project())
 		if command != "" && mayRun && (kind == cards.Morning || kind == cards.Status || kind == cards.List || ask.Shown == nil) {
-			group.Go(func() error { results[i] = c.Projects.Main(ctx, ask).Runner.Shell(ctx, command); return nil })
+			group.Go(func() error { results[i] = c.Projects.AskedIn(ctx, ask).Runner.Shell(ctx, command); return nil })
 		}
 	}
 	_ = group.Wait() // a command that fails shows as "cost not checked"

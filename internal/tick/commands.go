@@ -95,7 +95,7 @@ func (c Commands) runAll(ctx context.Context, asks []*ledger.Item, shared sync.L
 			return err
 		}
 		checker := c.Checker
-		checker.Runner = c.Projects.Main(ctx, ask).Runner
+		checker.Runner = c.Projects.AskedIn(ctx, ask).Runner
 		verdict, err := checker.Run(ctx, ask, ask.NextStep().Command, c.Store.Now())
 		shared.Lock()
 		defer shared.Unlock()
