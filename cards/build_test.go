@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"ulika/internal/ledgertest"
+	"ulika/internal/test/ledgertest"
 	"ulika/ledger"
 	"ulika/templates"
 )

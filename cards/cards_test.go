@@ -13,9 +13,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ulika/internal/disk"
-	"ulika/internal/seeded"
-	"ulika/internal/telegram/telegramtest"
+	"ulika/internal/chat/telegram/telegramtest"
+	"ulika/internal/sys/disk"
+	"ulika/internal/test/seeded"
 	"ulika/ledger"
 	"ulika/templates"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"ulika/internal/secret"
+	"ulika/internal/sys/secret"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/ledger/proof"

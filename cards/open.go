@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/schedule"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // PutBack appends the events that only the Copy has to the file.

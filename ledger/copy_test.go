@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 func TestTheCopyKeepsOwnLinesInForce(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
 )
 
 // maxCopied is how much of an ask's text an event that follows from it repeats, so that it stays within MaxEvent.

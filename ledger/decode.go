@@ -16,7 +16,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
 	"ulika/schedule"
 )
 

@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"time"
 
-	"ulika/internal/disk"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
 )
 
 const (

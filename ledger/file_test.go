@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 func TestAWaitForTheLockEndsWithTheContext(t *testing.T) {

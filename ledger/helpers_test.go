@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 const day = 24 * time.Hour

@@ -15,8 +15,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"ulika/internal/disk"
-	"ulika/internal/seeded"
+	"ulika/internal/sys/disk"
+	"ulika/internal/test/seeded"
 )
 
 func noon() time.Time { return time.Date(2026, 8, 4, 12, 0, 0, 0, time.UTC) }

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 
 	"golang.org/x/sync/errgroup"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // Memory is how far back the evening card, re-verification and undo look.

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // Lines are decoded and folded in batches. After each, the groups that are no

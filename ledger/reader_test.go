@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 func TestWhatAScopeHolds(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
 )
 
 // forInbox is the "what" of a said event that stays open until an agent deals with it.

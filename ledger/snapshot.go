@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // snapshotFormat must change with the summary, the index, or any rule that decides

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // A snapshot saved in the same clock tick as the ledger's last change may have missed another change.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
 	"ulika/schedule"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"ulika/internal/ledgertest"
+	"ulika/internal/test/ledgertest"
 )
 
 func TestTheLatestOrderCountsInWhateverOrderTheLinesCome(t *testing.T) {

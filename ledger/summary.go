@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"ulika/internal/disk"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ulika/internal/disk"
-	"ulika/internal/seeded"
+	"ulika/internal/sys/disk"
+	"ulika/internal/test/seeded"
 )
 
 func everyKind() map[string]Event {

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"text/template"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 //go:embed en ru

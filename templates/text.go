@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
 )
 
 // Text is rendered text. Bold and links are marked in it by control

@@ -8,8 +8,8 @@ import (
 	"time"
 	"unicode"
 
-	"ulika/internal/fields"
-	"ulika/internal/text"
+	"ulika/internal/sys/fields"
+	"ulika/internal/sys/text"
 )
 
 // The limits of one line of a card and of one message, in UTF-16 units.

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // maxFile is the size past which the file counts as corrupt.

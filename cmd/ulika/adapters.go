@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ulika/internal/agents/hook"
+	"ulika/internal/agents/sessions"
 	"ulika/internal/config"
-	"ulika/internal/hook"
 	"ulika/internal/mcp"
-	"ulika/internal/sessions"
 )
 
 func (c *cli) hear() *cobra.Command {

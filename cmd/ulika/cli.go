@@ -18,9 +18,9 @@ import (
 
 	"ulika/internal/app"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/sandbox"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/sandbox"
+	"ulika/internal/sys/text"
 	"ulika/ledger"
 )
 

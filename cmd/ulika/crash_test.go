@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // lingerer returns a command whose grandchild holds a named pipe open for as long as it lives. begun waits

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"ulika/internal/agent"
 	"ulika/internal/app"
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
+	"ulika/internal/work"
 )
 
 // verb makes a command of one of the agent's verbs. The tags of its input say what it takes:
@@ -22,7 +22,7 @@ import (
 //	flag     another name for it, perhaps with ",x" for a short one; with no help it is hidden
 //	default  its default
 //	arg      "first" takes the first argument, and "rest" adds the others as text
-func verb[In any, Out fmt.Stringer](c *cli, do func(agent.Agent, context.Context, In) (Out, error),
+func verb[In any, Out fmt.Stringer](c *cli, do func(work.Agent, context.Context, In) (Out, error),
 	use, short string, examples ...string) *cobra.Command {
 	var in In
 	var first, rest *string
@@ -86,7 +86,7 @@ func addFlag(flags *pflag.FlagSet, tag reflect.StructTag, target any) {
 func (c *cli) completeIDs(letters string, command *cobra.Command) *cobra.Command {
 	command.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
 		if a, err := c.openForAgent(); err == nil && len(args) == 0 {
-			listing, _ := a.Agent().List(command.Context(), agent.ListInput{N: 200}) // an unreadable ledger offers nothing
+			listing, _ := a.Agent().List(command.Context(), work.ListInput{N: 200}) // an unreadable ledger offers nothing
 			for _, row := range listing.Items {
 				if strings.Contains(letters, row.ID[:1]) {
 					ids = append(ids, cobra.CompletionWithDesc(row.ID, text.Short(row.Title, 60)))

@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"ulika/internal/agent"
-	"ulika/internal/disk"
-	"ulika/internal/secret"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/secret"
+	"ulika/internal/work"
 	"ulika/ledger"
 )
 
@@ -128,7 +128,7 @@ func (c *cli) execute(ctx context.Context, args []string) (code int) {
 	}
 	if command.Name() == "close-session" {
 		return 0 // the end of a session is never blocked
-	} else if unproved, ok := errors.AsType[*agent.Unproved](err); ok && unproved.Unknown {
+	} else if unproved, ok := errors.AsType[*work.Unproved](err); ok && unproved.Unknown {
 		return 3
 	} else if errors.As(err, new(ledger.Refusal)) {
 		return 2

@@ -19,8 +19,8 @@ import (
 	"testing"
 	"time"
 
-	"ulika/internal/sandbox/sandboxtest"
-	"ulika/internal/telegram/telegramtest"
+	"ulika/internal/chat/telegram/telegramtest"
+	"ulika/internal/sys/sandbox/sandboxtest"
 )
 
 // These tests are about what a story cannot tell: processes that run side by side, wait or die.

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"ulika/internal/app"
-	"ulika/internal/outbox"
-	"ulika/internal/secret"
-	"ulika/internal/text"
+	"ulika/internal/chat/outbox"
+	"ulika/internal/sys/secret"
+	"ulika/internal/sys/text"
 	"ulika/internal/watch"
 	"ulika/internal/wording"
 	"ulika/ledger"

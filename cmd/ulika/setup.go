@@ -17,8 +17,8 @@ import (
 
 	"ulika/internal/app"
 	"ulika/internal/config"
-	"ulika/internal/disk"
 	"ulika/internal/setup"
+	"ulika/internal/sys/disk"
 	"ulika/ledger"
 )
 

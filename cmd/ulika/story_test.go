@@ -21,10 +21,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"ulika/internal/disk"
-	"ulika/internal/sandbox"
-	"ulika/internal/sandbox/sandboxtest"
-	"ulika/internal/telegram/telegramtest"
+	"ulika/internal/chat/telegram/telegramtest"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/sandbox"
+	"ulika/internal/sys/sandbox/sandboxtest"
 )
 
 // TestStories plays testdata/*.txtar. docs/testing.md lists the commands. Every

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"ulika/internal/trust"
+	"ulika/internal/work/trust"
 )
 
 func (c *cli) trust() *cobra.Command {

@@ -10,41 +10,41 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"ulika/internal/agent"
+	"ulika/internal/agents/prompts"
+	"ulika/internal/agents/sessions"
+	"ulika/internal/chat/outbox"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/evidence"
-	"ulika/internal/outbox"
-	"ulika/internal/projects"
-	"ulika/internal/prompts"
-	"ulika/internal/runs"
-	"ulika/internal/sessions"
-	"ulika/internal/views"
+	"ulika/internal/opencode"
+	"ulika/internal/sys/disk"
+	"ulika/internal/work"
+	"ulika/internal/work/evidence"
+	"ulika/internal/work/projects"
+	"ulika/internal/work/views"
 )
 
 // Agent builds the agent's verbs.
-func (a *App) Agent() agent.Agent {
+func (a *App) Agent() work.Agent {
 	password, _ := disk.Text(a.Data("opencode-password")) // a server may have none
-	server := runs.Server{
+	server := opencode.Server{
 		URL: a.RunsServer, User: a.Env("OPENCODE_SERVER_USERNAME"),
 		Password: cmp.Or(a.Env("OPENCODE_SERVER_PASSWORD"), strings.TrimSpace(string(password))),
 	}
-	subAgents := agent.Runs{Registry: runs.Registry{Dir: a.Data("runs"), Disk: a.Disk, Server: server, Clock: a.Now}, Write: a.Write}
+	subAgents := work.Runs{Registry: opencode.Registry{Dir: a.Data("runs"), Disk: a.Disk, Server: server, Clock: a.Now}, Write: a.Write}
 	history := a.History()
-	here := agent.Here{Projects: a.Projects(), Caller: a.Caller}
-	tasks := agent.Tasks{
+	here := work.Here{Projects: a.Projects(), Caller: a.Caller}
+	tasks := work.Tasks{
 		Store: a.Store, Here: here, Trials: a.trials(), Prompts: a.Prompts(), Checker: a.checker(), Write: a.Write, OwnerChat: a.ChatID,
 		Dir: a.Dir, Disk: a.Disk, Random: a.Random, Feed: a.Feed, Tokens: a.Tokens(),
 	}
-	return agent.Agent{
+	return work.Agent{
 		Tasks: tasks, History: history, Runs: subAgents,
-		Promises: agent.Promises{Store: a.Store, Here: here, Checker: a.checker(), Chatlog: a.Chatlog, OwnerChats: a.ownerChats()},
-		Asks: agent.Asks{
+		Promises: work.Promises{Store: a.Store, Here: here, Checker: a.checker(), Chatlog: a.Chatlog, OwnerChats: a.ownerChats()},
+		Asks: work.Asks{
 			Store: a.Store, Here: here, Workspace: a.Workspace, Paired: a.Sender != nil || a.TickHost != "", Decisions: history.RecordDecisions,
 		},
-		Requests: agent.Requests{Store: a.Store, Here: here},
-		Queue:    agent.Queue{Store: a.Store, Here: here, Tasks: tasks, Runs: subAgents},
-		Session: agent.Session{
+		Requests: work.Requests{Store: a.Store, Here: here},
+		Queue:    work.Queue{Store: a.Store, Here: here, Tasks: tasks, Runs: subAgents},
+		Session: work.Session{
 			Store: a.Store, Here: here, Runs: subAgents, Faults: a.faults, Recheck: tasks.Recheck, SeenDir: SeenDir(a.Dir), Disk: a.Disk,
 			Sessions: a.Sessions(), Under: sessions.Under(a.Env), Alerts: func() []outbox.Record { return a.Outbox().Standing() },
 		},
@@ -101,13 +101,13 @@ func (a *App) Enter(ctx context.Context, dir string) {
 // Prompts returns the log of what the owner typed to agents.
 func (a *App) Prompts() prompts.Log { return prompts.Log{Dir: a.Local("prompts"), Disk: a.Disk} }
 
-func (a *App) trials() agent.Trials {
+func (a *App) trials() work.Trials {
 	dir := sync.OnceValue(func() string {
 		resolved, _ := filepath.EvalSymlinks(a.Dir) // as a checkout's paths have it
 		return resolved + "/"
 	})
 	ours := slices.Concat(views.Files(), config.Private(), []string{config.FileName, config.LedgerPath, config.ProofPath, config.VoicePath})
-	return agent.Trials{
+	return work.Trials{
 		Starts: evidence.Starts{Dir: a.Local("starts"), Disk: a.Disk}, Git: a.gitAt, Patterns: a.TestFiles, Copies: a.Counter, Progress: a.Progress,
 		Ours: func(path string) bool {
 			file, inside := strings.CutPrefix(path, dir())

@@ -8,16 +8,16 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"ulika/internal/agents/tokens"
 	"ulika/internal/chat"
-	"ulika/internal/chatlog"
+	"ulika/internal/chat/chatlog"
 	"ulika/internal/config"
-	"ulika/internal/jobs"
-	"ulika/internal/projects"
-	"ulika/internal/run"
-	"ulika/internal/stats"
-	"ulika/internal/store"
-	"ulika/internal/tokens"
+	"ulika/internal/overview/stats"
+	"ulika/internal/sys/command"
+	"ulika/internal/tick/jobs"
 	"ulika/internal/watch"
+	"ulika/internal/work/projects"
+	"ulika/internal/work/store"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 	"ulika/templates"
@@ -28,7 +28,7 @@ type App struct {
 	*config.Workspace
 	Store     store.Store
 	Chatlog   chatlog.Log
-	Runner    run.Runner
+	Runner    command.Runner
 	Log       *slog.Logger
 	Random    *rand.Rand
 	Templates *templates.Set
@@ -58,7 +58,7 @@ func New(w *config.Workspace, clock func() time.Time, terminal io.Writer) *App {
 			Now:    now,
 		},
 		Chatlog: chatlog.Log{Dir: w.Path(channels), Disk: w.Disk, Zone: w.Zone, StateDir: w.Path(w.StateDir), SentFile: w.Path("tasks/sent.jsonl")},
-		Runner:  run.Runner{Dir: w.Dir, Env: w.CommandEnv(), Proxy: w.Proxy(), Timeout: w.ProofTimeout, Secrets: secrets},
+		Runner:  command.Runner{Dir: w.Dir, Env: w.CommandEnv(), Proxy: w.Proxy(), Timeout: w.ProofTimeout, Secrets: secrets},
 		Log:     newLog(w, secrets, now),
 		Random:  rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
 	}

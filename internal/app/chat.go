@@ -7,14 +7,14 @@ import (
 	"net/http"
 	"net/url"
 
-	"ulika/internal/botclaim"
 	"ulika/internal/chat"
-	"ulika/internal/chatlog"
+	"ulika/internal/chat/botclaim"
+	"ulika/internal/chat/chatlog"
+	"ulika/internal/chat/hear"
+	"ulika/internal/chat/outbox"
+	"ulika/internal/chat/telegram"
 	"ulika/internal/config"
-	"ulika/internal/hear"
-	"ulika/internal/outbox"
-	"ulika/internal/proxy"
-	"ulika/internal/telegram"
+	"ulika/internal/sys/proxy"
 )
 
 const (

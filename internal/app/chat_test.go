@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"ulika/internal/config"
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 func TestAnAgentsCallReachesNeitherTelegramNorTheFallback(t *testing.T) {

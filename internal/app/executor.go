@@ -5,12 +5,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"ulika/internal/agents/sessions"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/executor"
-	"ulika/internal/sessions"
-	"ulika/internal/trust"
-	"ulika/internal/views"
+	"ulika/internal/sys/disk"
+	"ulika/internal/work/executor"
+	"ulika/internal/work/trust"
+	"ulika/internal/work/views"
 )
 
 // Executor builds what runs the ledger's commands. Projects gives it the place to run them in.

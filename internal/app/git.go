@@ -3,11 +3,11 @@ package app
 import (
 	"context"
 
-	"ulika/internal/agent"
 	"ulika/internal/config"
-	"ulika/internal/git"
-	"ulika/internal/jobs"
-	"ulika/internal/store"
+	"ulika/internal/sys/git"
+	"ulika/internal/tick/jobs"
+	"ulika/internal/work"
+	"ulika/internal/work/store"
 )
 
 // Git returns the workspace's repository.
@@ -17,8 +17,8 @@ func (a *App) Git() git.Repo { return a.gitAt(a.Dir) }
 func (a *App) gitAt(dir string) git.Repo { return a.GitAt(dir, a.CallerDir, a.Caller.Checkout.Root) }
 
 // History builds what writes the ledger's views and commits them.
-func (a *App) History() agent.History {
-	return agent.History{
+func (a *App) History() work.History {
+	return work.History{
 		Store: a.Store, Agent: a.Caller.Agent, Repo: a.Git(), Dir: a.Dir, Cache: a.Store.File.Cache, Disk: a.Disk, Write: a.Write,
 		Branch: a.Branch, Commits: jobs.Commits{Path: a.Data("commit-failure.json"), Disk: a.Disk},
 	}

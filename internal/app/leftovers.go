@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/botclaim"
+	"ulika/internal/chat/botclaim"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/views"
+	"ulika/internal/sys/disk"
+	"ulika/internal/work/views"
 )
 
 // replaced has patterns for the files that ulika replaces whole, besides the settings and the views.

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/secret"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/secret"
+	"ulika/internal/sys/text"
 )
 
 // maxLog bounds data/ulika.log. One older file of that size is kept beside it.

@@ -2,8 +2,8 @@ package app
 
 import (
 	"ulika/internal/config"
-	"ulika/internal/secret"
-	"ulika/internal/store"
+	"ulika/internal/sys/secret"
+	"ulika/internal/work/store"
 	"ulika/templates"
 )
 

@@ -3,10 +3,10 @@ package app
 import (
 	"context"
 
-	"ulika/internal/agent"
 	"ulika/internal/chat"
+	"ulika/internal/overview"
 	"ulika/internal/tick"
-	"ulika/internal/today"
+	"ulika/internal/work"
 	"ulika/ledger"
 )
 
@@ -45,7 +45,7 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 		Chores: tick.Chores{
 			Store: a.Store, Workspace: w, Memory: memory, Recheck: as.Tasks.Recheck, Land: as.Land,
 			Upkeep: func(ctx context.Context) error { a.removeLeftovers(ctx); return as.Upkeep(ctx) },
-			Sync:   func(ctx context.Context) error { _, err := as.Sync(ctx, agent.NoInput{}); return err },
+			Sync:   func(ctx context.Context) error { _, err := as.Sync(ctx, work.NoInput{}); return err },
 		},
 	}
 }
@@ -65,6 +65,6 @@ func (a *App) Cards() tick.Cards {
 }
 
 // Today builds what the Today page looks at.
-func (a *App) Today() today.Source {
-	return today.Source{Cards: a.Cards(), Watches: a.WatchFiles(), Stats: a.Stats(), Secrets: a.Runner.Secrets}
+func (a *App) Today() overview.Source {
+	return overview.Source{Cards: a.Cards(), Watches: a.WatchFiles(), Stats: a.Stats(), Secrets: a.Runner.Secrets}
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"ulika/cards"
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 	"ulika/schedule"
 	"ulika/templates"
 )

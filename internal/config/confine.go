@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"ulika/internal/disk"
-	"ulika/internal/git"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/git"
 	"ulika/ledger"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 func writeAll(t *testing.T, dir string, files map[string]string) {

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"ulika/internal/disk"
-	"ulika/internal/git"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/git"
+	"ulika/internal/sys/text"
 )
 
 // ErrNoWorkspace means that no workspace was found.

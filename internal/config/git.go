@@ -8,14 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/git"
-	"ulika/internal/proxy"
-	"ulika/internal/run"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/git"
+	"ulika/internal/sys/proxy"
 )
 
 // GitAt returns the repository at a folder, for a caller who works in some folders.
 func (w *Workspace) GitAt(dir string, callers ...string) git.Repo {
-	runner := run.Runner{Dir: w.Dir, Env: w.gitEnv(), Timeout: time.Minute, Secrets: w.Secrets()}
+	runner := command.Runner{Dir: w.Dir, Env: w.gitEnv(), Timeout: time.Minute, Secrets: w.Secrets()}
 	return git.At(runner, dir).Limited(git.Limits{Sandbox: w.Sandbox, Hidden: w.hiddenFromGit(), Callers: append(callers, w.Dir)})
 }
 

@@ -3,8 +3,8 @@ package config
 import (
 	"encoding/json"
 
-	"ulika/internal/disk"
-	"ulika/internal/proxy"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/proxy"
 )
 
 // proxyFile is in data/, and not in the timer's unit or line, which others can read.

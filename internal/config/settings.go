@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 	"ulika/internal/watch"
 	"ulika/ledger"
 	"ulika/schedule"

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 func load(t *testing.T, source string) *Workspace {

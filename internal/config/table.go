@@ -15,8 +15,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"ulika/internal/run"
-	"ulika/internal/text"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/text"
 	"ulika/schedule"
 )
 
@@ -288,7 +288,7 @@ func (t *table) zone(key string, fallback *time.Location) *time.Location {
 func (t *table) url(key, fallback string) string {
 	address := cmp.Or(t.text(key, ""), fallback)
 	if address != "" {
-		t.check(key, run.CheckURL(address)) // a bad address is kept: the default one may be the wrong server
+		t.check(key, command.CheckURL(address)) // a bad address is kept: the default one may be the wrong server
 	}
 	return address
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
 	"ulika/internal/watch"
 	"ulika/schedule"
 	"ulika/throttle"

@@ -13,11 +13,11 @@ import (
 	"strings"
 	"syscall"
 
-	"ulika/internal/disk"
-	"ulika/internal/git"
-	"ulika/internal/sandbox"
-	"ulika/internal/secret"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/git"
+	"ulika/internal/sys/sandbox"
+	"ulika/internal/sys/secret"
+	"ulika/internal/sys/text"
 	"ulika/ledger"
 )
 

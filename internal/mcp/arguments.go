@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"ulika/internal/disk"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
 )
 
 // A signature is what a tool takes, and how the command line spells that.

@@ -17,7 +17,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // together is how soon after another a tool call must come to wait for it. So new and

@@ -9,7 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // split returns the messages of a line, and whether they came as a batch. A blank line has none.

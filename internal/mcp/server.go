@@ -15,10 +15,10 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"ulika/internal/agent"
 	"ulika/internal/app"
-	"ulika/internal/disk"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
+	"ulika/internal/work"
 	"ulika/ledger"
 )
 
@@ -70,12 +70,12 @@ func (s *server) conformArguments(next sdk.MethodHandler) sdk.MethodHandler {
 }
 
 // verb adds one of the agent's verbs.
-func verb[In any, Out fmt.Stringer](s *server, do func(agent.Agent, context.Context, In) (Out, error), name, description string) {
+func verb[In any, Out fmt.Stringer](s *server, do func(work.Agent, context.Context, In) (Out, error), name, description string) {
 	tool(s, do, func(result Out, said string) Output {
 		output := Output{Text: said}
-		if recorded, ok := any(result).(agent.Result); ok {
+		if recorded, ok := any(result).(work.Result); ok {
 			output.ID = recorded.ID
-		} else if listing, ok := any(result).(agent.Listing); ok {
+		} else if listing, ok := any(result).(work.Listing); ok {
 			output.ID = listing.ID
 		}
 		return output
@@ -83,7 +83,7 @@ func verb[In any, Out fmt.Stringer](s *server, do func(agent.Agent, context.Cont
 }
 
 // tool adds a tool. The SDK turns an error into a tool error with its text, which says what to do.
-func tool[In any, Result fmt.Stringer, Out any](s *server, do func(agent.Agent, context.Context, In) (Result, error),
+func tool[In any, Result fmt.Stringer, Out any](s *server, do func(work.Agent, context.Context, In) (Result, error),
 	output func(result Result, said string) Out, name, description string) {
 	signature := signatureOf[In](name)
 	s.tools = append(s.tools, signature)
@@ -109,10 +109,10 @@ func tool[In any, Result fmt.Stringer, Out any](s *server, do func(agent.Agent, 
 }
 
 // enter opens the workspace for an agent that works in dir.
-func (s *server) enter(ctx context.Context, dir string) (agent.Agent, error) {
+func (s *server) enter(ctx context.Context, dir string) (work.Agent, error) {
 	a, err := s.open()
 	if err != nil {
-		return agent.Agent{}, err
+		return work.Agent{}, err
 	}
 	if dir == "~" || strings.HasPrefix(dir, "~/") { // no shell has expanded it
 		dir = filepath.Join(a.Env("HOME"), dir[1:])
@@ -120,7 +120,7 @@ func (s *server) enter(ctx context.Context, dir string) (agent.Agent, error) {
 		dir = filepath.Join(s.dir, dir)
 	}
 	if !disk.Exists(dir) && dir != s.dir {
-		return agent.Agent{}, ledger.Refuse("dir: there is no folder %s; give the one that you work in, or leave dir out", text.Short(dir, 200))
+		return work.Agent{}, ledger.Refuse("dir: there is no folder %s; give the one that you work in, or leave dir out", text.Short(dir, 200))
 	}
 	a.Enter(ctx, dir)
 	a.Caller.Session = cmp.Or(a.Caller.Session, s.dir) // a tool's dir gives no right to another folder

@@ -10,22 +10,22 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"ulika/internal/agent"
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
+	"ulika/internal/work"
 )
 
 var itemIDs = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z]-\d+\w*`) })
 
 // theirTexts returns what a tool's words may quote from people and programs: the call's arguments,
 // the records and proofs of the items that it names, the owner's messages, alerts, and the titles of runs.
-func theirTexts(ctx context.Context, a agent.Agent, said string, in, result any) (theirs []string) {
+func theirTexts(ctx context.Context, a work.Agent, said string, in, result any) (theirs []string) {
 	sources := []any{in}
 	switch result := result.(type) {
-	case agent.Result:
+	case work.Result:
 		sources = append(sources, a.Tasks.Proofs.Read(result.ProofFile))
-	case agent.Details, agent.Inbox, runsPage:
+	case work.Details, work.Inbox, runsPage:
 		sources = append(sources, result)
-	case agent.Briefing:
+	case work.Briefing:
 		for _, section := range result.Sections {
 			if slices.Contains([]string{"alerts", "runs", "suspects"}, section.Name) { // their lines come from no named item
 				sources = append(sources, section.Lines)

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"ulika/internal/agent"
-	"ulika/internal/runs"
+	"ulika/internal/opencode"
+	"ulika/internal/work"
 )
 
 // defaultListSize is how many items the list tool gives unless it is asked for more.
@@ -13,7 +13,7 @@ const defaultListSize = 50
 
 // addTools keeps the descriptions short, since an agent carries them in every turn.
 func (s *server) addTools() {
-	type as = agent.Agent
+	type as = work.Agent
 	verb(s, as.Open, "open", "Start a session: what is wrong, new and next.")
 	verb(s, as.Next, "next", "What to do next, and why.")
 	verb(s, list, "list", "Open items.")
@@ -38,7 +38,7 @@ func (s *server) addTools() {
 	verb(s, as.AskForReport, "task_resume", "Have a run report against its criteria.")
 }
 
-func list(a agent.Agent, ctx context.Context, in agent.ListInput) (agent.Listing, error) { //nolint:revive // it stands in for a method
+func list(a work.Agent, ctx context.Context, in work.ListInput) (work.Listing, error) { //nolint:revive // it stands in for a method
 	in.N = cmp.Or(in.N, defaultListSize)
 	return a.List(ctx, in)
 }
@@ -63,18 +63,18 @@ type RunOutput struct {
 }
 
 // A runsPage with no server and no runs says only how to set a server.
-type runsPage struct{ runs.Page }
+type runsPage struct{ opencode.Page }
 
 func (p runsPage) serverUnset() bool { return p.Server == "unset" }
 
 func (p runsPage) String() string {
 	if p.serverUnset() && len(p.Runs) == 0 {
-		return runs.ErrNoServer.Error()
+		return opencode.ErrNoServer.Error()
 	}
 	return p.Page.String()
 }
 
-func listRuns(a agent.Agent, ctx context.Context, q runs.Query) (runsPage, error) { //nolint:revive // it stands in for a method
+func listRuns(a work.Agent, ctx context.Context, q opencode.Query) (runsPage, error) { //nolint:revive // it stands in for a method
 	page, err := a.ListRuns(ctx, q)
 	return runsPage{page}, err
 }
@@ -82,7 +82,7 @@ func listRuns(a agent.Agent, ctx context.Context, q runs.Query) (runsPage, error
 func runsOutput(page runsPage, _ string) RunsOutput {
 	output := RunsOutput{Runs: []RunOutput{}, Total: page.Total, Next: page.Next, Stale: page.Stale}
 	if page.serverUnset() {
-		output.Text = runs.ErrNoServer.Error()
+		output.Text = opencode.ErrNoServer.Error()
 	} else if page.WrongPassword {
 		output.Text = page.Error
 	}

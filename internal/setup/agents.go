@@ -5,10 +5,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"ulika/internal/disk"
-	"ulika/internal/run"
-	"ulika/internal/sessions"
-	"ulika/internal/text"
+	"ulika/internal/agents/sessions"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
 )
 
 // An agentProgram knows one program's files. Its methods work out changes, and write nothing.
@@ -50,7 +50,7 @@ func (s site) agent() agentProgram {
 
 // found reports whether the user has the program.
 func (s site) found() bool {
-	return disk.Exists(s.agent().userFolder()) || len(run.OnPath(s.env, string(s.program))) > 0
+	return disk.Exists(s.agent().userFolder()) || len(command.OnPath(s.env, string(s.program))) > 0
 }
 
 // path names a file in the program's folder: the user's, or such as .claude in the workspace.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"ulika/internal/disk"
-	"ulika/internal/hook"
-	"ulika/internal/sessions"
+	"ulika/internal/agents/hook"
+	"ulika/internal/agents/sessions"
+	"ulika/internal/sys/disk"
 )
 
 func (m *machine) site(program sessions.Program) site {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
 )
 
 const (

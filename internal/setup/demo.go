@@ -12,16 +12,16 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/agent"
+	"ulika/internal/agents/hook"
+	"ulika/internal/agents/sessions"
 	"ulika/internal/app"
 	"ulika/internal/chat"
+	"ulika/internal/chat/outbox"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/hook"
-	"ulika/internal/outbox"
-	"ulika/internal/run"
-	"ulika/internal/sessions"
-	"ulika/internal/trust"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/disk"
+	"ulika/internal/work"
+	"ulika/internal/work/trust"
 	"ulika/ledger"
 	"ulika/templates"
 )
@@ -54,7 +54,7 @@ func Demo(ctx context.Context, language, path string, out io.Writer) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	d := &demo{ctx: ctx, russian: language == "ru", hasGit: len(run.OnPath(env, "git")) > 0, now: time.Date(2026, 8, 4, 8, 0, 0, 0, time.UTC)}
+	d := &demo{ctx: ctx, russian: language == "ru", hasGit: len(command.OnPath(env, "git")) > 0, now: time.Date(2026, 8, 4, 8, 0, 0, 0, time.UTC)}
 	d.phone = &phone{out: out, clock: func() time.Time { return d.now }}
 	settings := fmt.Appendf(nil, "timezone = \"UTC\"\nlanguage = %q\nhome = %t\n[telegram]\nowner = %d\n", language, d.hasGit, demoOwner)
 	d.err = os.WriteFile(filepath.Join(dir, config.FileName), settings, disk.Public)
@@ -82,7 +82,7 @@ func (d *demo) play() {
 	discount := shop.record(d.in("Take 10% off the bread", "Скидка 10% на хлеб"), "discount=10", "sh test-discount.sh")
 	feed := blog.record(d.in("Add an RSS feed", "Добавить RSS-ленту"), "feed=ok", "sh test-feed.sh")
 	post := blog.record(d.in("Publish the August post", "Выложить пост за август"), d.in("it is online", "он на сайте"), "")
-	d.do(shop.Ask(d.ctx, agent.AskInput{
+	d.do(shop.Ask(d.ctx, work.AskInput{
 		Title:   d.in("Write to the warm leads?", "Написать тёплым контактам?"),
 		A:       d.in("send the short text", "отправить короткий текст"),
 		B:       d.in("wait for prices", "дождаться прайса"),
@@ -104,7 +104,7 @@ func (d *demo) play() {
 	d.git(blog.dir, "checkout", "-b", "rss")
 	blog.commit(map[string]string{"feed": "posts"})
 	d.do(blog.done(feed))
-	d.do(blog.Take(d.ctx, agent.TakeInput{ID: post}))
+	d.do(blog.Take(d.ctx, work.TakeInput{ID: post}))
 	blog.hook("PermissionRequest", `"tool_name": "Bash", "tool_input": {"command": "make publish"}`)
 	d.until("10:05")
 	d.tell("You allow it. The upload fails, and the agent ends its turn without a word to you.")
@@ -128,7 +128,7 @@ func (d *demo) play() {
 
 // A worker is an agent in its repository.
 type worker struct {
-	agent.Agent
+	work.Agent
 	demo *demo
 	dir  string
 }
@@ -151,13 +151,13 @@ func (d *demo) project(name string, files map[string]string) worker {
 
 // record makes a task that the owner asked for, and returns its id.
 func (w worker) record(title, check, verify string) string {
-	made, err := w.New(w.demo.ctx, agent.NewInput{Title: title, Check: check, Verify: verify, Src: ledger.SrcOwner, Anchor: "msg:1001/7"})
+	made, err := w.New(w.demo.ctx, work.NewInput{Title: title, Check: check, Verify: verify, Src: ledger.SrcOwner, Anchor: "msg:1001/7"})
 	w.demo.do(nil, err)
 	return made.ID
 }
 
-func (w worker) done(id string) (agent.Result, error) {
-	return w.Done(w.demo.ctx, agent.DoneInput{ID: id, Proof: []string{"verify"}})
+func (w worker) done(id string) (work.Result, error) {
+	return w.Done(w.demo.ctx, work.DoneInput{ID: id, Proof: []string{"verify"}})
 }
 
 func (w worker) commit(files map[string]string) {
@@ -187,7 +187,7 @@ func (d *demo) git(dir string, args ...string) {
 	if !d.hasGit || d.err != nil {
 		return
 	}
-	if result := d.app.Runner.Exec(d.ctx, nil, append([]string{"git", "-C", dir}, args...)...); result.Outcome != run.OK {
+	if result := d.app.Runner.Exec(d.ctx, nil, append([]string{"git", "-C", dir}, args...)...); result.Outcome != command.OK {
 		d.err = fmt.Errorf("git failed (%s): %s", result.Reason, result.Output)
 	}
 }
@@ -209,7 +209,7 @@ func (d *demo) tell(words string) {
 }
 
 // answer shows the first line of what the agent is told.
-func (d *demo) answer(result agent.Result, err error) {
+func (d *demo) answer(result work.Result, err error) {
 	if d.do(nil, err); d.err == nil {
 		first, _, _ := strings.Cut(result.Text, "\n")
 		d.phone.print("  ", first+"\n")

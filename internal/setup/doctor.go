@@ -15,18 +15,18 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ulika/cards"
-	"ulika/internal/agent"
 	"ulika/internal/app"
 	"ulika/internal/chat"
+	"ulika/internal/chat/outbox"
+	"ulika/internal/chat/telegram"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/jobs"
-	"ulika/internal/outbox"
-	"ulika/internal/proxy"
-	"ulika/internal/runs"
-	"ulika/internal/telegram"
-	"ulika/internal/text"
+	"ulika/internal/opencode"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/proxy"
+	"ulika/internal/sys/text"
 	"ulika/internal/tick"
+	"ulika/internal/tick/jobs"
+	"ulika/internal/work"
 	"ulika/ledger"
 	"ulika/throttle"
 )
@@ -168,7 +168,7 @@ func (d *doctor) ledger(ctx context.Context) string {
 	} else if err != nil {
 		d.fault("it cannot be compared with git's copy: "+err.Error(), "run `git status` here, and mend what it says")
 	} else if lost > 0 {
-		d.found(red, fmt.Sprintf("%d lines that git has are gone", lost), agent.MendLostLines)
+		d.found(red, fmt.Sprintf("%d lines that git has are gone", lost), work.MendLostLines)
 	}
 	if err := unix.Access(d.app.Path(config.LedgerPath), unix.W_OK); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		d.found(red, "tasks/ledger.jsonl cannot be written: "+err.Error(), "mend its permissions")
@@ -296,7 +296,7 @@ func (d *doctor) hearing(ctx context.Context) string {
 }
 
 func (d *doctor) runs(ctx context.Context) string {
-	if err := d.app.Agent().Registry.Server.Check(ctx); errors.Is(err, runs.ErrPassword) {
+	if err := d.app.Agent().Registry.Server.Check(ctx); errors.Is(err, opencode.ErrPassword) {
 		d.fault(err.Error(), "")
 	} else if err != nil {
 		d.found(warning, err.Error(), "start `opencode serve`, or mend [runs] server")

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"ulika/internal/agents/sessions"
 	"ulika/internal/app"
-	"ulika/internal/disk"
-	"ulika/internal/sessions"
+	"ulika/internal/sys/disk"
 )
 
 // sitesOf returns where a workspace may be plugged in: the home for all of the user's folders, and another for itself.

@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"ulika/internal/config"
-	"ulika/internal/git"
-	"ulika/internal/text"
+	"ulika/internal/sys/git"
+	"ulika/internal/sys/text"
 )
 
 func (d *doctor) git(ctx context.Context) string {

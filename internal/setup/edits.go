@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // A change turns the text of another program's file into what it should be. A missing file is "".

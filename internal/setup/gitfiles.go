@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
 )
 
 // ignoreLines returns the lines of the .gitignore in a folder, which is "" or ends in a slash.

@@ -13,8 +13,8 @@ import (
 	"ulika/internal/app"
 	"ulika/internal/chat"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
 	"ulika/ledger"
 )
 

@@ -12,12 +12,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ulika/internal/agents/hook"
+	"ulika/internal/agents/sessions"
 	"ulika/internal/app"
+	"ulika/internal/chat/telegram/telegramtest"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/hook"
-	"ulika/internal/sessions"
-	"ulika/internal/telegram/telegramtest"
+	"ulika/internal/sys/disk"
 )
 
 // A machine has a HOME, a crontab and a Telegram of its own.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"ulika/internal/hook"
-	"ulika/internal/sessions"
-	"ulika/internal/text"
+	"ulika/internal/agents/hook"
+	"ulika/internal/agents/sessions"
+	"ulika/internal/sys/text"
 )
 
 // hookSeconds is how long a hook may take.

@@ -14,13 +14,13 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/agents/sessions"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/git"
-	"ulika/internal/run"
-	"ulika/internal/sandbox"
-	"ulika/internal/sessions"
-	"ulika/internal/text"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/git"
+	"ulika/internal/sys/sandbox"
+	"ulika/internal/sys/text"
 	"ulika/ledger"
 	"ulika/templates"
 )
@@ -118,7 +118,7 @@ func Init(ctx context.Context, dir string, env func(string) string, in InitInput
 	}
 	created := []edit{{config.FileName, newSettings(in.Zone, in.Language, branchSetting(dir))}, {config.LedgerPath, ""}}
 	var edits []edit
-	if installed := run.OnPath(env, "ulika"); builtByGoRun(in.Program) && len(installed) > 0 {
+	if installed := command.OnPath(env, "ulika"); builtByGoRun(in.Program) && len(installed) > 0 {
 		in.Program = installed[0]
 	}
 	where := site{env: env, ulika: in.Program, workspace: dir}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"ulika/internal/app"
-	"ulika/internal/disk"
-	"ulika/internal/outbox"
-	"ulika/internal/proxy"
+	"ulika/internal/chat/outbox"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/proxy"
 	"ulika/internal/wording"
 	"ulika/ledger"
 )

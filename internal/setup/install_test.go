@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"ulika/internal/app"
+	"ulika/internal/chat/telegram/telegramtest"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/telegram/telegramtest"
+	"ulika/internal/sys/disk"
 )
 
 func must(t *testing.T, err error) {

@@ -13,10 +13,10 @@ import (
 
 	"ulika/internal/app"
 	"ulika/internal/chat"
-	"ulika/internal/chatlog"
+	"ulika/internal/chat/chatlog"
+	"ulika/internal/chat/outbox"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/outbox"
+	"ulika/internal/sys/disk"
 	"ulika/internal/tick"
 	"ulika/internal/wording"
 	"ulika/ledger"

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"ulika/internal/run"
+	"ulika/internal/sys/command"
 )
 
 // Program returns the absolute path by which a timer or an agent can start ulika. A link
 // on PATH is preferred to its target, since it outlasts an upgrade.
 func Program(env func(string) string) string {
 	running, _ := os.Executable() // it is known on Linux and macOS
-	links := run.OnPath(env, "ulika")
+	links := command.OnPath(env, "ulika")
 	if at := slices.IndexFunc(links, func(link string) bool { return sameFile(link, running) }); at >= 0 {
 		return links[at]
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"ulika/internal/disk"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
 )
 
 // A right widens what an agent may do unasked, so it is given only with the user's consent.

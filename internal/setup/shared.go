@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/git"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/git"
+	"ulika/internal/sys/text"
 	"ulika/ledger"
 )
 

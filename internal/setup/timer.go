@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"ulika/internal/app"
-	"ulika/internal/disk"
-	"ulika/internal/run"
-	"ulika/internal/text"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
 	"ulika/ledger"
 )
 
@@ -75,14 +75,14 @@ func (t Timer) CronLine() (string, error) {
 func HasSystemd() bool { return disk.Exists("/run/systemd/system") }
 
 func (t Timer) exec(ctx context.Context, argv ...string) (string, error) {
-	runner := run.Runner{Timeout: 30 * time.Second, Env: []string{"LC_ALL=C"}}
+	runner := command.Runner{Timeout: 30 * time.Second, Env: []string{"LC_ALL=C"}}
 	for _, name := range []string{"PATH", "HOME", "USER", "LOGNAME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "DBUS_SESSION_BUS_ADDRESS"} {
 		if value := t.env(name); value != "" {
 			runner.Env = append(runner.Env, name+"="+value)
 		}
 	}
 	result := runner.Exec(ctx, nil, argv...)
-	if result.Outcome != run.OK {
+	if result.Outcome != command.OK {
 		return "", fmt.Errorf("%s: %s: %s", strings.Join(argv, " "), result.Reason, text.Short(result.Output, 300))
 	}
 	return result.Stdout, nil

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"ulika/internal/app"
-	"ulika/internal/botclaim"
+	"ulika/internal/chat/botclaim"
 	"ulika/internal/config"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"ulika/internal/jobs"
+	"ulika/internal/tick/jobs"
 	"ulika/ledger"
 )
 

@@ -3,7 +3,7 @@ package tick
 import (
 	"context"
 
-	"ulika/internal/outbox"
+	"ulika/internal/chat/outbox"
 	"ulika/templates"
 )
 

@@ -11,8 +11,8 @@ import (
 	"unicode"
 
 	"ulika/internal/chat"
-	"ulika/internal/disk"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
 )
 
 // downloadTime is how long all the downloads of one tick may take.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"ulika/cards"
-	"ulika/internal/outbox"
+	"ulika/internal/chat/outbox"
 	"ulika/ledger"
 )
 

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"ulika/internal/chat"
-	"ulika/internal/jobs"
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
+	"ulika/internal/tick/jobs"
 	"ulika/internal/wording"
 	"ulika/schedule"
 	"ulika/templates"

@@ -11,17 +11,17 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"ulika/cards"
+	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/tokens"
 	"ulika/internal/chat"
-	"ulika/internal/chatlog"
+	"ulika/internal/chat/chatlog"
+	"ulika/internal/chat/outbox"
 	"ulika/internal/config"
-	"ulika/internal/jobs"
-	"ulika/internal/outbox"
-	"ulika/internal/projects"
-	"ulika/internal/run"
-	"ulika/internal/sessions"
-	"ulika/internal/store"
-	"ulika/internal/text"
-	"ulika/internal/tokens"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/text"
+	"ulika/internal/tick/jobs"
+	"ulika/internal/work/projects"
+	"ulika/internal/work/store"
 	"ulika/ledger"
 	"ulika/schedule"
 	"ulika/templates"
@@ -237,7 +237,7 @@ func (c Cards) Measure(ctx context.Context, in *cards.Input, kind cards.Kind) bo
 	ctx, cancel := context.WithTimeout(ctx, costTime)
 	defer cancel()
 	asks := in.State.Open(ledger.Ask)
-	results := make([]run.Result, len(asks))
+	results := make([]command.Result, len(asks))
 	var group errgroup.Group
 	group.SetLimit(costsAtOnce)
 	for i, ask := range asks {
@@ -250,7 +250,7 @@ func (c Cards) Measure(ctx context.Context, in *cards.Input, kind cards.Kind) bo
 	_ = group.Wait() // a command that fails shows as "cost not checked"
 	known := map[string]jobs.Dated[string]{}
 	for i, result := range results {
-		if key := asks[i].Key(); result.Outcome == run.OK {
+		if key := asks[i].Key(); result.Outcome == command.OK {
 			in.Costs[key] = text.FirstLine(result.Stdout)
 			known[key] = jobs.Dated[string]{Text: text.Short(c.Box.Secrets.Blank(in.Costs[key]), templates.LineWidth), At: in.Now}
 		} else if last, measured := c.Memory.Costs[key]; measured {

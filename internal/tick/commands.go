@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"sync"
 
-	"ulika/internal/chatlog"
-	"ulika/internal/outbox"
-	"ulika/internal/projects"
-	"ulika/internal/store"
+	"ulika/internal/chat/chatlog"
+	"ulika/internal/chat/outbox"
 	"ulika/internal/wording"
+	"ulika/internal/work/projects"
+	"ulika/internal/work/store"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 )

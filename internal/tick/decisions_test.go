@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"ulika/cards"
+	"ulika/internal/chat/outbox"
 	"ulika/internal/config"
-	"ulika/internal/ledgertest"
-	"ulika/internal/outbox"
+	"ulika/internal/test/ledgertest"
 	"ulika/internal/watch"
 	"ulika/ledger"
 	"ulika/schedule"

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"ulika/internal/chat"
-	"ulika/internal/chatlog"
-	"ulika/internal/ledgertest"
+	"ulika/internal/chat/chatlog"
+	"ulika/internal/test/ledgertest"
 	"ulika/ledger"
 )
 

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"ulika/internal/ledgertest"
-	"ulika/internal/outbox"
+	"ulika/internal/chat/outbox"
+	"ulika/internal/test/ledgertest"
 	"ulika/schedule"
 	"ulika/templates"
 )

@@ -13,14 +13,14 @@ import (
 	"syscall"
 	"time"
 
+	"ulika/internal/chat/outbox"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/jobs"
-	"ulika/internal/outbox"
-	"ulika/internal/run"
-	"ulika/internal/store"
-	"ulika/internal/text"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
+	"ulika/internal/tick/jobs"
 	"ulika/internal/wording"
+	"ulika/internal/work/store"
 	"ulika/ledger"
 	"ulika/schedule"
 	"ulika/templates"
@@ -45,7 +45,7 @@ type Health struct {
 	Alerts
 	Workspace *config.Workspace
 	Memory    *jobs.Memory
-	Runner    run.Runner
+	Runner    command.Runner
 	Commits   jobs.Commits
 	LostLines func(context.Context) (int, error)
 	Witness   store.Witness

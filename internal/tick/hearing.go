@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"ulika/internal/chatlog"
-	"ulika/internal/outbox"
+	"ulika/internal/chat/chatlog"
+	"ulika/internal/chat/outbox"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/schedule"

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"ulika/internal/config"
-	"ulika/internal/git"
-	"ulika/internal/jobs"
-	"ulika/internal/store"
+	"ulika/internal/sys/git"
+	"ulika/internal/tick/jobs"
+	"ulika/internal/work/store"
 	"ulika/ledger"
 	"ulika/schedule"
 )

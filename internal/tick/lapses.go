@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/outbox"
-	"ulika/internal/projects"
-	"ulika/internal/store"
+	"ulika/internal/chat/outbox"
 	"ulika/internal/wording"
+	"ulika/internal/work/projects"
+	"ulika/internal/work/store"
 	"ulika/ledger"
 	"ulika/templates"
 )

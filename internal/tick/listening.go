@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"ulika/internal/disk"
-	"ulika/internal/jobs"
+	"ulika/internal/sys/disk"
+	"ulika/internal/tick/jobs"
 )
 
 // There are two locks. A tick holds the workspace's from start to end, so only one tick runs commands.

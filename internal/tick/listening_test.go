@@ -15,7 +15,7 @@ import (
 	"ulika/internal/app"
 	"ulika/internal/chat"
 	"ulika/internal/config"
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 	"ulika/ledger"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"ulika/internal/app"
 	"ulika/internal/config"
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 	"ulika/internal/tick"
 	"ulika/ledger"
 )

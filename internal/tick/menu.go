@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"ulika/cards"
+	"ulika/internal/chat/replies"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/replies"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/templates"
 )

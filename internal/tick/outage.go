@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/outbox"
+	"ulika/internal/chat/outbox"
 	"ulika/internal/wording"
 	"ulika/templates"
 	"ulika/throttle"

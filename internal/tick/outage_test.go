@@ -3,8 +3,8 @@ package tick
 import (
 	"testing"
 
-	"ulika/internal/ledgertest"
-	"ulika/internal/outbox"
+	"ulika/internal/chat/outbox"
+	"ulika/internal/test/ledgertest"
 )
 
 func TestTheFallbackHearsOfAnOutageThatIsSeenToLast(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"ulika/cards"
-	"ulika/internal/replies"
+	"ulika/internal/chat/replies"
 )
 
 // overview answers "status", "list" and "week" with the card of that name.

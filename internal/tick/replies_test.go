@@ -5,11 +5,11 @@ import (
 	"testing"
 
 	"ulika/internal/chat"
-	"ulika/internal/chatlog"
+	"ulika/internal/chat/chatlog"
+	"ulika/internal/chat/replies"
 	"ulika/internal/config"
-	"ulika/internal/ledgertest"
-	"ulika/internal/replies"
-	"ulika/internal/store"
+	"ulika/internal/test/ledgertest"
+	"ulika/internal/work/store"
 	"ulika/ledger"
 )
 

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 
+	"ulika/internal/chat/outbox"
 	"ulika/internal/config"
-	"ulika/internal/jobs"
-	"ulika/internal/outbox"
-	"ulika/internal/run"
-	"ulika/internal/stats"
-	"ulika/internal/text"
+	"ulika/internal/overview/stats"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/text"
+	"ulika/internal/tick/jobs"
 	"ulika/internal/wording"
 	"ulika/schedule"
 	"ulika/templates"
@@ -24,7 +24,7 @@ type Reports struct {
 	Alerts
 	Workspace *config.Workspace
 	Memory    *jobs.Memory
-	Runner    run.Runner
+	Runner    command.Runner
 	Stats     stats.Counter
 }
 
@@ -82,7 +82,7 @@ func (r Reports) compose(ctx context.Context, report *dueReport) error {
 	lines := text.Lines(result.Stdout)
 	shown := lines[:min(len(lines), maxReportLines)]
 	report.text = wording.Report.Block(r.Write(), wording.ReportData{Name: report.Name, Lines: shown, Hidden: len(lines) - len(shown)})
-	if result.Outcome != run.OK {
+	if result.Outcome != command.OK {
 		report.text = wording.ReportFailed.Line(r.Write(), wording.ReportFailedData{Name: report.Name, Detail: text.FirstLine(result.Output)})
 		report.err = fmt.Errorf("report %s: %s; mend its cmd in ulika.toml", report.Name, result.Reason)
 	}

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"ulika/internal/chat"
-	"ulika/internal/outbox"
-	"ulika/internal/text"
+	"ulika/internal/chat/outbox"
+	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/templates"

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"ulika/internal/disk"
-	"ulika/internal/outbox"
+	"ulika/internal/chat/outbox"
+	"ulika/internal/sys/disk"
 	"ulika/ledger"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"ulika/internal/store"
+	"ulika/internal/work/store"
 	"ulika/ledger"
 )
 

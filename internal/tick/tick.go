@@ -17,9 +17,9 @@ import (
 
 	"github.com/robfig/cron/v3"
 
-	"ulika/internal/disk"
-	"ulika/internal/jobs"
-	"ulika/internal/store"
+	"ulika/internal/sys/disk"
+	"ulika/internal/tick/jobs"
+	"ulika/internal/work/store"
 	"ulika/ledger"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"ulika/internal/outbox"
-	"ulika/internal/tokens"
+	"ulika/internal/agents/tokens"
+	"ulika/internal/chat/outbox"
 	"ulika/internal/wording"
 	"ulika/throttle"
 )

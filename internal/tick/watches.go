@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/chat/outbox"
 	"ulika/internal/config"
-	"ulika/internal/outbox"
-	"ulika/internal/run"
+	"ulika/internal/sys/command"
 	"ulika/internal/watch"
 	"ulika/internal/wording"
 	"ulika/templates"
@@ -26,7 +26,7 @@ type Watches struct {
 	Alerts
 	Workspace *config.Workspace
 	Files     watch.Files
-	Runner    run.Runner
+	Runner    command.Runner
 }
 
 // plans returns two: the second judges the states that the first has brought up to date.
@@ -109,7 +109,7 @@ func watchAlerts(all []watch.Watch, states watch.States, standing []outbox.Recor
 		}
 		// A certificate that has ended takes the probe down, which is then the one alert.
 		switch alert, data := base, (wording.CertificateData{Name: w.Name, End: state.CertEnd}); {
-		case now.Before(run.Certificate{Start: state.CertStart, End: state.CertEnd}.Overdue()):
+		case now.Before(command.Certificate{Start: state.CertStart, End: state.CertEnd}.Overdue()):
 			c.Resolve = append(c.Resolve, certPrefix+w.Name)
 		case state.Status == watch.OK && !state.CertEnd.IsZero():
 			alert.What, alert.Over = wording.Certificate.Line(write, data).Plain(), wording.CertificateOver.Line(write, data).Plain()

@@ -15,10 +15,10 @@ import (
 	"syscall"
 	"time"
 
-	"ulika/internal/disk"
-	"ulika/internal/run"
-	"ulika/internal/secret"
-	"ulika/internal/text"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/secret"
+	"ulika/internal/sys/text"
 	"ulika/schedule"
 )
 
@@ -150,7 +150,7 @@ func Wrap(argv []string, stdin io.Reader, stdout, stderr io.Writer, secrets secr
 		}
 		return 126, nil
 	}
-	defer run.KillWithUlika(cmd.Process)() // the one signal that cannot be passed on
+	defer command.KillWithUlika(cmd.Process)() // the one signal that cannot be passed on
 	go func() {
 		for received := range signals {
 			_ = cmd.Process.Signal(received) // it may have ended

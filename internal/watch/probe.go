@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"ulika/internal/run"
-	"ulika/internal/text"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/text"
 )
 
 const (
@@ -34,12 +34,12 @@ const (
 type Sample struct {
 	Status Status        `json:"status,omitzero"`
 	Code   int           `json:"code,omitzero"`
-	Cause  string        `json:"cause,omitzero"` // run.Result's, or expect, missing or old
+	Cause  string        `json:"cause,omitzero"` // command.Result's, or expect, missing or old
 	Age    time.Duration `json:"age,omitzero"`
 	Output []string      `json:"output,omitzero"`
 
-	Elsewhere string          `json:"elsewhere,omitzero"` // the other site that it redirects to
-	Cert      run.Certificate `json:"-"`
+	Elsewhere string              `json:"elsewhere,omitzero"` // the other site that it redirects to
+	Cert      command.Certificate `json:"-"`
 }
 
 // Due returns the probes to run now, the longest waiting first. What a failing
@@ -63,7 +63,7 @@ func (s States) Due(all []Watch, now time.Time) []Watch {
 }
 
 // Probe runs probes side by side, bounded in number and time.
-func Probe(ctx context.Context, runner run.Runner, due []Watch, now time.Time) map[string]Sample {
+func Probe(ctx context.Context, runner command.Runner, due []Watch, now time.Time) map[string]Sample {
 	samples := map[string]Sample{}
 	var mu sync.Mutex
 	var group errgroup.Group
@@ -85,30 +85,30 @@ func Probe(ctx context.Context, runner run.Runner, due []Watch, now time.Time) m
 	return samples
 }
 
-func (w Watch) probe(ctx context.Context, runner run.Runner, now time.Time) Sample {
+func (w Watch) probe(ctx context.Context, runner command.Runner, now time.Time) Sample {
 	if w.File != "" {
 		return w.freshness(now)
 	}
 	runner.Timeout, runner.Limit = w.Timeout, maxOutput
-	var result run.Result
+	var result command.Result
 	if w.URL != "" {
 		runner.Limit, runner.Insecure = maxPage, w.Insecure
 		result = runner.Get(ctx, w.URL)
 	} else {
 		if result = runner.Shell(ctx, w.Cmd); w.Harmless(result.Code) {
-			result.Outcome = run.OK
+			result.Outcome = command.OK
 		}
 	}
 	sample := Sample{Status: Down, Code: max(0, result.Code), Cause: result.Cause, Elsewhere: text.Short(result.Elsewhere, 100), Cert: result.Cert}
 	switch {
-	case result.Outcome == run.OK && (w.Expect == "" || text.Holds(result.Output, w.Expect)):
+	case result.Outcome == command.OK && (w.Expect == "" || text.Holds(result.Output, w.Expect)):
 		return Sample{Status: OK, Cert: result.Cert}
-	case result.Outcome == run.OK:
+	case result.Outcome == command.OK:
 		if sample.Cause = "expect"; result.Cut {
 			sample.Status = Unknown
 		}
 	case w.URL != "" && result.Code < 0 && result.Cause != "proxy": // to its clients, a site that does not answer is down
-	case result.Outcome == run.Unknown || w.Cmd != "" && result.Code == 3:
+	case result.Outcome == command.Unknown || w.Cmd != "" && result.Code == 3:
 		sample.Status = Unknown
 	case w.Cmd != "" && result.Code == 1:
 		sample.Status = Warning

@@ -10,13 +10,13 @@ import (
 	"testing"
 	"time"
 
-	"ulika/internal/run"
+	"ulika/internal/sys/command"
 )
 
 func probe(t *testing.T, w Watch) Sample {
 	t.Helper()
 	w.Name, w.Timeout = "w", cmp.Or(w.Timeout, time.Minute)
-	return Probe(t.Context(), run.Runner{Env: []string{"PATH=" + os.Getenv("PATH")}}, []Watch{w}, time.Time{})["w"]
+	return Probe(t.Context(), command.Runner{Env: []string{"PATH=" + os.Getenv("PATH")}}, []Watch{w}, time.Time{})["w"]
 }
 
 func TestRealMonitoringPlugins(t *testing.T) {

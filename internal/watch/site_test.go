@@ -11,14 +11,14 @@ import (
 	"testing"
 	"time"
 
-	"ulika/internal/proxy"
-	"ulika/internal/run"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/proxy"
 )
 
 func through(t *testing.T, address string, w Watch) Sample {
 	t.Helper()
 	w.Name, w.Timeout = "w", time.Minute
-	return Probe(t.Context(), run.Runner{Proxy: proxy.Vars{"ALL_PROXY": address}}, []Watch{w}, time.Time{})["w"]
+	return Probe(t.Context(), command.Runner{Proxy: proxy.Vars{"ALL_PROXY": address}}, []Watch{w}, time.Time{})["w"]
 }
 
 // sites answers for every host, and so serves as its own proxy.
@@ -105,7 +105,7 @@ func selfSigned(t *testing.T) *httptest.Server {
 
 func TestInsecureIsForOneWatch(t *testing.T) {
 	address := selfSigned(t).URL + "/200"
-	got := Probe(t.Context(), run.Runner{}, []Watch{
+	got := Probe(t.Context(), command.Runner{}, []Watch{
 		{Name: "lax", URL: address, Timeout: time.Minute, Insecure: true}, {Name: "strict", URL: address, Timeout: time.Minute},
 	}, time.Time{})
 	if got["lax"].Status != OK || !got["lax"].Cert.End.IsZero() || got["strict"].Status != Down || got["strict"].Cause != "certificate" {

@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/cdproto/security"
 	"github.com/chromedp/chromedp"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 func (b browser) trustTestCertificates() {

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 func (s *site) secretPath() string { return s.dir + "/data/page-secret" }

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // policy is the Content-Security-Policy, but for where styles may come from.

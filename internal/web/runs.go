@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"time"
 
-	"ulika/internal/agent"
 	"ulika/internal/app"
-	"ulika/internal/runs"
+	"ulika/internal/opencode"
+	"ulika/internal/work"
 )
 
 // openCodeTimeout bounds a request that waits for the OpenCode server.
@@ -20,17 +20,17 @@ const openCodeTimeout = time.Minute
 
 func (s *Server) listRuns(a *app.App, r *http.Request) (any, error) {
 	values := r.URL.Query()
-	limit, err := strconv.Atoi(cmp.Or(values.Get("limit"), strconv.Itoa(runs.DefaultLimit)))
+	limit, err := strconv.Atoi(cmp.Or(values.Get("limit"), strconv.Itoa(opencode.DefaultLimit)))
 	if err != nil || limit == 0 {
 		limit = -1 // which List refuses, with the range
 	}
 	latest, err := strconv.ParseBool(cmp.Or(values.Get("latest"), "false"))
 	if err != nil {
-		return nil, runs.BadRequest("latest is true or false")
+		return nil, opencode.BadRequest("latest is true or false")
 	}
 	registry := a.Agent().Registry
 	registry.Cache = &s.cache
-	return registry.List(runs.Query{
+	return registry.List(opencode.Query{
 		Key: values.Get("key"), Status: values.Get("status"), Search: values.Get("search"), Latest: latest,
 		Cursor: values.Get("cursor"), Limit: limit,
 	})
@@ -55,11 +55,11 @@ func (s *Server) resume(a *app.App, r *http.Request) (any, error) {
 		IdempotencyKey string `json:"idempotency_key"`
 	}
 	if len(body) > 0 && json.Unmarshal(body, &in) != nil {
-		return nil, runs.BadRequest(`the body is JSON such as {"text": "Go on."}, or empty`)
+		return nil, opencode.BadRequest(`the body is JSON such as {"text": "Go on."}, or empty`)
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), openCodeTimeout)
 	defer cancel()
-	return a.Agent().Continue(ctx, agent.ResumeInput{
+	return a.Agent().Continue(ctx, work.ResumeInput{
 		Key: cmp.Or(in.Key, r.PathValue("key")), Text: in.Text, Run: in.Run,
 		IdempotencyKey: cmp.Or(in.IdempotencyKey, r.Header.Get("Idempotency-Key")),
 	})
@@ -73,10 +73,10 @@ type failure struct {
 }
 
 func failureOf(err error) failure {
-	f := failure{Error: err.Error(), WrongPassword: errors.Is(err, runs.ErrPassword)}
-	if errors.Is(err, runs.ErrUnsure) {
+	f := failure{Error: err.Error(), WrongPassword: errors.Is(err, opencode.ErrPassword)}
+	if errors.Is(err, opencode.ErrUnsure) {
 		f.Sent = "unknown"
-	} else if errors.Is(err, runs.ErrNotSent) {
+	} else if errors.Is(err, opencode.ErrNotSent) {
 		f.Sent = "no"
 	}
 	return f

@@ -10,9 +10,9 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"ulika/internal/agent"
-	"ulika/internal/runs"
-	"ulika/internal/runs/runstest"
+	"ulika/internal/opencode"
+	"ulika/internal/opencode/opencodetest"
+	"ulika/internal/work"
 )
 
 func TestThePagesEmptyStatesFiltersAndPaging(t *testing.T) {
@@ -54,10 +54,10 @@ func TestThePagesEmptyStatesFiltersAndPaging(t *testing.T) {
 }
 
 func TestResumingARealRunFromThePage(t *testing.T) {
-	server := runstest.Start(t)
-	b := newSite(t, fmt.Sprintf("language = \"en\"\n[runs]\nserver = %q\n", server.URL), map[string]string{"OPENCODE_SERVER_PASSWORD": runstest.Password}).browse()
+	server := opencodetest.Start(t)
+	b := newSite(t, fmt.Sprintf("language = \"en\"\n[runs]\nserver = %q\n", server.URL), map[string]string{"OPENCODE_SERVER_PASSWORD": opencodetest.Password}).browse()
 	a := b.open().Agent()
-	_, err := a.New(t.Context(), agent.NewInput{Title: "Upload the launch video", Src: "self", Check: "x"})
+	_, err := a.New(t.Context(), work.NewInput{Title: "Upload the launch video", Src: "self", Check: "x"})
 	b.must(err)
 	server.Spawn("Task prices: draft the price list", "Draft it.", "general")
 	server.Spawn("Task M-0001: upload the launch video", "FAIL", "general")
@@ -67,15 +67,15 @@ func TestResumingARealRunFromThePage(t *testing.T) {
 	b.click("#rescan")
 	b.shows("h1", "3 runs · OpenCode up")
 	b.look("runs")
-	briefing, _ := a.Open(t.Context(), agent.OpenInput{})
-	details, _ := a.Show(t.Context(), agent.ItemInput{ID: "M-1"})
+	briefing, _ := a.Open(t.Context(), work.OpenInput{})
+	details, _ := a.Show(t.Context(), work.ItemInput{ID: "M-1"})
 	if !strings.Contains(briefing.String(), "M-0001 · error") || !strings.Contains(details.String(), "run M-0001 · error") {
 		t.Errorf("the failed run is not linked:\n%s\n%s", briefing, details)
 	}
 
 	const key = `ключ/<img src=x> ..%2F?#`
 	server.Spawn("Task "+key+": x", "FAIL", "general")
-	b.skip(time.Since(b.now()) + runs.RescanEvery)
+	b.skip(time.Since(b.now()) + opencode.RescanEvery)
 	b.click("#rescan")
 	b.shows(".run", key)
 	b.shows(".run p.error", "<b>refused</b>")
@@ -86,7 +86,7 @@ func TestResumingARealRunFromThePage(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.Enter))
 	b.shows("#toast", "Resumed: "+key)
 	b.shows(".run", "attempt\u00a02")
-	page, _ := a.Registry.List(runs.Query{Key: key})
+	page, _ := a.Registry.List(opencode.Query{Key: key})
 	if history := string(server.Call(http.MethodGet, "/session/"+page.Runs[0].Session+"/message", nil)); !strings.Contains(history, "Continue task "+key+". Report against the criteria.") {
 		t.Error(history)
 	}

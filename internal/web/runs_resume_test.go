@@ -12,15 +12,15 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"ulika/internal/runs"
-	"ulika/internal/runs/runstest"
+	"ulika/internal/opencode"
+	"ulika/internal/opencode/opencodetest"
 )
 
 // A runsPage is a browser that reaches ulika through a proxy, which a test can have lose or delay things.
 type runsPage struct {
 	browser
 	language string
-	openCode *runstest.StandIn
+	openCode *opencodetest.StandIn
 
 	ulika      atomic.Value // its handler
 	stopped    atomic.Bool
@@ -35,7 +35,7 @@ func inBothLanguages(t *testing.T, test func(*runsPage)) {
 	for _, language := range []string{"en", "ru"} {
 		t.Run(language, func(t *testing.T) {
 			s := newSite(t, "", nil)
-			p := &runsPage{language: language, openCode: runstest.NewStandIn(t, s.now().Add(-time.Hour)), release: make(chan struct{}, 1)}
+			p := &runsPage{language: language, openCode: opencodetest.NewStandIn(t, s.now().Add(-time.Hour)), release: make(chan struct{}, 1)}
 			s.configure(fmt.Sprintf("language = %q\n[runs]\nserver = %q\n", language, p.openCode.URL))
 			p.ulika.Store(s.handler.ServeHTTP)
 			proxy := httptest.NewServer(http.HandlerFunc(p.forward))
@@ -71,7 +71,7 @@ func (p *runsPage) shot(name string) { p.Helper(); p.look("runs-" + p.language +
 
 // scan has ulika read OpenCode, and the page load the result.
 func (p *runsPage) scan() {
-	p.skip(runs.RescanEvery)
+	p.skip(opencode.RescanEvery)
 	p.request("POST", "/api/runs/rescan", "")
 	p.tap("#refresh")
 }
@@ -145,13 +145,13 @@ func TestALostReplySendsOnce(t *testing.T) {
 		p.heard("ses_a", "First.")
 
 		// OpenCode's reply is lost, and the text is then changed.
-		p.openCode.Break(runstest.LoseReplyAndGoDown)
+		p.openCode.Break(opencodetest.LoseReplyAndGoDown)
 		p.tap("#resume-ses_a")
 		p.fill("#resume-text", "Second.")
 		p.tap("#send")
 		p.says("#resume-state", "not known whether", "Неизвестно, дошло ли")
 		p.shot("unknown")
-		p.openCode.Break(runstest.None)
+		p.openCode.Break(opencodetest.None)
 		p.fill("#resume-text", "Third.")
 		p.tap("#send")
 		p.says("#resume-state", "earlier text had arrived", "Прежний текст уже дошёл")
@@ -185,7 +185,7 @@ func TestClosingTheDialogWhileItSends(t *testing.T) {
 		p.heard("ses_a", "Go on.")
 
 		// A failure after the dialog has closed stays on the card.
-		p.openCode.Break(runstest.WrongPassword)
+		p.openCode.Break(opencodetest.WrongPassword)
 		p.tap("#send")
 		p.tap("#cancel")
 		p.release <- struct{}{}
@@ -202,7 +202,7 @@ func TestALongTextGoesToTheOlderRunThatWasTapped(t *testing.T) {
 		p.scan()
 		p.tap("#resume-ses_old")
 		p.says("dialog", "goes to this older one", "в этот, более старый")
-		longest := strings.Repeat("я ", runs.MaxText/3) + "ab"
+		longest := strings.Repeat("я ", opencode.MaxText/3) + "ab"
 		p.fill("#resume-text", longest+"c")
 		p.says("dialog p.error", "32 KiB, so this cannot be sent. Shorten it by 1 byte.", "Сократите на 1 байт.")
 		p.holds(`!document.querySelector("#cancel").disabled && document.querySelector("#send").disabled`)
@@ -224,32 +224,32 @@ func TestALongTextGoesToTheOlderRunThatWasTapped(t *testing.T) {
 
 func TestWhatTheRunsPageSaysOfTheServers(t *testing.T) {
 	inBothLanguages(t, func(p *runsPage) {
-		p.openCode.Break(runstest.WrongPassword)
+		p.openCode.Break(opencodetest.WrongPassword)
 		p.scan()
 		p.says("#list", "password is wrong or missing", "Пароль OpenCode неверен")
 		p.shot("password-empty")
-		p.openCode.Break(runstest.None)
+		p.openCode.Break(opencodetest.None)
 		p.openCode.Add("ses_a", "Task M-0139: rotate the logs", "FAIL")
 		p.openCode.Add("ses_b", "Task M-0142: fix the pay button", "FAIL")
 		p.openCode.Add("ses_c", "Task prices: draft the price list", "OVERLOAD")
 		p.openCode.Add("ses_d", "Task M-0145: find the slow query", "HANG")
 		p.scan()
 		p.openCode.Say("ses_a", "Go on.")
-		p.skip(runs.RescanEvery)
+		p.skip(opencode.RescanEvery)
 		p.request("POST", "/api/runs/rescan", "") // the page follows by itself
 		p.says(`[data-key="ses_a"]`, "continued in OpenCode", "продолжен в OpenCode")
 		p.says(`[data-key="ses_c"]`, "retrying", "повторяет запрос")
 		p.shot("list")
 
-		p.openCode.Break(runstest.WrongPassword)
+		p.openCode.Break(opencodetest.WrongPassword)
 		p.scan()
 		p.says("h1", "wrong OpenCode password", "неверный пароль OpenCode")
 		p.shot("password")
-		p.openCode.Break(runstest.Down)
+		p.openCode.Break(opencodetest.Down)
 		p.scan()
 		p.says("h1", "OpenCode down", "OpenCode недоступен")
 		p.shot("down")
-		p.openCode.Break(runstest.None)
+		p.openCode.Break(opencodetest.None)
 		p.scan()
 		p.says("h1", "OpenCode up", "OpenCode работает")
 		p.stopped.Store(true)

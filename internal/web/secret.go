@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"ulika/internal/app"
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // minSecret is the length under which a secret could be guessed.

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"ulika/internal/app"
-	"ulika/internal/disk"
-	"ulika/internal/runs"
-	"ulika/internal/today"
+	"ulika/internal/opencode"
+	"ulika/internal/overview"
+	"ulika/internal/sys/disk"
 	"ulika/ledger"
 )
 
@@ -28,7 +28,7 @@ type Server struct {
 	Open      func() *app.App // for each request, so that it sees the settings as they are
 	Secret    *Secret
 	Addresses []Address // it answers to their names, and to loopback
-	cache     runs.Cache
+	cache     opencode.Cache
 }
 
 // Handler returns all routes, behind the guard.
@@ -71,20 +71,20 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 
 func (s *Server) api(route func(*app.App, *http.Request) (any, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, 8*runs.MaxText)
+		r.Body = http.MaxBytesReader(w, r.Body, 8*opencode.MaxText)
 		result, err := route(s.Open(), r)
 		switch {
 		case err == nil:
 			reply(w, http.StatusOK, result)
 		case errors.As(err, new(*http.MaxBytesError)):
 			refuse(w, http.StatusRequestEntityTooLarge, "the body is over the limit of 256 KiB; shorten the text")
-		case errors.As(err, new(runs.BadRequest)) || errors.As(err, new(today.BadQuery)):
+		case errors.As(err, new(opencode.BadRequest)) || errors.As(err, new(overview.BadQuery)):
 			refuse(w, http.StatusBadRequest, err.Error())
-		case errors.Is(err, runs.ErrNoRun) || errors.As(err, new(ledger.Refusal)):
+		case errors.Is(err, opencode.ErrNoRun) || errors.As(err, new(ledger.Refusal)):
 			reply(w, http.StatusNotFound, failureOf(err))
-		case errors.Is(err, runs.ErrKeyUsed):
+		case errors.Is(err, opencode.ErrKeyUsed):
 			refuse(w, http.StatusConflict, err.Error())
-		case errors.Is(err, runs.ErrDown) || errors.Is(err, runs.ErrNoServer) || errors.Is(err, disk.ErrBusy):
+		case errors.Is(err, opencode.ErrDown) || errors.Is(err, opencode.ErrNoServer) || errors.Is(err, disk.ErrBusy):
 			reply(w, http.StatusServiceUnavailable, failureOf(err))
 		default:
 			reply(w, http.StatusInternalServerError, failureOf(err))

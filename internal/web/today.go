@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"ulika/internal/app"
-	"ulika/internal/today"
+	"ulika/internal/overview"
 )
 
 func showToday(a *app.App, r *http.Request) (any, error) {
@@ -18,9 +18,9 @@ func showToday(a *app.App, r *http.Request) (any, error) {
 		}
 		return n
 	}
-	return a.Today().Page(r.Context(), today.Query{
+	return a.Today().Page(r.Context(), overview.Query{
 		Search: values.Get("q"), Project: values.Get("project"),
-		Limit: number("limit", today.DefaultLimit), Offset: number("offset", 0), Older: number("older", 0),
+		Limit: number("limit", overview.DefaultLimit), Offset: number("offset", 0), Older: number("older", 0),
 	})
 }
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"ulika/internal/agent"
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
+	"ulika/internal/work"
 )
 
 const watches = "\n[[watch]]\nname = \"shop\"\ncmd = \"true\"\nrisk = \"r\"\nfix = \"f\"\n"
@@ -115,7 +115,7 @@ func TestTodayFollowsChangesAndKeepsThePlace(t *testing.T) {
 	b.shows(`[data-id="M-0024"]`, "recorded")
 	b.run(`(window.row = document.querySelector('[data-id="M-0024"]')).scrollIntoView(), window.top0 = row.getBoundingClientRect().top`)
 	o.raise("The backup stopped")
-	o.ok(o.open().Agent().Note(t.Context(), agent.NoteInput{ID: "M-24", Text: "found the cause"}))
+	o.ok(o.open().Agent().Note(t.Context(), work.NoteInput{ID: "M-24", Text: "found the cause"}))
 	o.write("drop", "M-0017", `"why":"not needed"`)
 	b.shows("#wrong", "The backup stopped")
 	b.shows(`[data-id="M-0024"]`, "found the cause")

@@ -13,11 +13,11 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/tidwall/gjson"
 
-	"ulika/internal/agent"
-	"ulika/internal/disk"
-	"ulika/internal/outbox"
-	"ulika/internal/sessions"
-	"ulika/internal/telegram/telegramtest"
+	"ulika/internal/agents/sessions"
+	"ulika/internal/chat/outbox"
+	"ulika/internal/chat/telegram/telegramtest"
+	"ulika/internal/sys/disk"
+	"ulika/internal/work"
 )
 
 // An operation is a site with a paired bot.
@@ -73,15 +73,15 @@ func (o operation) busyDay() {
 		if n == 2 {
 			o.must(os.WriteFile(live, []byte("state=green\n"), 0o600))
 		}
-		made, err := a.New(ctx, agent.NewInput{Title: title, Src: "director", Check: "state=green", Verify: "cat " + live, Bleed: map[int]string{4: "60/day"}[n]})
+		made, err := a.New(ctx, work.NewInput{Title: title, Src: "director", Check: "state=green", Verify: "cat " + live, Bleed: map[int]string{4: "60/day"}[n]})
 		if o.must(err); n < 4 {
 			o.must(os.WriteFile(live, []byte("state=green\n"), 0o600))
-			o.ok(a.Done(ctx, agent.DoneInput{ID: made.ID, Proof: []string{"verify"}, Force: n == 1, Why: "seen"}))
+			o.ok(a.Done(ctx, work.DoneInput{ID: made.ID, Proof: []string{"verify"}, Force: n == 1, Why: "seen"}))
 		}
 	}
-	o.ok(a.Note(ctx, agent.NoteInput{ID: "M-6", Text: "the API refuses it", Failed: true, Proof: "echo 403 Forbidden; exit 1"}))
-	o.ok(a.Ask(ctx, agent.AskInput{Title: "Write to the warm leads?", A: "send the short text", B: "wait for prices", Default: "a", Undo: "recall the text", Deadline: "48h"}))
-	o.ok(a.Ask(ctx, agent.AskInput{Title: "A card for the billing account", Need: "hands", CostCmd: "echo ran >> costs; echo 12 lost orders"}))
+	o.ok(a.Note(ctx, work.NoteInput{ID: "M-6", Text: "the API refuses it", Failed: true, Proof: "echo 403 Forbidden; exit 1"}))
+	o.ok(a.Ask(ctx, work.AskInput{Title: "Write to the warm leads?", A: "send the short text", B: "wait for prices", Default: "a", Undo: "recall the text", Deadline: "48h"}))
+	o.ok(a.Ask(ctx, work.AskInput{Title: "A card for the billing account", Need: "hands", CostCmd: "echo ran >> costs; echo 12 lost orders"}))
 	o.write("promise", "P-0001", `"chat_id":"555","who":"the bakery","what":"Price list","due":"19:00"`)
 	for n, title := range []string{"Add Apple Pay", "Write the guide", "Speed up the search"} {
 		id, project := fmt.Sprint("M-000", 7+n), []string{"shop", "blog", "shop"}[n]
@@ -178,7 +178,7 @@ func BenchmarkToday(b *testing.B) {
 	o.request("GET", "/api/today", "")
 	for b.Loop() {
 		b.StopTimer()
-		o.ok(o.open().Agent().Note(b.Context(), agent.NoteInput{ID: "M-10", Text: "on it"}))
+		o.ok(o.open().Agent().Note(b.Context(), work.NoteInput{ID: "M-10", Text: "on it"}))
 		b.StartTimer()
 		if got := o.request("GET", "/api/today", ""); got.Code != http.StatusOK {
 			b.Fatal(got.Body)
@@ -190,10 +190,10 @@ func TestTodaySaysWhatCameOfADecisionOrAPromise(t *testing.T) {
 	inEachLanguage(t, func(t *testing.T, language string, say func(en, ru string) string) {
 		o := newOperation(t, fmt.Sprintf("language = %q", language))
 		for _, command := range []string{"exit 3", "true", ""} {
-			o.ok(o.open().Agent().Ask(t.Context(), agent.AskInput{Title: "Run " + command + "?", A: "send it", B: "wait", Default: "a", Undo: "recall it", Deadline: "48h", RunA: command}))
+			o.ok(o.open().Agent().Ask(t.Context(), work.AskInput{Title: "Run " + command + "?", A: "send it", B: "wait", Default: "a", Undo: "recall it", Deadline: "48h", RunA: command}))
 		}
 		for n := range 3 {
-			o.ok(o.open().Agent().Decide(t.Context(), agent.DecideInput{ID: fmt.Sprint("A-", n+1), Choice: "a", Text: "go on then"}))
+			o.ok(o.open().Agent().Decide(t.Context(), work.DecideInput{ID: fmt.Sprint("A-", n+1), Choice: "a", Text: "go on then"}))
 		}
 		o.write("promise", "P-0001", `"chat_id":"5","what":"Price list","due":"19:00"`)
 		o.tick()

@@ -12,8 +12,8 @@ import (
 
 	"ulika/internal/app"
 	"ulika/internal/config"
-	"ulika/internal/disk"
-	"ulika/internal/runs"
+	"ulika/internal/opencode"
+	"ulika/internal/sys/disk"
 )
 
 const secret = "0123456789abcdefghijklmnop"
@@ -69,14 +69,14 @@ func (s *site) configure(settings string) {
 
 // store puts runs in the registry, as a scan a moment ago would have.
 func (s *site) store(count int) {
-	stored := make([]runs.Run, count)
+	stored := make([]opencode.Run, count)
 	for n := range stored {
-		status := []runs.Status{runs.Completed, runs.Completed, runs.Error}[n%3]
-		stored[n] = runs.Run{ID: fmt.Sprint("ses_", n), Session: fmt.Sprint("ses_", n), Key: fmt.Sprint("key-", n), Title: "Task", Attempts: 1,
-			Attempt: runs.Attempt{Status: status}, Created: s.now().Add(-time.Duration(n) * time.Second)}
+		status := []opencode.Status{opencode.Completed, opencode.Completed, opencode.Error}[n%3]
+		stored[n] = opencode.Run{ID: fmt.Sprint("ses_", n), Session: fmt.Sprint("ses_", n), Key: fmt.Sprint("key-", n), Title: "Task", Attempts: 1,
+			Attempt: opencode.Attempt{Status: status}, Created: s.now().Add(-time.Duration(n) * time.Second)}
 	}
 	s.must(disk.Disk{}.Save(s.dir+"/data/runs/runs.json", map[string]any{"runs": stored}))
-	s.must(disk.Disk{}.Save(s.dir+"/data/runs/contact.json", runs.Contact{Scanned: s.now()}))
+	s.must(disk.Disk{}.Save(s.dir+"/data/runs/contact.json", opencode.Contact{Scanned: s.now()}))
 }
 
 func (s *site) request(method, path, body string, headers ...string) *httptest.ResponseRecorder {

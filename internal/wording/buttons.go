@@ -3,7 +3,7 @@ package wording
 import (
 	"strings"
 
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
 	"ulika/ledger"
 	"ulika/templates"
 )

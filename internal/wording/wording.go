@@ -8,7 +8,7 @@ package wording
 import (
 	"time"
 
-	"ulika/internal/fields"
+	"ulika/internal/sys/fields"
 	"ulika/ledger"
 	"ulika/templates"
 )

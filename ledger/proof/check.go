@@ -7,19 +7,19 @@ import (
 	"time"
 	"unicode"
 
-	"ulika/internal/executor"
-	"ulika/internal/git"
-	"ulika/internal/run"
-	"ulika/internal/testrunner"
-	"ulika/internal/text"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/git"
+	"ulika/internal/sys/text"
+	"ulika/internal/work/executor"
+	"ulika/internal/work/testrunner"
 	"ulika/ledger"
 )
 
 // The outcomes of a check, as the ledger spells them.
 const (
-	OK      = string(run.OK)
-	Fail    = string(run.Fail)
-	Unknown = string(run.Unknown)
+	OK      = string(command.OK)
+	Fail    = string(command.Fail)
+	Unknown = string(command.Unknown)
 )
 
 // maxDetail is the width of what a card shows of a proof.
@@ -99,7 +99,7 @@ func (c Checker) check(ctx context.Context, it *ledger.Item, p Proof) Finding {
 	if c.Chat == nil && (p.Form == Message || p.Form == Human) {
 		return found(Unknown, "", "there is no record of messages to look in")
 	}
-	var result run.Result
+	var result command.Result
 	switch p.Form {
 	case URL:
 		result = c.Runner.Get(ctx, p.Target)
@@ -122,7 +122,7 @@ func (c Checker) check(ctx context.Context, it *ledger.Item, p Proof) Finding {
 }
 
 // judgeOutput looks for what the item's check names.
-func judgeOutput(result run.Result, it *ledger.Item, p Proof) Finding {
+func judgeOutput(result command.Result, it *ledger.Item, p Proof) Finding {
 	fingerprint := fingerprintOf(it, p)
 	finding := judge(result, fingerprint)
 	switch name, value := expectedBy(it.Check); {
@@ -159,17 +159,17 @@ func fingerprintOf(it *ledger.Item, p Proof) string {
 	return Fingerprint(it.Check, it.Expect)
 }
 
-func judge(result run.Result, fingerprint string) Finding {
+func judge(result command.Result, fingerprint string) Finding {
 	f := Finding{Outcome: string(result.Outcome), Reason: result.Reason, Code: result.Code, Output: result.Output}
 	f.Detail, f.TimedOut = text.FirstLine(result.Output), result.Cause == "timeout"
-	f.Withheld, f.Sandboxed, f.Advice = result.Cause == run.Withheld, result.Sandboxed, result.Advice
+	f.Withheld, f.Sandboxed, f.Advice = result.Cause == command.Withheld, result.Sandboxed, result.Advice
 	if result.Elsewhere != "" {
 		f.Detail = "→ " + result.Elsewhere
-	} else if strings.HasPrefix(result.Reason, "HTTP") && (result.Outcome != run.OK || strings.HasPrefix(f.Detail, "<")) {
+	} else if strings.HasPrefix(result.Reason, "HTTP") && (result.Outcome != command.OK || strings.HasPrefix(f.Detail, "<")) {
 		f.Detail = result.Reason
 	}
 	switch {
-	case result.Outcome != run.OK || fingerprint == "":
+	case result.Outcome != command.OK || fingerprint == "":
 	case text.Holds(result.Output, fingerprint):
 		f.Reason, f.Detail = fmt.Sprintf("%s, found %q", result.Reason, fingerprint), fingerprint
 		for line := range strings.Lines(result.Output) {

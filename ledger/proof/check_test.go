@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"ulika/internal/executor"
-	"ulika/internal/run"
+	"ulika/internal/sys/command"
+	"ulika/internal/work/executor"
 	"ulika/ledger"
 )
 
@@ -30,9 +30,9 @@ func (c chat) Sent(ref string) (*FiledMessage, error) {
 func checker(t *testing.T) Checker {
 	return Checker{
 		Files: Files{Dir: t.TempDir()},
-		Runner: executor.Executor{Runner: run.Runner{Dir: t.TempDir(), StandIn: func(command string) run.Result {
-			outcome, output, _ := strings.Cut(command, " ")
-			return run.Result{Outcome: run.Outcome(outcome), Reason: "ran", Output: output, Cut: strings.HasSuffix(output, "…")}
+		Runner: executor.Executor{Runner: command.Runner{Dir: t.TempDir(), StandIn: func(script string) command.Result {
+			outcome, output, _ := strings.Cut(script, " ")
+			return command.Result{Outcome: command.Outcome(outcome), Reason: "ran", Output: output, Cut: strings.HasSuffix(output, "…")}
 		}}},
 		Chat: chat{
 			"5/1": {Text: "It Works  now", Date: noon()}, "5/2": {Failed: true, Bot: true}, "5/3": {Date: noon().Add(-time.Second)},

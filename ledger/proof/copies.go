@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"ulika/internal/disk"
+	"ulika/internal/sys/disk"
 )
 
 // PutBack returns to the folder the proof files that only Copies has, and copies those that it lacks.

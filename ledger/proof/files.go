@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/disk"
-	"ulika/internal/text"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
 	"ulika/ledger"
 )
 

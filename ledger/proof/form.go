@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"ulika/internal/run"
-	"ulika/internal/secret"
-	"ulika/internal/text"
+	"ulika/internal/sys/command"
+	"ulika/internal/sys/secret"
+	"ulika/internal/sys/text"
 	"ulika/ledger"
 )
 
@@ -52,7 +52,7 @@ func Parse(written string) (Proof, error) {
 		return Parse("url:" + written)
 	case URL:
 		p.Target, p.Extra = cut(rest, "|")
-		if err := run.CheckURL(secret.ReplaceMarks(p.Target, "x")); err != nil { // a stored address has its secrets blanked
+		if err := command.CheckURL(secret.ReplaceMarks(p.Target, "x")); err != nil { // a stored address has its secrets blanked
 			return p, ledger.Refuse("%q is not a url: proof: %v", text.Short(written, 80), err)
 		}
 	case Message, Human:

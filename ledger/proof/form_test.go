@@ -3,7 +3,7 @@ package proof
 import (
 	"testing"
 
-	"ulika/internal/text"
+	"ulika/internal/sys/text"
 )
 
 func TestTheFingerprint(t *testing.T) {

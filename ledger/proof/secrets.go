@@ -1,8 +1,8 @@
 package proof
 
 import (
-	"ulika/internal/secret"
-	"ulika/internal/testrunner"
+	"ulika/internal/sys/secret"
+	"ulika/internal/work/testrunner"
 	"ulika/ledger"
 )
 

@@ -1,0 +1,208 @@
+package sessions
+
+import (
+	"cmp"
+	"time"
+
+	"ulika/internal/sys/disk"
+)
+
+const (
+	// Renew is how often a session that only calls tools says that it is still at work.
+	Renew = 2 * time.Minute
+	// Patience is how long an agent may wait for its owner before that is worth a word.
+	Patience = 5 * time.Minute
+	// SilentAfter is how long a session at work is believed, since one that is killed does not sign off.
+	SilentAfter = 30 * time.Minute
+	// sameMoment is how far a hook and the transcript may differ about the time of one thing.
+	sameMoment = 5 * time.Second
+)
+
+// A State is what a session is doing.
+type State string
+
+// The states. Waiting and Silent are never stored; see Session.Now.
+const (
+	Working State = "working"
+	Waiting State = "waiting" // for a permission
+	Silent  State = "silent"
+	Idle    State = "idle" // its turn is over
+	CutOff  State = "cut-off"
+	Halted  State = "halted" // by the owner's stop
+	Ended   State = "ended"
+)
+
+// A Session is all that is known of one conversation.
+type Session struct {
+	ID         string  `json:"id"`
+	Program    Program `json:"program"`
+	Provider   string  `json:"provider"`
+	Account    string  `json:"account,omitzero"` // tells one login from another, and reveals neither
+	Project    string  `json:"project,omitzero"`
+	Agent      string  `json:"agent,omitzero"` // the name under which it takes tasks
+	Transcript string  `json:"transcript,omitzero"`
+	Folder     string  `json:"folder,omitzero"` // where its program has it work
+	Temp       string  `json:"temp,omitzero"`   // its temporary folder, where Gemini CLI reports an error
+
+	State     State           `json:"state"`
+	Since     time.Time       `json:"since"`
+	Began     time.Time       `json:"began"`
+	Heard     time.Time       `json:"heard"`             // its latest sign of life, to within Renew
+	Answered  time.Time       `json:"answered,omitzero"` // its model has worked at this time or later
+	Waits     map[string]Wait `json:"waits,omitempty"`   // by sub-agent
+	Failure   Failure         `json:"failure,omitzero"`  // until its model works again
+	LastWords string          `json:"last_words,omitzero"`
+
+	Took         map[string]time.Time `json:"took,omitempty"`      // when it was seen to take each task
+	SentBack     []string             `json:"sent_back,omitempty"` // the keys of the tasks for which it was
+	Announces    bool                 `json:"announces,omitzero"`  // its hooks run before a tool too, so a new step is known by that
+	JustSentBack bool                 `json:"just_sent_back,omitzero"`
+	Raised       time.Time            `json:"raised,omitzero"` // the time of the last Failure that became an alert
+	Read         disk.Stamp           `json:"read,omitzero"`   // of the transcript, when its end was last read
+	Last         Call                 `json:"last,omitzero"`
+}
+
+// A Wait is a permission that was asked for.
+type Wait struct {
+	What  string    `json:"what,omitzero"`
+	Since time.Time `json:"since"`
+	Asker Process   `json:"asker,omitzero"`
+}
+
+// A Call is one run of a hook. Where a workspace and the user both have hooks, each comes twice.
+type Call struct {
+	Payload string    `json:"payload"` // a hash
+	At      time.Time `json:"at"`
+}
+
+// Repeats reports whether a call is the twin of an earlier one.
+func (c Call) Repeats(earlier Call) bool {
+	return c.Payload == earlier.Payload && c.At.Sub(earlier.At).Abs() < sameMoment
+}
+
+// Note moves a session on by one fact.
+func (s *Session) Note(f Fact) {
+	s.Began = cmp.Or(s.Began, f.At)
+	if f.SubAgent == "" && (f.Kind == Called || f.Kind == Calling || f.Kind == Asked) {
+		// The model asked for this tool after the last sign, but the tool may have run for long.
+		s.answered(cmp.Or(s.Heard, f.At))
+	}
+	s.Heard, s.Announces = f.At, s.Announces || f.Kind == Calling
+	s.noteWait(f)
+	for _, id := range f.Took {
+		s.Took = disk.OrEmpty(s.Took)
+		s.Took[id] = f.At
+	}
+	switch {
+	case f.SubAgent != "" && s.State != "":
+	case f.Kind == Stopped:
+		s.answered(f.At)
+		if s.LastWords = cmp.Or(f.Text, s.LastWords); !f.Busy && s.State != Halted {
+			s.Become(Idle, f.At)
+		}
+	case f.Kind == Interrupted:
+		if s.State == Working || s.State == "" {
+			s.Become(Idle, f.At)
+		}
+	case f.Kind == Failed:
+		s.Failure = f.Failure
+		s.Become(CutOff, f.At)
+	case f.Kind == Closed && (s.State == CutOff || s.State == Halted): // which says more
+	case f.Kind == Closed:
+		s.Become(Ended, f.At)
+	default:
+		s.Become(Working, f.At)
+	}
+}
+
+// noteWait begins or ends a wait. No hook says that a permission was given, so whatever the asker does next ends it.
+func (s *Session) noteWait(f Fact) {
+	switch wait := s.Waits[f.SubAgent]; {
+	case f.Text != wait.What && (f.Kind == Called && s.Announces || f.Kind == Calling && f.At.After(wait.Since) && f.At.Sub(wait.Since) < time.Second):
+		// Another tool of the same batch, which needed no permission.
+	case f.Kind == Asked && f.Text == "" && len(s.Waits) > 0: // a vaguer report of the same
+	case f.Kind == Asked:
+		s.Waits = disk.OrEmpty(s.Waits)
+		s.Waits[f.SubAgent] = Wait{What: f.Text, Since: f.At, Asker: f.Asker}
+	case f.SubAgent == "" && (f.Kind == Closed || f.Kind == Started || f.Kind == Stopped && !f.Busy):
+		s.Waits = nil
+	default:
+		delete(s.Waits, f.SubAgent)
+	}
+}
+
+// Become puts a session in a state.
+func (s *Session) Become(state State, at time.Time) {
+	if s.State != state {
+		s.State, s.Since = state, at
+	}
+}
+
+func (s *Session) answered(at time.Time) {
+	if s.Answered = latest(s.Answered, at); !s.Answered.Before(s.Failure.At) {
+		s.Failure = Failure{}
+	}
+}
+
+// NoteEnding takes in what the transcript shows and no hook has said.
+func (s *Session) NoteEnding(e Ending, now time.Time) {
+	believed := func(at time.Time) bool { return !at.IsZero() && !at.After(now.Add(sameMoment)) }
+	if believed(e.Moved) {
+		s.Heard = latest(s.Heard, e.Moved)
+	}
+	if believed(e.Interrupted) && s.State == Working && !e.Interrupted.Before(latest(s.Since, s.Wait().Since).Add(-time.Second)) {
+		s.Waits = nil
+		s.Become(Idle, e.Interrupted)
+	}
+	if believed(e.Answered) {
+		if e.Answered.Sub(s.Waits[""].Since) > time.Minute { // the rest of the answer that asked may come in a little later
+			delete(s.Waits, "")
+		}
+		s.answered(e.Answered)
+	}
+	s.LastWords = cmp.Or(e.LastWords, s.LastWords)
+	failure := e.Failure
+	if !believed(failure.At) {
+		failure.At = s.Heard
+	}
+	switch {
+	case failure.Cause == "" || failure.At.Before(s.Answered) || failure.At.Before(s.Began.Add(-sameMoment)): // of an earlier run
+	case failure.At.Sub(s.Failure.At).Abs() <= sameMoment: // the hook said so too, with less detail
+		if failure.At = s.Failure.At; failure.Lasting() {
+			s.Failure = failure
+		}
+	case failure.At.After(s.Failure.At):
+		if s.Failure = failure; s.State != Working || s.Heard.Sub(failure.At) <= sameMoment {
+			s.Waits = nil
+			s.Become(CutOff, failure.At)
+		}
+	}
+}
+
+// Wait returns the oldest permission that the session waits for, or the zero Wait.
+func (s Session) Wait() (oldest Wait) {
+	for _, wait := range s.Waits {
+		if oldest.Since.IsZero() || wait.Since.Before(oldest.Since) {
+			oldest = wait
+		}
+	}
+	return oldest
+}
+
+// Now returns what the session is doing, and since when.
+func (s Session) Now(now time.Time) (State, time.Time) {
+	switch wait := s.Wait(); {
+	case !wait.Since.IsZero() && now.Sub(wait.Since) < shownFor:
+		return Waiting, wait.Since
+	case s.State == Working && now.Sub(s.Heard) >= SilentAfter:
+		return Silent, s.Heard
+	}
+	return s.State, s.Since
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

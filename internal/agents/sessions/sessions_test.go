@@ -1,0 +1,145 @@
+package sessions
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"ulika/internal/test/ledgertest"
+)
+
+// lived returns a session after some facts, each a time from noon and a kind: "-2h started; -1h asked".
+func lived(id, facts string) Session {
+	kinds := map[string]Kind{
+		"started": Started, "prompted": Prompted, "calling": Calling, "asked": Asked, "called": Called, "took": Called, "other": Called,
+		"stopped": Stopped, "busy": Stopped, "interrupted": Interrupted, "failed": Failed, "closed": Closed,
+	}
+	s := Session{ID: id, Program: Claude}
+	for fact := range strings.SplitSeq(facts, "; ") {
+		offset, kind, _ := strings.Cut(fact, " ")
+		f := Fact{Kind: kinds[kind], At: ledgertest.At(offset), Text: "make", Busy: kind == "busy"}
+		switch f.Failure = (Failure{Cause: Credit, At: f.At}); kind {
+		case "took":
+			f.Took = []string{"M-0001"}
+		case "other":
+			f.Text = "Read"
+		}
+		s.Note(f)
+	}
+	return s
+}
+
+func TestWhatASessionIsDoing(t *testing.T) {
+	for facts, want := range map[string]string{
+		"-2h started; -29m called":              "working 10:00",
+		"-2h started; -30m called":              "silent 11:30",
+		"-2h started; -1h asked":                "waiting 11:00",
+		"-25h asked":                            "silent 11:00",
+		"-9m asked; -8m other":                  "working 11:51",
+		"-9m calling; -9m asked; -8m other":     "waiting 11:51",
+		"-9m asked; -8m59.9s called":            "working 11:51",
+		"-9m asked; -8m interrupted":            "idle 11:52",
+		"-2h started; -1h stopped":              "idle 11:00",
+		"-20m started; -10m busy":               "working 11:40",
+		"-1h failed; -59m interrupted":          "cut-off 11:00",
+		"-1h failed; -59m closed":               "cut-off 11:00",
+		"-1h failed; -9m prompted":              "working 11:51",
+		"-2h started; -1h stopped; -59m closed": "ended 11:01",
+	} {
+		if state, since := lived("a", facts).Now(ledgertest.Noon()); string(state)+since.Format(" 15:04") != want {
+			t.Errorf("%s: %s since %s, want %s", facts, state, since, want)
+		}
+	}
+}
+
+func TestWhatATranscriptAdds(t *testing.T) {
+	failure := func(at string) Ending { return Ending{Failure: Failure{Cause: Limit, At: ledgertest.At(at)}} }
+	for _, c := range []struct {
+		facts  string
+		ending Ending
+		want   string
+	}{
+		{"-9m prompted", failure("-8m"), "cut-off limit"},
+		{"-9m prompted; -8m closed", failure("-8m1s"), "cut-off limit"},
+		{"-9m prompted; -8m failed", failure("-8m1s"), "cut-off limit"},
+		{"-9m prompted; -8m failed", Ending{Failure: Failure{Cause: Passing, At: ledgertest.At("-8m")}}, "cut-off credit"},
+		{"-9m started", failure("-3h"), "working "},
+		{"-9m prompted; -1m stopped", failure("-8m"), "idle "},
+		{"-9m failed", Ending{Answered: ledgertest.At("-1m")}, "cut-off "},
+		{"-2h prompted", Ending{Moved: ledgertest.At("-1m")}, "working "},
+		{"-2h prompted", Ending{Moved: ledgertest.At("+1h")}, "silent "},
+		{"-9m asked", Ending{Moved: ledgertest.At("-8m")}, "waiting "},
+		{"-9m asked", Ending{Interrupted: ledgertest.At("-8m59s")}, "idle "},
+		{"-9m asked", Ending{Interrupted: ledgertest.At("-10m")}, "waiting "},
+		{"-9m asked", Ending{Answered: ledgertest.At("-7m")}, "working "},
+	} {
+		s := lived("a", c.facts)
+		s.NoteEnding(c.ending, ledgertest.Noon())
+		if state, _ := s.Now(ledgertest.Noon()); fmt.Sprint(state, " ", s.Failure.Cause) != c.want {
+			t.Errorf("%s, then %+v: %s %s, want %s", c.facts, c.ending, state, s.Failure.Cause, c.want)
+		}
+	}
+}
+
+func TestWhoHasLeftATaskHalfWay(t *testing.T) {
+	state := ledgertest.Read(t, "-3h new M-0001 title=Fix; -2h take M-0001")
+	for _, c := range [][3]string{ // the facts of a and of b, and who has left it
+		{"-3h started", "-3h closed", "a"},
+		{"-4h stopped", "-3h closed", ""},
+		{"-3h started; -4m stopped", "-3h closed", ""},
+		{"-3h started; -5m stopped", "-3h closed", "a"},
+		{"-3h started; -1m closed", "-3h closed", "a"},
+		{"-3h started; -1h asked", "-3h closed", ""},
+		{"-3h started; -1h stopped", "-3h started; -1m called", ""},
+		{"-2h took; -1h stopped", "-3h started; -1m called", "a"},
+		{"-2h took; -1h stopped", "-9m started", "a"},
+		{"-2h took; -1h closed", "-9m started", ""},
+		{"-2h took", "-2h started; -1m called", "a"},
+		{"-2h took; -1h closed", "-9m started; -8m failed", "a"},
+		{"-2h took", "-110m started; -1m called", "a"},
+	} {
+		got := ""
+		for _, row := range Overview([]Session{lived("b", c[1]), lived("a", c[0])}, state, ledgertest.Noon()) {
+			got += strings.Repeat(row.Session.ID, len(row.HalfWay))
+		}
+		if got != c[2] {
+			t.Errorf("%q: %q", c, got)
+		}
+	}
+}
+
+func TestWhenARefusalStillHolds(t *testing.T) {
+	for facts, holds := range map[string]bool{
+		"-2h stopped": true, "-2h prompted; -9m called": true, "-9m prompted": true,
+		"-9m stopped": false, "-10m prompted; -9m calling": false,
+	} {
+		if got := Refused([]Session{lived("a", "-1h failed"), lived("b", facts)}, ledgertest.Noon()); (len(got) == 1) != holds {
+			t.Errorf("%s: %d refused", facts, len(got))
+		}
+	}
+}
+
+func TestAPermittedCommandThatRunsIsNoWait(t *testing.T) {
+	if statOf(os.Getpid()).started == 0 {
+		t.Skip("there is no /proc")
+	}
+	tool := exec.CommandContext(t.Context(), "sh", "-c", "eval 'read -r answer'; exit")
+	input, _ := tool.StdinPipe()
+	if err := tool.Start(); err != nil {
+		t.Fatal(err)
+	}
+	began := statOf(tool.Process.Pid).started
+	wait := Wait{What: `cd "a b" && read -r answer`, Since: time.Now(), Asker: Process{os.Getpid(), began}}
+	other, later := wait, wait
+	other.What, later.Asker.Clock = "npm publish 2>exit", began+1
+	if !wait.Granted() || other.Granted() || later.Granted() {
+		t.Errorf("its own command: %t, another: %t, one from before it asked: %t", wait.Granted(), other.Granted(), later.Granted())
+	}
+	_, _ = input.Close(), tool.Wait()
+	if wait.Granted() {
+		t.Error("the command has ended")
+	}
+}

@@ -1,0 +1,248 @@
+package replies
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"ulika/internal/agents/sessions"
+	"ulika/internal/sys/text"
+	"ulika/internal/wording"
+	"ulika/ledger"
+	"ulika/ledger/proof"
+	"ulika/schedule"
+	"ulika/templates"
+)
+
+const (
+	maxKept = 4096 // a whole Telegram message
+	// undoWindow is how far back a bare "undo" looks when no default was told lately.
+	undoWindow = 7 * 24 * time.Hour
+)
+
+// A Reply is one message of the owner's, with what is needed to act on it.
+type Reply struct {
+	Command
+	Msg     string // unique to the message
+	Date    time.Time
+	Text    string
+	Replied []string // the ids in the message of ulika's that it answers
+	// Attached says what came with the text, and where that is on disk.
+	Attached string
+	Reaction bool   // the text is a reaction to the message that has Replied
+	GroupBot string // the bot's username, if the chat is a group
+	// Unconfirmed has the ids in recent messages of ulika's whose arrival is unknown.
+	Unconfirmed []string
+	// ReadSince is from when nothing that the owner wrote can have been lost.
+	ReadSince time.Time
+
+	State  *ledger.State // read with ledger.Recent and the ids above
+	Now    time.Time
+	Write  templates.Writer
+	Quiet  schedule.Quiet
+	Proofs proof.Files
+
+	Projects []string // those of this machine
+	Sessions []sessions.Session
+}
+
+// An Outcome is what a reply does.
+type Outcome struct {
+	Events  []ledger.Event
+	Answer  templates.Text
+	Buttons [][]string
+
+	// Unsure says that a letter has answered one of several questions. The owner needs time to say which.
+	Unsure bool
+
+	// Restarts are the clocks that start again if RestartAnswer, which states
+	// their deadlines, is delivered at once in place of Answer.
+	Restarts      []Restart
+	RestartAnswer templates.Text
+}
+
+// A Restart is an ask and its new deadline.
+type Restart struct {
+	Ask      *ledger.Item
+	Deadline time.Time
+}
+
+// Act works out what a reply does. A message that was applied before is only acknowledged.
+// Help, List, Menu, More, Status and Week change nothing in the ledger, and are for the caller to answer.
+func (r Reply) Act() Outcome {
+	if it, again := r.recorded(); again {
+		return answer(r, wording.Recorded, wording.RecordedData{At: r.Date, ID: wording.ID(it)})
+	}
+	if r.Reaction {
+		return r.react()
+	} else if act := map[Verb]func() Outcome{Away: r.away, Back: r.back, Stop: r.stop, Go: r.goOn}[r.Verb]; act != nil {
+		return act()
+	}
+	word := words()[r.Verb]
+	if word.act == nil || r.Reason != "" && len(where(r.State.Matches(r.ID), ended)) != 1 { // then the reason is not to be lost
+		return r.keep()
+	}
+	switch items, unsure := r.candidates(word), r.unconfirmed(); {
+	case len(items) > 1 || len(unsure) > 0:
+		return r.which(append(items, unsure...))
+	case len(items) == 1:
+		return word.act(r, items[0])
+	case r.ID != "":
+		return answer(r, wording.NoSuch, wording.IDData{ID: templates.Verbatim(r.ID)})
+	}
+	return answer(r, word.none, wording.IDData{})
+}
+
+func answer[T any](r Reply, template wording.Template[T], data T, events ...ledger.Event) Outcome {
+	return Outcome{Events: events, Answer: template.Fit(r.Write, data, 2*templates.LineWidth)}
+}
+
+// recorded reports whether the message is in the ledger already, and on which item, if any.
+func (r Reply) recorded() (it *ledger.Item, found bool) {
+	from := func(e *ledger.Event) bool { return e.Msg == r.Msg && e.Own() }
+	for _, it := range r.State.All("") {
+		if slices.ContainsFunc(it.History, from) {
+			return it, true
+		}
+	}
+	return nil, slices.ContainsFunc([]ledger.EventType{ledger.EvSaid, ledger.EvAway, ledger.EvStop, ledger.EvGo}, func(kind ledger.EventType) bool {
+		return slices.ContainsFunc(r.State.Standalone(kind), from)
+	})
+}
+
+// keep keeps the owner's words for the agent. They may be an answer, so an ask that
+// they are about loses its default, and if there is none, every clock gets more time.
+func (r Reply) keep() Outcome {
+	said, data := r.request()
+	events := []ledger.Event{said}
+	for _, ask := range r.matches(append(ledger.FindIDs(r.Text), r.Replied...)) {
+		if ask.Open() && ask.Default != "" {
+			events, data.Waiting = append(events, ask.Event(ledger.NewNoDefault(r.Msg))), append(data.Waiting, r.standing(ask))
+		} else if ask.Undoable() && !ask.Confirmed {
+			data.Taken = append(data.Taken, r.standing(ask))
+		}
+	}
+	out := answer(r, wording.Kept, data, events...)
+	if len(data.Waiting) == 0 {
+		data.Restarted = r.giveTime(&out)
+	}
+	out.RestartAnswer = wording.Kept.Fit(r.Write, data, templates.MessageWidth)
+	return out
+}
+
+// choose answers an open question. On one that was decided without the owner, it confirms or reverses that.
+func (r Reply) choose(ask *ledger.Item) Outcome {
+	letter, data := string(r.Verb), r.standing(ask)
+	data.Choice = ask.Branch(letter)
+	switch {
+	case ask.Decision() && ask.Open():
+		events := r.State.Decide(ask, ledger.NewDecide(letter, ledger.ByOwner, r.Msg, ""))
+		decided := wording.DecidedData{StandingData: data, AfterUndo: events[0].Is(ledger.EvChosen)}
+		out := answer(r, wording.Decided, decided, events...)
+		if r.State.Stopped(ask.Project()) && ask.Command(letter) != "" {
+			out.Answer = templates.Join(out.Answer, wording.StopHolds.Line(r.Write))
+		}
+		return out
+	case !ask.Undoable():
+		return r.unchanged(ask)
+	case ask.End.Choice == letter:
+		return answer(r, wording.Confirmed, data, r.State.Confirm(ask, r.Msg)...)
+	}
+	return r.reverse(ask, letter)
+}
+
+// undo opens an ended task again, or reverses a decision that the owner did not make.
+func (r Reply) undo(it *ledger.Item) Outcome {
+	if it.Type == ledger.Task && !it.Open() {
+		undone, data := it.Event(ledger.NewUndone(r.Msg)), r.standing(it)
+		undone.Text, data.Reason = text.Cut(r.Reason, maxKept), r.Reason
+		return answer(r, wording.Rejected, data, undone)
+	} else if !it.Undoable() {
+		return r.unchanged(it)
+	}
+	out := r.reverse(it, "")
+	out.Buttons = [][]string{{r.button(A, it), r.button(B, it)}}
+	return out
+}
+
+// reverse undoes an ask's decision. If then is a letter, that branch is taken instead.
+func (r Reply) reverse(ask *ledger.Item, then string) Outcome {
+	rollback := !ask.Unstarted() && !r.State.Unbegun(ask) && !ask.Origin().Drops
+	command, stopped := rollback && ask.Command(ledger.BranchUndo) != "", r.State.Stopped(ask.Project())
+	out := answer(r, wording.Undone, wording.UndoneData{
+		StandingData: r.standing(ask), Command: command, Held: command && stopped, Task: rollback, Then: ask.Branch(then),
+	}, r.State.Undo(ask, r.Msg, then)...)
+	if stopped && !command && ask.Command(then) != "" {
+		out.Answer = templates.Join(out.Answer, wording.StopHolds.Line(r.Write))
+	}
+	return out
+}
+
+func (r Reply) drop(it *ledger.Item) Outcome {
+	if !it.Open() && !it.AwaitsMerge() || it.Type == ledger.Promise && !it.Origin().Auto {
+		return r.unchanged(it)
+	}
+	drop := ledger.NewDrop(ledger.ByOwner, "")
+	drop.Msg = r.Msg
+	return answer(r, wording.Dropped, r.standing(it), r.State.Drop(it, drop)...)
+}
+
+func (r Reply) done(ask *ledger.Item) Outcome {
+	if ask.Type == ledger.Promise && ask.Open() {
+		return r.endPromise(ask)
+	} else if !needsHands(ask) {
+		return r.unchanged(ask)
+	}
+	events := r.State.Decide(ask, ledger.NewDecide(string(Done), ledger.ByOwner, r.Msg, ""))
+	return answer(r, wording.HandsDone, r.standing(ask), events...)
+}
+
+func ended(it *ledger.Item) bool { return !it.Open() }
+
+func needsHands(it *ledger.Item) bool { return it.Type == ledger.Ask && it.Open() && !it.Decision() }
+
+func (r Reply) unchanged(it *ledger.Item) Outcome {
+	return answer(r, wording.Unchanged, r.standing(it))
+}
+
+const (
+	maxHistory    = 10
+	maxProofLines = 12
+)
+
+func (r Reply) standing(it *ledger.Item) wording.StandingData { return wording.Standing(it, r.Proofs) }
+
+func (r Reply) show(it *ledger.Item) Outcome { return Outcome{Answer: About(it, r.Proofs, r.Write)} }
+
+// About says what an item is, its latest history and its latest run.
+func About(it *ledger.Item, proofs proof.Files, write templates.Writer) templates.Text {
+	history := wording.History(it)
+	data := wording.AboutData{
+		StandingData: wording.Standing(it, proofs), Check: it.Check, Said: it.Origin().Said, A: it.Origin().A, B: it.Origin().B,
+		Earlier: max(0, len(history)-maxHistory),
+	}
+	var latest wording.HistoryData
+	for i, e := range history {
+		if history[i].Text = text.Short(e.Text, templates.LineWidth); e.File != "" {
+			latest = e
+		}
+	}
+	data.History, data.Proof, data.ProofHeading = history[data.Earlier:], evidence(proofs.Read(latest.File)), wording.Run.Line(write, latest).Plain()
+	return wording.About.Block(write, data)
+}
+
+// evidence returns a proof file's commands and output. Where ulika wrote the
+// file, its own lines are left out, as they are in English.
+func evidence(file string) []string {
+	byUlika := strings.Contains(file, "\ntime: ") && strings.Contains(file, "\n\n$ ")
+	var lines []string
+	for _, line := range text.Lines(file) {
+		if !byUlika || strings.HasPrefix(line, "$ ") || strings.HasPrefix(line, "| ") {
+			if len(lines) == maxProofLines {
+				return append(lines, "…")
+			}
+			lines = append(lines, text.Cut(strings.TrimPrefix(line, "| "), templates.LineWidth))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,209 @@
+package overview
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"ulika/internal/sys/text"
+	"ulika/internal/wording"
+	"ulika/ledger"
+	"ulika/ledger/proof"
+	"ulika/templates"
+)
+
+const (
+	// mostPinned is how many asks and promises come before every page of tasks. Any more are paged with the tasks.
+	mostPinned = 200
+	mostListed = 30
+	// takenFor is how long a decision that the owner has neither made nor confirmed is shown as theirs to look at.
+	takenFor = 48 * time.Hour
+)
+
+// A Row is an item in a list.
+type Row struct {
+	ID     string `json:"id"`
+	Type   string `json:"type"` // task, promise, ask or request
+	Mark   string `json:"mark"`
+	Title  string `json:"title"`
+	Why    string `json:"why"`
+	Red    bool   `json:"red"`
+	Pinned bool   `json:"pinned"` // it is on every page of the queue
+	Facts  []Fact `json:"facts,omitempty"`
+}
+
+// A List is the first rows of some.
+type List struct {
+	Rows  []Row `json:"rows"`
+	Total int   `json:"total"`
+}
+
+func (l *List) add(row func() Row) {
+	if l.Total++; len(l.Rows) < mostListed {
+		l.Rows = append(l.Rows, row())
+	}
+}
+
+func (v view) row(it *ledger.Item, mark, why string) Row {
+	types := map[ledger.Type]string{ledger.Task: "task", ledger.Promise: "promise", ledger.Ask: "ask"}
+	return Row{ID: it.Label, Type: types[it.Type], Mark: mark, Title: whole(v, wording.QueueSubject, wording.QueueData{Item: wording.Of(it)}), Why: why}
+}
+
+// queue returns the asks and the promises, and then a page of the tasks in the order in which agents get them.
+func (v view) queue(q Query) (_ []Row, _ Span, hidden int) {
+	var asks, promises, tasks []ledger.Entry
+	for _, entry := range v.State.Agenda(v.Now) {
+		switch {
+		case !q.covers(entry.Project()):
+		case entry.Type == ledger.Ask:
+			asks = append(asks, entry)
+		case entry.Type == ledger.Promise:
+			promises = append(promises, entry)
+		case q.finds(entry.Item):
+			tasks = append(tasks, entry)
+		}
+	}
+	all := slices.Concat(asks, promises, tasks)
+	pinned := min(len(asks)+len(promises), mostPinned)
+	page, span := pageOf(all[pinned:], q.Offset, q.Limit)
+	rows := []Row{}
+	for i, entry := range slices.Concat(all[:pinned], page) {
+		rows = append(rows, v.openRow(entry))
+		rows[i].Pinned = i < pinned
+	}
+	return rows, span, len(all) - len(rows)
+}
+
+func (v view) openRow(entry ledger.Entry) Row {
+	it := entry.Item
+	data := wording.QueueData{
+		Item: wording.Of(it), Reason: templates.Text(entry.Reason), Bleed: it.Origin().Bleed, Ask: it.Type == ledger.Ask,
+		InWork: v.State.InWork(it, v.Now), Stalled: v.State.Stalled(it, v.Now), Guess: it.Origin().Auto, Promise: it.Type == ledger.Promise,
+	}
+	if it.PutOff(v.Now) {
+		data.Later = it.Later
+	}
+	row := v.row(it, "", whole(v, wording.QueueReason, data))
+	switch row.Red = it.RedTag(v.RedTags) != ""; {
+	case it.Type == ledger.Ask:
+		row.Mark, row.Facts = cmp.Or(text.If(it.Decision(), "❓"), "🙌"), v.askFacts(it)
+		row = v.withAftermath(row, it)
+	case entry.Reason == ledger.PromiseBroken:
+		row.Mark, row.Red = "💔", true
+	case it.Type == ledger.Promise:
+		row.Mark = cmp.Or(text.If(it.Burning(v.Now), "🔥"), "🤝")
+	}
+	return row
+}
+
+func (v view) askFacts(ask *ledger.Item) []Fact {
+	data := wording.AskFactsData{AskData: wording.Asked(ask, v.Costs[ask.Key()], v.Now), Question: ask.Decision()}
+	data.MeasuredAt, data.AsReply = v.Cards.Memory.Costs[ask.Key()].At, v.Group || v.Shared
+	return v.facts(wording.AskFacts.Block(v.write, data))
+}
+
+// withAftermath adds to an ask's row that its last command went wrong, or that its decision is not yet carried out.
+func (v view) withAftermath(row Row, ask *ledger.Item) Row {
+	var data wording.AftermathData
+	if n := len(ask.Steps); n > 0 && ask.Steps[n-1].Ran != nil && ask.Steps[n-1].Ran.Result != proof.OK {
+		command := wording.Command(ask, ask.Steps[n-1].Ran)
+		data = wording.AftermathData{Failed: !command.Unknown, Unknown: command.Unknown, Undo: command.Undo}
+	}
+	wrong := data.Failed || data.Unknown
+	if wrong || !ask.Open() && v.State.Pending(ask) {
+		row.Why, row.Red = row.Why+" · "+whole(v, wording.Aftermath, data), row.Red || wrong
+	}
+	return row
+}
+
+func (v view) taken(q Query) []Row {
+	rows := []Row{}
+	for _, ask := range v.State.All(ledger.Ask) {
+		if ask.Undoable() && !ask.Confirmed && v.Now.Sub(ask.End.TS) < takenFor && q.covers(ask.Project()) {
+			relayed := ask.End.By == ledger.ByRelay
+			row := v.row(ask, cmp.Or(text.If(relayed, "🗣"), "⚖️"), whole(v, wording.EndedStanding, wording.Standing(ask, v.Proofs)))
+			row.Facts = v.facts(wording.TakenFacts.Block(v.write, wording.TakenData{
+				Item: wording.Of(ask), Choice: ask.Branch(ask.End.Choice), Undo: ask.Origin().Undo, Quote: ask.End.Text, Relayed: relayed, At: ask.End.TS,
+				Elsewhere: ask.DecidedElsewhere(),
+			}))
+			rows = append(rows, v.withAftermath(row, ask))
+		}
+	}
+	return rows
+}
+
+// trouble lists the closures that fell, the tasks that were left half way, and the work that is not merged.
+func (v view) trouble(q Query) List {
+	list := List{Rows: []Row{}}
+	add := func(task *ledger.Item, mark string, data wording.TroubleData) {
+		if q.covers(task.Project()) {
+			list.add(func() Row { return v.row(task, mark, whole(v, wording.InTrouble, data)) })
+		}
+	}
+	for _, task := range v.State.Open(ledger.Task) {
+		if fall := task.Reopened; fall.Is(ledger.EvChecked) {
+			add(task, "🔴", wording.TroubleData{Trouble: "fell", At: fall.TS, Text: fall.Detail})
+		}
+	}
+	for _, agent := range v.Agents {
+		for _, task := range agent.HalfWay {
+			add(task, "🚧", wording.TroubleData{Trouble: "half-way", At: agent.Since, Text: agent.LastWords})
+		}
+	}
+	for _, task := range v.State.NotMerged(v.Now) {
+		add(task, "🌿", wording.TroubleData{Trouble: "not-merged", At: task.End.TS, Unmerged: wording.Whereabouts(task)})
+	}
+	return list
+}
+
+func (v view) inbox(q Query) List {
+	list := List{Rows: []Row{}}
+	for _, request := range v.State.Inbox() {
+		if said := request.Said; q.covers(said.Project) {
+			list.add(func() Row {
+				return Row{ID: request.Msg, Type: "request", Mark: "📨", Title: v.Secrets.Blank(said.Text), Why: v.when(cmp.Or(said.Date, said.TS))}
+			})
+		}
+	}
+	return list
+}
+
+func (v view) ended(q Query) ([]Row, Span) {
+	ended := slices.DeleteFunc(v.State.All(""), func(it *ledger.Item) bool { return it.Open() || it.Type == ledger.Suspect || !q.finds(it) })
+	slices.SortStableFunc(ended, func(x, y *ledger.Item) int { return x.End.TS.Compare(y.End.TS) })
+	slices.Reverse(ended)
+	page, span := pageOf(ended, q.Older, endedLimit)
+	rows := []Row{}
+	for _, it := range page {
+		rows = append(rows, v.endedRow(it))
+	}
+	return rows, span
+}
+
+func (v view) endedRow(it *ledger.Item) Row {
+	if it.Closed() {
+		closure := wording.Graded(it, v.Proofs)
+		return v.row(it, whole(v, wording.Mark, closure), whole(v, wording.Closed, wording.ClosedData{ClosureData: closure, At: it.End.TS}))
+	}
+	history := wording.History(it)
+	end := history[max(0, slices.IndexFunc(history, func(e wording.HistoryData) bool { return e.At.Equal(it.End.TS) && string(e.Ev) == it.End.Ev }))]
+	words := text.Short(v.Secrets.Blank(cmp.Or(it.Branch(it.End.Choice), end.Text)), 300) // what was chosen, rather than an agent's quote
+	row := v.row(it, "", whole(v, wording.Happened, end)+" · "+v.when(it.End.TS)+text.If(words != "", ": "+words))
+	if it.Type == ledger.Ask {
+		return v.withAftermath(row, it)
+	}
+	if missed := it.BrokenAt(v.Now); !missed.IsZero() {
+		broken := wording.QueueData{Item: wording.Of(it), Reason: templates.Text(ledger.PromiseBroken), Promise: true}
+		broken.Due = missed
+		row.Mark, row.Red, row.Why = "💔", true, whole(v, wording.QueueReason, broken)+" · "+row.Why
+	}
+	return row
+}
+
+// when returns a time in its shortest clear form, or for the zero time "".
+func (v view) when(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return whole(v, wording.When, wording.WhenData{At: at})
+}

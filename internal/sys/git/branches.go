@@ -1,0 +1,104 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+
+	"ulika/internal/sys/text"
+)
+
+// Resolve returns the commit that a name stands for, or "".
+func (r Repo) Resolve(ctx context.Context, name string) string {
+	commit, _ := r.git(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}") // no such name is no commit
+	return commit
+}
+
+// Contains reports whether a commit is in the history of another.
+func (r Repo) Contains(ctx context.Context, tip, commit string) bool {
+	_, err := r.git(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, tip)
+	return err == nil
+}
+
+func usualMains() []string { return []string{"main", "master", "trunk"} }
+
+// MainBranch returns the branch that work is merged into, as far as the local repository knows:
+// origin's default, else one with a usual name, else the first that the repository's own checkout
+// was on, since it leaves that one for each piece of work.
+func (r Repo) MainBranch(ctx context.Context) string {
+	if target, err := r.git(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"); err == nil && r.Resolve(ctx, target) != "" {
+		return strings.TrimPrefix(target, "refs/remotes/origin/")
+	}
+	for _, name := range usualMains() {
+		if len(r.Tips(ctx, name)) > 0 {
+			return name
+		}
+	}
+	common, _ := r.git(ctx, "rev-parse", "--git-common-dir") // with no answer there is no branch
+	common = resolve(r.runner.Dir, common)
+	moves, _ := r.git(ctx, "--git-dir", common, "reflog", "--format=%gs", "--grep-reflog=^checkout: ") // it may never have moved
+	for _, move := range slices.Backward(text.Lines(moves)) {
+		left, _, _ := strings.Cut(strings.TrimPrefix(move, "checkout: moving from "), " ")
+		if r.Resolve(ctx, "refs/heads/"+left) != "" {
+			return left
+		}
+	}
+	return Checkout{GitDir: common}.Branch()
+}
+
+// BranchWith returns the local branch that has a commit and was committed to longest ago, or "".
+func (r Repo) BranchWith(ctx context.Context, commit string) string {
+	branch, _ := r.git(ctx, "for-each-ref", "--count=1", "--sort=committerdate", "--format=%(refname:lstrip=2)", "--contains="+commit, "refs/heads")
+	return branch
+}
+
+// Readable reports whether git can read the repository at all.
+func (r Repo) Readable(ctx context.Context) bool {
+	_, err := r.git(ctx, "rev-parse", "--git-dir")
+	return err == nil
+}
+
+// Tips returns the commits that a branch is at: here, and on origin when it was last fetched.
+func (r Repo) Tips(ctx context.Context, branch string) []string {
+	tips := []string{r.Resolve(ctx, "refs/heads/"+branch), r.Resolve(ctx, "refs/remotes/origin/"+branch)}
+	return slices.Compact(slices.DeleteFunc(tips, func(tip string) bool { return tip == "" }))
+}
+
+// MergeBase returns the last commit that two have in common, or "".
+func (r Repo) MergeBase(ctx context.Context, a, b string) string {
+	base, _ := r.git(ctx, "merge-base", "--end-of-options", a, b) // they may have none
+	return base
+}
+
+// paths runs a command that prints paths, each ended by a NUL.
+func (r Repo) paths(ctx context.Context, args ...string) ([]string, error) {
+	var out bytes.Buffer
+	if err := r.stream(ctx, &out, args...); err != nil {
+		return nil, err
+	}
+	return strings.FieldsFunc(out.String(), func(r rune) bool { return r == 0 }), nil
+}
+
+// Uncommitted returns the files that differ from the last commit: those that git tracks, and the new ones.
+func (r Repo) Uncommitted(ctx context.Context) (tracked, untracked []string, err error) {
+	entries, err := r.paths(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+	for _, entry := range entries {
+		if path, isNew := strings.CutPrefix(entry, "?? "); isNew {
+			untracked = append(untracked, path)
+		} else {
+			tracked = append(tracked, entry[3:])
+		}
+	}
+	return tracked, untracked, err
+}
+
+// Changed returns the files that differ between two commits.
+func (r Repo) Changed(ctx context.Context, from, to string) ([]string, error) {
+	return r.paths(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", from, to)
+}
+
+// FileAt returns the start of a file as a commit has it, or "". The path is from the top of the checkout.
+func (r Repo) FileAt(ctx context.Context, commit, path string) string {
+	return r.call(ctx, nil, "cat-file", "blob", commit+":"+path).Stdout
+}

@@ -1,0 +1,138 @@
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/sandbox"
+	"ulika/internal/sys/text"
+)
+
+// Files returns the paths that git tracks, and those that it would. A submodule is one path.
+func (r Repo) Files(ctx context.Context) ([]string, error) {
+	paths, err := r.paths(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	slices.Sort(paths)
+	return slices.Compact(paths), err
+}
+
+// Ignored returns what git ignores. A folder that is ignored whole is one path, which ends in a slash.
+func (r Repo) Ignored(ctx context.Context) (ignored []string, err error) {
+	entries, err := r.paths(ctx, "status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all")
+	for _, entry := range entries {
+		if path, ok := strings.CutPrefix(entry, "!! "); ok {
+			ignored = append(ignored, path)
+		}
+	}
+	return ignored, err
+}
+
+// Unwatched returns the submodules, and the files whose changes git has been told to overlook.
+func (r Repo) Unwatched(ctx context.Context) (submodules, overlooked []string, err error) {
+	entries, err := r.paths(ctx, "ls-files", "-z", "--stage", "-v")
+	for _, entry := range entries {
+		if about, path, _ := strings.Cut(entry, "\t"); strings.Contains(about, " 160000 ") {
+			submodules = append(submodules, path)
+		} else if (about[0] == 'S' || about[0] >= 'a') && disk.Exists(filepath.Join(r.runner.Dir, path)) {
+			overlooked = append(overlooked, path)
+		}
+	}
+	return submodules, overlooked, err
+}
+
+// Export writes some files into a folder as a commit has them, and leaves out those that it lacks.
+// It goes through an index of its own, so the repository is only read.
+func (r Repo) Export(ctx context.Context, commit string, paths []string, to string) error {
+	if commit == "" || len(paths) == 0 {
+		return nil
+	}
+	had, err := r.paths(ctx, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", commit)
+	if err != nil {
+		return err
+	}
+	slices.Sort(had)
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, found := slices.BinarySearch(had, path)
+		return !found
+	})
+	scratch, remove, err := disk.Scratch(disk.ForIndex)
+	if err != nil {
+		return err
+	}
+	defer remove()
+	if err := os.MkdirAll(to, 0o700); err != nil {
+		return err
+	}
+	r = r.with("GIT_INDEX_FILE="+filepath.Join(scratch, "index")).allowed(sandbox.Write, scratch, to)
+	plain := settings("core.splitIndex=false", "core.sparseCheckout=false")
+	_, err = r.git(ctx, append(plain, "read-tree", commit)...)
+	for some := range slices.Chunk(paths, 500) { // a command line has a limit
+		if err == nil {
+			_, err = r.git(ctx, slices.Concat(plain, []string{"checkout-index", "--force", "--prefix=" + to + "/", "--"}, some)...)
+		}
+	}
+	return err
+}
+
+// Arrivals sorts the commits that HEAD has gained since one, newest first, into those that were
+// made in some checkouts and those that came from elsewhere, as by a merge or a pull.
+func (r Repo) Arrivals(ctx context.Context, since string, checkouts ...string) (own, foreign []string, err error) {
+	listed, err := r.git(ctx, "log", "--no-merges", "--topo-order", "--format=%H %ae", "--end-of-options", text.If(since != "", since+"..")+"HEAD")
+	if err != nil || listed == "" {
+		return nil, nil, err
+	}
+	made, logged := map[string]bool{}, true
+	for _, checkout := range checkouts {
+		reflog, _ := At(r.runner, checkout).Limited(r.limits).git(ctx, "log", "--walk-reflogs", "--max-count=5000", "--format=%H %ge %gs", "HEAD")
+		logged = logged && reflog != "" && Locate(checkout).Root == checkout
+		for line := range strings.Lines(reflog) {
+			if fields := strings.SplitN(line, " ", 3); len(fields) == 3 && makesCommit(fields[2]) {
+				made[fields[0]+" "+fields[1]] = true                                        // a commit that is someone else's stays so when it is picked
+				made[fields[0]] = made[fields[0]] || strings.HasPrefix(fields[2], "commit") // but not one that is written here with --author
+			}
+		}
+	}
+	identity, _ := r.git(ctx, "var", "GIT_AUTHOR_IDENT") // with none, no commit is known by its author
+	for line := range strings.SplitSeq(listed, "\n") {
+		commit, author, _ := strings.Cut(line, " ")
+		if made[line] || made[commit] || !logged && strings.Contains(identity, "<"+author+">") {
+			own = append(own, commit)
+		} else {
+			foreign = append(foreign, commit)
+		}
+	}
+	return own, foreign, nil
+}
+
+// makesCommit reports whether an entry of a reflog made its commit, as opposed to moving to it.
+func makesCommit(entry string) bool {
+	action, outcome, _ := strings.Cut(entry, ": ")
+	verb, _, _ := strings.Cut(action, " ")
+	replays := slices.ContainsFunc([]string{"(pick)", "(continue)", "(squash)", "(fixup)", "(reword)", "(edit)"}, func(step string) bool {
+		return strings.HasSuffix(action, step)
+	})
+	return (replays || slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, verb)) && !strings.HasPrefix(outcome, "fast-forward")
+}
+
+// Touched returns the files that some commits changed.
+func (r Repo) Touched(ctx context.Context, commits []string) (paths []string, err error) {
+	for some := range slices.Chunk(commits, 500) {
+		changed, failed := r.paths(ctx, append([]string{"show", "-z", "--name-only", "--no-renames", "--format=", "--end-of-options"}, some...)...)
+		paths, err = append(paths, changed...), cmp.Or(err, failed)
+	}
+	return paths, err
+}
+
+// Replay makes in a file the changes that lead from one other file to a third. After a conflict it is as it was.
+func (r Repo) Replay(ctx context.Context, file, from, to string) error {
+	var merged bytes.Buffer
+	if err := r.stream(ctx, &merged, "merge-file", "--stdout", file, from, to); err != nil {
+		return err
+	}
+	return os.WriteFile(file, merged.Bytes(), disk.Private)
+}

@@ -1,0 +1,152 @@
+package simulation
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ulika/internal/app"
+	"ulika/internal/work"
+)
+
+// A worker is one of the agents of a home.
+type worker struct {
+	name    string // its ULIKA_AGENT, if it has one
+	project *project
+	branch  *branch
+}
+
+// who tells agents apart as the judge does.
+func (k *worker) who() string { return cmp.Or(k.name, k.branch.name) }
+
+// workFile is where the work on a task goes. Its proof reads that file with the real shell,
+// so that it passes in just the checkouts that have the work.
+func workFile(name string) string { return "work-" + name[1:] + ".txt" }
+
+// actAs runs a verb in an agent's checkout.
+func (w *world) actAs(k *worker, verb func(work.Agent) (work.Result, error)) (result work.Result, took, survived bool) {
+	survived, err := w.process(0, func(a *app.App) (err error) {
+		env := a.Env
+		a.Env = func(name string) string {
+			if name == "ULIKA_AGENT" {
+				return k.name
+			}
+			return env(name)
+		}
+		a.Enter(context.Background(), k.branch.dir)
+		result, err = verb(a.Agent())
+		return err
+	})
+	w.judgeVerb(survived, err)
+	return result, err == nil, survived
+}
+
+func (w *world) workerActs() {
+	k := oneOf(w, w.crew)
+	if k.branch == nil || k.branch.dir == "" {
+		k.branch = w.newBranch(k.project)
+	}
+	rivals := w.claimsOf(func(c *claim) bool { return c.branch.project == k.project && c.who != k.who() })
+	own := w.claimsOf(func(c *claim) bool { return c.who == k.who() })
+	switch p := w.random.Float64(); {
+	case p < 0.4 && len(rivals) > 0:
+		w.contest(k, oneOf(w, rivals).id)
+	case p < 0.8 && len(own) > 0:
+		w.finish(k, oneOf(w, own).id)
+	default:
+		if w.chance(0.5) {
+			w.newTask(k)
+		}
+		if id := w.takeNext(k); id != "" && w.chance(0.4) {
+			w.finish(k, id)
+		}
+	}
+}
+
+func (w *world) newTask(k *worker) {
+	w.serial++
+	name := fmt.Sprintf("#%05d", w.serial)
+	made, took, survived := w.actAs(k, func(a work.Agent) (work.Result, error) {
+		return a.New(context.Background(), work.NewInput{Title: name, Src: "self", Check: "state=green", Verify: "cat " + workFile(name)})
+	})
+	if took {
+		w.tasks[made.ID] = name
+	}
+	if took && survived {
+		w.created(0, made.ID, ack{name, "new"})
+	}
+}
+
+func (w *world) takeNext(k *worker) (id string) {
+	result, took, survived := w.actAs(k, func(a work.Agent) (work.Result, error) {
+		listing, err := a.Next(context.Background(), work.NextInput{Take: true})
+		return work.Result{ID: listing.ID, Text: listing.Taken}, err
+	})
+	if !took || !survived || result.ID == "" {
+		return ""
+	}
+	w.judgeClaim(k, result, false)
+	return result.ID
+}
+
+// contest has an agent take what another holds.
+func (w *world) contest(k *worker, id string) {
+	over := w.chance(0.5)
+	result, took, survived := w.actAs(k, func(a work.Agent) (work.Result, error) {
+		return a.Take(context.Background(), work.TakeInput{ID: id, Over: over})
+	})
+	switch {
+	case !survived && over: // nobody knows who holds it now
+		w.release(id)
+	case survived && took:
+		w.judgeClaim(k, result, over)
+	case survived && !over:
+		w.RefusedTakes++
+	}
+}
+
+// finish does a task's work in the agent's checkout and closes it there, trying again after a crash.
+func (w *world) finish(k *worker, id string) {
+	name, b := w.tasks[id], k.branch
+	in := work.DoneInput{ID: id, Proof: []string{"verify"}}
+	if name == "" { // it carries out a decision, and has no proof
+		in = work.DoneInput{ID: id, Force: true, Why: "seen"}
+	} else {
+		w.changeProjects(func() { w.doWork(b, name) })
+	}
+	var took, survived bool
+	for !took && !survived {
+		_, took, survived = w.actAs(k, func(a work.Agent) (work.Result, error) { return a.Done(context.Background(), in) })
+	}
+	if w.release(id); name == "" {
+		return
+	} else if !took {
+		w.fail("an error", "%s %s has its work, and could not be closed", id, name)
+		return
+	}
+	c := &closure{id: id, name: name, project: k.project, branch: b.name, closed: w.machine(), uncommitted: b.dirty}
+	w.closures, b.closures = append(w.closures, c), append(b.closures, c)
+	w.acknowledged = append(w.acknowledged, ack{name, "done"})
+}
+
+func (w *world) doWork(b *branch, name string) {
+	w.serial++
+	w.put(b.dir, workFile(name), fmt.Sprintln("state=green", w.serial))
+	if b.dirty = w.chance(0.2); b.dirty {
+		w.Uncommitted++
+		return
+	}
+	w.commitAll(b.dir)
+	for _, c := range b.closures {
+		c.uncommitted = false
+	}
+}
+
+// claimsOf returns the claims that still last, and that a test accepts.
+func (w *world) claimsOf(accept func(*claim) bool) []*claim {
+	return slices.DeleteFunc(slices.Clone(w.claims), func(c *claim) bool { return !w.lasts(c) || !accept(c) })
+}
+
+func isRepeat(taken work.Result) bool { return strings.Contains(taken.Text, "in work already") }

@@ -1,0 +1,101 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ulika/internal/config"
+	"ulika/internal/sys/git"
+	"ulika/internal/work/views"
+)
+
+// MendLostLines is what to do about LostLines.
+const MendLostLines = "bring them back with `git show HEAD:./tasks/ledger.jsonl >> tasks/ledger.jsonl` (doubled lines count once), " +
+	"or commit the file yourself if you meant it"
+
+var errLostLines = errors.New("nothing is committed")
+
+// LostLines counts the events that the last commit has and that are no longer in force.
+func (h History) LostLines(ctx context.Context) (int, error) {
+	if !h.Repo.Exists() {
+		return 0, nil
+	}
+	committed, pipe := io.Pipe()
+	defer committed.Close()
+	go func() { pipe.CloseWithError(h.Repo.Show(ctx, config.LedgerPath, pipe)) }()
+	return h.File.Missing(committed)
+}
+
+// inTurn waits for ulika's other commits, and then calls do if this is the time and the place for one.
+func (h History) inTurn(ctx context.Context, do func() error) error {
+	unlock, err := h.Repo.Lock(ctx)
+	if err != nil {
+		return h.noteCommit(err)
+	}
+	defer unlock()
+	if _, err := h.Repo.Ready(ctx, h.Branch, config.LedgerPath); err != nil {
+		return h.noteCommit(err)
+	}
+	return do()
+}
+
+// commit puts back what git took away, and commits. It refuses a ledger that has lost
+// other lines, since that would bury the loss.
+func (h History) commit(ctx context.Context, wholeNow bool) (committed bool, err error) {
+	defer func() { err = h.noteCommit(err) }()
+	if err := errors.Join(h.File.WithContext(ctx).PutBack(), h.Proofs.PutBack()); err != nil {
+		return false, err
+	} else if lost, err := h.LostLines(ctx); err != nil {
+		return false, err
+	} else if lost > 0 {
+		return false, fmt.Errorf("%w, because the ledger lacks %d lines that git has; %s", errLostLines, lost, MendLostLines)
+	}
+	committed, err = h.commitOwn(ctx, wholeNow)
+	if committed && !h.besideCode() { // beside code, the user's own git does it
+		_ = h.Repo.Pack(ctx) // the next commit tries again
+	}
+	return committed, err
+}
+
+// commitOwn commits what ulika wrote and nothing else, whatever is staged. With no code
+// around, NOW.md is the agent's page of this same record, and goes in whole.
+func (h History) commitOwn(ctx context.Context, wholeNow bool) (bool, error) {
+	wholeNow = wholeNow || !h.besideCode()
+	return h.Repo.Commit(ctx, git.Change{
+		Message: "chore: record the ledger and its views",
+		Whole:   []string{config.LedgerPath, views.OpenFile, config.ProofPath, config.VoicePath},
+		Shared:  views.Shared(),
+		Part: func(path string, committed, present []byte) []byte {
+			if path == views.NowFile && wholeNow {
+				return present
+			}
+			return views.OwnPart(h.Write(), path, committed, present)
+		},
+	})
+}
+
+// besideCode reports whether the checkout has more at its top than ulika's files, dotfiles and Markdown.
+func (h History) besideCode() bool {
+	entries, err := os.ReadDir(git.Locate(h.Dir).Root)
+	own := []string{config.FileName, config.TemplatesPath, "tasks", "data", "channels", "archive"}
+	return err != nil || slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return !slices.Contains(own, entry.Name()) && !strings.HasPrefix(entry.Name(), ".") && filepath.Ext(entry.Name()) != ".md"
+	})
+}
+
+// noteCommit remembers for the tick how an attempt to commit ended, and returns its error.
+func (h History) noteCommit(err error) error {
+	switch {
+	case err == nil || errors.Is(err, git.ErrNoRepository):
+		h.Commits.Succeeded()
+	case !errors.As(err, new(git.NotNow)) && !errors.Is(err, errLostLines): // lost lines have an alert of their own
+		h.Commits.Failed(h.Now(), err)
+	}
+	return err
+}

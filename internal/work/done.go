@@ -1,0 +1,191 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ulika/internal/sys/text"
+	"ulika/internal/work/evidence"
+	"ulika/internal/work/projects"
+	"ulika/ledger"
+	"ulika/ledger/proof"
+	"ulika/schedule"
+)
+
+// DoneInput closes a task.
+type DoneInput struct {
+	ID      string   `json:"id" arg:"first"`
+	Proof   []string `json:"proof,omitempty" jsonschema:"verify, a command, url:U, msg:CHAT/ID, git:SHA or human:CHAT/ID QUOTE" help:"verify, a command, url:ADDRESS, msg:<chat>/<id>, git:SHA or 'human:<chat>/<id> QUOTE'; may be repeated"`
+	Force   bool     `json:"force,omitempty" help:"close on word, which the record says for ever"`
+	Why     string   `json:"why,omitempty" help:"why there is no proof"`
+	Tokens  int      `json:"tokens,omitempty" help:"tokens spent (default: counted)"`
+	Minutes int      `json:"minutes,omitempty" help:"minutes spent (default: since take)"`
+	Timeout string   `json:"timeout,omitempty" help:"how long each proof may take (default: the task's, else [proof] timeout)"`
+}
+
+// Done runs a task's own verify and then the given proofs, and closes the task
+// if all pass. With Force it closes on word.
+func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
+	in.Proof = slices.DeleteFunc(slices.Clone(in.Proof), blank)
+	timeout, err := parseTimeout(in.Timeout)
+	switch t.timeout = timeout; {
+	case err != nil:
+		return Result{}, err
+	case !in.Force && len(in.Proof) == 0:
+		return Result{}, ledger.Refuse("a task closes with a proof that ulika runs: add --proof verify, " +
+			"or --proof with a command, url:, msg:, git: or human:. With none, --force --why TEXT closes on word, and the owner sees that")
+	case in.Force && blank(in.Why):
+		return Result{}, ledger.Refuse("closing on word needs its reason; add --why TEXT")
+	case in.Tokens < 0 || in.Minutes < 0:
+		return Result{}, ledger.Refuse("--tokens and --minutes cannot be negative")
+	}
+	_, task, err := t.Find(ctx, in.ID)
+	if err != nil {
+		return Result{}, err
+	}
+	if in.Proof, err = t.KeepProofs(in.Proof); err != nil {
+		return Result{}, err
+	}
+	proofs, err := t.proofsOf(task, in)
+	if err != nil {
+		return Result{}, err
+	}
+	place := t.placeFor(ctx, task)
+	work, done := t.Projects.Survey(ctx, place, task), ledger.NewDone()
+	done.Agent, done.Branch, done.Commit, done.Dirty = t.Caller.Agent, work.Branch, work.Commit, work.Dirty
+	if done.Force, done.Tokens, done.Minutes = in.Force, in.Tokens, in.Minutes; in.Force {
+		done.Why = in.Why
+		return t.close(ctx, task, done, work, &evidence.Case{})
+	}
+	checker := t.checkerIn(place, task)
+	trial := t.openCase(ctx, task, checker.Runner) // before the run, whose litter is no work
+	defer trial.Close()
+	t.Trials.announce(task, "its proof")
+	began := time.Now()
+	verdict, err := checker.Check(ctx, task, proofs, t.Now())
+	if err != nil {
+		return Result{}, err
+	} else if verdict.Outcome != proof.OK {
+		return unproved(task, verdict, t.proofPath(verdict.File), fmt.Sprintf("run `ulika done %s` again", task.Label))
+	}
+	done.Proof, done.Proofs, done.Seconds = in.Proof[0], append(done.Proofs, in.Proof[1:]...), int(time.Since(began).Seconds())
+	record(&done, verdict)
+	if t.weigh(ctx, trial, task, checker, verdict, &done); ctx.Err() != nil {
+		return Result{}, fmt.Errorf("%s stays open: %w", task.Label, ctx.Err())
+	}
+	return t.close(ctx, task, done, work, trial)
+}
+
+// record puts in a done event what its proofs gave.
+func record(done *ledger.Event, verdict proof.Verdict) {
+	done.ProofResult, done.ProofFile, done.Detail, done.Suite, done.Tests = verdict.Outcome, verdict.File, verdict.Detail, verdict.Suite, verdict.Tests
+	done.Sandboxed = slices.ContainsFunc(verdict.All, func(f proof.Finding) bool { return f.Sandboxed }) &&
+		!slices.ContainsFunc(verdict.All, func(f proof.Finding) bool { return f.Proof.Form == proof.Command && !f.Sandboxed })
+	for _, finding := range verdict.All {
+		if finding.Date.After(done.Date) {
+			done.Date = finding.Date
+		}
+		if finding.OnWord {
+			done.Force, done.Why, done.ProofResult = true, finding.Reason, proof.Unknown
+		} else if finding.Proof.Form == proof.Human { // what a person wrote says more than any output
+			done.Detail = finding.Detail
+		}
+	}
+}
+
+// close appends done, if the task is still as it was when its proofs ran.
+func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Event, work projects.Work, trial *evidence.Case) (Result, error) {
+	held, cost := "", t.Tokens.Cost(checked, t.Now())
+	done.Tokens, done.Minutes = cmp.Or(done.Tokens, cost.Tokens), cmp.Or(done.Minutes, cost.Minutes)
+	task, written, err := t.Change(ctx, checked.Label, func(state *ledger.State, task *ledger.Item) ([]ledger.Event, error) {
+		if err := mustBeOpen(task, ledger.Task); err != nil {
+			return nil, err
+		} else if task.Check != checked.Check || task.Verify != checked.Verify || task.Expect != checked.Expect {
+			return nil, ledger.Refuse("%s was amended while its proof ran; run `ulika done` again", task.Label)
+		}
+		if done.Minutes == 0 && !task.Taken.IsZero() {
+			done.Minutes = max(1, int(t.Now().Sub(task.Taken).Minutes()))
+		}
+		events := []ledger.Event{task.Event(done)}
+		if work.Landed {
+			events = append(events, task.Event(ledger.NewLanded(work.Commit)))
+		}
+		t.Projects.NoteClosed(task, work)
+		held = t.heldNote(state, task, t.Now())
+		return append(events, state.WithdrawDropRequests(task)...), nil
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	_ = t.Tokens.Charge(ctx, cost) // the task is closed, whatever becomes of a figure
+	_ = t.pruneStarts(ctx)         // or the evening's upkeep does
+	closed := *task
+	closed.End = &written[0]
+	grade := t.Proofs.Grade(&closed)
+	result := resultFor(task, "is closed: %s. The owner sees %s.", labels(grade, &closed), cmp.Or(text.If(grade.Earns(), "✅"), "☑️"))
+	result.Text += held
+	if advice := advice(grade, trial); advice != "" {
+		result.say("%s", advice)
+	}
+	if result.Outcome, result.ProofFile = done.ProofResult, done.ProofFile; done.ProofFile != "" && done.Force {
+		result.say("The %s.", done.Why)
+	} else if done.ProofFile != "" {
+		result.say("The proof is in %s.", t.proofPath(done.ProofFile))
+	}
+	if closed.InCheckout() && !work.Landed {
+		todo := cmp.Or(text.If(done.Dirty, "Commit it and get"), "Get")
+		result.say("The work is %s. %s it into the main branch, or in two days the owner reads \"not merged\".", whereabouts(&done), todo)
+	}
+	return result, nil
+}
+
+// proofsOf returns what must pass, or refuses evidence that could not be enough.
+func (t Tasks) proofsOf(task *ledger.Item, in DoneInput) ([]proof.Proof, error) {
+	if err := mustBeOpen(task, ledger.Task); err != nil {
+		return nil, err
+	}
+	var proofs []proof.Proof
+	if !in.Force {
+		var err error
+		if proofs, err = proof.For(task, in.Proof...); err != nil {
+			return nil, err
+		}
+	}
+	has := func(is func(proof.Proof) bool) bool { return slices.ContainsFunc(proofs, is) }
+	fromSomeoneElse := func(p proof.Proof) bool {
+		toOwner := task.Origin().ChatID == "" && strings.HasPrefix(p.Target, strconv.FormatInt(t.OwnerChat, 10)+"/")
+		return p.Form == proof.Human || p.Form == proof.Message && !toOwner
+	}
+	switch {
+	case task.Src == ledger.SrcClient && !has(fromSomeoneElse):
+		return nil, ledger.Refuse("%s is a client's, so it closes only by someone else's hand: "+
+			"--proof msg:<chat>/<id> for what you sent them, or --proof 'human:<chat>/<id> <quote>' for their answer", task.Label)
+	case len(proofs) == 0 && !in.Force:
+		return nil, ledger.Refuse("%s has no verify; give --proof a command, url:, msg: or human:", task.Label)
+	case has(func(p proof.Proof) bool { return p.Form == proof.Commit }) && !has(proof.Proof.Repeatable):
+		return nil, ledger.Refuse("pushed is not deployed; add a second --proof, a command or url: that checks the live thing")
+	}
+	return proofs, nil
+}
+
+// parseTimeout reads a length of time, or a number of seconds. No text is no timeout.
+func parseTimeout(typed string) (time.Duration, error) {
+	if typed == "" {
+		return 0, nil
+	}
+	timeout, err := schedule.ParsePeriod(typed + text.If(strings.Trim(typed, "0123456789") == "", "s"))
+	if err != nil {
+		return 0, ledger.Refuse("--timeout: %v", err)
+	}
+	return timeout, nil
+}
+
+// whereabouts says where a closure's work was left.
+func whereabouts(done *ledger.Event) string {
+	return text.If(done.Dirty, "uncommitted ") + "on " + cmp.Or(done.Branch, "a detached head")
+}

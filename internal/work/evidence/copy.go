@@ -1,0 +1,260 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/git"
+	"ulika/internal/work/executor"
+)
+
+// maxCopy is how many bytes of tracked and untracked files a copy may have.
+const maxCopy = 4 << 30
+
+// A kind is how a file that is no source is treated in a copy.
+type kind int
+
+const (
+	plain      kind = iota
+	dependency      // it is shared with the copy
+	cache           // it is left out
+)
+
+// kindOf goes by the folders above a file, or by a folder's own name if its path ends in a slash.
+func kindOf(file string) kind {
+	for folder := range strings.SplitSeq(path.Dir(file), "/") {
+		switch {
+		case oneOf(folder, "node_modules .venv venv .tox .nox bower_components") || strings.HasSuffix(folder, ".egg-info"):
+			return dependency
+		case oneOf(folder, "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .nyc_output .gradle"):
+			return cache
+		}
+	}
+	return plain
+}
+
+// isOutput reports whether an ignored folder is one that builds write to.
+func isOutput(folder string) bool {
+	return oneOf(path.Base(folder), "dist build _build target out obj coverage htmlcov tmp .cache .next .nuxt .turbo .svelte-kit")
+}
+
+// A copier makes copies of a site, one at a time and always in one place, so that caches keyed by path serve them all.
+type copier struct {
+	Site
+	scratch string
+	remove  func()
+	// withUnknown also gives a copy the ignored folders that may as well be a build's output as its input.
+	withUnknown bool
+	withOutput  bool // and those that are known to be its output
+
+	// Of the latest copy.
+	copy       *executor.Copy
+	hasUnknown bool
+	leftOut    bool // something was too large to copy, and could not be shown safely
+	size       atomic.Int64
+	mu         sync.Mutex // for copy.Linked and leftOut, while files are copied side by side
+
+	builds       string
+	unlockBuilds func()
+}
+
+// whyNoCopy says why the check cannot run in a copy, or returns "".
+func (s Site) whyNoCopy(ctx context.Context) string {
+	rights, _ := s.Runner.Rights(ctx, s.Command)
+	switch {
+	case !s.inGit():
+		return "it does not run in a git checkout"
+	case rights == executor.Sandboxed && s.Runner.HoldsHome():
+		return "its checkout is the user's home folder"
+	}
+	return ""
+}
+
+// newCopier returns a copier with a scratch folder of its own. Call close afterwards.
+func (s Site) newCopier(ctx context.Context) (*copier, error) {
+	scratch, remove, err := disk.Scratch(disk.ForCopy)
+	if err != nil {
+		return nil, err
+	}
+	return &copier{Site: s, scratch: disk.Real(scratch), remove: remove, copy: &executor.Copy{Layout: s.Runner.Layout(ctx, s.Command)}}, nil
+}
+
+func (c *copier) close() {
+	c.remove()
+	if c.unlockBuilds != nil {
+		c.unlockBuilds()
+	}
+}
+
+func (c *copier) root() string { return filepath.Join(c.scratch, "copy", filepath.Base(c.Root)) }
+
+// make copies the checkout afresh, with some changed files as they were, and returns what runs the check there.
+func (c *copier) make(ctx context.Context, changes Changes, reverted []string) (runner executor.Executor, err error) {
+	disk.RemoveAll(c.root())
+	c.copy = &executor.Copy{Layout: c.copy.Layout, Dir: c.root(), Aids: filepath.Join(c.scratch, "python")}
+	c.size.Store(0)
+	skip := map[string]bool{}
+	for _, file := range reverted {
+		skip[file] = true
+	}
+	if err := c.copyRepository(ctx, "", skip); err != nil {
+		return runner, err
+	}
+	for _, file := range reverted {
+		if err := c.copyFile(changes.was(file), file); err != nil {
+			return runner, err
+		}
+	}
+	if err := c.makeFolder(c.Folder); err != nil {
+		return runner, err
+	}
+	runner = c.Runner
+	runner.Copy, runner.Dir = c.copy, c.translate(c.path(c.Folder))
+	runner.Env, err = c.environment()
+	return runner, err
+}
+
+// makeFolder makes a folder in the copy. A link on the way there could lead a write out of it, and is refused.
+func (c *copier) makeFolder(folder string) error {
+	if err := os.MkdirAll(c.root(), 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(c.root())
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return root.MkdirAll(cmp.Or(folder, "."), 0o700)
+}
+
+func (c *copier) copyRepository(ctx context.Context, folder string, skip map[string]bool) error {
+	repo := c.Git(c.path(folder))
+	var files, ignored []string
+	var listing errgroup.Group
+	listing.Go(func() (err error) { files, err = repo.Files(ctx); return err })
+	listing.Go(func() (err error) { ignored, err = repo.Ignored(ctx); return err })
+	if err := cmp.Or(listing.Wait(), c.borrowHistory(ctx, folder)); err != nil {
+		return err
+	}
+	var mu sync.Mutex
+	var nested []string
+	group, _ := errgroup.WithContext(ctx)
+	for some := range slices.Chunk(files, 1+len(files)/runtime.GOMAXPROCS(0)) {
+		group.Go(func() (err error) {
+			made := "" // the folder of the last file, which the next one mostly shares
+			for _, file := range some {
+				file = path.Join(folder, file)
+				switch info, absent := os.Lstat(c.path(file)); {
+				case absent == nil && info.IsDir():
+					mu.Lock()
+					nested = append(nested, file)
+					mu.Unlock()
+				case absent != nil || skip[file] || kindOf(file) == cache:
+				case c.size.Add(info.Size()) > maxCopy:
+					return errors.New("the checkout has over 4 GiB of files that git does not ignore")
+				case info.Mode().IsRegular() && path.Dir(file) == made:
+					err = cmp.Or(err, ctx.Err(), copyRegular(c.path(file), filepath.Join(c.root(), file), info.Mode()))
+				default:
+					err, made = cmp.Or(err, ctx.Err(), c.copyFile(c.path(file), file)), path.Dir(file)
+				}
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	for _, inner := range nested {
+		if err == nil && git.Locate(c.path(inner)).Root == c.path(inner) { // a submodule, or a clone that lies here
+			err = c.copyRepository(ctx, inner, skip)
+		}
+	}
+	for _, entry := range ignored {
+		if file := path.Join(folder, entry); err == nil && !skip[file] && !c.Ours(c.path(file)) {
+			err = c.share(ctx, file)
+		}
+	}
+	return err
+}
+
+// copyFile puts a file in the copy. A symlink into the checkout stays in the copy. One that leaves it
+// is kept only where nothing can be written through it, or if it leads to dependencies.
+func (c *copier) copyFile(from, file string) error {
+	to := filepath.Join(c.root(), file)
+	if _, err := os.Lstat(from); err != nil {
+		return nil //nolint:nilerr // a file that git lists may have been deleted
+	} else if err := c.makeFolder(path.Dir(file)); err != nil {
+		return err
+	}
+	target, err := os.Readlink(from)
+	if err != nil || !filepath.IsAbs(target) && filepath.IsLocal(filepath.Join(filepath.Dir(file), target)) {
+		return copyFile(from, to)
+	} else if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(c.path(file)), target)
+	}
+	if strings.HasPrefix(target+"/", c.Root+"/") {
+		return link(c.translate(target), to)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	info, err := os.Stat(target)
+	switch {
+	case err != nil:
+		return nil //nolint:nilerr // a write through a link that leads nowhere would create its target
+	case !info.IsDir() && !info.Mode().IsRegular(): // such as /dev/null
+	case c.copy.Guarded || c.isDependency(file):
+		c.copy.Linked = append(c.copy.Linked, target)
+	case info.Mode().IsRegular() && info.Size() <= smallBytes:
+		return copyFile(disk.Real(target), to)
+	default:
+		c.leftOut = true
+		return nil
+	}
+	return link(target, to)
+}
+
+// translate turns a path in the checkout into the one by which a command finds the same in the copy.
+func (c *copier) translate(path string) string {
+	if rest, inside := strings.CutPrefix(path+"/", c.Root+"/"); inside && !c.copy.InPlace {
+		return filepath.Join(c.root(), rest)
+	}
+	return path
+}
+
+func link(target, at string) error {
+	return cmp.Or(os.MkdirAll(filepath.Dir(at), 0o700), os.Symlink(target, at))
+}
+
+// borrowHistory makes the copy a repository that reads the user's objects, for a check that asks git where it is.
+func (c *copier) borrowHistory(ctx context.Context, folder string) error {
+	checkout, gitDir := git.Locate(c.path(folder)), filepath.Join(c.root(), folder, ".git")
+	repo, objects := c.Git(checkout.Root), filepath.Join(checkout.Common, "objects")
+	if c.copy.InPlace && disk.Within(c.Root, objects) { // the copy covers them
+		shown := c.path(path.Join(folder, ".git", "borrowed"))
+		c.copy.Mounts = append(c.copy.Mounts, executor.Mount{From: disk.Real(objects), At: shown})
+		objects = shown
+	}
+	head := cmp.Or(repo.Resolve(ctx, "HEAD"), "ref: refs/heads/main")
+	if branch := checkout.Branch(); branch != "" {
+		head = "ref: refs/heads/" + branch
+	}
+	files := disk.Disk{}
+	return errors.Join(
+		files.Overwrite(filepath.Join(gitDir, "HEAD"), []byte(head+"\n")),
+		files.Overwrite(filepath.Join(gitDir, "packed-refs"), repo.Refs(ctx)),
+		files.Overwrite(filepath.Join(gitDir, "objects/info/alternates"), []byte(objects+"\n")),
+		os.MkdirAll(filepath.Join(gitDir, "refs"), 0o700),
+		copyFile(filepath.Join(checkout.GitDir, "index"), filepath.Join(gitDir, "index")),
+		copyFile(filepath.Join(checkout.Common, "shallow"), filepath.Join(gitDir, "shallow")),
+	)
+}

@@ -1,0 +1,172 @@
+package executor
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/git"
+	"ulika/internal/sys/sandbox"
+	"ulika/internal/work/trust"
+)
+
+// confine returns the policy and the variables of a command that is not trusted. Call release when it has ended.
+func (e Executor) confine() (policy sandbox.Policy, env []string, release func(), err error) {
+	temporary, removeTemporary := "/tmp", func() {}
+	var rules []sandbox.Rule
+	if !e.Sandbox.Mounts() {
+		if temporary, removeTemporary, err = disk.Scratch(disk.ForCopy); err != nil {
+			return policy, nil, nil, err
+		}
+		rules = append(rules, sandbox.Rule{Path: temporary, Access: sandbox.Write})
+	}
+	cacheRules, cacheEnv, err := e.prepareCache(temporary)
+	if err != nil {
+		removeTemporary()
+		return policy, nil, nil, err
+	}
+	rules = append(rules, cacheRules...)
+	path, tools := reachablePath(e.Env)
+	env = slices.Concat(e.Env, cacheEnv, []string{"PATH=" + path, "TMPDIR=" + temporary})
+
+	// These are named only because they may lie under /tmp, which is empty in the sandbox.
+	common := git.Locate(e.Root).Common
+	for _, folder := range append(tools, e.Home, e.Workspace, e.Root, common, git.MainOf(common).Root) {
+		if !e.writes(folder) && disk.Real(folder) != "/" && disk.Real(folder) != "/tmp" {
+			rules = append(rules, sandbox.Rule{Path: folder, Access: sandbox.Read})
+		}
+	}
+	removePlaceholders := func() {}
+	if e.Copy != nil {
+		rules = append(rules, e.Copy.rules(e.Root)...)
+	} else if e.writes(e.Root) {
+		removePlaceholders = holdPlaceholders(e.Root, settingsNames())
+		rules = append(rules, sandbox.Rule{Path: e.Root, Access: sandbox.Write})
+		rules = append(rules, e.unchangeable(common)...)
+	}
+	release = func() {
+		removePlaceholders()
+		removeTemporary()
+	}
+	return sandbox.Policy{Dir: e.Dir, Rules: append(rules, e.hidden()...)}, env, release, nil
+}
+
+// HoldsHome reports whether Root is the user's home folder or above it. No command writes there, and it is never copied.
+func (e Executor) HoldsHome() bool { return disk.Within(e.Root, e.Home) }
+
+// writes reports whether a path is part of what the command may write to: Root, or the copy that is in its place.
+func (e Executor) writes(path string) bool {
+	if e.Copy != nil {
+		return e.Copy.InPlace && disk.Within(e.Root, path)
+	}
+	return !e.ReadOnly && !e.HoldsHome() && disk.Within(e.Root, path)
+}
+
+// settingsNames are what, at the top of a checkout, has git or an agent program run commands outside any sandbox.
+func settingsNames() []string { return []string{".git", ".claude", ".mcp.json", ".codex", ".gemini"} }
+
+// unchangeable returns the rules for what a command cannot write to in its own checkout.
+func (e Executor) unchangeable(gitFolder string) (rules []sandbox.Rule) {
+	paths := []string{gitFolder, trust.Folder(e.Home)}
+	for _, name := range append(settingsNames(), ".agents", ".opencode", "opencode.json") {
+		paths = append(paths, filepath.Join(e.Root, name))
+	}
+	for _, name := range e.Own {
+		paths = append(paths, filepath.Join(e.Workspace, name))
+	}
+	for _, path := range paths {
+		if disk.Within(e.Root, path) { // what a link leads to elsewhere cannot be written anyway
+			rules = append(rules, sandbox.Rule{Path: path, Access: sandbox.Read})
+		}
+	}
+	return rules
+}
+
+// hidden returns the rules for what no command in the sandbox can read.
+func (e Executor) hidden() (rules []sandbox.Rule) {
+	paths := slices.Concat(credentials(e.Home), e.Logins)
+	if disk.Within(e.Root, e.Workspace) { // its data/ may hold the project's files too
+		for _, pattern := range e.Private {
+			matches, _ := filepath.Glob(filepath.Join(literalPattern(e.Workspace), pattern)) // the patterns are valid
+			paths = append(paths, matches...)
+		}
+	} else {
+		paths = append(paths, filepath.Join(e.Workspace, "data"), filepath.Join(e.Workspace, "channels"))
+	}
+	for _, path := range paths {
+		rules = append(rules, sandbox.Rule{Path: path, Access: sandbox.Hide})
+	}
+	return rules
+}
+
+func literalPattern(path string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(path)
+}
+
+// reachablePath returns the PATH of some variables as it works in the sandbox, where /tmp and /run are
+// empty, and the folders there that it needs. A version manager may keep only a link in them.
+func reachablePath(env []string) (path string, needed []string) {
+	for _, variable := range env {
+		if value, isPath := strings.CutPrefix(variable, "PATH="); isPath {
+			path = value
+		}
+	}
+	isEmptied := func(folder string) bool {
+		return strings.HasPrefix(folder, "/tmp/") || strings.HasPrefix(folder, "/run/")
+	}
+	folders := filepath.SplitList(path)
+	for i, folder := range folders {
+		if isEmptied(folder) {
+			folders[i] = disk.Real(folder)
+		}
+		if !isEmptied(folders[i]) {
+			continue
+		}
+		needed = append(needed, folders[i])
+		if installation := filepath.Dir(folders[i]); isEmptied(installation) {
+			needed = append(needed, installation)
+		}
+	}
+	return strings.Join(folders, ":"), needed
+}
+
+// fence returns the policy of a trusted command in a copy or a read-only folder. Call release when it has ended.
+func (e Executor) fence() (policy sandbox.Policy, release func(), err error) {
+	common := git.Locate(e.Root).Common
+	guarded := []string{e.Root, common, git.MainOf(common).Root}
+	policy = sandbox.Policy{Dir: e.Dir, Open: true}
+	if e.Copy != nil {
+		guarded = append(guarded, e.Copy.Linked...)
+		policy.Rules = e.Copy.rules(e.Root)
+	}
+	for _, path := range guarded {
+		if disk.Real(path) != "/" { // which would take /dev away
+			policy.Rules = append(policy.Rules, sandbox.Rule{Path: path, Access: sandbox.Read})
+		}
+	}
+	if !e.Sandbox.Mounts() || !disk.Exists(sshSettings) {
+		return policy, func() {}, nil
+	}
+	own, release, err := disk.Scratch(disk.ForCopy)
+	if err != nil {
+		return policy, nil, err
+	}
+	copySSHSettings(own)
+	policy.Rules = append(policy.Rules, sandbox.Rule{Path: disk.Real(sshSettings), Access: sandbox.Read, From: own})
+	return policy, release, nil
+}
+
+// sshSettings holds files that ssh refuses unless they are root's or the user's. Under bubblewrap root's files
+// seem to be nobody's, so a fenced command gets copies.
+const sshSettings = "/etc/ssh/ssh_config.d"
+
+func copySSHSettings(to string) {
+	entries, _ := os.ReadDir(sshSettings) // what the user cannot read, ssh does not read either
+	for _, entry := range entries {
+		if content, err := os.ReadFile(filepath.Join(sshSettings, entry.Name())); err == nil {
+			_ = os.WriteFile(filepath.Join(to, entry.Name()), content, disk.Private) // ssh then does without it
+		}
+	}
+}

@@ -1,0 +1,228 @@
+package projects
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/git"
+	"ulika/internal/sys/text"
+	"ulika/internal/work/executor"
+	"ulika/ledger"
+	"ulika/ledger/proof"
+)
+
+// A Place is where an item's commands run.
+type Place struct {
+	Checkout git.Checkout // none for the workspace itself, or a plain folder
+	Runner   executor.Executor
+	// Missing says why there is no such place, as one of the ledger's reasons.
+	Missing string
+}
+
+func (p Projects) has(it *ledger.Item) bool { return p.Home && it.Project() != "" }
+
+// workspace is the place of what belongs to no checkout and no folder.
+func (p Projects) workspace() Place {
+	runner := p.Runner
+	runner.Root = cmp.Or(git.Locate(p.Workspace).Root, disk.Real(p.Workspace))
+	return Place{Runner: runner}
+}
+
+// Of returns a caller's own place.
+func (p Projects) Of(caller Caller) Place {
+	place := p.workspace()
+	if root := cmp.Or(caller.Checkout.Root, caller.Plain); root != "" {
+		place.Checkout, place.Runner.Project = caller.Checkout, cmp.Or(caller.Project, caller.Plain)
+		place.Runner.Root, place.Runner.Dir = root, filepath.Join(root, caller.Folder)
+	}
+	return place
+}
+
+// in returns an item's place in one checkout.
+func (p Projects) in(checkout git.Checkout, it *ledger.Item) Place {
+	at := Caller{Checkout: checkout, Folder: git.Locate(p.Workspace).Rel(p.Workspace)}
+	if p.has(it) {
+		at.Project, at.Folder = it.Project(), text.If(filepath.IsLocal(it.Origin().Folder), it.Origin().Folder)
+	}
+	return p.withPath(p.Of(at), it)
+}
+
+// inPlain returns an item's place in a folder outside git.
+func (p Projects) inPlain(folder string, it *ledger.Item) Place {
+	if !disk.Exists(folder) {
+		return p.Nowhere(ledger.NoFolder)
+	}
+	return p.withPath(p.Of(Caller{Plain: folder}), it)
+}
+
+// withPath gives a place the PATH that an item was made with. What that had inside the checkout where
+// it was made, such as a virtual environment, is taken from this one if it is there too.
+func (p Projects) withPath(place Place, it *ledger.Item) Place {
+	n, root := p.note(it), place.Runner.Root
+	folders := filepath.SplitList(n.Path)
+	for i, folder := range folders {
+		if rest, inside := strings.CutPrefix(folder, n.Made+"/"); inside && disk.Exists(filepath.Join(root, rest)) {
+			folders[i] = filepath.Join(root, rest)
+		}
+	}
+	if len(folders) > 0 {
+		folders = append(folders, filepath.SplitList(p.Path)...) // for a program that was installed since
+		place.Runner.Env = append(slices.Clone(place.Runner.Env), "PATH="+strings.Join(folders, ":"))
+	}
+	return place
+}
+
+// AskedIn returns where an ask's commands run: where it was asked, and nowhere else. In another
+// checkout, a command such as `git reset --hard` would destroy somebody else's work.
+func (p Projects) AskedIn(ctx context.Context, ask *ledger.Item) Place {
+	n := p.note(ask)
+	if !p.has(ask) && n.MadeIn == "" {
+		return p.usual(ctx, ask)
+	}
+	for _, c := range p.checkouts(ctx, ask) {
+		moved := !disk.Exists(n.Made) && checkoutID(c) == n.MadeIn
+		if c.Root == n.Made || moved {
+			return p.in(c, ask)
+		}
+	}
+	return p.Nowhere(notAskedHere)
+}
+
+// usual returns an item's place where nothing names a better one: its project's main checkout,
+// the plain folder where it was made, or the workspace.
+func (p Projects) usual(ctx context.Context, it *ledger.Item) Place {
+	if !p.has(it) {
+		if made := p.note(it).Made; p.Home && made != "" {
+			return p.inPlain(made, it)
+		}
+		return p.workspace()
+	}
+	all := p.checkouts(ctx, it)
+	if len(all) == 0 {
+		return p.Nowhere(ledger.NoProject)
+	} else if all[0].Worktree() != "" { // a bare repository
+		all = append(onBranch(all, p.Git(all[0].Root).MainBranch(ctx)), all...)
+	}
+	return p.in(all[0], it)
+}
+
+const notAskedHere = "not-asked-here"
+
+// Nowhere is a place in which no command starts.
+func (p Projects) Nowhere(why string) Place {
+	place := p.workspace()
+	place.Missing, place.Runner.Held = why, map[string]string{
+		ledger.NoProject:  "its project has no checkout on this machine",
+		ledger.NoCheckout: "its work is not merged, and no checkout has it",
+		ledger.TooSlow:    "it takes over three minutes, which is too long to be run again unasked",
+		ledger.OldBranch:  "the main checkout is on a branch that lacks its work",
+		ledger.Behind:     "its work is merged on origin, and the main checkout needs a pull",
+		ledger.Rewritten:  "the main branch no longer has the commit that it landed with",
+		ledger.NoFolder:   "a folder that its proof needs is gone",
+		notAskedHere:      "the checkout where it was asked is gone, or is on another machine",
+	}[why]
+	return place
+}
+
+func onBranch(all []git.Checkout, branch string) []git.Checkout {
+	return slices.DeleteFunc(slices.Clone(all), func(c git.Checkout) bool { return c.Branch() != branch })
+}
+
+// For returns where a caller runs an item's proofs: in its own checkout or folder. From
+// elsewhere that is the checkout where the item was taken, else its usual place.
+func (p Projects) For(ctx context.Context, caller Caller, it *ledger.Item) Place {
+	var place Place
+	switch taken := git.Locate(p.takenIn(ctx, it)); {
+	case caller.Checkout.Exists() && (!p.Home || caller.Project == it.Project()):
+		place = p.in(caller.Checkout, it)
+	case caller.Plain != "" && !p.has(it):
+		place = p.inPlain(caller.Plain, it)
+	case p.has(it) && slices.Contains(p.checkouts(ctx, it), taken):
+		place = p.in(taken, it)
+	default:
+		place = p.usual(ctx, it)
+	}
+	if place.Runner.Root == p.workspace().Runner.Root && p.Home { // the home has nothing of anyone's work to write to
+		place.Runner.ReadOnly = caller.Foreign(place) != ""
+	} else {
+		place.Runner.Foreign = caller.Foreign(place)
+	}
+	return place
+}
+
+// Foreign says why an agent's command may not write in a place, or returns "". ulika gives it no right that it lacks,
+// so the place must be in the folder or the checkout of its session, or be a linked worktree of that repository.
+func (c Caller) Foreign(place Place) string {
+	session, there := git.Locate(c.Session), git.Locate(place.Runner.Root)
+	if c.Session == "" || disk.Within(c.Session, place.Runner.Root) ||
+		session.Exists() && (session == there || session.Common == there.Common && there.Worktree() != "") {
+		return ""
+	} else if !there.Exists() && disk.Within(place.Runner.Root, c.Session) && place.Runner.Project == "" { // in a part of the workspace
+		return ""
+	}
+	return fmt.Sprintf("it would run in %s, and this agent's session works in %s", place.Runner.Root, c.Session)
+}
+
+// Holding returns a place that should hold a closure's work, so that a failure there is a fall:
+// a checkout of the main branch once it has landed, and until then the one where it was closed.
+func (p Projects) Holding(ctx context.Context, task *ledger.Item) Place {
+	if closed := p.note(task).Closed; !task.InCheckout() && p.Home && !p.has(task) && closed != "" {
+		return p.inPlain(closed, task)
+	} else if !task.InCheckout() {
+		return p.usual(ctx, task)
+	}
+	all := p.checkouts(ctx, task)
+	if len(all) == 0 {
+		return p.Nowhere(ledger.NoProject)
+	}
+	if task.Landed != nil {
+		return p.holdingLanded(ctx, task, all)
+	}
+	n, done := p.note(task), task.End
+	for _, c := range all {
+		repo := p.Git(c.Root)
+		// Uncommitted work is only in the checkout where it was done, and a stash or a switch takes it from there too.
+		if c.Busy() == "" && (c.Branch() == done.Branch || repo.Resolve(ctx, "HEAD") == done.Commit) &&
+			(done.Commit == "" || repo.Contains(ctx, "HEAD", done.Commit)) && (!done.Dirty || c.Root == n.Closed && n.liesIn(ctx, repo, c.Root)) {
+			return p.again(c, task)
+		}
+	}
+	return p.Nowhere(ledger.NoCheckout)
+}
+
+func (p Projects) holdingLanded(ctx context.Context, task *ledger.Item, all []git.Checkout) Place {
+	repo, commit := p.Git(all[0].Root), task.Landed.Commit
+	main := repo.MainBranch(ctx)
+	onMain := onBranch(all, main)
+	for _, c := range append(onMain, all[0]) {
+		if c.Busy() == "" && (commit == "" || p.Git(c.Root).Contains(ctx, "HEAD", commit)) {
+			return p.again(c, task)
+		}
+	}
+	if !slices.ContainsFunc(repo.Tips(ctx, main), func(tip string) bool { return repo.Contains(ctx, tip, commit) }) {
+		return p.Nowhere(ledger.Rewritten)
+	} else if len(onMain) > 0 && onMain[0].Busy() == "" {
+		return p.Nowhere(ledger.Behind)
+	}
+	return p.Nowhere(ledger.OldBranch)
+}
+
+// again returns the place in which a closure's proofs run again in a checkout. They would fail for
+// no fault of the work without their subfolder, or if they name a worktree that has been removed.
+func (p Projects) again(c git.Checkout, task *ledger.Item) Place {
+	place, n := p.in(c, task), p.note(task)
+	needsRemoved := func(root string) bool {
+		names := func(one proof.Proof) bool { return strings.Contains(one.Target, root) }
+		return root != "" && !disk.Exists(root) && slices.ContainsFunc(proof.Repeatable(task), names)
+	}
+	isCommand := func(one proof.Proof) bool { return one.Form == proof.Command }
+	if needsRemoved(n.Made) || needsRemoved(n.Closed) || !disk.Exists(place.Runner.Dir) && slices.ContainsFunc(proof.Repeatable(task), isCommand) {
+		return p.Nowhere(ledger.NoFolder)
+	}
+	return place
+}

@@ -1,0 +1,123 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"ulika/internal/opencode"
+	"ulika/internal/wording"
+	"ulika/ledger"
+	"ulika/templates"
+)
+
+// serverWait is how long open and show wait for the OpenCode server.
+const serverWait = 3 * time.Second
+
+// Runs has the verbs about sub-agent runs.
+type Runs struct {
+	Registry opencode.Registry
+	Write    func() templates.Writer
+}
+
+// ResumeInput names a run, and may have words for it.
+type ResumeInput struct {
+	Key  string `json:"key" arg:"first"`
+	Text string `json:"-" arg:"rest"`
+
+	Run            string `json:"-" flag:"run" help:"the {id} of an older run under the key, from ulika runs --json"`
+	IdempotencyKey string `json:"-" flag:"idempotency-key" help:"any {name}; a repeat with the same one sends nothing more"`
+}
+
+// ListRuns rescans and returns a page of runs. With the server down, the page says that it is stale.
+func (r Runs) ListRuns(ctx context.Context, q opencode.Query) (opencode.Page, error) {
+	if _, err := r.Registry.List(q); err != nil {
+		return opencode.Page{}, asRefusal(err)
+	}
+	if _, err := r.Registry.Rescan(ctx); err != nil && !errors.Is(err, opencode.ErrDown) && !errors.Is(err, opencode.ErrNoServer) {
+		return opencode.Page{}, err
+	}
+	return r.Registry.List(q)
+}
+
+// Rescan reads the server again.
+func (r Runs) Rescan(ctx context.Context, _ NoInput) (Result, error) {
+	scanned, err := r.Registry.Rescan(ctx)
+	if err != nil {
+		return Result{}, asRefusal(err)
+	}
+	page, err := r.Registry.List(opencode.Query{Limit: 1})
+	if !scanned {
+		text := fmt.Sprintf("Not scanned: the last try was under %s ago. Runs: %d; server %s.", opencode.RescanEvery, page.Total, page.ServerState())
+		return Result{Text: text}, err
+	}
+	return Result{Text: fmt.Sprintf("Scanned. Runs: %d.", page.Total)}, err
+}
+
+// Resume continues the run behind a key.
+func (r Runs) Resume(ctx context.Context, in ResumeInput) (Result, error) {
+	run, err := r.Continue(ctx, in)
+	if err != nil {
+		return Result{}, asRefusal(err)
+	}
+	text := fmt.Sprintf("Resumed %s, attempt %d. Its answer does not reach the parent; `ulika runs` shows how it does.", run.Key, run.Attempts)
+	if run.Repeated {
+		text = "That message had already gone, and was not sent again. " + text
+	}
+	return Result{ID: run.Session, Text: text}, nil
+}
+
+// AskForReport is Resume with the usual words.
+func (r Runs) AskForReport(ctx context.Context, in ResumeInput) (Result, error) {
+	return r.Resume(ctx, ResumeInput{Key: in.Key, Text: wording.ResumeReport.Plain(r.Write())})
+}
+
+// Continue is Resume for a caller that wants the run itself.
+func (r Runs) Continue(ctx context.Context, in ResumeInput) (opencode.Resumed, error) {
+	opening := wording.Resume.Fit(r.Write(), wording.ResumeData{Key: in.Key}, templates.MessageWidth).Plain()
+	return r.Registry.Resume(ctx, opencode.Request{Key: in.Key, Run: in.Run, Opening: opening, Text: in.Text, IdempotencyKey: in.IdempotencyKey})
+}
+
+func asRefusal(err error) error {
+	if errors.As(err, new(opencode.BadRequest)) || errors.Is(err, opencode.ErrNoRun) || errors.Is(err, opencode.ErrKeyUsed) || errors.Is(err, opencode.ErrNoServer) {
+		return ledger.Refusal(err.Error())
+	}
+	return err
+}
+
+// byID returns the runs whose keys are ledger ids, newest first.
+func (r Runs) byID(ctx context.Context) map[string][]*opencode.Run {
+	ctx, cancel := context.WithTimeout(ctx, serverWait)
+	defer cancel()
+	_, _ = r.Registry.Rescan(ctx) // the stored list will do
+	all, _ := r.Registry.All()    // `ulika runs` reports a damaged one
+	linked := map[string][]*opencode.Run{}
+	for _, run := range all {
+		if id, ok := ledger.ParseID(run.Key); ok {
+			linked[id] = append(linked[id], run)
+		}
+	}
+	return linked
+}
+
+func runsOf(linked map[string][]*opencode.Run, it *ledger.Item) []*opencode.Run {
+	if it.Label != it.ID {
+		return slices.Concat(linked[it.Label], linked[it.ID])
+	}
+	return linked[it.ID]
+}
+
+// troubled returns the open items' newest runs that failed or went quiet.
+func (r Runs) troubled(ctx context.Context, state *ledger.State) (entries []update) {
+	linked := r.byID(ctx)
+	for _, it := range state.Open("") {
+		if own := runsOf(linked, it); len(own) > 0 {
+			if now := own[0].Now(); now.Status == opencode.Error || now.Status == opencode.Aborted || now.Quiet {
+				entries = append(entries, update{line: func(width int) string { return own[0].Line(width / 2) }})
+			}
+		}
+	}
+	return entries
+}

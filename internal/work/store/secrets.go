@@ -1,0 +1,91 @@
+package store
+
+import (
+	"slices"
+
+	"ulika/internal/sys/secret"
+	"ulika/ledger"
+	"ulika/ledger/proof"
+)
+
+// WithoutSecrets returns the ledger.File.Prepare that blanks all that a person or an agent wrote in an event.
+// Its commands are kept whole in the vault.
+func WithoutSecrets(vault secret.Vault) func(*ledger.Event) error {
+	return func(e *ledger.Event) (err error) {
+		e.Proofs, e.Tags = slices.Clone(e.Proofs), slices.Clone(e.Tags) // they are the caller's too
+		commands := []*string{&e.CostCmd, &e.RunA, &e.RunB, &e.RunUndo}
+		texts := []*string{
+			&e.Title, &e.Check, &e.Expect, &e.Who, &e.Anchor, &e.What, &e.Bleed, &e.A, &e.B, &e.Undo, &e.Cost,
+			&e.Text, &e.Why, &e.Detail, &e.Said,
+		}
+		for _, written := range append(pointers(e.Proofs), &e.Verify, &e.Proof) {
+			if isQuote(*written) {
+				texts = append(texts, written)
+			} else {
+				commands = append(commands, written)
+			}
+		}
+		texts = append(texts, pointers(e.Tags)...)
+
+		// A password that one field shows to be one is blanked where another has it bare.
+		secrets := vault.Secrets
+		for _, text := range texts {
+			secrets = secrets.And(*text)
+		}
+		for _, command := range commands {
+			if *command, err = vault.Keep(*command); err != nil {
+				return err
+			}
+			whole, _, _ := vault.Whole(*command) // one from another machine has no secrets to tell
+			secrets = secrets.And(whole)
+		}
+		for _, text := range texts {
+			*text = secrets.Blank(*text)
+		}
+		return nil
+	}
+}
+
+// KeepProofs returns proofs as the ledger will have them, so that they can be compared with those there, and printed.
+func (s Store) KeepProofs(proofs []string) (stored []string, err error) {
+	for _, written := range proofs {
+		if !isQuote(written) { // a quote must first be found in its message
+			if written, err = s.Vault.Keep(written); err != nil {
+				return nil, err
+			}
+		}
+		stored = append(stored, written)
+	}
+	return stored, nil
+}
+
+// isQuote reports whether a proof names a message, and so is never run.
+func isQuote(written string) bool {
+	if written == "" {
+		return false
+	}
+	p, err := proof.Parse(written)
+	return err == nil && (p.Form == proof.Human || p.Form == proof.Message)
+}
+
+func pointers(texts []string) (each []*string) {
+	for i := range texts {
+		each = append(each, &texts[i])
+	}
+	return each
+}
+
+// A Journal has the owner's messages as they were written.
+type Journal interface {
+	// Whole returns a blanked text that was made from the message with some key, with the secrets back in it.
+	Whole(key, blanked string) string
+}
+
+// OwnersWords returns the text of an event as the owner wrote it. It is for agents alone.
+// On a machine that did not receive the message, its secrets stay blanked.
+func (s Store) OwnersWords(e *ledger.Event) string {
+	if s.Journal == nil || !secret.Marked(e.Text) {
+		return e.Text
+	}
+	return s.Journal.Whole(e.Msg, e.Text)
+}

@@ -1,0 +1,79 @@
+package work
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"ulika/internal/config"
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
+	"ulika/ledger"
+)
+
+// VoiceInput is the transcript of a voice note, and the tasks in it.
+type VoiceInput struct {
+	Transcript string      `json:"transcript"`
+	Items      []VoiceItem `json:"items"`
+	Anchor     string      `json:"anchor,omitempty" jsonschema:"the note's msg:CHAT/ID"`
+}
+
+// A VoiceItem is one point of a voice note.
+type VoiceItem struct {
+	Quote  string `json:"quote"`
+	Check  string `json:"check"`
+	Verify string `json:"verify,omitempty"`
+}
+
+// Voice stores a transcript, with its secrets blanked, and makes one task for each item, or none.
+func (t Tasks) Voice(ctx context.Context, in VoiceInput) (Result, error) {
+	msg := strings.TrimPrefix(strings.TrimSpace(in.Anchor), "msg:")
+	switch {
+	case msg != "" && !isAnchor("msg:"+msg):
+		return Result{}, ledger.Refuse("--anchor names the message of the note as msg:<chat>/<id>; `ulika inbox` shows it")
+	case len(in.Transcript) > disk.MaxLine:
+		return Result{}, ledger.Refuse("the transcript is over the limit of 1 MiB; split it")
+	case !utf8.ValidString(in.Transcript) || strings.Contains(in.Transcript, "\x00"):
+		return Result{}, ledger.Refuse("the transcript is not UTF-8 text; save it as UTF-8")
+	case len(in.Items) == 0:
+		return Result{}, ledger.Refuse("give each point of the note as --item QUOTE --check TEXT")
+	}
+	secrets := t.Vault.Secrets.And(in.Transcript) // a quote may be too short to show that it holds one
+	var tasks []ledger.Event
+	for i, item := range in.Items {
+		if !text.Quotes(in.Transcript, item.Quote) {
+			return Result{}, ledger.Refuse("item %d, %q, is not in the transcript; quote it word for word", i+1, text.Short(item.Quote, 80))
+		}
+		title := text.OneLine(secrets.Blank(item.Quote))
+		task, err := t.task(NewInput{Title: title, Src: ledger.SrcOwner, Anchor: "voice:file#1", Check: item.Check, Verify: item.Verify})
+		if err != nil {
+			return Result{}, fmt.Errorf("item %d: %w", i+1, err)
+		}
+		tasks = append(tasks, task)
+	}
+	file, err := t.archive(secrets.Blank(in.Transcript))
+	if err != nil {
+		return Result{}, fmt.Errorf("cannot store the transcript: %w", err)
+	}
+	for i := range tasks {
+		tasks[i].Anchor, tasks[i].Msg = fmt.Sprintf("voice:%s#%d", file, i+1), msg
+	}
+	result, err := t.createTasks(ctx, tasks...)
+	if err != nil {
+		_ = t.Disk.Remove(filepath.Join(t.Dir, file)) // a refusal writes nothing
+		return result, err
+	}
+	result.Text = "The transcript is in " + file + ".\n" + result.Text
+	return result, nil
+}
+
+func (t Tasks) archive(transcript string) (string, error) {
+	for n, suffix := 2, ""; ; n, suffix = n+1, fmt.Sprint("-", n) {
+		file := config.VoicePath + "/" + t.Now().Format("2006-01-02-1504") + suffix + ".md"
+		if made, err := t.Disk.Create(filepath.Join(t.Dir, file), []byte(transcript), disk.Public); made || err != nil {
+			return file, err
+		}
+	}
+}
