@@ -354,13 +354,3 @@ func TestZeroValuesAreSilent(t *testing.T) {
 		t.Error("a zero value is not silent")
 	}
 }
-
-func TestDeprecatedDescriptionsKeepTheirFields(t *testing.T) {
-	in := input(t, nil, proved1+";"+q1)
-	task, ask := in.State.All(ledger.Task)[0], in.State.All(ledger.Ask)[0]
-	command, closure := DescribeCommand(ask, &ledger.Event{What: "b"}), DescribeClosure(task, in.Proofs)
-	got := fmt.Sprintln(Describe(task)["ID"], command["Choice"], command["Unknown"], closure["Detail"], closure["OnWord"])
-	if got != "M-0001 No true fine false\n" {
-		t.Error(got)
-	}
-}

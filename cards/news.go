@@ -89,14 +89,8 @@ func (b *builder) decision(e entry, template wording.Template[wording.DecisionDa
 func (b *builder) decidedElsewhere(e entry, n ledger.News, decision wording.DecisionData) {
 	ask := n.Item
 	data := wording.ElsewhereData{DecisionData: decision, ByDefault: n.Event.By == ledger.ByDefault}
-	if shown := ask.ShownBefore(n.Event); data.ByDefault && shown != nil && n.At.Before(shown.Deadline) {
-		data.Allowed = shown.Deadline
-	}
-	switch {
-	case data.Undone || data.Confirmed:
-	case ask.AwaitsConfirmation():
-		data.Unconfirmed, e.buttons = n.Event.Choice, b.buttons(ask, n.Event.Choice, "undo")
-	default:
+	data.Undoable = ask.End == n.Event && ask.Undoable() && !ask.Confirmed
+	if data.Undoable {
 		e.buttons = b.buttons(ask, "undo")
 	}
 	b.add(e, lineOf(wording.Elsewhere, data))

@@ -148,9 +148,9 @@ func (it *Item) undoPending() bool {
 	return slices.ContainsFunc(it.Steps, func(s *Step) bool { return s.What == BranchUndo && s.Ran == nil })
 }
 
-// Undoable reports whether the ask is now decided by default, by a relayed answer or by another program.
+// Undoable reports whether the ask is now decided by default or by a relayed answer.
 func (it *Item) Undoable() bool {
-	return it.Type == Ask && it.End.Is(EvDecide) && (it.End.By == ByDefault || it.End.By == ByRelay || it.Adopted(it.End))
+	return it.Type == Ask && it.End.Is(EvDecide) && (it.End.By == ByDefault || it.End.By == ByRelay)
 }
 
 // Ticking reports whether the ask will take its default if nobody answers.

@@ -31,7 +31,7 @@ func (s *State) Unbegun(ask *Item) bool {
 		return false
 	}
 	work := func(e *Event) bool { return e.Is(EvTake, EvNote, EvDone) }
-	return ask.adoptedWithNoTask() || !ask.Open() && slices.ContainsFunc(s.Followups(ask), func(task *Item) bool {
+	return !ask.Open() && slices.ContainsFunc(s.Followups(ask), func(task *Item) bool {
 		return task.Origin().What == ask.End.Choice && !slices.ContainsFunc(task.History, work)
 	})
 }

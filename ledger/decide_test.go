@@ -99,12 +99,3 @@ func TestWhatADropWrites(t *testing.T) {
 		equal(t, id, brief(s.Drop(find(t, s, id), NewDrop("", "why"))), want)
 	}
 }
-
-func TestTheDeprecatedNamesStillWork(t *testing.T) {
-	s, it := itemOf(t, task("M-1"), NewNote("old"), NewNote("new"), question(dropsTask), NewOpinion("o"), NewSessionClosed())
-	equal(t, "Last", it.Last("note").Text, "new")
-	equal(t, "Made", it.Made, it.Origin())
-	equal(t, "Loose", len(s.Loose("opinion")), 1)
-	equal(t, "Moot", brief(s.Moot(it)), "drop A-0001 ulika M-0001 has ended")
-	equal(t, "Rides", News{Topic: Fell}.Rides(), true)
-}

@@ -21,7 +21,7 @@ func (g *group) fold() {
 	g.events, g.items, g.orphans, g.folded = unique(g.events), nil, false, true
 	for _, e := range g.events {
 		if e.role == createsItem {
-			g.items = append(g.items, newItem(e))
+			g.items = append(g.items, NewItem(e))
 			g.items[len(g.items)-1].History = make([]*Event, 0, len(g.events)-1)
 		}
 	}

@@ -9,11 +9,9 @@ import (
 // An Item is a task, a promise or an ask, as its events leave it. Nothing in it
 // depends on the time; the methods that do take the time as an argument.
 type Item struct {
-	ID    string
-	Label string // ID, with a suffix if another item has the same ID
-	Type  Type
-	// Deprecated: Use Origin.
-	Made    *Event
+	ID      string
+	Label   string // ID, with a suffix if another item has the same ID
+	Type    Type
 	History []*Event // what happened since, in order
 	End     *Event   // what ended it; nil while it is open
 	Title   string
@@ -46,14 +44,16 @@ type Item struct {
 	Steps      []*Step
 	Confirmed  bool // the owner agreed with a decision that was not theirs
 
+	origin   *Event
 	stalled  bool
 	brokenAt time.Time
 	told     map[string]toldTimes
 }
 
-func newItem(e *Event) *Item {
+// NewItem returns the item that an event creates, before anything else has happened to it.
+func NewItem(e *Event) *Item {
 	it := &Item{
-		ID: e.ID, Label: e.ID, Type: e.Type().itemType(), Made: e, Title: cmp.Or(e.Title, e.What, e.Text, e.ID),
+		ID: e.ID, Label: e.ID, Type: e.Type().itemType(), origin: e, Title: cmp.Or(e.Title, e.What, e.Text, e.ID),
 		Src: e.Src, Due: e.Due, Build: IsBuild(e.Kind), Check: e.Check, Verify: e.Verify, Expect: e.Expect, Touched: e.TS,
 	}
 	switch {
@@ -67,10 +67,10 @@ func newItem(e *Event) *Item {
 
 // Origin returns the event that created the item. It is never nil.
 func (it *Item) Origin() *Event {
-	if it.Made == nil {
+	if it.origin == nil {
 		return &Event{}
 	}
-	return it.Made
+	return it.origin
 }
 
 // Open reports whether the item has not ended.

@@ -31,8 +31,7 @@ const (
 	EvDecide        EventType = "decide"
 	EvConfirmed     EventType = "confirmed" // the owner agreed with a default or a relayed answer
 	EvUndone        EventType = "undone"
-	EvChosen        EventType = "chosen"  // a choice that holds once an undo has worked
-	EvAdopted       EventType = "adopted" // ulika has acted on another program's decision
+	EvChosen        EventType = "chosen" // a choice that holds once an undo has worked
 	EvRunning       EventType = "running"
 	EvRan           EventType = "ran"
 	EvSuspect       EventType = "suspect" // a sent message sounds like a promise
@@ -67,7 +66,7 @@ func (t EventType) spec() (_ role, required string) {
 	case EvNew, EvPromise, EvAsk, EvSuspect:
 		return createsItem, ""
 	case EvTake, EvNote, EvStalled, EvResumed, EvAmend, EvDone, EvChecked, EvDrop, EvKeep, EvBroken, EvMark,
-		EvDelivered, EvPaused, EvNoDefault, EvDecide, EvConfirmed, EvUndone, EvChosen, EvAdopted, EvTried, EvLanded, EvUnmerged:
+		EvDelivered, EvPaused, EvNoDefault, EvDecide, EvConfirmed, EvUndone, EvChosen, EvTried, EvLanded, EvUnmerged:
 		return changesItem, ""
 	case EvFirst, EvLater:
 		return changesItem, ""

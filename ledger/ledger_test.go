@@ -47,7 +47,7 @@ func picture(t fataler, f *File, scope Scope) (lines []string) {
 	must(t, err)
 	for _, it := range state.All("") {
 		line := fmt.Sprintf("%s %q %s open=%v build=%v due=%s default=%s chat=%s", it.Label, it.Title, it.Src, it.Open(),
-			it.Build, it.Due, it.Default, it.Made.ChatID)
+			it.Build, it.Due, it.Default, it.origin.ChatID)
 		for _, e := range it.History {
 			line += fmt.Sprint(" ", e.Ev, it.ToldAt(e).Unix())
 		}

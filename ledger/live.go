@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
 	"ulika/internal/sys/disk"
 
 	"golang.org/x/sync/errgroup"

@@ -79,7 +79,7 @@ func (it *Item) ToldAt(e *Event) time.Time { return it.told[it.ID+":"+e.Key()].f
 
 func (it *Item) topicOf(e *Event) Topic {
 	switch {
-	case e.Is(EvDecide) && !e.Own() && e != it.End && !it.Adopted(e): // it came second, and changed nothing
+	case e.Is(EvDecide) && !e.Own() && e != it.End: // it came second, and changed nothing
 		return ""
 	case e.Is(EvDecide) && e.By == ByDefault:
 		return Defaulted
@@ -124,7 +124,7 @@ func (it *Item) news(now time.Time) (all []News) {
 	}
 	for _, e := range it.History {
 		if topic := it.topicOf(e); topic != "" {
-			add(topic, e, e.TS, e.Own() || it.Adopted(e))
+			add(topic, e, e.TS, e.Own())
 		}
 	}
 	return all

@@ -23,11 +23,11 @@ func TestWhomAPromiseIsTo(t *testing.T) {
 		}
 		e := NewPromise(c.chat, "the invoice")
 		e.Src = c.src
-		if got := newItem(&e).ToClient(c.owner...); got != (c.want == SrcClient) {
+		if got := NewItem(&e).ToClient(c.owner...); got != (c.want == SrcClient) {
 			t.Errorf("%+v: ToClient is %v", c, got)
 		}
 	}
-	if task := NewTask("Fix it", "ok=1", SrcClient); newItem(&task).ToClient() {
+	if task := NewTask("Fix it", "ok=1", SrcClient); NewItem(&task).ToClient() {
 		t.Error("a client's task counts as a promise to a client")
 	}
 }

@@ -76,7 +76,7 @@ func (s *State) Requests() (all []*Request) {
 	}
 	for _, r := range all {
 		slices.SortFunc(r.Tasks, func(a, b *Item) int {
-			return cmp.Or(cmp.Compare(a.Made.ref, b.Made.ref), cmp.Compare(a.Label, b.Label))
+			return cmp.Or(cmp.Compare(a.origin.ref, b.origin.ref), cmp.Compare(a.Label, b.Label))
 		})
 	}
 	return all

@@ -63,7 +63,7 @@ func (b *reader) state() *State {
 	}
 	slices.Sort(s.orphans)
 	slices.SortFunc(s.items, func(a, b *Item) int {
-		return cmp.Or(a.Made.TS.Compare(b.Made.TS), cmp.Compare(a.Made.ref, b.Made.ref), cmp.Compare(a.Made.hash, b.Made.hash))
+		return cmp.Or(a.origin.TS.Compare(b.origin.TS), cmp.Compare(a.origin.ref, b.origin.ref), cmp.Compare(a.origin.hash, b.origin.hash))
 	})
 	slices.SortStableFunc(s.standalone, func(a, b *Event) int { return a.TS.Compare(b.TS) })
 	s.openAsks, s.followups = map[ref][]*Item{}, map[string][]*Item{}

@@ -44,7 +44,6 @@ type summary struct {
 	Delivered    bool
 	Work         []sample // the last done or note of each day
 	Builds       []sample // the last take of each build
-	Foreign      []sample // the latest decisions of other programs
 	Closures     map[string][]sample
 	Problems     []Problem
 	ProblemCount int
@@ -90,10 +89,6 @@ func (h *summary) noteEvent(e *Event) {
 		h.Work = addLatest(h.Work, sample{At: at, Key: uint64(at / 86400)}, maxRecent)
 	case EvAway, EvBack:
 		h.noteAbsence(e)
-	case EvDecide:
-		if !e.Own() {
-			h.Foreign = addLatest(h.Foreign, sample{At: at, Key: e.hash}, maxRecent)
-		}
 	case EvStop, EvGo:
 		h.noteOrder(e)
 	case EvSaid, EvReplied:

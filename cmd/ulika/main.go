@@ -23,10 +23,6 @@ import (
 )
 
 func main() {
-	if os.Getenv("GOGC") == "" {
-		paceCollector(0)
-	}
-	growStack()
 	cobra.EnableCommandSorting = false // each group is listed in the order of use
 	cwd, _ := os.Getwd()               // -C may do without it
 	c := &cli{cwd: cwd, env: os.Getenv, environ: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}

@@ -124,7 +124,7 @@ func (v view) taken(q Query) []Row {
 			row := v.row(ask, cmp.Or(text.If(relayed, "🗣"), "⚖️"), whole(v, wording.EndedStanding, wording.Standing(ask, v.Proofs)))
 			row.Facts = v.facts(wording.TakenFacts.Block(v.write, wording.TakenData{
 				Item: wording.Of(ask), Choice: ask.Branch(ask.End.Choice), Undo: ask.Origin().Undo, Quote: ask.End.Text, Relayed: relayed, At: ask.End.TS,
-				Elsewhere: ask.DecidedElsewhere(),
+				Elsewhere: !ask.End.Own(),
 			}))
 			rows = append(rows, v.withAftermath(row, ask))
 		}

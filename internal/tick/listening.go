@@ -55,7 +55,6 @@ func (r *round) unlockSteps() error {
 // hear plays the steps that read the owner's messages and act on them.
 func (r *round) hear(ctx context.Context, heard *Hearing) {
 	t := r.tick
-	r.step(ctx, "adoption", t.Commands.adopt(t.Memory)) // before a reply can undo or confirm such a decision
 	r.step(ctx, jobs.Replies, t.Replies.fetch(heard), t.Replies.apply(heard), t.Replies.register(heard))
 }
 

@@ -61,9 +61,9 @@ func (r Replies) owed(request *ledger.Request, told map[string]bool, now time.Ti
 	}
 	replies := slices.DeleteFunc(slices.Clone(request.Replies), func(e *ledger.Event) bool { return told[e.Key()] })
 	tasks := slices.DeleteFunc(slices.Clone(request.Tasks), func(task *ledger.Item) bool {
-		return told[task.Key()] || now.Sub(task.Made.TS) >= ledger.Memory // its receipt would be out of sight
+		return told[task.Key()] || now.Sub(task.Origin().TS) >= ledger.Memory // its receipt would be out of sight
 	})
-	gathering := len(replies) == 0 && slices.ContainsFunc(tasks, func(task *ledger.Item) bool { return now.Sub(task.Made.TS).Abs() < gatherFor })
+	gathering := len(replies) == 0 && slices.ContainsFunc(tasks, func(task *ledger.Item) bool { return now.Sub(task.Origin().TS).Abs() < gatherFor })
 	if gathering || r.Workspace.Feed || !request.Tracked() {
 		tasks = nil
 	}

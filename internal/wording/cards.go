@@ -132,9 +132,7 @@ type (
 	// ElsewhereData is a decision that another program wrote.
 	ElsewhereData struct {
 		DecisionData
-		ByDefault   bool
-		Allowed     time.Time // the deadline that the owner was given, if the default came before it
-		Unconfirmed string    // the letter of an irreversible branch, which waits for the owner
+		ByDefault, Undoable bool
 	}
 	CommandData struct {
 		Item

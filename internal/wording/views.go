@@ -49,7 +49,6 @@ type (
 		At, Shown                                        time.Time
 		Silence                                          time.Duration
 		Undone, Hands, ByDefault, Relayed                bool
-		Elsewhere, Undoable                              bool // another program decided; and the owner can still reverse that
 	}
 	ChangelogRecordData struct {
 		ClosureData

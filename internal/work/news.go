@@ -111,7 +111,6 @@ func (s Session) happened(state *ledger.State, it *ledger.Item, e *ledger.Event)
 	case e.Is(ledger.EvTake) && e.Over != "":
 		return "taken over from " + e.Over + " by " + cmp.Or(e.Agent, "another agent"), decision
 	case e.Is(ledger.EvDecide) && !e.Own():
-		todo += text.If(it.AwaitsConfirmation(), "; it is irreversible, so wait for the owner to confirm it")
 		return fmt.Sprintf("decided by another program: %s, %s%s", text.Short(e.Choice, 20), text.Short(it.Branch(e.Choice), 80), todo), decision
 	case e.Is(ledger.EvDecide) && !it.Decision():
 		return "the owner has done it", decision

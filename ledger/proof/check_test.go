@@ -76,7 +76,8 @@ func TestWhatAVerdictSays(t *testing.T) {
 		"human:5/4 x":                        "ok 1 message 5/4 is not on file, so the quote is taken on word",
 		"human:5/9 x":                        "unknown 1 the received messages cannot be read: no disk",
 	} {
-		it := &ledger.Item{ID: "P-0001", Label: "P-0001", Type: ledger.Promise, Check: "pay=ok", Made: origin}
+		it := ledger.NewItem(origin)
+		it.ID, it.Label, it.Type, it.Check = "P-0001", "P-0001", ledger.Promise, "pay=ok"
 		parsed, err := For(it, strings.Split(proofs, ";")...)
 		if err != nil {
 			t.Fatal(err)

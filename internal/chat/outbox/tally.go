@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"time"
+
 	"ulika/internal/sys/disk"
 )
 

@@ -146,7 +146,7 @@ func (r Reply) choose(ask *ledger.Item) Outcome {
 	case !ask.Undoable():
 		return r.unchanged(ask)
 	case ask.End.Choice == letter:
-		return answer(r, wording.Confirmed, data, r.State.Confirm(ask, r.Msg)...)
+		return answer(r, wording.Confirmed, data, ask.Event(ledger.NewConfirmed(letter, r.Msg)))
 	}
 	return r.reverse(ask, letter)
 }

@@ -72,9 +72,6 @@ type Runner struct {
 
 	// StandIn, if set, takes the place of sh, where a process costs too much.
 	StandIn func(command string) Result
-
-	// Deprecated: Use Secrets. This one value is blanked too.
-	Secret string
 }
 
 // Shell runs a command by sh -c.
@@ -166,9 +163,6 @@ func readable(output string) string {
 }
 
 func (r Runner) blank(output string) string {
-	if r.Secret != "" {
-		output = strings.ReplaceAll(output, r.Secret, secret.Mark)
-	}
 	return r.Secrets.Blank(output)
 }
 

@@ -346,8 +346,8 @@ func (w *world) judgeInForce(command string) {
 func (w *world) judgeRecord(state *ledger.State, promise, when string) {
 	recorded := map[ack]bool{}
 	for _, it := range state.All("") {
-		for _, e := range append([]*ledger.Event{it.Made}, it.History...) {
-			recorded[ack{nameIn(it.Title), e.Ev}] = recorded[ack{nameIn(it.Title), e.Ev}] || it.Made.Ask == ""
+		for _, e := range append([]*ledger.Event{it.Origin()}, it.History...) {
+			recorded[ack{nameIn(it.Title), e.Ev}] = recorded[ack{nameIn(it.Title), e.Ev}] || it.Origin().Ask == ""
 		}
 	}
 	for _, acknowledged := range w.acknowledged {
@@ -360,7 +360,7 @@ func (w *world) judgeRecord(state *ledger.State, promise, when string) {
 // trace returns what the ledger and the phone have about the item with a name.
 func (w *world) trace(name string) (lines string) {
 	for _, it := range w.everything().All("") {
-		for _, e := range append([]*ledger.Event{it.Made}, it.History...) {
+		for _, e := range append([]*ledger.Event{it.Origin()}, it.History...) {
 			if line, _ := disk.Line(e); name != "" && nameIn(it.Title) == name {
 				lines += string(line)
 			}

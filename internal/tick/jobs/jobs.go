@@ -40,8 +40,6 @@ type Memory struct {
 	Edition  *int64   `json:"edition,omitzero"`
 	LastCard LastCard `json:"last_card,omitzero"`
 	BotMenu  BotMenu  `json:"bot_menu,omitzero"`
-	// Foreign is the ledger's mark of other programs' decisions, when all of them were last seen to be adopted.
-	Foreign uint64 `json:"foreign_decisions,omitzero"`
 	// For the page: the latest daily card of each kind that was delivered, and by its key what each open ask's cost command last printed.
 	Sent  map[cards.Kind]Dated[templates.Text] `json:"sent,omitempty"`
 	Costs map[string]Dated[string]             `json:"costs,omitempty"`

@@ -52,7 +52,7 @@ func (v Views) Decisions(ctx context.Context) error {
 	var records []record
 	for _, ask := range v.State.All(ledger.Ask) {
 		for _, e := range ask.History {
-			if (e.Own() && e.Is(ledger.EvDecide, ledger.EvUndone) || ask.Adopted(e)) && v.Now.Sub(e.TS) < ledger.Memory {
+			if e.Own() && e.Is(ledger.EvDecide, ledger.EvUndone) && v.Now.Sub(e.TS) < ledger.Memory {
 				records = append(records, record{e, func() templates.Text { return v.decision(ask, e) }})
 			}
 		}
@@ -80,7 +80,6 @@ func (v Views) decision(ask *ledger.Item, e *ledger.Event) templates.Text {
 	return wording.DecisionRecord.Fit(v.Write, wording.DecisionRecordData{
 		ID: wording.ID(ask), Title: ask.Title, At: e.TS, Msg: e.Msg, Letter: e.Choice, Choice: ask.Branch(e.Choice),
 		Undone: e.Is(ledger.EvUndone), Hands: !ask.Decision(), ByDefault: e.By == ledger.ByDefault, Relayed: e.By == ledger.ByRelay,
-		Elsewhere: e.Is(ledger.EvDecide) && !e.Own(), Undoable: ask.End == e && ask.Undoable(),
 		Quote: e.Text, Undo: ask.Origin().Undo, Shown: shown.TS, ShownIn: shown.Msg, Silence: e.TS.Sub(cmp.Or(shown.TS, e.TS)),
 	}, templates.MessageWidth)
 }

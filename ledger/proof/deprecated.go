@@ -1,4 +1,0 @@
-package proof
-
-// Deprecated: Use FiledMessage.
-type Letter = FiledMessage
