@@ -48,6 +48,8 @@ func TestWhichCommandsLookAsIfTheyNeedTrust(t *testing.T) {
 		"go test ./...": false, "npm test": false, "git diff --quiet": false, "pytest tests/ssh": false,
 		"ssh prod ./health": true, "docker compose run test": true, "x=$(curl -s localhost)": true, "npm ci && npm test": true,
 		"git push": true, "/usr/bin/psql -c 'select 1'": true, "./probe https://shop.example": true,
+		"grep -q curl README.md": false, "echo 'git push'": false, "true # see https://shop.example": false,
+		"timeout 5 ssh prod true": true, "sh -c 'cd x && git push'": true, "API=https://shop.example ./probe": true,
 	} {
 		if got := NeedsTrust(command); got != want {
 			t.Errorf("%s: got %t", command, got)

@@ -4,7 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
+
+	"ulika/internal/sys/shell"
 )
 
 // What cannot work in the sandbox, since it needs the network, a service, a login or a write to .git.
@@ -17,22 +18,50 @@ const (
 	gitVerbs        = "push pull fetch ls-remote commit add merge rebase reset revert checkout switch stash tag"
 )
 
-// NeedsTrust reports whether a command looks as if it cannot work in the sandbox. It does not look into scripts.
-func NeedsTrust(command string) bool {
-	oneOf := func(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
-	words := strings.FieldsFunc(command, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`;|&()", r) })
-	for i, word := range words {
-		program, next := path.Base(word), ""
-		if i+1 < len(words) {
-			next = words[i+1]
-		}
-		switch {
-		case oneOf(program, outsidePrograms) && (program == word || path.IsAbs(word)),
-			oneOf(program, packageManagers) && oneOf(next, outsideVerbs),
-			program == "git" && oneOf(next, gitVerbs),
-			strings.Contains(word, "://"):
+// wrappers run another program, which one of their arguments names.
+const wrappers = "env timeout nice nohup time exec command xargs flock stdbuf sshpass npx uv poetry bundle python python3"
+
+// NeedsTrust reports whether a command looks as if it cannot work in the sandbox. It does not look into the files that it runs.
+func NeedsTrust(script string) bool {
+	calls, err := shell.Calls(script)
+	if err != nil {
+		return holdsAddress(script)
+	}
+	return slices.ContainsFunc(calls, callNeedsTrust)
+}
+
+func callNeedsTrust(call shell.Call) bool {
+	if slices.ContainsFunc(call.Assignments, holdsAddress) || slices.ContainsFunc(call.Words, holdsAddress) {
+		return true
+	}
+	for i, word := range call.Words {
+		if programNeedsTrust(word, call.Words[i+1:]) {
 			return true
+		}
+		if !oneOf(call.Program(), wrappers) {
+			break
 		}
 	}
 	return false
 }
+
+func programNeedsTrust(program string, arguments []string) bool {
+	if path.IsAbs(program) { // a relative path is a file of the project's, whatever its name
+		program = path.Base(program)
+	}
+	verb := ""
+	if len(arguments) > 0 {
+		verb = arguments[0]
+	}
+	switch {
+	case program == "git":
+		return oneOf(verb, gitVerbs)
+	case oneOf(path.Base(program), packageManagers):
+		return oneOf(verb, outsideVerbs)
+	}
+	return oneOf(program, outsidePrograms)
+}
+
+func holdsAddress(word string) bool { return strings.Contains(word, "://") }
+
+func oneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
