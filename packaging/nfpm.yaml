@@ -24,6 +24,6 @@ contents:
   - {src: dist/stage/copyright, dst: /usr/share/doc/ulika/copyright}
   - {src: packaging/lintian-overrides, dst: /usr/share/lintian/overrides/ulika}
   - {src: README.md, dst: /usr/share/doc/ulika/README.md}
-  - {src: docs/*, dst: /usr/share/doc/ulika/docs/}
+  - {src: docs, dst: /usr/share/doc/ulika/docs, type: tree}
   - {src: templates/en/*, dst: /usr/share/doc/ulika/templates/en/}
   - {src: templates/ru/*, dst: /usr/share/doc/ulika/templates/ru/}

@@ -40,20 +40,21 @@ func TestEveryCommandHasAManPage(t *testing.T) {
 }
 
 func TestTheDocsMatchTheProgram(t *testing.T) {
-	pages, _ := filepath.Glob("../../docs/*.md")
+	guide, _ := filepath.Glob("../../docs/*.md")
+	reference, _ := filepath.Glob("../../docs/reference/*.md")
 	read := func(page string) string { data, _ := os.ReadFile(page); return string(data) }
 	for _, command := range (&cli{}).root().Commands() {
-		if !strings.Contains(read("../../docs/commands.md"), "`"+command.Name()) {
-			t.Errorf("docs/commands.md lacks %s", command.Name())
+		if !strings.Contains(read("../../docs/reference/commands.md"), "`"+command.Name()) {
+			t.Errorf("docs/reference/commands.md lacks %s", command.Name())
 		}
 	}
 	for _, name := range templates.Load("en", "").Names() {
-		if !strings.Contains(read("../../docs/templates.md"), "`"+name+"`") {
-			t.Errorf("docs/templates.md lacks %s", name)
+		if !strings.Contains(read("../../docs/reference/templates.md"), "`"+name+"`") {
+			t.Errorf("docs/reference/templates.md lacks %s", name)
 		}
 	}
 	quoted := regexp.MustCompile(`"[^"]*"|'[^']*'`) // a flag's value may hold another program's flags
-	for _, page := range append(pages, "../../README.md") {
+	for _, page := range slices.Concat(guide, reference, []string{"../../README.md"}) {
 		for _, block := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(read(page), -1) {
 			if _, err := config.Parse([]byte(block[1]), func(string) string { return "" }); err != nil {
 				t.Errorf("%s: %v", page, err)
