@@ -64,7 +64,7 @@ func New(w *config.Workspace, clock func() time.Time, terminal io.Writer) *App {
 	}
 	a.keepSecretsOut()
 	a.Templates = a.loadTemplates()
-	a.outliveGit()
+	a.enableLedgerBackup()
 	if token != "" {
 		a.BadToken = a.Connect(token)
 	}

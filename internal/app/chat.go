@@ -13,7 +13,6 @@ import (
 	"ulika/internal/chat/hear"
 	"ulika/internal/chat/outbox"
 	"ulika/internal/chat/telegram"
-	"ulika/internal/config"
 	"ulika/internal/sys/proxy"
 )
 
@@ -21,7 +20,7 @@ const (
 	channels = "channels"
 	// filesPath is the folder of what the owner has attached to messages.
 	filesPath = "channels/ulika/files"
-	// printed is the folder in data/ of the outbox that prints. It is apart, so that printing silences no real message.
+	// printed is the folder in data/ where earlier releases kept the alerts that they printed.
 	printed = "rehearsal"
 )
 
@@ -60,16 +59,16 @@ var errNoToken = errors.New("there is no token, although this workspace has sent
 func (a *App) Outbox() *outbox.Box {
 	box := &outbox.Box{
 		Sender: a.Sender, Chat: a.ChatID, Thread: a.Thread, Quiet: a.Quiet, RedTags: a.RedTags,
-		Dir: a.Chatlog.Dir, StateDir: a.State(""), Unwritable: a.Unwritable != nil, NoticePrefix: "notice:",
+		Dir: a.Chatlog.Dir, StateDir: a.State(""), Unwritable: a.Unwritable != nil, Stateless: a.Stateless,
 		Disk: a.Disk, Chatlog: a.Chatlog, Write: a.Write, Now: a.Now, Log: a.Log, Secrets: a.Runner.Secrets,
-		Stateless: a.Stateless, TallyFiles: []string{a.Path(config.FileName), a.Path(config.LedgerPath)},
 	}
 	if a.Fallback != "" && !a.ForAgent {
 		box.Fallback = outbox.Command(a.Runner, a.Fallback)
 	}
 	switch {
 	case a.Printing():
-		box.Sender, box.Dir, box.StateDir, box.NoticePrefix = chat.Terminal{Out: a.Terminal}, a.State(printed), a.State(printed), "printed-notice:"
+		box.Sender = chat.Terminal{Out: a.Terminal}
+		box.Printing = true
 	case a.Sender == nil:
 		box.Unready = cmp.Or(a.BadToken, errNoToken)
 	case a.ChatID == 0:

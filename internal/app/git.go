@@ -24,9 +24,9 @@ func (a *App) History() work.History {
 	}
 }
 
-// outliveGit has a workspace in a checkout keep copies of what it writes, where no stash, reset or change of branch reaches.
+// enableLedgerBackup has a workspace in a checkout keep copies of what it writes, where no stash, reset or change of branch reaches.
 // Any other keeps only a witness, by which it knows that its ledger is gone.
-func (a *App) outliveGit() {
+func (a *App) enableLedgerBackup() {
 	checkout, file := git.Locate(a.Dir), a.Store.File
 	if !checkout.Exists() {
 		a.Store.Witness = store.Witness{Path: a.Local(config.SeenFile), Disk: a.Disk}

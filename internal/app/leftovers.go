@@ -13,7 +13,7 @@ import (
 )
 
 // replaced has patterns for the files that ulika replaces whole, besides the settings and the views.
-const replaced = "data/* data/runs/* data/beats/* data/seen/* data/rehearsal/* data/rehearsal/outbox/* " +
+const replaced = "data/* data/runs/* data/beats/* data/seen/* " +
 	"channels/* channels/outbox/* channels/hear/* channels/telegram/* channels/telegram/cursors/* channels/telegram/moved/* " +
 	"channels/ulika/* channels/ulika/files/* channels/ulika/prompts/* channels/ulika/sessions/* channels/ulika/tokens/* " +
 	"inbox-directors/rejected/*.why.txt"

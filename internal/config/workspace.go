@@ -57,7 +57,7 @@ type Workspace struct {
 
 	// Unwritable is why data/ cannot be written; see CheckState.
 	Unwritable error
-	Stateless  bool // nor can the spare folder
+	Stateless  bool // nor can any spare folder
 	state      string
 }
 
@@ -71,7 +71,8 @@ func Load(dir string, env func(string) string, files disk.Disk) *Workspace {
 	if errors.Is(unread, fs.ErrNotExist) && git.Locate(dir).Exists() { // a stash or a change of branch may have taken it
 		source = good
 	}
-	if w.Settings, w.Broken = Parse(source, env); unread != nil && !errors.Is(unread, fs.ErrNotExist) {
+	w.Settings, w.Broken = Parse(source, env)
+	if unread != nil && !errors.Is(unread, fs.ErrNotExist) {
 		w.Broken = &Error{Text: unread.Error()}
 	}
 	switch {
@@ -219,18 +220,41 @@ func (w *Workspace) State(name string) string { return filepath.Join(w.state, na
 // would repeat itself every minute. While data/ refuses writes, a spare folder
 // stands in.
 func (w *Workspace) CheckState() {
-	data, spare := w.Data(""), filepath.Join(cmp.Or(w.Env("XDG_RUNTIME_DIR"), w.Env("TMPDIR"), "/tmp"), "ulika"+disk.Name(w.Dir))
-	if w.Unwritable = w.probe(data); w.Unwritable == nil {
-		if w.state = data; ownFolder(spare) && w.copyNewer(spare, data) {
-			_ = os.RemoveAll(spare) // if it stays, its files are not newer next time
+	data := w.Data("")
+	w.state = data
+	w.Stateless = false
+	w.Unwritable = w.probe(data)
+	if w.Unwritable == nil {
+		for _, spare := range w.spareFolders() {
+			if ownFolder(spare) && w.copyNewer(spare, data) {
+				_ = os.RemoveAll(spare) // if it stays, its files are not newer next time
+			}
 		}
 		return
 	}
-	_ = os.Mkdir(spare, 0o700) // it may be there already
-	if w.Stateless = !ownFolder(spare) || w.probe(spare) != nil; !w.Stateless {
-		w.state = spare
-		w.copyNewer(data, spare)
+	for _, spare := range w.spareFolders() {
+		_ = os.Mkdir(spare, 0o700) // it may be there already
+		if ownFolder(spare) && w.probe(spare) == nil {
+			w.state = spare
+			w.copyNewer(data, spare)
+			return
+		}
+		if ownFolder(spare) {
+			_ = os.Remove(spare) // only if it is empty
+		}
 	}
+	w.Stateless = true
+}
+
+// spareFolders returns the folders that may stand in for data/, best first.
+// XDG_RUNTIME_DIR and /dev/shm are in memory, so a full disk leaves them alone.
+func (w *Workspace) spareFolders() (folders []string) {
+	for _, parent := range []string{w.Env("XDG_RUNTIME_DIR"), w.Env("TMPDIR"), "/dev/shm", "/tmp"} {
+		if parent != "" {
+			folders = append(folders, filepath.Join(parent, "ulika"+disk.Name(w.Dir)))
+		}
+	}
+	return folders
 }
 
 func (w *Workspace) probe(folder string) error {

@@ -13,7 +13,7 @@ import (
 func (c Cards) whileAbsent(_ context.Context, m moment) ([]action, error) {
 	var actions []action
 	for _, kind := range cards.Daily() {
-		j := &job{name: string(kind), records: c.Memory.Sends(), memory: c.Memory}
+		j := &job{name: string(kind), records: c.Memory.Jobs, memory: c.Memory}
 		actions = append(actions, j.passOver(c.Workspace.CardSlot(kind), m.now))
 	}
 	said, until := m.state.Absence()

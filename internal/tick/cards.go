@@ -3,9 +3,7 @@ package tick
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -54,7 +52,7 @@ func (c Cards) daily(ctx context.Context, m moment) (actions []action, _ error) 
 	}
 	sending := false
 	for _, kind := range cards.Daily() {
-		j := &job{name: string(kind), records: c.Memory.Sends(), memory: c.Memory}
+		j := &job{name: string(kind), records: c.Memory.Jobs, memory: c.Memory}
 		isDue, skip := j.turn(w.CardSlot(kind), w.Quiet, m.now, slots...)
 		if !w.Choices.On(j.name) {
 			actions = append(actions, j.passOver(w.CardSlot(kind), m.now))
@@ -117,8 +115,6 @@ func (c Cards) alone(ctx context.Context, m moment) ([]action, error) {
 	return []action{act(c.sendAlone, "send what cannot wait for a card")}, nil
 }
 
-const alonePrefix = "alone:"
-
 // nextAlone returns the next message that cannot wait, or a card with no lines.
 func (c Cards) nextAlone(ctx context.Context, state *ledger.State) (card cards.Card, in cards.Input, err error) {
 	now, noCards := c.Store.Now(), len(c.Workspace.SureCards()) == 0
@@ -128,7 +124,7 @@ func (c Cards) nextAlone(ctx context.Context, state *ledger.State) (card cards.C
 		return card, in, err
 	}
 	card = cards.Build(cards.Alone, in)
-	if _, printed := c.Memory.Sends()[alonePrefix+strings.Join(card.Shown, ",")]; printed { // which left no receipt
+	if c.Memory.Printing && len(card.Shown) > 0 && slices.Equal(card.Shown, c.Memory.PrintedAlone) {
 		return cards.Card{}, in, nil
 	}
 	return card, in, nil
@@ -145,8 +141,9 @@ func (c Cards) sendAlone(ctx context.Context) error {
 			return err
 		}
 		if err := c.send(ctx, outbox.Message{Key: "card:alone"}, c.complete(ctx, card, in), nil, func() error {
-			maps.DeleteFunc(c.Memory.Printed, func(name string, _ schedule.Job) bool { return strings.HasPrefix(name, alonePrefix) })
-			c.Memory.Printed[alonePrefix+strings.Join(card.Shown, ",")] = schedule.Job{At: in.Now}
+			if c.Memory.Printing {
+				c.Memory.PrintedAlone = card.Shown
+			}
 			return nil
 		}); err != nil {
 			return err
@@ -219,7 +216,7 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 		in.Agents = agentsOf(sessions.Overview(c.Sessions.List(), state, now))
 	}
 	for _, kind := range cards.Daily() {
-		if at := c.Memory.Printed[string(kind)].At; c.Memory.Printing && at.After(in.LastCard) && !at.After(now) {
+		if at := c.Memory.Jobs[string(kind)].At; c.Memory.Printing && at.After(in.LastCard) && !at.After(now) {
 			in.LastCard = at
 		}
 	}

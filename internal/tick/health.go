@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"ulika/cards"
 	"ulika/internal/chat/outbox"
 	"ulika/internal/config"
 	"ulika/internal/sys/command"
@@ -189,15 +190,24 @@ func (h Health) ping(ctx context.Context, healthy bool) {
 	h.Memory.Jobs[name] = h.Memory.Jobs[name].Ended(h.Box.Now(), err)
 }
 
-// withoutMemory is the tick when nothing at all can be written. It would repeat
-// whatever it sent, so it says only that: after an hour with no message, and else it tries twice an hour.
+// withoutMemory is the tick when nothing at all can be written. It would repeat whatever
+// it sent, so it only names the cause, and only in the minute of a card's slot.
 func (h Health) withoutMemory(ctx context.Context) error {
-	err := fmt.Errorf("neither data/ nor a temporary folder can be written: %w; free some disk space", h.Workspace.Unwritable)
-	if now := h.Box.Now(); h.Workspace.Quiet.Holds(now) || now.Minute()%30 != 0 && !h.Box.TallyIsEmpty() {
+	w := h.Workspace
+	err := fmt.Errorf("neither data/ nor a temporary folder can be written: %w; free some disk space", w.Unwritable)
+	if !atCardSlot(w, h.Box.Now()) {
 		return err
 	}
-	_, unsent := h.Box.Alert(ctx, dataAlert(h.Workspace, h.Write()))
+	_, unsent := h.Box.Alert(ctx, dataAlert(w, h.Write()))
 	return errors.Join(err, unsent)
+}
+
+// atCardSlot reports whether a card's slot is in this minute, whether or not that card is switched on.
+func atCardSlot(w *config.Workspace, now time.Time) bool {
+	slots := []schedule.Slot{w.CardSlot(cards.Morning), w.CardSlot(cards.Midday), eveningSlot(w)}
+	return slices.ContainsFunc(slots, func(slot schedule.Slot) bool {
+		return !slot.Off() && now.Sub(slot.Latest(now)) < time.Minute
+	})
 }
 
 // These files say which tick holds the workspace's lock, which one is listening while commands run, and since when.

@@ -122,12 +122,19 @@ func (c Chores) reverify(_ context.Context, m moment) ([]action, error) {
 	return []action{{why: j.because("re-verify three closures"), commands: recheck}, {do: record}}, nil
 }
 
+// eveningSlot is the slot of the evening card, or where that is off its usual one.
+func eveningSlot(w *config.Workspace) schedule.Slot {
+	if !w.Evening.Off() {
+		return w.Evening
+	}
+	usual, _ := schedule.ParseSlot("30 21 * * *", w.Zone) // it parses
+	return usual
+}
+
 // upkeep comes before the evening card, since an agent's session can last for days.
 func (c Chores) upkeep(_ context.Context, m moment) ([]action, error) {
-	j, slot := c.job("upkeep"), c.Workspace.Evening
-	if slot.Off() {
-		slot, _ = schedule.ParseSlot("30 21 * * *", c.Workspace.Zone) // it parses
-	}
+	j := c.job("upkeep")
+	slot := eveningSlot(c.Workspace)
 	if isDue, skip := j.turn(slot, c.Workspace.Quiet, m.now); !isDue {
 		return skip, nil
 	}

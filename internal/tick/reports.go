@@ -47,7 +47,7 @@ func (r Reports) send(_ context.Context, m moment) (actions []action, _ error) {
 	w := r.Workspace
 	var reports []*dueReport
 	for _, report := range allReports(w) {
-		j := &job{name: "report:" + report.Name, records: r.Memory.Sends(), memory: r.Memory}
+		j := &job{name: "report:" + report.Name, records: r.Memory.Jobs, memory: r.Memory}
 		if !w.Choices.On(report.Name) {
 			actions = append(append(actions, j.passOver(report.At, m.now)), r.wentSilent(report.Name, r.Memory.Jobs[j.name])...)
 		} else if isDue, skip := j.turn(report.At, w.Quiet, m.now); isDue && w.MayRun() {

@@ -105,10 +105,10 @@ func (t Tick) Run(ctx context.Context) (Report, error) {
 // runBeside is the tick when another one is running. If that one is busy with commands, it reads the replies.
 func (t Tick) runBeside(ctx context.Context) (Report, error) {
 	r := t.round(false)
-	stuck := t.Health.lockHeld(ctx)
 	if t.Health.Workspace.Stateless {
-		return r.Report, stuck
+		return r.Report, nil // an alert about a stuck tick would repeat every minute
 	}
+	stuck := t.Health.lockHeld(ctx)
 	err := r.listen(ctx)
 	return r.Report, errors.Join(stuck, err, errors.Join(r.errs...), t.Alerts.Box.Unkept())
 }

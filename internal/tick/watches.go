@@ -42,7 +42,7 @@ func (s Watches) plans(lastTick time.Time) []plan {
 				states.Listen(w, s.Files.Beat(w.Name), lastTick, m.now)
 			}
 		}
-		probes := states.Due(hurried(all, s.Box.Due()), m.now)
+		probes := states.Due(withShorterInterval(all, s.Box.Due()), m.now)
 		for i, w := range probes {
 			if actions = append(actions, routine("probe %s", w.Name)); w.File != "" {
 				probes[i].File = s.Workspace.Path(w.File)
@@ -66,8 +66,8 @@ func (s Watches) plans(lastTick time.Time) []plan {
 	}}
 }
 
-// hurried has the watches whose alerts wait to be sent probed often, so that an outage or a night does not end in a stale alarm.
-func hurried(all []watch.Watch, unsent []outbox.Record) []watch.Watch {
+// withShorterInterval has the watches whose alerts wait to be sent probed often, so that an outage or a night does not end in a stale alarm.
+func withShorterInterval(all []watch.Watch, unsent []outbox.Record) []watch.Watch {
 	waiting := map[string]bool{}
 	for _, record := range unsent {
 		if ofWatch(record) {

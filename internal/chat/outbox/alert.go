@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -71,10 +70,12 @@ func Compose[T any](write templates.Writer, key string, template wording.Templat
 
 // tidy returns the alert as it is stored. Secrets go first, since shortening could leave half of one.
 func (a Alert) tidy(secrets secret.Set) Alert {
-	a.What, a.Risk, a.Fix = secrets.Blank(a.What), secrets.Blank(a.Risk), secrets.Blank(a.Fix)
-	a.Essence, a.Over, a.Detail = secrets.Blank(a.Essence), secrets.Blank(a.Over), blankEach(secrets, a.Detail)
-	a.What, a.Risk, a.Fix = text.Short(a.What, maxText), text.Short(a.Risk, maxText), text.Short(a.Fix, maxText)
-	a.Essence = shortEssence(cmp.Or(a.Essence, throttle.Essence(a.What)))
+	a.What = text.Short(secrets.Blank(a.What), maxText)
+	a.Risk = text.Short(secrets.Blank(a.Risk), maxText)
+	a.Fix = text.Short(secrets.Blank(a.Fix), maxText)
+	a.Over = secrets.Blank(a.Over)
+	a.Detail = blankEach(secrets, a.Detail)
+	a.Essence = shortEssence(cmp.Or(secrets.Blank(a.Essence), throttle.Essence(a.What)))
 	return a
 }
 
@@ -92,7 +93,8 @@ func (a Alert) judge(said throttle.Record, now time.Time) throttle.Verdict {
 
 // Alert raises an alert and, unless it is throttled or held, sends it now.
 func (b *Box) Alert(ctx context.Context, alert Alert) (Status, error) {
-	switch alert = alert.tidy(b.Secrets); {
+	alert = alert.tidy(b.Secrets)
+	switch {
 	case strings.TrimSpace(alert.Key) == "" || len(alert.Key) > maxKey:
 		return "", ledger.Refuse("an alert needs a key of 1 to %d bytes, such as backup", maxKey)
 	case alert.What == "" || alert.Risk == "" || alert.Fix == "":
@@ -108,27 +110,33 @@ func (b *Box) Resolve(ctx context.Context, key string) (Status, error) {
 }
 
 // change moves one alert on, and sends the message that this calls for.
-func (b *Box) change(ctx context.Context, move func(*session) Record) (status Status, err error) {
-	err = b.locked(ctx, func(s *session) (err error) {
-		switch record := move(s); {
-		case record.State == Over:
-		case record.unsent() && record.held(s.Quiet, s.RedTags, s.now):
-			status = Held
-		case record.State == Told || record.settling(s.now):
-			status = Throttled
-		default:
-			if status, err = Sent, s.sendAlerts(ctx, []Record{record}); errors.Is(err, errRepeat) {
-				status, err = Throttled, nil
-			} else if err != nil {
-				status = Queued
-			}
+func (b *Box) change(ctx context.Context, move func(*session) Record) (Status, error) {
+	var status Status
+	err := b.locked(ctx, func(s *session) error {
+		record := move(s)
+		var err error
+		status, err = s.sendIfDue(ctx, record)
+		if b.Stateless && (status == Held || status == Queued) {
+			return errors.Join(err, b.errUnkept(record.retryKey()))
 		}
 		return err
 	})
-	if status == Throttled && b.Stateless {
-		return status, err // a repeat is no loss
+	return status, err
+}
+
+func (s *session) sendIfDue(ctx context.Context, record Record) (Status, error) {
+	switch {
+	case record.State == Over:
+		return "", nil
+	case record.unsent() && record.held(s.Quiet, s.RedTags, s.now):
+		return Held, nil
+	case record.State == Told || record.settling(s.now):
+		return Throttled, nil
 	}
-	return status, errors.Join(err, b.Unkept())
+	if err := s.sendAlerts(ctx, []Record{record}); err != nil {
+		return Queued, err
+	}
+	return Sent, nil
 }
 
 // Changes are made to the alerts together. Nothing is sent before Flush.
@@ -144,7 +152,7 @@ type Changes struct {
 // Post makes the changes.
 func (b *Box) Post(ctx context.Context, c Changes) error {
 	if len(c.Raise)+len(c.Withdraw)+len(c.Mentioned)+len(c.Logins) == 0 {
-		records := b.loadAlerts().Records // most ticks have nothing to change, and take no lock
+		records := b.load().Records // most ticks have nothing to change, and take no lock
 		if !slices.ContainsFunc(c.Resolve, func(key string) bool { return records[key].stands() }) {
 			return nil
 		}
@@ -179,9 +187,12 @@ func (b *Box) Raise(ctx context.Context, alert Alert) error {
 
 // Judge says for each alert whether the throttle would let it speak, and changes nothing.
 func (b *Box) Judge(alerts []Alert) (verdicts []throttle.Verdict) {
-	unlocked := sync.OnceValue(b.unlocked)
+	if len(alerts) == 0 {
+		return nil
+	}
+	s := b.unlocked()
 	for _, alert := range alerts {
-		verdicts = append(verdicts, alert.tidy(b.Secrets).judge(unlocked().lastSaid(alert.Key), unlocked().now))
+		verdicts = append(verdicts, alert.tidy(b.Secrets).judge(s.lastSaid(alert.Key), s.now))
 	}
 	return verdicts
 }

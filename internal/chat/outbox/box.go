@@ -3,7 +3,6 @@
 package outbox
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +28,6 @@ const (
 	ThrottleFile = "alert-state.json"
 	// AlertsFile has the record of each alert.
 	AlertsFile = "alerts.json"
-	limitsFile = "outbox.json"
 )
 
 // A Box sends for one process. It is not safe for concurrent use.
@@ -44,13 +42,11 @@ type Box struct {
 	// Fallback, if set, is a second way to the owner, for the alerts that the Sender fails.
 	Fallback func(ctx context.Context, text string) error
 
-	Dir        string // for what waits, which must outlive data/
-	StateDir   string // for the throttle and the limits
+	Dir        string // for the AlertsFile and the queue, which must outlive data/
+	StateDir   string // for the throttle
 	Unwritable bool   // data/ refuses writes, so messages are rationed
-	Stateless  bool   // and so does StateDir, so the ration is kept in the times of one of the TallyFiles
-	TallyFiles []string
-	// NoticePrefix begins the claim of a notice, so that a printed one does not use up the real one.
-	NoticePrefix string
+	Stateless  bool   // and so does every spare folder, so nothing is remembered
+	Printing   bool   // the Sender is a terminal, and what it takes has not reached the owner
 
 	Disk    disk.Disk
 	Chatlog chatlog.Log
@@ -58,76 +54,72 @@ type Box struct {
 	Now     func() time.Time
 	Log     *slog.Logger
 
-	turnStuck, throttleStuck bool  // that lock was not to be had, and is not waited for again
-	down                     error // why the sender is not worth another try in this process
-	// What the disk refused can still be sent by this process.
-	unsavedMessages map[string]queued
-	unsavedAlerts   *alerts
+	down            error             // why the sender is not worth another try in this process
+	unsavedMessages map[string]queued // what the queue's folder refused can still be sent by this process
 }
 
-// limits is what keeps sending from becoming a flood.
-type limits struct {
-	NotBefore time.Time                  `json:"not_before,omitzero"`
-	Retries   map[string]retry           `json:"retries,omitempty"`
-	Rationed  []time.Time                `json:"rationed,omitempty"` // sends while data/ was unwritable
-	Unstored  map[string]throttle.Record `json:"unstored,omitempty"` // records that are not in the ThrottleFile yet
-	Outage    Outage                     `json:"outage,omitzero"`
-}
-
-// A session is the outbox under its locks.
+// A session is the outbox as it was read at one moment. Only one that holds the lock can save.
 type session struct {
 	*Box
-	limits
-	alerts
-	throttle                 *throttle.File
-	now                      time.Time
-	savedLimits, savedAlerts []byte
+	stored
+	lock     lock
+	throttle *throttle.File
+	now      time.Time
+	saved    []byte // the stored part, as it is on disk
 }
 
 func (b *Box) state(name string) string { return filepath.Join(b.StateDir, name) }
 
 // read makes a session of the files as they are now.
 func (b *Box) read(file *throttle.File) *session {
-	s := &session{Box: b, limits: disk.Load[limits](b.state(limitsFile)), alerts: b.loadAlerts(), throttle: file, now: b.Now()}
-	s.Retries, s.Unstored = disk.OrEmpty(s.Retries), disk.OrEmpty(s.Unstored)
-	return s
+	return &session{Box: b, stored: b.load(), throttle: file, now: b.Now()}
 }
 
 // unlocked is a session for looking only.
-func (b *Box) unlocked() *session { return b.read(throttle.Read(b.state(ThrottleFile))) }
-
-func (b *Box) locked(ctx context.Context, work func(*session) error) error {
-	asked := b.Now()
-	file, unlock := b.lock(ctx)
-	defer unlock()
-	b.setDamagedAside()
-	s := b.read(file) // after the wait, so that the winner's record is not in the future
-	if o := s.limits.Outage; !o.Lasting && o.Last.After(asked) && !o.Last.After(s.now) {
-		b.down = &chat.Error{Text: o.Cause, Fix: o.Fix} // or each of a crowd would wait out the same timeout in turn
-	}
-	if s.savedLimits, _ = disk.Line(s.limits); b.unsavedAlerts == nil && s.Version > 0 {
-		s.savedAlerts, _ = disk.Line(s.alerts)
-	}
-	err := work(s)
-	s.prune()
-	if unsaved := s.save(); !b.Unwritable {
-		err = errors.Join(err, unsaved)
-	}
-	return err
+func (b *Box) unlocked() *session {
+	s := b.read(throttle.Read(b.state(ThrottleFile)))
+	s.forgetPrinted()
+	return s
 }
 
-// save writes what has changed. The alerts go before the limits, in whose file the first release kept them.
-func (s *session) save() error {
-	s.saveThrottle()
-	if err := s.saveAlerts(); err != nil {
-		s.Log.Error("cannot keep the alerts", "error", err)
-	}
-	data, err := disk.Line(s.limits)
-	if err != nil || bytes.Equal(data, s.savedLimits) {
+// locked is the one way to change the outbox: it takes the lock, reads, calls work and saves.
+func (b *Box) locked(ctx context.Context, work func(*session) error) error {
+	asked := b.Now()
+	lock, err := b.lock(ctx)
+	if err != nil {
 		return err
 	}
-	s.savedLimits = data
-	return s.Disk.Write(s.state(limitsFile), data, disk.Private)
+	defer lock.release()
+	b.setDamagedAside()
+	s := b.read(lock.throttle) // after the wait, so that the last holder's record is not in the future
+	s.lock = lock
+	s.saved = s.encode()
+	s.forgetPrinted()
+	if outage := s.limits.Outage; !outage.Lasting && outage.Last.After(asked) && !outage.Last.After(s.now) {
+		// The chat failed while this process waited. Each of a crowd would else wait out the same timeout in turn.
+		b.down = &chat.Error{Text: outage.Cause, Fix: outage.Fix}
+	}
+	err = work(s)
+	if b.Stateless {
+		return err
+	}
+	s.prune()
+	return errors.Join(err, s.save())
+}
+
+// forgetPrinted lets the alerts that were only printed speak again, once there is a bot.
+func (s *session) forgetPrinted() {
+	if s.Printing {
+		return
+	}
+	for key, record := range s.Records {
+		if record.Printed {
+			record.Printed = false
+			record.Believed = false
+			s.Records[key] = record
+			s.setSaid(key, throttle.Record{})
+		}
+	}
 }
 
 // lastSaid returns the throttle's record of a key.
@@ -143,32 +135,14 @@ func (s *session) lastSaid(key string) throttle.Record {
 // setSaid changes the throttle's record, or with the zero one forgets the key.
 func (s *session) setSaid(key string, record throttle.Record) { s.Unstored[key] = record }
 
-// saveThrottle leaves what its file refuses among the limits, so that failing open is no flood.
-func (s *session) saveThrottle() {
-	if len(s.Unstored) == 0 {
-		return
+// Unkept reports the messages that are neither sent nor on disk, and so end with this process.
+func (b *Box) Unkept() error {
+	if len(b.unsavedMessages) == 0 {
+		return nil
 	}
-	err := s.Disk.Allow(s.state(ThrottleFile))
-	if err == nil {
-		err = s.throttle.Update(s.Unstored)
-	}
-	if err != nil {
-		s.Log.Error("cannot write "+ThrottleFile, "error", err)
-		return
-	}
-	clear(s.Unstored)
+	return b.errUnkept(slices.Sorted(maps.Keys(b.unsavedMessages))...)
 }
 
-// Unkept reports the messages that are neither sent nor on disk, and so end with this process.
-func (b *Box) Unkept() (err error) {
-	keys := slices.Collect(maps.Keys(b.unsavedMessages))
-	if b.unsavedAlerts != nil {
-		for _, record := range b.unsavedAlerts.unsent() {
-			keys = append(keys, record.retryKey())
-		}
-	}
-	if len(keys) > 0 {
-		err = fmt.Errorf("%s could not be kept in %s; free some disk space or mend its permissions", strings.Join(keys, ", "), b.Dir)
-	}
-	return err
+func (b *Box) errUnkept(keys ...string) error {
+	return fmt.Errorf("%s could not be kept in %s; free some disk space or mend its permissions", strings.Join(keys, ", "), b.Dir)
 }

@@ -73,7 +73,7 @@ func (s *session) fallBack(ctx context.Context, records []Record, failed map[str
 func (s *session) sendByFallback(ctx context.Context, message Message, keys []string, delivered func()) error {
 	if until, waits := s.backingOff(fallbackKey); waits {
 		return errors.New("[fallback] cmd failed, and is next tried at " + until + "; data/ulika.log has its output")
-	} else if _, err := s.spendRation(ctx, message, keys); err != nil {
+	} else if _, err := s.spendRation(keys); err != nil {
 		return err
 	}
 	s.backOff(fallbackKey)

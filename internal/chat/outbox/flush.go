@@ -27,7 +27,7 @@ func (b *Box) Unsent() (all []Unsent) {
 	for _, q := range b.queue() {
 		all = append(all, Unsent{Key: q.Key, Held: b.holds(q, now)})
 	}
-	for _, r := range b.loadAlerts().unsent() {
+	for _, r := range b.load().unsent() {
 		all = append(all, Unsent{r.retryKey(), r.held(b.Quiet, b.RedTags, now)})
 	}
 	return all
@@ -35,7 +35,7 @@ func (b *Box) Unsent() (all []Unsent) {
 
 // Due returns the alerts that stand, and whose messages wait and are not held.
 func (b *Box) Due() []Record {
-	return slices.DeleteFunc(b.loadAlerts().unsent(), func(r Record) bool { return r.State != Waiting || r.held(b.Quiet, b.RedTags, b.Now()) })
+	return slices.DeleteFunc(b.load().unsent(), func(r Record) bool { return r.State != Waiting || r.held(b.Quiet, b.RedTags, b.Now()) })
 }
 
 // FlushUrgent sends the queued messages, and those of the chosen alerts that would pass quiet hours. With no such alert it does nothing.

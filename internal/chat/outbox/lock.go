@@ -3,6 +3,7 @@ package outbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"sync"
 	"time"
@@ -12,64 +13,97 @@ import (
 	"ulika/throttle"
 )
 
-const (
-	// lockWait outlasts one send, so racing processes wait for its outcome.
-	lockWait = chat.SendTime + 5*time.Second
-	// leastWait is for the throttle's lock, however long the wait for a turn has been.
-	leastWait = 500 * time.Millisecond
-	// turnFolder is locked by the ulika process whose turn it is.
-	turnFolder = "sending"
-)
+// stuckAfter is how long a holder of the lock may show no sign of life. It outlasts one send,
+// since other programs show none while they send.
+const stuckAfter = chat.SendTime + 5*time.Second
 
-// lock takes this process's turn, and then the lock that other programs share. It cannot fail: a lock
-// that is stuck is done without.
-func (b *Box) lock(ctx context.Context) (_ *throttle.File, unlock func()) {
-	began := time.Now()
-	endTurn := b.takeTurn(ctx)
-	wait := max(lockWait-time.Since(began), leastWait)
-	if b.throttleStuck {
-		wait = 0
-	}
-	file := throttle.OpenContext(ctx, b.state(ThrottleFile), wait)
-	b.throttleStuck = b.throttleStuck || !file.Locked()
-	return file, func() { file.Close(); endTurn() }
+var errNotLocked = errors.New("this process does not hold " + ThrottleFile + ".lock")
+
+// A lock is the outbox's one lock: that of the ThrottleFile, which other programs take too.
+// Nothing is saved without it.
+type lock struct {
+	throttle *throttle.File
+	path     string
+	taken    os.FileInfo // the file that was locked, or nil if none could be
+	release  func()
 }
 
-// takeTurn waits for as long as the processes before it show signs of life. With a slow chat, a crowd
-// takes far longer than lockWait, and to go without a turn then would overwrite the others' records.
-func (b *Box) takeTurn(ctx context.Context) (end func()) {
-	folder, wait := b.state(turnFolder), lockWait
-	if b.turnStuck {
-		wait = 0
+// held is false if there was no file to lock, or another process has since taken this one for stuck.
+func (l lock) held() bool {
+	if l.taken == nil {
+		return false
 	}
+	current, err := os.Stat(l.path)
+	return err == nil && os.SameFile(l.taken, current)
+}
+
+// lock waits for as long as the processes before it show signs of life: with a slow chat, a crowd takes minutes.
+// A stuck holder loses the lock. Where no lock can be made, the result is not held, so that messages still go out.
+func (b *Box) lock(ctx context.Context) (lock, error) {
+	l := lock{path: b.state(ThrottleFile + ".lock")}
 	for {
-		before := disk.StampOf(folder)
-		unlock, err := b.Disk.Lock(ctx, folder, wait)
-		if err == nil {
-			stop := showLife(folder)
-			return func() { stop(); unlock() }
+		before := disk.StampOf(l.path)
+		l.throttle = throttle.OpenContext(ctx, b.state(ThrottleFile), stuckAfter)
+		l.release = l.throttle.Close
+		if l.throttle.Locked() {
+			break
 		}
-		if b.turnStuck = !errors.Is(err, disk.ErrBusy) || ctx.Err() != nil || disk.StampOf(folder) == before; b.turnStuck {
-			return func() {}
+		if ctx.Err() != nil {
+			return lock{}, fmt.Errorf("stopped while another process was sending: %w", ctx.Err())
+		}
+		if b.removeStuckLock(ctx, l.path, before) != nil {
+			return l, nil
 		}
 	}
+	l.taken, _ = os.Stat(l.path) // if it is gone already, the lock is not held
+	stop := keepTouching(l.path)
+	l.release = func() {
+		stop()
+		l.throttle.Close()
+	}
+	return l, nil
 }
 
-// showLife keeps setting a folder's times, until it is stopped.
-func showLife(folder string) (stop func()) {
-	touch := func() { _ = os.Chtimes(folder, time.Time{}, time.Now()) } // without it, the others only give up sooner
+// removeStuckLock removes the lock's file, unless it has been touched or replaced since a stamp was taken.
+func (b *Box) removeStuckLock(ctx context.Context, path string, before disk.Stamp) error {
+	// A whole crowd gives up at the same moment, and the second must not remove the first one's new file.
+	unlock, err := disk.Lock(ctx, b.StateDir, time.Second)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if disk.StampOf(path) != before {
+		return nil
+	}
+	if err := os.Remove(path); err != nil {
+		return err
+	}
+	b.Log.Warn("took the lock from a stuck process", "lock", path)
+	return os.WriteFile(path, nil, disk.Private)
+}
+
+// keepTouching sets a file's time again and again, until it is stopped.
+func keepTouching(path string) (stop func()) {
+	touch := func() {
+		_ = os.Chtimes(path, time.Time{}, time.Now()) // without it, the others only give up sooner
+	}
 	touch()
-	var beating sync.WaitGroup
-	done, beat := make(chan struct{}), time.NewTicker(lockWait/3)
-	beating.Go(func() {
+	ticker := time.NewTicker(stuckAfter / 3)
+	done := make(chan struct{})
+	var toucher sync.WaitGroup
+	toucher.Go(func() {
 		for {
 			select {
 			case <-done:
 				return
-			case <-beat.C:
+			case <-ticker.C:
 				touch()
 			}
 		}
 	})
-	return func() { beat.Stop(); close(done); beating.Wait() }
+	return func() {
+		ticker.Stop()
+		close(done)
+		toucher.Wait()
+	}
 }

@@ -2,8 +2,10 @@ package outbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -30,12 +32,17 @@ func (c *slowChat) Send(context.Context, chat.Outgoing) (chat.Receipt, error) {
 	return chat.Receipt{}, c.fails
 }
 
-// raise does what a process of its own would.
-func raise(ctx context.Context, dir string, sender chat.Sender, key string) Status {
-	box := &Box{
-		Sender: sender, Chat: 1, Dir: dir, StateDir: dir, Chatlog: chatlog.Log{Dir: dir}, Now: time.Now, Log: slog.New(slog.DiscardHandler),
+func boxIn(dir string, sender chat.Sender) *Box {
+	return &Box{
+		Sender: sender, Chat: 1, Dir: dir, StateDir: dir, Chatlog: chatlog.Log{Dir: dir},
+		Now: time.Now, Log: slog.New(slog.DiscardHandler),
 		Write: func() templates.Writer { return templates.Load("en", "").At(time.Now()) },
 	}
+}
+
+// raise does what a process of its own would.
+func raise(ctx context.Context, dir string, sender chat.Sender, key string) Status {
+	box := boxIn(dir, sender)
 	status, _ := box.Alert(ctx, Alert{Key: key, What: "A job failed", Risk: "r", Fix: "f"})
 	return status
 }
@@ -81,24 +88,39 @@ func TestAStuckLockDelaysACrowdOnceAndIsNoFlood(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir, sender := t.TempDir(), &slowChat{}
 		defer throttle.Open(filepath.Join(dir, ThrottleFile), 0).Close()
-		if took := crowd(t, dir, sender, Sent); took > lockWait+10*leastWait {
+		if took := crowd(t, dir, sender, Sent); took > stuckAfter+time.Second {
 			t.Errorf("it took %s", took)
 		}
-		crowd(t, dir, sender, Throttled)
+		if took := crowd(t, dir, sender, Throttled); took > time.Second {
+			t.Errorf("the next crowd took %s", took)
+		}
 	})
 }
 
-func TestAnAlertThatCannotWaitForItsTurnIsKept(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		dir := t.TempDir()
-		go raise(t.Context(), dir, &slowChat{takes: 8 * time.Second}, "first")
-		synctest.Wait()
-		hurried, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		raise(hurried, dir, &slowChat{fails: context.DeadlineExceeded}, "second")
-		raise(t.Context(), dir, &slowChat{}, "first")
-		if due := (&Box{Dir: dir, StateDir: dir, Now: time.Now}).Due(); len(due) != 1 || due[0].Key != "second" {
-			t.Errorf("these wait: %+v", due)
+func TestAProcessThatHasLostTheLockSavesNothing(t *testing.T) {
+	dir := t.TempDir()
+	stuck := boxIn(dir, &slowChat{})
+	err := stuck.locked(t.Context(), func(s *session) error {
+		s.apply(raised, Alert{Key: "stale"})
+		if err := os.Remove(s.lock.path); err != nil {
+			return err
 		}
+		raise(t.Context(), dir, &slowChat{}, "fresh")
+		return nil
 	})
+	if standing := stuck.Standing(); !errors.Is(err, errNotLocked) || len(standing) != 1 || standing[0].Key != "fresh" {
+		t.Errorf("%v, and these stand: %+v", err, standing)
+	}
+}
+
+func TestWithNowhereToWriteEveryAlertIsSent(t *testing.T) {
+	sender := &slowChat{}
+	for range 2 * ration {
+		box := boxIn(filepath.Join(os.DevNull, "data"), sender)
+		box.Unwritable, box.Stateless = true, true
+		status, err := box.Alert(t.Context(), Alert{Key: "backup", What: "It stopped", Risk: "r", Fix: "f"})
+		if status != Sent || err != nil {
+			t.Fatalf("%s: %v", status, err)
+		}
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"ulika/internal/chat"
-	"ulika/internal/sys/disk"
 	"ulika/internal/sys/text"
 )
 
@@ -51,7 +50,7 @@ func (o Outage) after(key string, err error, now time.Time) Outage {
 }
 
 // Outage returns the present outage.
-func (b *Box) Outage() Outage { return disk.Load[limits](b.state(limitsFile)).Outage }
+func (b *Box) Outage() Outage { return b.load().Outage }
 
 // Probe finds out, with no message, whether the chat now refuses ulika, and if so records an outage.
 // It ends none, since a chat may take a probe and still refuse messages.

@@ -131,7 +131,7 @@ func (s *session) sendQueued(ctx context.Context, q queued) error {
 }
 
 // Noticed reports whether a notice has been taken on.
-func (b *Box) Noticed(key string) bool { return b.Chatlog.Claimed(b.NoticePrefix + key) }
+func (b *Box) Noticed(key string) bool { return b.Chatlog.Claimed(b.noticeKey(key)) }
 
 // Notice sends a text once for ever. It is claimed before it is sent: here a
 // duplicate is worse than a loss, the opposite of an alert.
@@ -139,21 +139,37 @@ func (b *Box) Notice(ctx context.Context, key string, text templates.Text) (Stat
 	if b.Unready != nil {
 		return "", b.Unready
 	}
-	q, status := queued{Message: Message{Key: b.NoticePrefix + key, Text: text}, At: b.Now(), Notice: true}, Held
+	q := queued{Message: Message{Key: b.noticeKey(key), Text: text}, At: b.Now(), Notice: true}
 	if first, err := b.Chatlog.Claim(q.Key); err != nil {
 		return "", err
 	} else if !first {
 		return Repeated, nil
 	}
-	err := b.locked(ctx, func(s *session) (err error) {
-		if s.put(q); s.holds(q, s.now) {
+	b.put(q)
+	if b.holds(q, b.Now()) {
+		return Held, b.Unkept()
+	}
+	status := Queued
+	err := b.locked(ctx, func(s *session) error {
+		if !slices.ContainsFunc(s.queue(), func(waiting queued) bool { return waiting.Key == q.Key }) {
+			status = Sent // by a tick, while this process waited
 			return nil
-		} else if status, err = Sent, s.sendQueued(ctx, q); errors.Is(err, errLost) {
+		}
+		err := s.sendQueued(ctx, q)
+		if err == nil {
+			status = Sent
+		} else if errors.Is(err, errLost) {
 			status = Lost
-		} else if err != nil {
-			status = Queued
 		}
 		return err
 	})
 	return status, errors.Join(err, b.Unkept())
+}
+
+// noticeKey names the claim of a notice. A printed one must not use up the only time that it is sent.
+func (b *Box) noticeKey(key string) string {
+	if b.Printing {
+		return "printed-notice:" + key
+	}
+	return "notice:" + key
 }

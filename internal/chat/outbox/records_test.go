@@ -88,8 +88,43 @@ func TestTheFirstReleasesAlertsAreTakenOverWhole(t *testing.T) {
 	if err := box.locked(t.Context(), func(*session) error { return nil }); err != nil {
 		t.Fatal(err)
 	}
-	check("as stored", disk.Load[alerts](filepath.Join(dir, AlertsFile)).Records)
+	check("as stored", disk.Load[stored](filepath.Join(dir, AlertsFile)).Records)
 	if left, _ := os.ReadDir(filepath.Join(dir, "outbox")); len(left) != 1 {
 		t.Errorf("the queue still has %v, and should have only the notice", left)
+	}
+}
+
+func TestTheLimitsOfEarlierReleasesAreTakenOverWhole(t *testing.T) {
+	box := boxIn(t.TempDir(), nil)
+	box.Now = noon
+	for name, content := range map[string]string{
+		AlertsFile: `{"version":7,"alerts":{"disk":{"key":"disk","state":"waiting"}}}`,
+		oldLimitsFile: `{"not_before":"2026-08-04T12:01:00Z","retries":{"alert:disk":{"tries":2,"next":"2026-08-04T12:02:00Z"}},
+"rationed":["2026-08-04T11:59:00Z"],"unstored":{"old":{"essence":"e","lastSentAt":5}},
+"outage":{"since":"2026-08-04T11:00:00Z","cause":"blocked"}}`,
+	} {
+		if err := box.Disk.Write(box.state(name), []byte(content), disk.Private); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := box.locked(t.Context(), func(*session) error { return nil }); err != nil {
+		t.Fatal(err)
+	}
+	want := stored{
+		Format: currentFormat, Version: 8,
+		Records: map[string]Record{"disk": {Alert: Alert{Key: "disk"}, State: Waiting}},
+		limits: limits{
+			NotBefore: at("1m"), Retries: map[string]retry{"alert:disk": {Tries: 2, Next: at("2m")}},
+			Rationed: []time.Time{at("-1m")}, Outage: Outage{Since: at("-1h"), Cause: "blocked"},
+		},
+	}
+	if got := box.load().encode(); string(got) != string(want.encode()) {
+		t.Errorf("got %s\nwant %s", got, want.encode())
+	}
+	if said := throttle.Read(box.state(ThrottleFile)).Get("old"); said.LastSentAt != 5 {
+		t.Errorf("the throttle has %+v", said)
+	}
+	if disk.Exists(box.state(oldLimitsFile)) {
+		t.Error("the old file is still there")
 	}
 }

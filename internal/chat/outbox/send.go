@@ -86,15 +86,19 @@ func (s *session) backingOff(key string) (until string, waits bool) {
 // backOff is written before a try, so that it also holds after a crash.
 func (s *session) backOff(keys ...string) {
 	tries := s.Retries[keys[0]].Tries
+	doublings := min(max(tries, 0), 5)
+	pause := min(time.Minute<<doublings, maxBackoff)
 	for _, key := range keys {
-		s.Retries[key] = retry{tries + 1, s.now.Truncate(time.Minute).Add(min(time.Minute<<min(max(tries, 0), 5), maxBackoff))}
+		s.Retries[key] = retry{Tries: tries + 1, Next: s.now.Truncate(time.Minute).Add(pause)}
 	}
-	_ = s.save() // failing open
+	if !s.Stateless {
+		_ = s.save() // the message goes out all the same
+	}
 }
 
 // mayHaveArrived reports whether a message may have reached the owner although its send failed.
 func mayHaveArrived(err error) bool {
-	return chat.ClassOf(err) == chat.Unknown && !errors.Is(err, errRationed) && !errors.Is(err, errRepeat)
+	return chat.ClassOf(err) == chat.Unknown && !errors.Is(err, errRationed)
 }
 
 // send sends one message that stands for all the keys.
@@ -102,7 +106,7 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 	if err := s.barred(keys[0]); err != nil {
 		return err
 	}
-	refund, err := s.spendRation(ctx, message, keys)
+	refund, err := s.spendRation(keys)
 	if err != nil {
 		return err
 	}
@@ -153,7 +157,7 @@ func (s *session) post(ctx context.Context, key string, message Message) (chat.R
 	if err != nil && chat.ClassOf(err) != chat.Refused && message.Chat == 0 {
 		s.down = err
 	}
-	if message.Chat == 0 && (err == nil || ctx.Err() == nil) {
+	if message.Chat == 0 && !s.Printing && (err == nil || ctx.Err() == nil) {
 		s.limits.Outage = s.limits.Outage.after(key, err, s.Now())
 	}
 	return sent, err

@@ -37,6 +37,8 @@ type Record struct {
 	Changed  time.Time   `json:"changed,omitzero"`  // when it last began, ended or changed its essence
 	Unstable time.Time   `json:"unstable,omitzero"` // when the owner was told that it keeps changing
 	Spoke    []time.Time `json:"spoke,omitzero"`    // its messages of the last hour
+	// Printed says that its last message went to a terminal, for want of a bot.
+	Printed bool `json:"printed,omitzero"`
 	// Missed says that it came and went before the owner could be told. A card tells that.
 	Missed *cards.Alert `json:"missed,omitzero"`
 }
@@ -59,38 +61,20 @@ const (
 // an event, in which alert is how the alert is worded now.
 func (r Record) after(e event, alert Alert, said throttle.Record, now time.Time) (Record, throttle.Record) {
 	was := r
-	switch r.Alert = alert; {
-	case e == raised:
-		if r.Since = cmp.Or(alert.Since, now); was.stands() {
-			r.Since = cmp.Or(was.Since, r.Since)
-		}
-		if r.State = Told; alert.judge(said, now).Send {
-			r.State = Waiting
-		}
-		if schedule.Elapsed(r.Raised, time.Hour, now) { // so that raising it every minute writes nothing
-			r.Raised = now
-		}
-	case e == resolved && (said.LastSentAt > 0 || r.Believed):
-		r.State, r.Queued, r.Raised, said = Ending, now, now, throttle.Record{}
-	case e == resolved && r.State == Waiting:
-		earlier := cmp.Or(r.Missed, &cards.Alert{Since: r.Since})
-		r.Missed = &cards.Alert{Key: r.Key, What: r.What, Since: earlier.Since, End: now, Times: earlier.Times + 1}
-		r.State, r.Raised, said = Over, now, throttle.Record{}
-	case e == resolved:
-		r.State, said = Over, throttle.Record{}
-	case e == withdrawn:
-		r, said = Record{Alert: alert, State: Over, Missed: r.Missed, Raised: now}, throttle.Record{}
-	case e == mentioned:
+	r.Alert = alert
+	switch e {
+	case raised:
+		r.raise(was, alert.judge(said, now).Send, now)
+	case resolved:
+		r.resolve(said.LastSentAt > 0 || r.Believed, now)
+		said = throttle.Record{}
+	case withdrawn:
+		r = Record{Alert: alert, State: Over, Missed: r.Missed, Raised: now}
+		said = throttle.Record{}
+	case mentioned:
 		r.Missed = nil
-	case r.flapping(now): // delivered as "unstable"; its own message still waits, to say how it ended
-		r.Believed, r.Unstable, r.Changed, said = true, now, now, throttle.Record{Essence: "unstable", LastSentAt: now.UnixMilli()}
-	case r.State == Waiting:
-		r.State, r.Believed, r.Unstable, said = Told, true, time.Time{}, throttle.Record{Essence: r.Essence, LastSentAt: now.UnixMilli()}
-	default:
-		r.State, r.Believed, r.Unstable, said = Over, false, time.Time{}, throttle.Record{}
-	}
-	if e == delivered {
-		r.Spoke, r.Failing = append(r.lastHour(now), now), time.Time{}
+	case delivered:
+		said = r.deliver(now)
 	}
 	if r.stands() != was.stands() || r.stands() && r.Essence != was.Essence {
 		r.Changed = now
@@ -99,6 +83,56 @@ func (r Record) after(e event, alert Alert, said throttle.Record, now time.Time)
 		r.Queued, r.Failing = now, time.Time{}
 	}
 	return r, said
+}
+
+func (r *Record) raise(was Record, mayRepeat bool, now time.Time) {
+	r.Since = cmp.Or(r.Since, now)
+	if was.stands() {
+		r.Since = cmp.Or(was.Since, r.Since)
+	}
+	r.State = Told
+	if mayRepeat {
+		r.State = Waiting
+	}
+	if schedule.Elapsed(r.Raised, time.Hour, now) { // so that raising it every minute writes nothing
+		r.Raised = now
+	}
+}
+
+func (r *Record) resolve(ownerKnows bool, now time.Time) {
+	switch {
+	case ownerKnows:
+		r.State = Ending
+		r.Queued = now
+		r.Raised = now
+	case r.State == Waiting:
+		earlier := cmp.Or(r.Missed, &cards.Alert{Since: r.Since})
+		r.Missed = &cards.Alert{Key: r.Key, What: r.What, Since: earlier.Since, End: now, Times: earlier.Times + 1}
+		r.State = Over
+		r.Raised = now
+	default:
+		r.State = Over
+	}
+}
+
+// deliver notes that the alert's message has arrived, and returns what the throttle should remember.
+func (r *Record) deliver(now time.Time) throttle.Record {
+	calledUnstable := r.flapping(now)
+	r.Spoke = append(r.lastHour(now), now)
+	r.Failing = time.Time{}
+	r.Unstable = time.Time{}
+	r.Believed = calledUnstable || r.State == Waiting
+	switch {
+	case calledUnstable: // its own message still waits, to say how it ended
+		r.Unstable = now
+		r.Changed = now
+		return throttle.Record{Essence: "unstable", LastSentAt: now.UnixMilli()}
+	case r.State == Waiting:
+		r.State = Told
+		return throttle.Record{Essence: r.Essence, LastSentAt: now.UnixMilli()}
+	}
+	r.State = Over
+	return throttle.Record{}
 }
 
 func (r Record) lastHour(now time.Time) []time.Time {

@@ -30,10 +30,10 @@ type Records map[string]schedule.Job
 type Memory struct {
 	Pulse schedule.Pulse `json:"tick"`
 	Jobs  Records        `json:"jobs"`
-	// Printed has the jobs whose message went to the terminal. They are kept apart,
-	// so that printing silences no real message.
-	Printed  Records `json:"printed,omitempty"`
-	Printing bool    `json:"-"`
+	// Printing says that there is no bot, so messages go to the terminal and leave no receipt in the ledger.
+	Printing bool `json:"-"`
+	// PrintedAlone names the lines that were last printed outside a card, so that they are not printed every minute.
+	PrintedAlone []string `json:"printed_alone,omitempty"`
 	// Unsure is until when the owner may say which question a bare letter meant.
 	Unsure time.Time `json:"unsure,omitzero"`
 	// Edition is that of the ledger when it was last seen to have all that git has.
@@ -78,7 +78,7 @@ func Load(dir string, files disk.Disk, printing bool) *Memory {
 // Reload reads it again. Records that were handed out before stay those of the memory.
 func (m *Memory) Reload() {
 	stored := disk.Load[Memory](m.path)
-	stored.Jobs, stored.Printed = m.Jobs.refill(stored.Jobs), m.Printed.refill(stored.Printed)
+	stored.Jobs = m.Jobs.refill(stored.Jobs)
 	stored.Sent, stored.Costs = disk.OrEmpty(stored.Sent), disk.OrEmpty(stored.Costs)
 	stored.path, stored.disk, stored.Printing = m.path, m.disk, m.Printing
 	*m = stored
@@ -93,14 +93,6 @@ func (r Records) refill(from Records) Records {
 
 // Save writes it.
 func (m *Memory) Save() error { return m.disk.Save(m.path, m) }
-
-// Sends returns the records of the jobs that send a message.
-func (m *Memory) Sends() Records {
-	if m.Printing {
-		return m.Printed
-	}
-	return m.Jobs
-}
 
 // Stopped says that the timer has stopped, or returns "". A dead timer cannot
 // speak, so every command says it instead.
