@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/templates"
@@ -34,7 +33,10 @@ func (a Agent) NeedsOwner() bool { return a.State == "waiting" || a.State == "cu
 
 // ShortName returns what its name adds to its project's, if anything.
 func (a Agent) ShortName() string {
-	return text.If(a.Name != a.Project, strings.TrimPrefix(a.Name, a.Project+"/"))
+	if a.Name == a.Project {
+		return ""
+	}
+	return strings.TrimPrefix(a.Name, a.Project+"/")
 }
 
 // Doing says what it is doing, and since when.
@@ -78,13 +80,15 @@ func (b *builder) halfWay() {
 	told := b.State.Told()
 	for _, agent := range b.Agents {
 		for _, task := range agent.HalfWay {
-			if key := fmt.Sprint("left-", task.Key(), "-", task.Touched.Unix(), "-", agent.Worked.Unix()); !told[key] {
-				data := wording.HalfWayData{Item: b.item(task), Doing: agent.doing(), LastWords: agent.LastWords}
-				if b.projects != nil {
-					b.projects[key] = task.Project()
-				}
-				b.add(entry{key: key, rank: rankWaiting, tells: []string{key}}, lineOf(wording.HalfWay, data))
+			key := fmt.Sprint("left-", task.Key(), "-", task.Touched.Unix(), "-", agent.Worked.Unix())
+			if told[key] {
+				continue
 			}
+			if b.projects != nil {
+				b.projects[key] = task.Project()
+			}
+			data := wording.HalfWayData{Item: b.item(task), Doing: agent.doing(), LastWords: agent.LastWords}
+			b.add(entry{key: key, rank: rankWaiting, tells: []string{key}}, lineOf(wording.HalfWay, data))
 		}
 	}
 }

@@ -81,11 +81,13 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 		{"ended alerts", Morning, proved1, alerts, nothing + "\n" + lapsed},
 		{
 			"promises that are broken, burning or due today, each once", Morning,
-			broken1 + ";-4h promise P-0002 what=P2 due=+1h;-3h promise P-0003 what=P3 due=+11h59m;-2h promise P-0004 what=P4 due=+12h" +
+			broken1 + ";-4h promise P-0002 what=P2 due=+1h;-3h promise P-0003 what=P3 due=+11h59m;-2h promise P-0004 " +
+				"what=P4 due=+12h" +
 				";-1h promise P-0005 what=Guess due=+2h auto", nil,
 			broken + " · P-0001\n🔥 P2: promised by 13:00 · P-0002\n🤝 P3: promised by 23:59 · P-0003\n" + nothing,
 		},
-		{"a broken promise that was told", Morning, broken1 + ";-1m told - card=evening events=P-0001:#1", nil, broken + " · P-0001\n" + nothing},
+		{"a broken promise that was told", Morning, broken1 + ";-1m told - card=evening events=P-0001:#1", nil,
+			broken + " · P-0001\n" + nothing},
 		{
 			"red and overdue work, the build, three moves, and what waits", Morning,
 			`-9h new M-0001 title=Bleeds bleed=$5;-9h new M-0002 title=Paid paid;-9h new M-0003 title=Today due=+2h
@@ -132,7 +134,8 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 🙌 Not yet put to you: Q3 · waiting 1 day, cost not checked · A-0003` + ab1 + "\n[a · Up · A-0002|b · Down · A-0002]\n[a · x · A-0005|b · y · A-0005]",
 		},
 		{"a default", Morning, default1, nil, byDef + undoIt + "\n" + nothing + undo1},
-		{"a confirmed default", Morning, default1 + ";-1m confirmed A-0001", nil, byDef + "You confirmed it · A-0001\n" + nothing},
+		{"a confirmed default", Morning, default1 + ";-1m confirmed A-0001", nil,
+			byDef + "You confirmed it · A-0001\n" + nothing},
 		{
 			"two decisions need ids", Alone, default1 + ";" + q2 + ";-1h decide A-0002 choice=b by=default", noCards,
 			byDef + `Reply "undo A-0001" to reverse it · A-0001` + "\n" +
@@ -155,20 +158,27 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 		{"a promise broken before the last card", Midday, broken1 + ";-1m told - card=morning", nil, ""},
 		{
 			"only a daily card is the last card", Midday,
-			proved1 + ";-5h told - card=morning;-3h told - card=alone;-3h told - card=morning what=more;+1h told - card=evening", nil,
+			proved1 + ";-5h told - card=morning;-3h told - card=alone;-3h told - card=morning what=more;+1h told - " +
+				"card=evening", nil,
 			"✅ T1: fine · M-0001",
 		},
-		{"with no card, since midnight", Midday, "-13h new M-0001 title=Old tags=money;-11h new M-0002 title=New tags=money", nil, "🔴 New (money) · M-0002"},
-		{"a broken promise brings the rest", Midday, broken1 + " tags=money;" + default1, alerts, broken + " · P-0001\n" + byDef + undoIt + "\n" + lapsed + undo1},
-		{"a fall", Midday, proved1 + toldTask + ";-1h checked M-0001 result=fail", nil, "🔴 Did not hold: T1. The task is open again · M-0001"},
+		{"with no card, since midnight", Midday, "-13h new M-0001 title=Old tags=money;-11h new M-0002 title=New tags=money",
+			nil, "🔴 New (money) · M-0002"},
+		{"a broken promise brings the rest", Midday, broken1 + " tags=money;" + default1, alerts,
+			broken + " · P-0001\n" + byDef + undoIt + "\n" + lapsed + undo1},
+		{"a fall", Midday, proved1 + toldTask + ";-1h checked M-0001 result=fail", nil,
+			"🔴 Did not hold: T1. The task is open again · M-0001"},
 
 		{"nothing", Evening, "", nil, "Nothing to report: no closures, no failures, no broken promises."},
 		{"a closure", Evening, proved1, nil, "✅ T1: fine · M-0001\n🔁 Re-verified 0 of 1: none was re-run today"},
-		{"a closure on word", Evening, "-5h new M-0001 title=T1;-4h done M-0001 force", nil, "☑️ T1: on word, no machine check · M-0001"},
-		{"a promise kept late", Evening, broken1 + ";-1m keep P-0001 msg=1 date=-30m", nil, broken + ", kept late at 11:30 · P-0001\n" + noClosure},
+		{"a closure on word", Evening, "-5h new M-0001 title=T1;-4h done M-0001 force", nil,
+			"☑️ T1: on word, no machine check · M-0001"},
+		{"a promise kept late", Evening, broken1 + ";-1m keep P-0001 msg=1 date=-30m", nil,
+			broken + ", kept late at 11:30 · P-0001\n" + noClosure},
 		{
 			"a promise kept late on word", Evening, broken1 + ";-1m keep P-0001", nil,
-			broken + ", kept late at 11:59 · P-0001\n" + noClosure + "\n☑️ Promise kept: P1 for Ann: on word, no machine check · P-0001",
+			broken + ", kept late at 11:59 · P-0001\n" + noClosure +
+				"\n☑️ Promise kept: P1 for Ann: on word, no machine check · P-0001",
 		},
 		{"a broken promise, dropped", Evening, broken1 + ";-1m drop P-0001", nil, broken + " · P-0001\n" + noClosure},
 		{
@@ -201,7 +211,8 @@ No task was closed.
 		},
 
 		{
-			"counts, live alerts and every ask", Status, task1 + ";" + q1 + shown1 + ";-1h ask A-0002 title=Key need=hands", alerts,
+			"counts, live alerts and every ask", Status, task1 + ";" + q1 + shown1 + ";-1h ask A-0002 title=Key need=hands",
+			alerts,
 			`Open: 1 task, 0 promises, 2 waiting for you.
 ⚠️ Down · since 11:00
 ❓ Q1 a: Yes · b: No · a by default at 13:00 · A-0001
@@ -212,7 +223,8 @@ No task was closed.
 		{"what can wait", Alone, default1 + ";" + q2 + ";" + broken1, alerts, ""},
 		{"a relayed answer", Alone, relayed1, nil, relayed + undo1},
 		{"a relayed answer that was told", Alone, relayed1 + ";-1m told - card=alone events=A-0001:#2", nil, ""},
-		{"an urgent need for hands", Alone, q1 + ";-1h ask A-0002 title=Key need=hands now", nil, "🙌 Key: waiting since 11:00. When you have done it, reply \"done A-0002\"\n[done A-0002]"},
+		{"an urgent need for hands", Alone, q1 + ";-1h ask A-0002 title=Key need=hands now", nil,
+			"🙌 Key: waiting since 11:00. When you have done it, reply \"done A-0002\"\n[done A-0002]"},
 		{"an urgent ask that was shown", Alone, q1 + " now" + shown1, nil, ""},
 		{
 			"a question after a gap", Alone, q1 + shown1 + ";-1h paused A-0001 why=gap", nil,
@@ -220,8 +232,10 @@ No task was closed.
 				"   Reply a or b. No answer by 16:00 means a, which can be undone." + ab1,
 		},
 		{
-			"with no daily cards, in a shared chat", Alone, q1, func(in *Input) { alerts(in); in.NoCards, in.Shared, in.Bot = true, true, "bot" },
-			lapsed + "\n" + askQ1 + `Reply "a A-0001" or "b A-0001". No answer by 16:00 means a, which can be undone.` + ab1 + "\n[/status@bot]",
+			"with no daily cards, in a shared chat", Alone, q1,
+			func(in *Input) { alerts(in); in.NoCards, in.Shared, in.Bot = true, true, "bot" },
+			lapsed + "\n" + askQ1 + `Reply "a A-0001" or "b A-0001". No answer by 16:00 means a, which can be undone.` +
+				ab1 + "\n[/status@bot]",
 		},
 	} {
 		t.Run(string(c.kind)+"/"+c.name, func(t *testing.T) {
@@ -258,7 +272,8 @@ func TestAClosureLinksToItsPageOrElseToTheBot(t *testing.T) {
 func TestReceiptsRecordOnlyWhatWasShown(t *testing.T) {
 	receipts := func(card Card, state *ledger.State) (got []string) {
 		for _, e := range card.Receipts(state, "7", ledgertest.Noon()) {
-			got = append(got, strings.Join(strings.Fields(fmt.Sprint(e.Ev, " ", e.ID, " ", e.Msg, " ", e.Card, " ", e.What, " ", e.Events)), " "))
+			got = append(got, strings.Join(strings.Fields(fmt.Sprint(e.Ev, " ", e.ID, " ", e.Msg, " ", e.Card, " ", e.What,
+				" ", e.Events)), " "))
 			if !e.Deadline.IsZero() {
 				got = append(got, e.Deadline.Format("until 15:04"))
 			}
@@ -269,11 +284,14 @@ func TestReceiptsRecordOnlyWhatWasShown(t *testing.T) {
 	morning, told := Build(Morning, in), "told 7 morning [A-0001:"+ledgertest.UID(3)+"]"
 	checked := input(t, nil, proved1+toldTask+";-1h checked M-0001 result=ok")
 	for name, c := range map[string]struct{ got, want []string }{
-		"a card":                {receipts(morning, in.State), []string{told, "delivered A-0002 7 []", "until 18:00", "delivered A-0003 7 []"}},
+		"a card": {receipts(morning, in.State),
+			[]string{told, "delivered A-0002 7 []", "until 18:00", "delivered A-0003 7 []"}},
 		"asks that ended since": {receipts(morning, ledgertest.Read(t, default1+";"+q2+";-1m drop A-0002")), []string{told}},
-		"the rest of a card":    {receipts(More(Morning, in, []string{ledgertest.UID(3)}), in.State), []string{"told 7 morning more []", "delivered A-0003 7 []"}},
-		"a status":              {receipts(Build(Status, in), in.State), nil},
-		"a check":               {receipts(Build(Evening, checked), checked.State), []string{"told 7 evening [M-0001:" + ledgertest.UID(4) + "]"}},
+		"the rest of a card": {receipts(More(Morning, in, []string{ledgertest.UID(3)}), in.State),
+			[]string{"told 7 morning more []", "delivered A-0003 7 []"}},
+		"a status": {receipts(Build(Status, in), in.State), nil},
+		"a check": {receipts(Build(Evening, checked), checked.State),
+			[]string{"told 7 evening [M-0001:" + ledgertest.UID(4) + "]"}},
 	} {
 		if diff := cmp.Diff(c.want, c.got); diff != "" {
 			t.Errorf("%s: %s", name, diff)
@@ -310,7 +328,9 @@ func TestMoreBringsWhatWasHidden(t *testing.T) {
 
 func TestMoreAddsNoQuestionAndNoFiller(t *testing.T) {
 	for _, kind := range Daily() {
-		if card := More(kind, input(t, nil, q2+";-1h new M-0001 title=T1 verify=true;-1h done M-0001;-1m told - card=evening events=M-0001:#3"), nil); card.Lines != nil {
+		if card := More(kind, input(t, nil,
+			q2+";-1h new M-0001 title=T1 verify=true;-1h done M-0001;-1m told - card=evening events=M-0001:#3"),
+			nil); card.Lines != nil {
 			t.Errorf("%s: %s", kind, show(card))
 		}
 	}
@@ -350,7 +370,8 @@ func TestZeroValuesAreSilent(t *testing.T) {
 			t.Errorf("%+v", card)
 		}
 	}
-	if Urgent(nil, time.Time{}, true) || Button(templates.Writer{}, "more", "", true) != "more" || len(Card{}.Receipts(nil, "1", ledgertest.Noon())) != 1 {
+	if Urgent(nil, time.Time{}, true) || Button(templates.Writer{}, "more", "", true) != "more" ||
+		len(Card{}.Receipts(nil, "1", ledgertest.Noon())) != 1 {
 		t.Error("a zero value is not silent")
 	}
 }

@@ -106,16 +106,19 @@ func (c Card) Receipts(state *ledger.State, msg string, date time.Time) []ledger
 	if c.Kind == Status || c.Kind == List || c.Kind == Week {
 		return nil
 	}
-	events := []ledger.Event{ledger.NewTold(msg, string(c.Kind), nil)}
-	if c.continued {
-		events[0].What = "more"
-	}
+	var refs []string
+	var deliveries []ledger.Event
 	for _, e := range c.entries {
-		if events[0].Events = append(events[0].Events, e.tells...); e.ask != nil {
-			events = append(events, state.Deliver(e.ask, msg, date, e.deadline)...)
+		refs = append(refs, e.tells...)
+		if e.ask != nil {
+			deliveries = append(deliveries, state.Deliver(e.ask, msg, date, e.deadline)...)
 		}
 	}
-	return events
+	told := ledger.NewTold(msg, string(c.Kind), refs)
+	if c.continued {
+		told = ledger.NewToldMore(msg, string(c.Kind), refs)
+	}
+	return append([]ledger.Event{told}, deliveries...)
 }
 
 func build(kind Kind, in Input, shown []string, continued bool) Card {

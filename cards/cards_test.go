@@ -21,7 +21,8 @@ import (
 )
 
 func anyLedger(r *rapid.T, now time.Time) []byte {
-	text := rapid.OneOf(rapid.String(), rapid.Just(strings.Repeat("я🚀<b>&\n", 300)), rapid.Just("\x01https://x.example\x02link\x03"), rapid.Just("plain"))
+	text := rapid.OneOf(rapid.String(), rapid.Just(strings.Repeat("я🚀<b>&\n", 300)),
+		rapid.Just("\x01https://x.example\x02link\x03"), rapid.Just("plain"))
 	moment := rapid.Map(rapid.IntRange(-100, 30), func(hours int) time.Time { return now.Add(time.Duration(hours) * time.Hour) })
 	kinds := map[string]string{
 		"new": "M", "take": "M", "done": "M", "checked": "M", "note": "M", "promise": "P", "keep": "P", "amend": "P",
@@ -32,10 +33,14 @@ func anyLedger(r *rapid.T, now time.Time) []byte {
 	for i := range rapid.IntRange(0, 90).Draw(r, "events") {
 		ev, words := names.Draw(r, "ev"), text.Draw(r, "text")
 		line, _ := disk.Line(ledger.Event{
-			TS: moment.Draw(r, "ts"), Ev: ev, ID: fmt.Sprint(kinds[ev], rapid.IntRange(1, 12).Draw(r, "id")), UID: fmt.Sprintf("%016x", i),
-			Title: words, What: words, Who: words, Text: words, Detail: words, A: words, B: words, Cost: words, Bleed: words, Due: moment.Draw(r, "due"), Deadline: now,
-			Default: "a", Choice: "a", Irreversible: i%7 == 0, Force: i%2 == 0, Need: []string{"", "", "hands"}[i%3], Kind: []string{"move", "build"}[i%2], Verify: "true",
-			By: []string{"default", "relayed", "owner"}[i%3], Result: []string{"ok", "fail", "unknown"}[i%3], Tags: []string{"money", "", "", ""}[i%4 : i%4+1], Now: true,
+			TS: moment.Draw(r, "ts"), Ev: ev, ID: fmt.Sprint(kinds[ev], rapid.IntRange(1, 12).Draw(r, "id")),
+			UID:   fmt.Sprintf("%016x", i),
+			Title: words, What: words, Who: words, Text: words, Detail: words, A: words, B: words, Cost: words, Bleed: words,
+			Due: moment.Draw(r, "due"), Deadline: now,
+			Default: "a", Choice: "a", Irreversible: i%7 == 0, Force: i%2 == 0, Need: []string{"", "", "hands"}[i%3],
+			Kind: []string{"move", "build"}[i%2], Verify: "true",
+			By: []string{"default", "relayed", "owner"}[i%3], Result: []string{"ok", "fail", "unknown"}[i%3],
+			Tags: []string{"money", "", "", ""}[i%4 : i%4+1], Now: true,
 		})
 		lines.Write(line)
 	}
@@ -56,13 +61,15 @@ func TestEveryCardFitsAndMoreBringsAllTheRest(t *testing.T) {
 		if err != nil {
 			r.Fatal(err)
 		}
-		in := Input{State: state, Now: now, Words: languages.Draw(r, "language"), RedTags: []string{"money"}, Bot: "acme_bot", NoCards: true}
+		in := Input{State: state, Now: now, Words: languages.Draw(r, "language"), RedTags: []string{"money"},
+			Bot: "acme_bot", NoCards: true}
 		for _, kind := range append(Daily(), Status, Alone) {
 			var shown []string
 			for card, messages := Build(kind, in), 1; ; card, messages = More(kind, in, shown), messages+1 {
 				visible, err := telegramtest.Visible(card.Text().HTML())
 				lines := strings.Split(visible, "\n")
-				if err != nil || len(lines) > 12 || strings.Contains(card.Text().HTML(), `href="https://x.example`) || messages > 100 {
+				if err != nil || len(lines) > 12 || strings.Contains(card.Text().HTML(), `href="https://x.example`) ||
+					messages > 100 {
 					r.Fatalf("%s, message %d (%v):\n%s", kind, messages, err, visible)
 				}
 				for _, line := range lines {
@@ -70,7 +77,8 @@ func TestEveryCardFitsAndMoreBringsAllTheRest(t *testing.T) {
 						r.Fatalf("%s: %s", kind, line)
 					}
 				}
-				if shown = append(shown, card.Shown...); card.Hidden == 0 {
+				shown = append(shown, card.Shown...)
+				if card.Hidden == 0 {
 					break
 				}
 			}

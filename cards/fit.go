@@ -15,6 +15,8 @@ import (
 // twenty broken promises do not push out the only default.
 type rank int
 
+func (r rank) tier() int { return int(r) / 100 }
+
 const (
 	rankQuestion rank = 100 + iota
 	rankRed
@@ -81,7 +83,8 @@ type builder struct {
 }
 
 func (b *builder) add(e entry, lines ...line) {
-	e.lines, e.project = lines, b.projects[e.key]
+	e.lines = lines
+	e.project = b.projects[e.key]
 	b.entries = append(b.entries, e)
 }
 
@@ -96,9 +99,11 @@ func (b *builder) render(kind Kind, heading wording.Word) Card {
 	for _, e := range card.entries {
 		prefix := templates.Text("")
 		for _, render := range e.lines {
-			card.Lines, prefix = append(card.Lines, prefix+render(b.write, templates.LineWidth-len(prefix))), indent
+			card.Lines = append(card.Lines, prefix+render(b.write, templates.LineWidth-len(prefix)))
+			prefix = indent
 		}
-		card.Shown = append(append(card.Shown, e.key), e.merged...)
+		card.Shown = append(card.Shown, e.key)
+		card.Shown = append(card.Shown, e.merged...)
 		if e.lapsed != "" {
 			card.Lapsed = append(card.Lapsed, e.lapsed)
 		}
@@ -125,7 +130,8 @@ func fit(entries []entry, room int, continued bool) (shown []entry, hidden int) 
 	merged := map[string]bool{}
 	for _, e := range entries {
 		if !merged[e.project] {
-			entries, merged[e.project] = mergeMoves(entries, e.project), true
+			entries = mergeMoves(entries, e.project)
+			merged[e.project] = true
 		}
 	}
 	if shown, hidden = choose(entries, room, continued); hidden == 0 {
@@ -141,9 +147,10 @@ func choose(entries []entry, room int, continued bool) (shown []entry, hidden in
 		rank
 		project string
 	}
-	claims, turns := make([]claim, len(entries)), map[queue]int{}
+	claims := make([]claim, len(entries))
+	turns := map[queue]int{}
 	for i, e := range entries {
-		claims[i] = claim{i, int(e.rank) / 100, turns[queue{e.rank, e.project}]}
+		claims[i] = claim{i, e.rank.tier(), turns[queue{e.rank, e.project}]}
 		turns[queue{e.rank, e.project}]++
 	}
 	byTurn := func(x, y claim) int {
@@ -154,14 +161,18 @@ func choose(entries []entry, room int, continued bool) (shown []entry, hidden in
 	served := map[string]bool{"": true}
 	for i, c := range claims {
 		if project := entries[c.index].project; !served[project] {
-			claims[i].tier, served[project] = int(rankQuestion)/100, true
+			claims[i].tier = rankQuestion.tier()
+			served[project] = true
 		}
 	}
 	slices.SortStableFunc(claims, byTurn)
 	chosen := make([]bool, len(entries))
 	for _, c := range claims {
-		if e := entries[c.index]; len(e.lines) <= room && (e.rank != rankHands || c.turn < maxHands || continued) {
-			chosen[c.index], room = true, room-len(e.lines)
+		e := entries[c.index]
+		tooManyHands := e.rank == rankHands && c.turn >= maxHands && !continued
+		if len(e.lines) <= room && !tooManyHands {
+			chosen[c.index] = true
+			room -= len(e.lines)
 		}
 	}
 	for i, e := range entries {
@@ -181,12 +192,14 @@ func mergeMoves(entries []entry, project string) []entry {
 	var moves []wording.TaskData
 	for _, e := range entries {
 		if isMove(e) {
-			moves, shared.merged = append(moves, *e.task), append(shared.merged, e.key)
+			moves = append(moves, *e.task)
+			shared.merged = append(shared.merged, e.key)
 		}
 	}
 	if len(moves) < 2 {
 		return entries
 	}
 	shared.lines = []line{lineOf(wording.Moves, wording.MovesData{Moves: moves})}
-	return slices.Insert(slices.DeleteFunc(slices.Clone(entries), isMove), slices.IndexFunc(entries, isMove), shared)
+	others := slices.DeleteFunc(slices.Clone(entries), isMove)
+	return slices.Insert(others, slices.IndexFunc(entries, isMove), shared)
 }

@@ -39,7 +39,8 @@ func TestFitGivesRoomByRank(t *testing.T) {
 	} {
 		var entries []entry
 		for key := range strings.FieldsSeq(c.entries) {
-			entries = append(entries, entry{key: key, rank: ranks[key[0]], lines: make([]line, len(key)), task: &wording.TaskData{}})
+			entries = append(entries,
+				entry{key: key, rank: ranks[key[0]], lines: make([]line, len(key)), task: &wording.TaskData{}})
 		}
 		shown, hidden := fit(entries, c.room, c.continued)
 		var keys []string

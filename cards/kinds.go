@@ -47,7 +47,8 @@ func (b *builder) midday() {
 		return n.Topic == ledger.Closure && !n.Told && !n.At.Before(since) && !b.Proofs.Grade(n.Item).OnWord
 	}
 	for _, it := range b.State.Open("") {
-		if tag := it.RedTag(b.RedTags); tag != "" && it.Origin().TS.After(since) && it.BrokenAt(b.Now).IsZero() && !it.PutOff(b.Now) {
+		tag := it.RedTag(b.RedTags)
+		if tag != "" && it.Origin().TS.After(since) && it.BrokenAt(b.Now).IsZero() && !it.PutOff(b.Now) {
 			b.add(entry{key: it.Key(), rank: rankRed}, lineOf(wording.RedItem, wording.RedItemData{Item: b.item(it), Tag: tag}))
 		}
 	}
@@ -72,7 +73,7 @@ func (b *builder) lastCard() time.Time {
 	last := b.LastCard
 	for _, told := range b.State.Standalone(ledger.EvTold) {
 		own := b.continued && told.Card == string(Midday) // the card that is being continued
-		daily := slices.Contains(Daily(), Kind(told.Card)) && told.What == ""
+		daily := slices.Contains(Daily(), Kind(told.Card)) && !told.ContinuesCard()
 		if daily && !own && told.TS.After(last) && !told.TS.After(b.Now) {
 			last = told.TS
 		}
@@ -127,7 +128,7 @@ func (b *builder) status() {
 		if ask.Decision() {
 			b.add(b.askEntry(ask, rankDecided), lineOf(wording.OpenQuestion, b.askData(ask)))
 		} else {
-			b.hands(ask)
+			b.needsHands(ask)
 		}
 	}
 	b.agents()
@@ -179,9 +180,10 @@ func (b *builder) idle() {
 func (b *builder) lapsed() {
 	for _, alert := range b.Alerts {
 		if !alert.End.IsZero() {
-			b.add(entry{key: "lapsed:" + alert.Key, rank: rankNotice, lapsed: alert.Key}, lineOf(wording.Lapsed, wording.LapsedData{
+			data := wording.LapsedData{
 				What: alert.What, Times: alert.Times, From: alert.Since, To: alert.End, Old: b.Now.Sub(alert.Since) >= day,
-			}))
+			}
+			b.add(entry{key: "lapsed:" + alert.Key, rank: rankNotice, lapsed: alert.Key}, lineOf(wording.Lapsed, data))
 		}
 	}
 }

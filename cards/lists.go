@@ -9,8 +9,8 @@ import (
 	"ulika/templates"
 )
 
-// inTurn adds a line that gets room strictly in order, so that More turns pages.
-func (b *builder) inTurn(key string, l line) {
+// addInOrder adds a line that gets room strictly in order, so that More turns pages.
+func (b *builder) addInOrder(key string, l line) {
 	b.entries = append(b.entries, entry{key: key, rank: rankAside, lines: []line{l}})
 }
 
@@ -18,11 +18,11 @@ func (b *builder) inTurn(key string, l line) {
 func (b *builder) list() {
 	for _, e := range b.State.Agenda(b.Now) {
 		if b.Project == "" || e.Project() == b.Project {
-			b.inTurn(e.Key(), b.openLine(e.Item))
+			b.addInOrder(e.Key(), b.openLine(e.Item))
 		}
 	}
 	if len(b.entries) == 0 && !b.continued {
-		b.inTurn("nothing", lineOf(wording.ListEmpty, wording.None{}))
+		b.addInOrder("nothing", lineOf(wording.ListEmpty, wording.None{}))
 	}
 }
 
@@ -30,7 +30,7 @@ func (b *builder) openLine(it *ledger.Item) line {
 	switch {
 	case it.Type == ledger.Task:
 		data := b.taskData(it)
-		if data.InWork = b.State.InWork(it, b.Now); data.InWork && data.Holder == "" {
+		if data.InWork && data.Holder == "" {
 			data.Holder = it.Holder
 		}
 		return lineOf(wording.Task, data)
@@ -64,7 +64,7 @@ func (b *builder) week() {
 			fell = append(fell, it)
 		}
 	}
-	b.inTurn("counts", lineOf(wording.WeekCounts, wording.WeekCountsData{
+	b.addInOrder("counts", lineOf(wording.WeekCounts, wording.WeekCountsData{
 		Closed: len(closed), Fell: len(fell), NotMerged: len(unmerged), Decided: len(decided), Broken: len(broken),
 	}))
 	var shares []wording.TokenShare
@@ -72,26 +72,28 @@ func (b *builder) week() {
 		shares = append(shares, wording.TokenShare(share))
 	}
 	if len(shares) > 0 {
-		b.inTurn("tokens", lineOf(wording.Tokens, wording.TokensOf(shares)))
+		b.addInOrder("tokens", lineOf(wording.Tokens, wording.TokensOf(shares)))
 	}
 	for _, promise := range broken {
-		b.inTurn(promise.Key(), b.brokenLine(promise))
+		b.addInOrder(promise.Key(), b.brokenLine(promise))
 	}
 	for _, task := range fell {
 		fall := lastFall(task)
-		b.inTurn(fall.Key(), lineOf(wording.Fell, wording.NewsData{Item: b.item(task), Link: b.link(task), Detail: fall.Detail}))
+		data := wording.NewsData{Item: b.item(task), Link: b.link(task), Detail: fall.Detail}
+		b.addInOrder(fall.Key(), lineOf(wording.Fell, data))
 	}
 	for _, task := range unmerged {
-		b.inTurn(task.Key(), b.notMergedLine(task))
+		b.addInOrder(task.Key(), b.notMergedLine(task))
 	}
 	for _, ask := range decided {
 		data := wording.WeekDecidedData{Item: b.item(ask), Choice: ask.Branch(ask.End.Choice), By: templates.Verbatim(ask.End.By)}
-		b.inTurn(ask.Key(), lineOf(wording.WeekDecided, data))
+		b.addInOrder(ask.Key(), lineOf(wording.WeekDecided, data))
 	}
 	for _, task := range closed {
 		data := wording.Graded(task, b.Proofs)
-		data.Item, data.Link = b.item(task), b.link(task)
-		b.inTurn(task.Key(), lineOf(wording.Closure, data))
+		data.Item = b.item(task)
+		data.Link = b.link(task)
+		b.addInOrder(task.Key(), lineOf(wording.Closure, data))
 	}
 }
 

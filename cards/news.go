@@ -2,7 +2,6 @@ package cards
 
 import (
 	"cmp"
-	"slices"
 
 	"ulika/internal/sys/secret"
 	"ulika/internal/wording"
@@ -102,15 +101,17 @@ func (b *builder) closures() {
 	const named = 4
 	e := entry{key: "already-told", rank: rankClosure}
 	var told []wording.Item
-	folds := func(n ledger.News) bool { return n.Topic == ledger.Closure && n.Told && b.Proofs.Grade(n.Item).Earns() }
+	sharesLine := func(n ledger.News) bool { return n.Topic == ledger.Closure && n.Told && b.Proofs.Grade(n.Item).Earns() }
 	for _, n := range b.news {
-		if folds(n) {
-			e.tells, told = append(e.tells, n.Ref), append(told, b.item(n.Item))
+		if sharesLine(n) {
+			e.tells = append(e.tells, n.Ref)
+			told = append(told, b.item(n.Item))
 		}
 	}
 	fold := len(told) > 1 // one alone takes a line either way
-	b.tell(func(n ledger.News) bool { return !fold || !folds(n) }, ledger.Closure)
-	if shown := min(len(told), named); fold {
+	b.tell(func(n ledger.News) bool { return !fold || !sharesLine(n) }, ledger.Closure)
+	if fold {
+		shown := min(len(told), named)
 		b.add(e, lineOf(wording.AlreadyTold, wording.AlreadyToldData{Closed: told[:shown], Others: len(told) - shown}))
 	}
 }
@@ -118,7 +119,8 @@ func (b *builder) closures() {
 // closure tells a closed task, and links to the page that proves it if there is one.
 func (b *builder) closure(e entry, task *ledger.Item, news wording.NewsData) {
 	data := wording.Graded(task, b.Proofs)
-	if data.NewsData = news; data.OnWord || data.Shortfall != "" {
+	data.NewsData = news
+	if data.OnWord || data.Shortfall != "" {
 		e.rank = rankOnWord
 	}
 	for _, p := range proof.Closing(task) {
@@ -154,7 +156,8 @@ func (b *builder) reverified() {
 		if _, again := results[n.Item]; !again {
 			checked = append(checked, n.Item)
 		}
-		if pool = cmp.Or(n.Event.Pool, pool); results[n.Item] != proof.Fail {
+		pool = cmp.Or(n.Event.Pool, pool)
+		if results[n.Item] != proof.Fail {
 			results[n.Item] = n.Event.Result
 		}
 	}
@@ -163,14 +166,25 @@ func (b *builder) reverified() {
 		if results[task] == proof.Fail {
 			data.Fell = append(data.Fell, b.item(task))
 		} else if results[task] != proof.OK {
-			data.Unknown = append(data.Unknown, wording.UncheckedItem{Item: b.item(task), Why: templates.Verbatim(task.Latest(ledger.EvChecked).What)})
+			why := templates.Verbatim(task.Latest(ledger.EvChecked).WhyUnchecked())
+			data.Unknown = append(data.Unknown, wording.UncheckedItem{Item: b.item(task), Why: why})
 		}
 	}
-	if len(data.Unknown) > 0 && !slices.ContainsFunc(data.Unknown, func(u wording.UncheckedItem) bool { return u.Why != data.Unknown[0].Why }) {
-		data.Why = data.Unknown[0].Why
-	}
-	if data.Hold = data.Count - len(data.Fell) - len(data.Unknown); data.Count > 0 || pool > 0 && !b.continued {
+	data.Why = sharedReason(data.Unknown)
+	data.Hold = data.Count - len(data.Fell) - len(data.Unknown)
+	if data.Count > 0 || pool > 0 && !b.continued {
 		e.firstOnly = data.Count == 0
 		b.add(e, lineOf(wording.Reverified, data))
 	}
+}
+
+// sharedReason returns why the closures could not be checked if that is the same for all, and else "".
+func sharedReason(unchecked []wording.UncheckedItem) (why templates.Text) {
+	for i, item := range unchecked {
+		if i > 0 && item.Why != why {
+			return ""
+		}
+		why = item.Why
+	}
+	return why
 }

@@ -1,11 +1,11 @@
 package cards
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
-	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/schedule"
@@ -34,10 +34,11 @@ func (b *builder) question(repeat bool) *ledger.Item {
 // ask puts an ask to the owner in full, which starts its clock.
 func (b *builder) ask(ask *ledger.Item) {
 	if !ask.Decision() {
-		b.hands(ask)
+		b.needsHands(ask)
 		return
 	}
-	e, data := b.askEntry(ask, rankQuestion), b.askData(ask)
+	e := b.askEntry(ask, rankQuestion)
+	data := b.askData(ask)
 	if ask.Default != "" && ask.Shown == nil {
 		data.Deadline = ask.DeadlineFrom(b.Now, b.Quiet)
 		e.deadline = data.Deadline
@@ -58,14 +59,14 @@ func (b *builder) waiting(asked *ledger.Item) {
 	for _, ask := range open {
 		switch {
 		case !ask.Decision():
-			b.hands(ask)
+			b.needsHands(ask)
 		case ask.Shown == nil && !ask.Origin().Irreversible && b.Now.Sub(ask.Origin().TS) >= day:
 			b.add(entry{key: ask.Key(), rank: rankHands}, lineOf(wording.NotShown, b.askData(ask)))
 		}
 	}
 }
 
-func (b *builder) hands(ask *ledger.Item) {
+func (b *builder) needsHands(ask *ledger.Item) {
 	b.add(b.askEntry(ask, rankHands), lineOf(wording.Hands, b.askData(ask)))
 }
 
@@ -80,7 +81,8 @@ func (b *builder) askEntry(ask *ledger.Item, r rank) entry {
 
 func (b *builder) askData(ask *ledger.Item) wording.AskData {
 	data := wording.Asked(ask, b.Costs[ask.Key()], b.Now)
-	data.Item, data.AsReply = b.item(ask), b.Group
+	data.Item = b.item(ask)
+	data.AsReply = b.Group
 	// The owner must give the id when a bare letter could answer another question, or would not be heard.
 	data.NameIt = b.Shared || hasOther(b.answerable, ask)
 	return data
@@ -91,8 +93,12 @@ func hasOther(asks []*ledger.Item, ask *ledger.Item) bool {
 }
 
 func (b *builder) buttons(it *ledger.Item, words ...string) (labels []string) {
+	groupBot := ""
+	if b.Group {
+		groupBot = b.Bot
+	}
 	for _, word := range words {
-		labels = append(labels, wording.Label(b.write, word, it, text.If(b.Group, b.Bot)))
+		labels = append(labels, wording.Label(b.write, word, it, groupBot))
 	}
 	return labels
 }
@@ -111,7 +117,8 @@ func (b *builder) promises() {
 		there[e.key] = true
 	}
 	for _, promise := range b.State.Open(ledger.Promise) {
-		key, data := promise.Key(), wording.PromiseData{Item: b.item(promise), Burning: promise.Burning(b.Now)}
+		key := promise.Key()
+		data := wording.PromiseData{Item: b.item(promise), Burning: promise.Burning(b.Now)}
 		switch {
 		case there[key] || promise.Origin().Auto:
 		case !promise.BrokenAt(b.Now).IsZero():
@@ -129,9 +136,7 @@ func (b *builder) broken(e entry, promise *ledger.Item) { b.add(e, b.brokenLine(
 func (b *builder) brokenLine(promise *ledger.Item) line {
 	data := wording.BrokenData{Item: b.item(promise), BrokenAt: promise.BrokenAt(b.Now)}
 	if !promise.Open() && !promise.End.Is(ledger.EvDrop) {
-		if data.KeptAt = promise.End.Date; data.KeptAt.IsZero() {
-			data.KeptAt = promise.End.TS
-		}
+		data.KeptAt = cmp.Or(promise.End.Date, promise.End.TS)
 	}
 	return lineOf(wording.Broken, data)
 }
@@ -149,11 +154,12 @@ func (b *builder) plan() {
 	before := len(b.entries)
 	var waiting []*ledger.Item
 	for _, task := range b.State.Open(ledger.Task) {
+		status := b.State.Status(task, b.Now)
 		switch {
-		case task.PutOff(b.Now), slices.ContainsFunc(planned, func(e ledger.Entry) bool { return e.Item == task }):
+		case status == ledger.StatusPutOff, slices.ContainsFunc(planned, func(e ledger.Entry) bool { return e.Item == task }):
 		case b.overdue(task) || task.RedTag(b.RedTags) != "" || task.Origin().Ask != "":
 			b.task(task, rankOverdue)
-		case b.State.WaitsOn(task) != nil:
+		case status == ledger.StatusWaiting:
 			waiting = append(waiting, task)
 		}
 	}
@@ -168,13 +174,17 @@ func (b *builder) plan() {
 		b.task(task, rankAside)
 	}
 	if len(b.entries) == before && !b.continued && len(b.State.Inbox()) == 0 {
-		b.add(entry{key: "nothing", rank: rankAside, firstOnly: true}, lineOf(wording.NothingOpen, wording.EmptyData{Empty: b.State.Began().IsZero()}))
+		data := wording.EmptyData{Empty: b.State.Began().IsZero()}
+		b.add(entry{key: "nothing", rank: rankAside, firstOnly: true}, lineOf(wording.NothingOpen, data))
 	}
 }
 
 // task adds an open task at a rank, or if it has a red tag, at rankRed.
 func (b *builder) task(task *ledger.Item, r rank) {
 	data := b.taskData(task)
+	if task.Holder == "" { // in the day's plan, "in work" is said only to tell who has a task
+		data.InWork = false
+	}
 	if data.Red {
 		r = rankRed
 	}
@@ -184,19 +194,25 @@ func (b *builder) task(task *ledger.Item, r rank) {
 func (b *builder) taskData(task *ledger.Item) wording.TaskData {
 	origin := task.Origin()
 	data := wording.TaskData{
-		Item: b.item(task), Red: task.RedTag(b.RedTags) != "", Waits: wording.ID(b.State.WaitsOn(task)),
-		Build: task.Build, Bleed: origin.Bleed, Paid: origin.Paid, Overdue: b.overdue(task), DueToday: b.dueToday(task),
-		CarriesOut: origin.Ask != "", RollsBack: origin.Ask != "" && origin.What == ledger.BranchUndo,
-		Fell: task.Reopened.Is(ledger.EvChecked), Rejected: task.Reopened.Is(ledger.EvUndone), First: !task.First.IsZero(),
+		Item:       b.item(task),
+		TaskStatus: wording.StatusOf(b.State, task, b.Now),
+		Red:        task.RedTag(b.RedTags) != "",
+		Build:      task.Build,
+		Bleed:      origin.Bleed,
+		Paid:       origin.Paid,
+		Overdue:    b.overdue(task),
+		DueToday:   b.dueToday(task),
+		CarriesOut: origin.Ask != "",
+		RollsBack:  origin.RollsBack(),
+		Fell:       task.Reopened.Is(ledger.EvChecked),
+		Rejected:   task.Reopened.Is(ledger.EvUndone),
+		First:      !task.First.IsZero(),
 	}
-	if data.InWork = task.Holder != "" && b.State.InWork(task, b.Now); data.InWork && task.Holder != task.Project() {
+	if data.InWork && task.Holder != task.Project() {
 		data.Holder = strings.TrimPrefix(task.Holder, task.Project()+"/")
 	}
 	if data.Rejected {
 		data.Reason = task.Reopened.Text
-	}
-	if task.PutOff(b.Now) {
-		data.Later = task.Later
 	}
 	return data
 }

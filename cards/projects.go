@@ -54,5 +54,6 @@ func (b *builder) notMerged(e entry, task *ledger.Item) {
 }
 
 func (b *builder) notMergedLine(task *ledger.Item) line {
-	return lineOf(wording.NotMerged, wording.NotMergedData{Item: b.item(task), Unmerged: wording.Whereabouts(task), ClosedAt: task.End.TS})
+	data := wording.NotMergedData{Item: b.item(task), Unmerged: wording.Whereabouts(task), ClosedAt: task.End.TS}
+	return lineOf(wording.NotMerged, data)
 }

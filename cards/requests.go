@@ -14,15 +14,17 @@ func (b *builder) requests(repeat bool) {
 		said := request.Said
 		e := entry{key: said.Key(), rank: rankWaiting, tells: []string{said.Key()}}
 		if told[e.key] {
-			e.rank, e.tells = rankAside, nil
+			e.rank = rankAside
+			e.tells = nil
 		}
 		if repeat || !told[e.key] {
-			b.add(e, lineOf(wording.Request, wording.RequestData{Text: ownWords(said.Text), Project: said.Project, At: cmp.Or(said.Date, said.TS)}))
+			data := wording.RequestData{Text: withoutPath(said.Text), Project: said.Project, At: cmp.Or(said.Date, said.TS)}
+			b.add(e, lineOf(wording.Request, data))
 		}
 	}
 }
 
-// ownWords leaves only the kind of an attachment, since its path is for the agent.
-func ownWords(said string) string {
+// withoutPath leaves only the kind of an attachment, since its path is for the agent.
+func withoutPath(said string) string {
 	return regexp.MustCompile(`\[([a-z_]+)(: /|, not downloaded: ).*\]$`).ReplaceAllString(said, "[$1]")
 }

@@ -46,27 +46,47 @@ type Step struct {
 // Decision reports whether the item is a question with two branches, as
 // opposed to a need for the owner's access or hands.
 func (it *Item) Decision() bool {
-	return it.Type == Ask && cmp.Or(it.Origin().Need, NeedDecision) == NeedDecision && (it.Origin().A != "" || it.Origin().B != "")
+	origin := it.Origin()
+	return it.Type == Ask && cmp.Or(origin.Need, NeedDecision) == NeedDecision && (origin.A != "" || origin.B != "")
 }
 
 // Branch returns the text of branch a or b, or of the undo.
-func (it *Item) Branch(what string) string {
-	return map[string]string{"a": it.Origin().A, "b": it.Origin().B, BranchUndo: it.Origin().Undo}[what]
+func (it *Item) Branch(name string) string {
+	switch name {
+	case "a":
+		return it.Origin().A
+	case "b":
+		return it.Origin().B
+	case BranchUndo:
+		return it.Origin().Undo
+	}
+	return ""
 }
 
 // Command returns the command of branch a or b, or of the undo, if there is one.
-func (it *Item) Command(what string) string {
-	return map[string]string{"a": it.Origin().RunA, "b": it.Origin().RunB, BranchUndo: it.Origin().RunUndo}[what]
+func (it *Item) Command(branch string) string {
+	switch branch {
+	case "a":
+		return it.Origin().RunA
+	case "b":
+		return it.Origin().RunB
+	case BranchUndo:
+		return it.Origin().RunUndo
+	}
+	return ""
 }
 
 func (it *Item) applyToAsk(e *Event) {
 	switch e.Type() {
 	case EvDelivered:
 		if e.Own() { // ulika cannot read answers to a question that was shown elsewhere
-			it.Shown, it.FirstShown, it.Paused = e, cmp.Or(it.FirstShown, e), nil
+			it.Shown = e
+			it.FirstShown = cmp.Or(it.FirstShown, e)
+			it.Paused = nil
 		}
 	case EvPaused:
-		it.Shown, it.Paused = nil, e
+		it.Shown = nil
+		it.Paused = e
 	case EvNoDefault:
 		it.Default = ""
 	case EvDecide:
@@ -79,10 +99,13 @@ func (it *Item) applyToAsk(e *Event) {
 		it.Confirmed = !it.Open()
 	case EvUndone:
 		if !it.Open() {
-			if !it.cancelStep() && e.What != whatUnbegun {
+			if !it.cancelStep() && !e.NothingToRollBack() {
 				it.addStep(BranchUndo, e)
 			}
-			it.End, it.Default, it.Confirmed, it.Round = nil, "", false, it.Round+1
+			it.End = nil
+			it.Default = ""
+			it.Confirmed = false
+			it.Round++
 		}
 	case EvChosen:
 		if it.Open() {
@@ -92,24 +115,24 @@ func (it *Item) applyToAsk(e *Event) {
 		it.stepFor(e, func(s *Step) bool { return s.Running == nil }).Running = e
 	case EvRan:
 		it.stepFor(e, func(s *Step) bool { return s.Ran == nil }).Ran = e
-		if e.What == BranchUndo && e.Result != "ok" {
+		if e.RollsBack() && e.Result != "ok" {
 			it.Chosen = nil
 		}
 	}
 }
 
 // addStep queues a command. A decision that ulika did not write runs nothing.
-func (it *Item) addStep(what string, cause *Event) {
-	if command := it.Command(what); command != "" && cause.Own() {
-		it.Steps = append(it.Steps, &Step{What: what, Command: command, Round: it.Round, Cause: cause})
+func (it *Item) addStep(branch string, cause *Event) {
+	if command := it.Command(branch); command != "" && cause.Own() {
+		it.Steps = append(it.Steps, &Step{What: branch, Command: command, Round: it.Round, Cause: cause})
 	}
 }
 
 // stepFor returns the step that a running or ran event is about, and adds one if no decision called for it.
 func (it *Item) stepFor(e *Event, wanted func(*Step) bool) *Step {
-	step := first(it.Steps, func(s *Step) bool { return s.What == e.What && wanted(s) })
+	step := first(it.Steps, func(s *Step) bool { return s.What == e.AskBranch() && wanted(s) })
 	if step == nil {
-		step = &Step{What: e.What, Command: it.Command(e.What), Round: it.Round, Cause: e, Running: e}
+		step = &Step{What: e.AskBranch(), Command: it.Command(e.AskBranch()), Round: it.Round, Cause: e, Running: e}
 		it.Steps = append(it.Steps, step)
 	}
 	return step
@@ -171,7 +194,9 @@ func (it *Item) Interrupted() bool { return it.Paused != nil && it.Paused.Why ==
 // DeadlineFrom returns when the ask would expire if its clock started at shown:
 // after the time it was given, and never before one hour outside quiet hours. Days off count for neither.
 func (it *Item) DeadlineFrom(shown time.Time, quiet schedule.Quiet) time.Time {
-	return later(quiet.DaysOff.After(shown, it.Origin().Deadline.Sub(it.Origin().TS)), quiet.AfterAwake(quiet.DaysOff.After(shown, 0), time.Hour))
+	given := it.Origin().Deadline.Sub(it.Origin().TS)
+	earliest := quiet.AfterAwake(quiet.DaysOff.After(shown, 0), time.Hour)
+	return later(quiet.DaysOff.After(shown, given), earliest)
 }
 
 // Expired reports whether a Ticking ask's time is up by both clocks. The time
@@ -196,14 +221,16 @@ func (s *State) Blocked(ask *Item) bool {
 	if step == nil || step.Running != nil || step.What == BranchUndo {
 		return false
 	}
-	return step.Cause.By == ByRelay && !ask.Confirmed && ask.ToldAt(step.Cause).IsZero() ||
-		slices.ContainsFunc(s.Followups(ask), func(task *Item) bool { return task.Origin().What == BranchUndo })
+	untold := step.Cause.By == ByRelay && !ask.Confirmed && ask.ToldAt(step.Cause).IsZero()
+	rollingBack := slices.ContainsFunc(s.Followups(ask), func(task *Item) bool { return task.Origin().RollsBack() })
+	return untold || rollingBack
 }
 
 // Deliver returns the event that starts an ask's clock from a confirmed message
 // which stated the deadline. A repeat, or an ask that has ended since, gives none.
 func (s *State) Deliver(ask *Item, msg string, date, deadline time.Time) []Event {
-	if ask = s.Same(ask); ask == nil || !ask.Open() || ask.Shown != nil {
+	ask = s.Same(ask)
+	if ask == nil || !ask.Open() || ask.Shown != nil {
 		return nil
 	}
 	return []Event{ask.Event(newDelivered(msg, date, deadline))}

@@ -11,7 +11,8 @@ import (
 
 // question is a reversible decision with a default, after some changes.
 func question(changes ...func(*Event)) Event {
-	e := Event{Ev: "ask", ID: "A-0001", Title: "Q", A: "left", B: "right", Undo: "back", Default: "a", Deadline: at(2 * time.Hour)}
+	e := Event{Ev: "ask", ID: "A-0001", Title: "Q", A: "left", B: "right", Undo: "back", Default: "a",
+		Deadline: at(2 * time.Hour)}
 	for _, change := range changes {
 		change(&e)
 	}
@@ -101,7 +102,8 @@ func TestWhatEventsDoToAnAsk(t *testing.T) {
 		{[]Event{byDefault, NewRunning("a"), undone}, "open", "a0 runs, undo0 waits"},
 		{[]Event{byDefault, NewRunning("a"), undone, newChosen("b", ""), ran("undo", "ok")}, "open chosen", "a0 runs, undo0 ok"},
 		{[]Event{byDefault, NewRunning("a"), undone, newChosen("b", ""), ran("undo", "fail")}, "open", "a0 runs, undo0 fail"},
-		{[]Event{byDefault, NewRunning("a"), undone, newChosen("b", ""), ran("a", "fail")}, "open chosen", "a0 fail, undo0 waits"},
+		{[]Event{byDefault, NewRunning("a"), undone, newChosen("b", ""), ran("a", "fail")}, "open chosen",
+			"a0 fail, undo0 waits"},
 	} {
 		_, ask := itemOf(t, question(withCommands), c.history...)
 		equal(t, brief(c.history), flags(
@@ -185,7 +187,8 @@ func TestWhenACommandIsBlocked(t *testing.T) {
 		"already running":           {[]Event{relayed, NewRunning("a")}, false},
 		"a rollback task is open":   {[]Event{decided("a", ByOwner), followup(BranchUndo)}, true},
 		"another follow-up is open": {[]Event{decided("a", ByOwner), followup("b")}, false},
-		"an undo never waits":       {[]Event{relayed, NewRunning("a"), ran("a", "ok"), NewUndone(""), followup(BranchUndo)}, false},
+		"an undo never waits": {[]Event{relayed, NewRunning("a"), ran("a", "ok"), NewUndone(""), followup(BranchUndo)},
+			false},
 	} {
 		s, ask := itemOf(t, question(withCommands), c.history...)
 		equal(t, name, s.Blocked(ask), c.want)

@@ -1,7 +1,7 @@
 package ledger
 
 import (
-	"slices"
+	"cmp"
 	"time"
 )
 
@@ -15,11 +15,12 @@ type absence struct {
 }
 
 func (h *summary) noteAbsence(e *Event) {
-	next, old := absence{Seq: e.Seq, At: e.TS.Unix()}, h.Absence
+	next := absence{Seq: e.Seq, At: e.TS.Unix()}
 	if e.Is(EvAway) {
 		next.Until = e.Due.Unix()
 	}
-	if slices.Compare([]int64{int64(next.Seq), next.At, next.Until}, []int64{int64(old.Seq), old.At, old.Until}) > 0 {
+	old := h.Absence
+	if cmp.Or(cmp.Compare(next.Seq, old.Seq), cmp.Compare(next.At, old.At), cmp.Compare(next.Until, old.Until)) > 0 {
 		h.Absence = next
 	}
 }

@@ -29,7 +29,8 @@ func BenchmarkFirstRead(b *testing.B) {
 	must(b, os.WriteFile(f.Path, lines.Bytes(), 0o600))
 	for b.Loop() {
 		state, err := f.Read(Scope{})
-		if must(b, err); len(state.Open(Task)) != 100 {
+		must(b, err)
+		if len(state.Open(Task)) != 100 {
 			b.Fatalf("%d tasks are open", len(state.Open(Task)))
 		}
 	}

@@ -28,7 +28,8 @@ func (s *State) MayTake(task *Item, now time.Time) error { return s.MayClaim(tas
 // Nobody may take a task that is put off.
 func (s *State) MayClaim(task *Item, agent string, now time.Time) error {
 	if task.PutOff(now) {
-		return Refuse("the owner put %s off until %s, and their reply \"first %[1]s\" brings it back sooner; take other work with `ulika next`",
+		return Refuse("the owner put %s off until %s, and their reply \"first %[1]s\" brings it back sooner; "+
+			"take other work with `ulika next`",
 			task.Label, task.Later.In(now.Location()).Format("Mon 02.01 15:04"))
 	}
 	var working []string
@@ -36,16 +37,17 @@ func (s *State) MayClaim(task *Item, agent string, now time.Time) error {
 		if other == task || other.Holder != agent || !s.InWork(other, now) {
 			continue
 		}
-		if working = append(working, other.Label); task.Build && other.Build {
+		working = append(working, other.Label)
+		if task.Build && other.Build {
 			return Refuse("one build at a time, and %s is in work; close it with `ulika done %[1]s`, or take a move", other.Label)
 		}
 	}
-	if count := len(working); count >= s.limits.inHand() {
-		held := cmp.Or(map[int]string{1: "one task is", 2: "two tasks are", 3: "three tasks are"}[count], fmt.Sprint(count, " tasks are"))
-		return Refuse("%s in work (%s); close one with `ulika done` first", held, strings.Join(working, ", "))
+	if len(working) >= s.limits.inHand() {
+		return Refuse("%s in work (%s); close one with `ulika done` first", tasksAre(len(working)), strings.Join(working, ", "))
 	}
 	started := filter(s.buildsOn(now), func(m sample) bool { return m.Project == task.Project() && m.Key != task.Origin().hash })
-	switch most := s.limits.buildsPerDay(); {
+	most := s.limits.buildsPerDay()
+	switch {
 	case !task.Build || len(started) < most:
 		return nil
 	case most == 1:
@@ -53,4 +55,16 @@ func (s *State) MayClaim(task *Item, agent string, now time.Time) error {
 	default:
 		return Refuse("%d builds a day, and today's were started; take a move now, and %s tomorrow", most, task.Label)
 	}
+}
+
+func tasksAre(count int) string {
+	switch count {
+	case 1:
+		return "one task is"
+	case 2:
+		return "two tasks are"
+	case 3:
+		return "three tasks are"
+	}
+	return fmt.Sprint(count, " tasks are")
 }

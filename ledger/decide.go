@@ -13,9 +13,6 @@ const maxCopied = 2000
 // maxBeforeAdvice is how much of a branch a check repeats if advice follows, so that a shortened check still has that.
 const maxBeforeAdvice = 120
 
-// whatUnbegun marks the undo of a decision whose task nobody had begun. It calls for no rollback.
-const whatUnbegun = "unbegun"
-
 // Followups returns the open tasks that carry out or roll back an ask's decision.
 func (s *State) Followups(ask *Item) []*Item {
 	return slices.Clone(s.followups[ask.Key()])
@@ -32,7 +29,7 @@ func (s *State) Unbegun(ask *Item) bool {
 	}
 	work := func(e *Event) bool { return e.Is(EvTake, EvNote, EvDone) }
 	return !ask.Open() && slices.ContainsFunc(s.Followups(ask), func(task *Item) bool {
-		return task.Origin().What == ask.End.Choice && !slices.ContainsFunc(task.History, work)
+		return task.Origin().AskBranch() == ask.End.Choice && !slices.ContainsFunc(task.History, work)
 	})
 }
 
@@ -63,17 +60,19 @@ func (s *State) Undo(ask *Item, msg, then string) []Event {
 		return nil
 	}
 	undone := NewUndone(msg)
-	if undone.Choice = ask.End.Choice; s.Unbegun(ask) {
+	undone.Choice = ask.End.Choice
+	if s.Unbegun(ask) {
 		undone.What = whatUnbegun
 	}
 	events := []Event{ask.Event(undone)}
 	for _, task := range s.Followups(ask) {
-		if task.Origin().What != BranchUndo {
+		if !task.Origin().RollsBack() {
 			events = append(events, task.dropFor(ask, ByUlika, ask.Label+" was undone"))
 		}
 	}
 	choice := newChosen(then, msg)
-	switch task := s.Subject(ask); {
+	task := s.Subject(ask)
+	switch {
 	case ask.Origin().Drops:
 		if task != nil && !task.Open() && task.End.Ask == ask.ID {
 			events = append(events, task.Event(NewUndone(msg)))
@@ -95,11 +94,12 @@ func (s *State) Undo(ask *Item, msg, then string) []Event {
 func (s *State) Ran(ask *Item, ran Event) []Event {
 	events := []Event{ask.Event(ran)}
 	step := ask.NextStep()
-	if ran.Result == "ok" || step == nil || step.What != ran.What || !ask.Wants(step) {
+	if ran.Result == "ok" || step == nil || step.What != ran.AskBranch() || !ask.Wants(step) {
 		return events
 	}
-	task := s.followup(ask, ran.What)
-	task.Check = ask.Label + ": " + text.Cut(cmp.Or(ask.Branch(ran.What), "↩"), maxBeforeAdvice) + ". " + adviceAfter(ask, ran)
+	task := s.followup(ask, ran.AskBranch())
+	branch := text.Cut(cmp.Or(ask.Branch(ran.AskBranch()), "↩"), maxBeforeAdvice)
+	task.Check = ask.Label + ": " + branch + ". " + adviceAfter(ask, ran)
 	return append(events, task)
 }
 
@@ -148,17 +148,22 @@ func (s *State) resume(ask *Item) []Event {
 	working := filter(s.Open(Task), func(other *Item) bool {
 		return !other.Taken.IsZero() && other.Holder == task.Holder && s.WaitsOn(other) == nil
 	})
-	if len(working) >= s.limits.inHand() || task.Build && slices.ContainsFunc(working, func(other *Item) bool { return other.Build }) {
-		resumed.What = "queue"
+	secondBuild := task.Build && slices.ContainsFunc(working, func(other *Item) bool { return other.Build })
+	if len(working) >= s.limits.inHand() || secondBuild {
+		resumed.What = whatQueue
 	}
 	return []Event{task.Event(resumed)}
 }
 
 // followup returns the task for a branch or an undo that no command carries out.
-func (s *State) followup(ask *Item, what string) Event {
-	branch := text.Cut(cmp.Or(ask.Branch(what), "↩"), maxCopied)
+func (s *State) followup(ask *Item, name string) Event {
+	branch := text.Cut(cmp.Or(ask.Branch(name), "↩"), maxCopied)
 	task := NewTask(branch+" ("+text.Cut(ask.Title, maxCopied)+")", ask.Label+": "+branch, SrcOwner)
-	task.Kind, task.Anchor, task.Ask, task.Of, task.What = KindMove, "ask:"+ask.Label, ask.ID, ask.Key(), what
+	task.Kind = KindMove
+	task.Anchor = "ask:" + ask.Label
+	task.Ask = ask.ID
+	task.Of = ask.Key()
+	task.What = name
 	task.Project = ask.Project()
 	return s.Create(task)
 }

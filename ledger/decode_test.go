@@ -11,14 +11,16 @@ import (
 func TestHowAFieldIsRead(t *testing.T) {
 	const start = `{"ts":"2026-08-04T12:00:00Z","ev":"said"`
 	for _, c := range [][3]string{ // written, read, error
-		{`"text":" a\nb "`, `"text":"a\nb"`}, {`"text":12`, `"text":"12"`}, {`"text":false`}, {`"text":"false"`, `"text":"false"`},
+		{`"text":" a\nb "`, `"text":"a\nb"`}, {`"text":12`, `"text":"12"`}, {`"text":false`},
+		{`"text":"false"`, `"text":"false"`},
 		{`"text":"null"`, `"text":"null"`}, {`"text":null`}, {`"text":"[x"`, `"text":"[x"`},
 		{`"text":"\ud800"`, "\"text\":\"\ufffd\""},
 		{`"text":{}`, "", `"text": it must be text`}, {`"text":[]`, "", `"text": it must be text`},
 		{`"paid":" Да"`, `"paid":true`}, {`"paid":1`, `"paid":true`}, {`"paid":"no"`},
 		{`"paid":2`, "", `"paid": it must be true or false`},
 		{`"tokens":" 12.9 "`, `"tokens":12`}, {`"tokens":-3`, `"tokens":-3`}, {`"tokens":""`},
-		{`"tokens":1e15`, "", `"tokens": it must be a plain number`}, {`"tokens":-1e15`, "", `"tokens": it must be a plain number`},
+		{`"tokens":1e15`, "", `"tokens": it must be a plain number`},
+		{`"tokens":-1e15`, "", `"tokens": it must be a plain number`},
 		{`"tokens":"many"`, "", `"tokens": it must be a plain number`},
 		{`"due":"2h"`, `"due":"2026-08-04T14:00:00Z"`}, {`"due":" "`}, {`"due":"0001-01-01T00:00:00Z"`},
 		{`"tags":"A, b c"`, `"tags":["a","b","c"]`}, {`"tags":["A",1,null]`, `"tags":["a","1"]`},
@@ -30,25 +32,6 @@ func TestHowAFieldIsRead(t *testing.T) {
 		got, _ := json.Marshal(e)
 		equal(t, c[0], string(got), strings.TrimSuffix(start+","+c[1], ",")+"}")
 		equal(t, c[0], strings.TrimPrefix(fmt.Sprint(err), "<nil>"), c[2])
-	}
-}
-
-func TestWhichLinesTakeTheFastPath(t *testing.T) {
-	for line, want := range map[string]string{
-		`{"a":"b c"}`: "a=b c", `{ "a": "", "": 0, "c": 109, "d":null}`: "a= =0 c=109", `{"a":true,"b":false}`: "a=true b=false",
-		`{}`: "no", `{`: "no", `{"a"`: "no", `{"a":`: "no", `{"a":1`: "no", `{"a":"b`: "no", `{"a":}`: "no", `{"a":01}`: "no",
-		`{"a":1.5}`: "no",
-		`{"a" :1}`:  "no", `{"a":1,}`: "no", `{"a":1}x`: "no", `{"a":"\n"}`: "no", "{\"a\":\"\t\"}": "no", `["a":1}`: "no",
-		`{a:1}`: "no", `{"a:1}`: "no",
-	} {
-		d, got := newDecoder(time.UTC), []string{"no"}
-		if d.splitPlain(line) {
-			got = nil
-			for _, p := range d.pairs {
-				got = append(got, p.name+"="+p.value)
-			}
-		}
-		equal(t, line, strings.Join(got, " "), want)
 	}
 }
 

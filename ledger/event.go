@@ -29,7 +29,7 @@ type Event struct {
 	Who    string    `json:"who,omitzero"`
 	ChatID string    `json:"chat_id,omitzero"`
 	Anchor string    `json:"anchor,omitzero"`
-	What   string    `json:"what,omitzero"`
+	What   string    `json:"what,omitzero"` // its meaning depends on the kind, so read it through what.go
 	Due    time.Time `json:"due,omitzero"`
 	Bleed  string    `json:"bleed,omitzero"`
 	Tags   []string  `json:"tags,omitzero"`

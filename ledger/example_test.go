@@ -20,7 +20,8 @@ func Example() {
 
 	promise := ledger.NewPromise("555", "Send the invoice")
 	promise.Due = now.Add(30 * time.Minute)
-	if _, err := file.Create(now, ledger.NewTask("Fix the pay button", "health gives pay=ok", ledger.SrcSelf), promise); err != nil {
+	if _, err := file.Create(now, ledger.NewTask("Fix the pay button", "health gives pay=ok", ledger.SrcSelf),
+		promise); err != nil {
 		log.Fatal(err)
 	}
 

@@ -127,7 +127,8 @@ func (f *File) makeFolder() error {
 	folder := filepath.Dir(f.Path)
 	if disk.Exists(folder) {
 		return nil
-	} else if err := f.disk().Allow(folder); err != nil {
+	}
+	if err := f.disk().Allow(folder); err != nil {
 		return err
 	}
 	return os.MkdirAll(folder, 0o755)
@@ -137,7 +138,8 @@ func (f *File) makeFolder() error {
 func (f *File) write(b *reader, lines []byte) error {
 	if f.Busy != nil && f.Busy() && disk.Exists(f.Copy) {
 		return f.appendTo(f.Copy, lines, disk.Private)
-	} else if err := f.appendTo(f.Path, append(b.takenLines(), lines...), disk.Public); err != nil {
+	}
+	if err := f.appendTo(f.Path, append(b.takenLines(), lines...), disk.Public); err != nil {
 		return err
 	}
 	f.addToCopy(b, lines)
@@ -178,7 +180,8 @@ func encode(events []Event, d *decoder, now time.Time) ([]byte, error) {
 	seqs := map[string]int{}
 	for i := range events {
 		e := &events[i]
-		e.TS, e.UID = now, fmt.Sprintf("%016x", rand.Uint64())
+		e.TS = now
+		e.UID = fmt.Sprintf("%016x", rand.Uint64())
 		for _, t := range []*time.Time{&e.Due, &e.Deadline, &e.Date} {
 			if !t.IsZero() {
 				*t = t.In(now.Location()).Truncate(time.Second)
@@ -194,7 +197,8 @@ func encode(events []Event, d *decoder, now time.Time) ([]byte, error) {
 		line, err := disk.Line(e)
 		if len(line) > MaxEvent {
 			return nil, Refuse("the text is over the limit of 64 KiB for one event; put it in a file and name the file")
-		} else if err := cmp.Or(err, d.check(string(line))); err != nil {
+		}
+		if err := cmp.Or(err, d.check(string(line))); err != nil {
 			return nil, Refuse("the event %q cannot be written: %v", text.Short(e.Ev, 40), err)
 		}
 		lines = append(lines, line...)
@@ -252,9 +256,11 @@ func (f *File) load(file *os.File, stamp disk.Stamp, scope Scope, fromSnapshot b
 			return nil, err
 		}
 	}
-	if learnt, err := f.findTaken(b); err != nil {
+	learnt, err := f.findTaken(b)
+	if err != nil {
 		return nil, err
-	} else if file != nil && (!current || learnt) {
+	}
+	if file != nil && (!current || learnt) {
 		f.save(b, stamp, current && b.summary.Sealed)
 	}
 	if err := b.reload(scope.refs(), scope.Since); err != nil {
@@ -293,14 +299,17 @@ func (f *File) Missing(earlier io.Reader) (int, error) {
 	}
 	isAbsent := func(hash uint64) bool { return !present.has(hash) }
 	var changed []uint64
-	if err := disk.Lines(earlier, func(line disk.RawLine) error {
+	err = disk.Lines(earlier, func(line disk.RawLine) error {
 		if isAbsent(textHash(line.Data)) && byEvent(line.Data) != 0 {
 			changed = append(changed, byEvent(line.Data))
 		}
 		return nil
-	}); err != nil || len(changed) == 0 {
+	})
+	if err != nil || len(changed) == 0 {
 		return 0, err
-	} else if present, err = hashes(byEvent, f.Path, f.Copy); err != nil {
+	}
+	present, err = hashes(byEvent, f.Path, f.Copy)
+	if err != nil {
 		return 0, err
 	}
 	return len(filter(changed, isAbsent)), nil

@@ -18,28 +18,15 @@ type group struct {
 
 // fold builds the items afresh, so the order of arrival does not matter.
 func (g *group) fold() {
-	g.events, g.items, g.orphans, g.folded = unique(g.events), nil, false, true
+	*g = group{events: unique(g.events), folded: true}
 	for _, e := range g.events {
 		if e.role == createsItem {
 			g.items = append(g.items, NewItem(e))
-			g.items[len(g.items)-1].History = make([]*Event, 0, len(g.events)-1)
 		}
 	}
-	type placed struct {
-		*Event
-		seq int
-	}
-	history := make([]placed, 0, 8)
-	seq := 0
-	for _, e := range g.events {
-		if seq = max(seq, e.Seq); e.role == changesItem {
-			history = append(history, placed{e, cmp.Or(e.Seq, seq)}) // a foreign line stays behind what it was written after
-		}
-	}
-	slices.SortStableFunc(history, func(a, b placed) int { return cmp.Or(a.order().Compare(b.order()), a.seq-b.seq) })
-	for _, e := range history {
-		if it := g.itemFor(e.Event); it != nil {
-			it.apply(e.Event)
+	for _, e := range changesInOrder(g.events) {
+		if it := g.itemFor(e); it != nil {
+			it.apply(e)
 		} else {
 			g.orphans = true
 		}
@@ -50,6 +37,22 @@ func (g *group) fold() {
 		}
 		it.noteTold(g.events)
 	}
+}
+
+// changesInOrder picks the events that change an item, and sorts them as they happened. They come in file order.
+func changesInOrder(events []*Event) []*Event {
+	var changes []*Event
+	seqOf := map[*Event]int{}
+	highest := 0
+	for _, e := range events {
+		highest = max(highest, e.Seq)
+		if e.role == changesItem {
+			changes = append(changes, e)
+			seqOf[e] = cmp.Or(e.Seq, highest) // a foreign line stays behind what it was written after
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b *Event) int { return cmp.Or(a.order().Compare(b.order()), seqOf[a]-seqOf[b]) })
+	return changes
 }
 
 // itemFor returns the item that an event belongs to. A foreign event names none,

@@ -78,7 +78,8 @@ func itemOf(t *testing.T, origin Event, history ...Event) (*State, *Item) {
 func brief(events []Event) string {
 	var all []string
 	for _, e := range events {
-		all = append(all, strings.Join(strings.Fields(fmt.Sprintln(e.Ev, e.ID, e.Choice, e.By, e.What, e.Ask, e.Msg, e.Why)), " "))
+		all = append(all, strings.Join(strings.Fields(fmt.Sprintln(e.Ev, e.ID, e.Choice, e.By, e.What, e.Ask, e.Msg, e.Why)),
+			" "))
 	}
 	return strings.Join(all, "; ")
 }

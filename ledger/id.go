@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,17 +43,8 @@ func makeRef(letter int, number uint32) ref { return ref(letter)<<numberBits | r
 func (r ref) letter() int                   { return int(r >> numberBits) }
 func (r ref) number() uint32                { return uint32(r) & (1<<numberBits - 1) }
 
-func (r ref) String() string {
-	number := strconv.Itoa(int(r.number()))
-	return letters[r.letter():r.letter()+1] + "-000"[:max(1, 5-len(number))] + number
-}
+func (r ref) String() string { return fmt.Sprintf("%c-%04d", letters[r.letter()], r.number()) }
 
-// isCanonical reports, without allocating, whether an id that parses to r is already as String writes it.
-func (r ref) isCanonical(id string) bool {
-	return len(id) >= 6 && id[0] == letters[r.letter()] && id[1] == '-' && (len(id) == 6 || id[2] != '0') && digits(id[2:])
-}
-
-func digits(s string) bool { return !strings.ContainsFunc(s, notDigit) }
 func notDigit(r rune) bool { return r < '0' || r > '9' }
 func notHex(r rune) bool   { return notDigit(r) && (r < 'a' || r > 'f') }
 
@@ -60,7 +52,8 @@ func notHex(r rune) bool   { return notDigit(r) && (r < 'a' || r > 'f') }
 func parseRef(text string) ref {
 	initial, size := utf8.DecodeRuneInString(text)
 	initial = unicode.ToUpper(initial)
-	letter := 1 + slices.IndexFunc([]string{"MМ", "PР", "AА", "S"}, func(s string) bool { return strings.ContainsRune(s, initial) })
+	spellings := []string{"MМ", "PР", "AА", "S"} // in the order of letters
+	letter := 1 + slices.IndexFunc(spellings, func(s string) bool { return strings.ContainsRune(s, initial) })
 	number, err := strconv.ParseUint(strings.TrimLeft(text[size:], dashes), 10, numberBits)
 	if letter == 0 || err != nil {
 		return 0
@@ -100,7 +93,8 @@ func FindIDs(text string) []string {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(dashes, r)
 	}) {
 		if id, ok := ParseID(strings.Trim(word, dashes)); ok && !seen[id] {
-			ids, seen[id] = append(ids, id), true
+			ids = append(ids, id)
+			seen[id] = true
 		}
 	}
 	return ids

@@ -19,6 +19,7 @@ type entry struct {
 const (
 	entrySize = 16
 	sizeBits  = 21 // a line is at most 1 MiB
+	sizeMask  = 1<<sizeBits - 1
 	chunkSize = 4096 * entrySize
 )
 
@@ -41,9 +42,6 @@ func (x *index) add(e entry) {
 		x.pending = append(x.pending, chunk{})
 	}
 	last := &x.pending[len(x.pending)-1]
-	if len(last.entries) == chunkSize/16 { // a long read; grow it once
-		last.entries = slices.Grow(last.entries, chunkSize-len(last.entries))
-	}
 	last.entries = binary.LittleEndian.AppendUint64(last.entries, uint64(e.ref)<<32|uint64(e.minute))
 	last.entries = binary.LittleEndian.AppendUint64(last.entries, uint64(e.offset<<sizeBits|e.size))
 	last.highest[e.ref.letter()] = max(last.highest[e.ref.letter()], e.ref.number())
@@ -54,7 +52,10 @@ func (x *index) each(h *summary, ids []ref, visit func(entry)) error {
 	scan := func(chunk []byte) {
 		for ; len(chunk) >= entrySize; chunk = chunk[entrySize:] {
 			who, where := binary.LittleEndian.Uint64(chunk), binary.LittleEndian.Uint64(chunk[8:])
-			visit(entry{ref(who >> 32), uint32(who), int64(where >> sizeBits), int64(where & (1<<sizeBits - 1))})
+			visit(entry{
+				ref: ref(who >> 32), minute: uint32(who),
+				offset: int64(where >> sizeBits), size: int64(where & sizeMask),
+			})
 		}
 	}
 	if h.Indexed > 0 {
@@ -100,7 +101,8 @@ func (x *index) flush(h *summary) error {
 		if _, err := file.WriteAt(chunk, h.Indexed); err != nil {
 			return err
 		}
-		h.Indexed, h.IndexCRC = h.Indexed+int64(len(chunk)), extendCRC(h.IndexCRC, chunk)
+		h.Indexed += int64(len(chunk))
+		h.IndexCRC = extendCRC(h.IndexCRC, chunk)
 	}
 	return file.Truncate(h.Indexed)
 }

@@ -44,21 +44,21 @@ type Item struct {
 	Steps      []*Step
 	Confirmed  bool // the owner agreed with a decision that was not theirs
 
-	origin   *Event
-	stalled  bool
-	brokenAt time.Time
-	told     map[string]toldTimes
+	origin        *Event
+	stallRecorded bool // a stalled event came after its last take
+	brokenAt      time.Time
+	told          map[string]toldTimes
 }
 
 // NewItem returns the item that an event creates, before anything else has happened to it.
 func NewItem(e *Event) *Item {
 	it := &Item{
-		ID: e.ID, Label: e.ID, Type: e.Type().itemType(), origin: e, Title: cmp.Or(e.Title, e.What, e.Text, e.ID),
+		ID: e.ID, Label: e.ID, Type: e.Type().itemType(), origin: e, Title: e.itemTitle(),
 		Src: e.Src, Due: e.Due, Build: IsBuild(e.Kind), Check: e.Check, Verify: e.Verify, Expect: e.Expect, Touched: e.TS,
 	}
 	switch {
 	case it.Type == Promise:
-		it.Title, it.Src = cmp.Or(e.What, it.Title), PromiseSrc(e.Src, e.ChatID)
+		it.Src = PromiseSrc(e.Src, e.ChatID)
 	case it.Decision() && !e.Irreversible && !e.Deadline.IsZero():
 		it.Default = e.Default
 	}
@@ -83,9 +83,12 @@ func (it *Item) Key() string { return it.Origin().Key() }
 func (it *Item) Event(e Event) Event {
 	last := it.Origin()
 	for _, past := range it.History {
-		last, e.Seq = past, max(e.Seq, past.Seq)
+		last = past
+		e.Seq = max(e.Seq, past.Seq)
 	}
-	e.ID, e.Item, e.Seq, e.After = it.ID, it.Key(), e.Seq+1, last.order()
+	e.ID, e.Item = it.ID, it.Key()
+	e.Seq++
+	e.After = last.order()
 	return e
 }
 
@@ -122,7 +125,8 @@ func (it *Item) end(e *Event) {
 	if it.Type == Promise {
 		it.noteLateness(cmp.Or(e.Date, e.TS))
 	}
-	it.End, it.Chosen, it.Reopened, it.Landed, it.Unmerged = e, nil, nil, nil, nil
+	it.End = e
+	it.Chosen, it.Reopened, it.Landed, it.Unmerged = nil, nil, nil, nil
 	it.First, it.Later = time.Time{}, time.Time{}
 }
 
@@ -132,8 +136,7 @@ func (it *Item) live() bool {
 	if it.Open() || it.NextStep() != nil || it.AwaitsMerge() {
 		return true
 	}
-	uneventful := it.Type == Task && it.Latest(EvChecked) == nil // nearly every item, so building its news is skipped
-	return !uneventful && slices.ContainsFunc(it.news(time.Time{}), func(n News) bool { return n.neverExpires && !n.Told })
+	return slices.ContainsFunc(it.news(time.Time{}), func(n News) bool { return n.neverExpires && !n.Told })
 }
 
 // first returns the first element that matches, or the zero value.
@@ -146,13 +149,9 @@ func first[T any](list []T, match func(T) bool) (none T) {
 
 // filter returns a new slice of the elements that match.
 func filter[T any](list []T, match func(T) bool) []T {
-	const many = 128
 	matching := list[:0:0]
-	for i, element := range list {
+	for _, element := range list {
 		if match(element) {
-			if len(matching) == many { // make room for the rest once
-				matching = slices.Grow(matching, len(list)-i)
-			}
 			matching = append(matching, element)
 		}
 	}

@@ -66,9 +66,8 @@ func (t EventType) spec() (_ role, required string) {
 	case EvNew, EvPromise, EvAsk, EvSuspect:
 		return createsItem, ""
 	case EvTake, EvNote, EvStalled, EvResumed, EvAmend, EvDone, EvChecked, EvDrop, EvKeep, EvBroken, EvMark,
-		EvDelivered, EvPaused, EvNoDefault, EvDecide, EvConfirmed, EvUndone, EvChosen, EvTried, EvLanded, EvUnmerged:
-		return changesItem, ""
-	case EvFirst, EvLater:
+		EvDelivered, EvPaused, EvNoDefault, EvDecide, EvConfirmed, EvUndone, EvChosen, EvTried, EvLanded, EvUnmerged,
+		EvFirst, EvLater:
 		return changesItem, ""
 	case EvRunning, EvRan:
 		return changesItem, "what"
@@ -117,9 +116,9 @@ func NewAsk(title, need string) Event { return Event{Ev: string(EvAsk), Title: t
 func NewPaused(why, msg string) Event { return Event{Ev: string(EvPaused), Why: why, Msg: msg} }
 func NewNoDefault(msg string) Event   { return Event{Ev: string(EvNoDefault), Msg: msg} }
 func NewUndone(msg string) Event      { return Event{Ev: string(EvUndone), Msg: msg} }
-func NewRunning(what string) Event    { return Event{Ev: string(EvRunning), What: what} }
-func NewRan(what, result, proofFile, detail string) Event {
-	return Event{Ev: string(EvRan), What: what, Result: result, ProofFile: proofFile, Detail: detail}
+func NewRunning(branch string) Event  { return Event{Ev: string(EvRunning), What: branch} }
+func NewRan(branch, result, proofFile, detail string) Event {
+	return Event{Ev: string(EvRan), What: branch, Result: result, ProofFile: proofFile, Detail: detail}
 }
 func NewDecide(choice, by, msg, text string) Event {
 	return Event{Ev: string(EvDecide), Choice: choice, By: by, Msg: msg, Text: text}

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
@@ -78,7 +77,8 @@ func TestAFileAsPeopleSaveItReadsAsACleanOne(t *testing.T) {
 		{`","`, `" , "`},
 		{"\n", "\n" + `{"ev":"someone-elses"}` + "\n"},
 	} {
-		if diff := cmp.Diff(want, picture(t, fileOf(t, strings.NewReplacer(change...).Replace(clean)), Everything())); diff != "" {
+		if diff := cmp.Diff(want,
+			picture(t, fileOf(t, strings.NewReplacer(change...).Replace(clean)), Everything())); diff != "" {
 			t.Errorf("%q: %s", change, diff)
 		}
 	}
@@ -87,7 +87,7 @@ func TestAFileAsPeopleSaveItReadsAsACleanOne(t *testing.T) {
 func TestABadLineCostsItselfAlone(t *testing.T) {
 	const good = `{"ts":"2026-08-03T10:00:00Z","ev":"new","id":"M-1","title":"Good"}` + "\n"
 	for bad, reason := range map[string]string{
-		`{"ev":"new","id":"M-7","title":"Tor`: "cut short", "{}\r{}": "carriage returns", "[{}]": "JSON array",
+		`{"ev":"new","id":"M-7","title":"Tor`: "cut short", "{}\r{}": "LF or CRLF", "[{}]": "JSON array",
 		"<<<<<<< HEAD": "not a JSON object", `{"ev":"take"}{"ev":"take"}`: "line of its own",
 		"{\"title\":\"\xc4\xe2\xe0\"}": "UTF-8",
 		`{"ev":"take","id":"M-1",}`:    "not JSON", `{"ev":"take","id":"M-1"}`: `"ts"`,
@@ -138,7 +138,8 @@ func TestALongLedgerReadsWhole(t *testing.T) {
 	var want []string
 	for n := 1; n <= 6000; n++ {
 		line("new", n, fmt.Sprintf(`,"title":"Task %d"`, n))
-		if line("done", n, ""); n%1000 == 0 {
+		line("done", n, "")
+		if n%1000 == 0 {
 			line("checked", n/2, `,"result":"fail"`)
 			want = append(want, fmt.Sprint("Task ", n/2))
 		}
@@ -222,7 +223,7 @@ func TestTheSnapshotAndItsTailEqualAFullRead(t *testing.T) {
 	})
 }
 
-// The fast way through a line must agree with the JSON library, and what is read can be written.
+// What is read can be written.
 func FuzzLine(f *testing.F) {
 	for _, seed := range []string{
 		`{"ts": "2026-08-03T10:00:00+05:00", "ev": "new", "id": "M-0001", "title": "Два", "paid": false, "due": null, "minutes": 10}`,
@@ -232,13 +233,7 @@ func FuzzLine(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		fast, slow := newDecoder(time.UTC), newDecoder(time.UTC)
-		if fast.splitPlain(line) && utf8.ValidString(line) {
-			if err := slow.splitJSON(line); err != nil || !slices.Equal(fast.pairs, slow.pairs) {
-				t.Fatalf("fast %v, slow %v (%v)", fast.pairs, slow.pairs, err)
-			}
-		}
-		if e, _ := fast.decode(line); e != nil {
+		if e, _ := newDecoder(time.UTC).decode(line); e != nil {
 			if _, err := json.Marshal(e); err != nil || e.ref != 0 && e.ID != e.ref.String() {
 				t.Fatalf("%+v: %v", e, err)
 			}

@@ -21,11 +21,11 @@ func (m *Memo) keep(b *reader) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.of, m.zone, m.groups, b.shared, b.sharedMap = b.summary.Live, b.summary.Zone, b.groups, true, true
-	if len(m.groups) > b.summary.LiveGroups {
-		m.groups = maps.Clone(m.groups)
-		maps.DeleteFunc(m.groups, func(_ ref, g *group) bool { return !g.live() })
-	}
+	m.of = b.summary.Live
+	m.zone = b.summary.Zone
+	m.groups = maps.Clone(b.groups)
+	maps.DeleteFunc(m.groups, func(_ ref, g *group) bool { return !g.live() })
+	b.share()
 }
 
 // recall gives a reader the live groups of its summary, if they are the ones that were kept.
@@ -39,6 +39,7 @@ func (m *Memo) recall(b *reader) bool {
 		m.groups = nil
 		return false
 	}
-	b.groups, b.shared, b.sharedMap = m.groups, true, true
+	b.groups = m.groups
+	b.share()
 	return true
 }

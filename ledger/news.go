@@ -69,7 +69,9 @@ func (it *Item) noteTold(events []*Event) {
 				t.first = e.TS
 			}
 			it.told = disk.OrEmpty(it.told)
-			it.told[ref] = toldTimes{t.first, later(t.last, e.TS), t.evening || e.Card == "evening" || e.Card == CardReturn}
+			t.last = later(t.last, e.TS)
+			t.evening = t.evening || e.Card == "evening" || e.Card == CardReturn
+			it.told[ref] = t
 		}
 	}
 }
@@ -144,7 +146,7 @@ func (s *State) News(now time.Time) []News {
 	}
 	told := s.Told()
 	for _, e := range s.standalone {
-		if topic := map[EventType]Topic{EvAskRefused: NotAsked, EvOpinion: Opinion}[e.Type()]; topic != "" && !told[e.Key()] {
+		if topic := standaloneTopic(e); topic != "" && !told[e.Key()] {
 			all = append(all, News{Topic: topic, Event: e, At: e.TS, Ref: e.Key()})
 		}
 	}
@@ -164,4 +166,14 @@ func (s *State) News(now time.Time) []News {
 func (it *Item) ToldLongAgo(now time.Time) bool {
 	last := it.told[it.ID+":"+cmp.Or(it.End, it.Origin()).Key()].last
 	return !it.Open() && !last.IsZero() && now.Sub(last) >= 24*time.Hour
+}
+
+func standaloneTopic(e *Event) Topic {
+	switch e.Type() {
+	case EvAskRefused:
+		return NotAsked
+	case EvOpinion:
+		return Opinion
+	}
+	return ""
 }

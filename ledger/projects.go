@@ -10,19 +10,6 @@ import (
 // MergeWithin is how long a closure's work may stay out of the main branch before the owner is told.
 const MergeWithin = 48 * time.Hour
 
-// Why a closure could not be re-verified, as the "what" of its checked event.
-const (
-	NoProject  = "no-project"  // this machine has no checkout of its project
-	NoCheckout = "no-checkout" // it has not landed, and no checkout has its work
-	TooSlow    = "too-slow"    // its proof takes longer than a tick may
-	OldBranch  = "old-branch"  // it has landed, but the main checkout is on a branch without it
-	Behind     = "behind"      // it has landed on origin, and the main checkout has not pulled that
-	Rewritten  = "rewritten"   // the main branch no longer has the commit that it landed with
-	NoFolder   = "no-folder"   // its proof's subfolder is gone, or a worktree that the proof names
-	NeedsTrust = "needs-trust" // its proof passed outside the sandbox, and cannot run or pass in it
-	NotInCopy  = "not-in-copy" // its proof fails for what ulika's copy lacks, or for want of a folder to write to
-)
-
 // Project returns the project that an item belongs to, or "".
 func (it *Item) Project() string { return it.Origin().Project }
 
@@ -43,7 +30,8 @@ func (it *Item) applyToClosure(e *Event) {
 	switch {
 	case !it.AwaitsMerge() || e.Of != "" && e.Of != it.End.Key():
 	case e.Is(EvLanded):
-		it.Landed, it.Unmerged = e, nil
+		it.Landed = e
+		it.Unmerged = nil
 	case e.Is(EvUnmerged):
 		it.Unmerged = cmp.Or(it.Unmerged, e)
 	}
@@ -59,7 +47,9 @@ func (s *State) Only(keep func(*Item) bool) *State {
 // In returns the State as it looks from one project: its items and requests, and those that have none.
 func (s *State) In(project string) *State {
 	view := s.Only(func(it *Item) bool { return it.Project() == project || it.Project() == "" })
-	view.standalone = filter(s.standalone, func(e *Event) bool { return !e.Is(EvSaid) || e.Project == project || e.Project == "" })
+	view.standalone = filter(s.standalone, func(e *Event) bool {
+		return !e.Is(EvSaid) || e.Project == project || e.Project == ""
+	})
 	view.summary.Builds = filter(s.summary.Builds, func(m sample) bool { return m.Project == project })
 	return view
 }

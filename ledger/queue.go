@@ -32,6 +32,16 @@ const (
 	Oldest         Reason = "oldest"
 )
 
+// The ranks of the queue, from its head. Within one, the oldest item comes first.
+const (
+	rankPromise = iota
+	rankFirst
+	rankPressing
+	rankToday
+	rankForgotten
+	rankRest
+)
+
 // An Entry is a place in the queue.
 type Entry struct {
 	*Item
@@ -42,7 +52,6 @@ type Entry struct {
 // Queue returns the open tasks and promises in the order in which to work on
 // them. Tasks that wait on an ask or are put off, and a scanner's guesses, are left out.
 func (s *State) Queue(now time.Time) []Entry {
-	const pressing = 2
 	today := s.midnight(now)
 	tomorrow := schedule.Midnight(today.Add(36 * time.Hour))
 	queue := make([]Entry, 0, len(s.items))
@@ -54,10 +63,11 @@ func (s *State) Queue(now time.Time) []Entry {
 	}
 	slices.SortStableFunc(queue, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.rank, b.rank), b.First.Compare(a.First)) })
 	queue = ownerFirst(queue)
-	if i := s.firstBuild(queue, now); i >= 0 && queue[i].rank > pressing && !s.BuildTaken(now) {
-		build := Entry{queue[i].Item, TodaysBuild, pressing}
-		after := slices.IndexFunc(queue, func(e Entry) bool { return e.rank > pressing })
-		queue = ownerFirst(slices.Insert(slices.Delete(queue, i, i+1), after, build))
+	if i := s.firstBuild(queue, now); i >= 0 && queue[i].rank > rankPressing && !s.BuildTaken(now) {
+		build := Entry{queue[i].Item, TodaysBuild, rankPressing}
+		after := slices.IndexFunc(queue, func(e Entry) bool { return e.rank > rankPressing })
+		queue = slices.Delete(queue, i, i+1)
+		queue = ownerFirst(slices.Insert(queue, after, build))
 	}
 	return queue
 }
@@ -75,7 +85,10 @@ func (s *State) Agenda(now time.Time) []Entry {
 }
 
 func (s *State) queued(it *Item, now time.Time) bool {
-	return it.Type == Promise && !it.Origin().Auto || it.Type == Task && !it.PutOff(now) && s.WaitsOn(it) == nil
+	if it.Type == Promise {
+		return !it.Origin().Auto
+	}
+	return s.Status(it, now).Queued()
 }
 
 // Plan returns the day's work by the order of Queue: one build, which may be
@@ -91,41 +104,43 @@ func (s *State) Plan(now time.Time) (build *Entry, moves []Entry) {
 
 // firstBuild prefers the build in work, since no other can be taken beside it.
 func (s *State) firstBuild(queue []Entry, now time.Time) int {
-	if i := slices.IndexFunc(queue, func(e Entry) bool { return e.Type == Task && e.Build && s.InWork(e.Item, now) }); i >= 0 {
+	isBuild := func(e Entry) bool { return e.Type == Task && e.Build }
+	if i := slices.IndexFunc(queue, func(e Entry) bool { return isBuild(e) && s.InWork(e.Item, now) }); i >= 0 {
 		return i
 	}
-	return slices.IndexFunc(queue, func(e Entry) bool { return e.Type == Task && e.Build })
+	return slices.IndexFunc(queue, isBuild)
 }
 
 func (it *Item) place(now, today, tomorrow time.Time) (rank int, reason Reason) {
-	task, dated := it.Type == Task, it.Type == Task && !it.Due.IsZero()
+	task := it.Type == Task
+	dated := task && !it.Due.IsZero()
 	switch {
 	case !it.BrokenAt(now).IsZero():
-		return 0, PromiseBroken
+		return rankPromise, PromiseBroken
 	case it.Burning(now):
-		return 0, PromiseBurning
+		return rankPromise, PromiseBurning
 	case !it.First.IsZero():
-		return 1, PutFirst
+		return rankFirst, PutFirst
 	case it.Reopened != nil:
-		return 2, Reopened
-	case it.Origin().Ask != "" && it.Origin().What == BranchUndo:
-		return 2, RollsBack
+		return rankPressing, Reopened
+	case it.Origin().RollsBack():
+		return rankPressing, RollsBack
 	case it.Origin().Ask != "":
-		return 2, CarriesOut
+		return rankPressing, CarriesOut
 	case task && it.Origin().Bleed != "":
-		return 2, Bleeding
+		return rankPressing, Bleeding
 	case dated && !now.Before(it.Due):
-		return 2, Overdue
+		return rankPressing, Overdue
 	case dated && it.Due.Before(tomorrow):
-		return 2, DueToday
+		return rankPressing, DueToday
 	case task && it.Origin().Paid:
-		return 2, Paid
+		return rankPressing, Paid
 	case task && it.Src == SrcOwner && !it.Origin().TS.Before(today) && it.Origin().TS.Before(tomorrow):
-		return 3, SaidToday
+		return rankToday, SaidToday
 	case it.Waited(now) > forgottenAfter:
-		return 4, Forgotten
+		return rankForgotten, Forgotten
 	}
-	return 5, Oldest
+	return rankRest, Oldest
 }
 
 // ownerFirst moves tasks that the agent found itself, unless they have a measured loss
@@ -139,6 +154,7 @@ func ownerFirst(queue []Entry) []Entry {
 		return e.Type == Task && e.Src == SrcSelf && e.Origin().Bleed == "" && e.Reason != PutFirst
 	}
 	moved := filter(queue[:end], yields)
-	copy(queue[len(slices.DeleteFunc(queue[:end], yields)):], moved)
+	staying := slices.DeleteFunc(queue[:end], yields)
+	copy(queue[len(staying):], moved)
 	return queue
 }

@@ -53,7 +53,8 @@ func TestTheOrderOfTheQueue(t *testing.T) {
 		events []Event
 		want   string
 	}{
-		"oldest first": {[]Event{task("M-2"), task("M-1"), when(-day, task("M-3"))}, "M-0003 oldest, M-0001 oldest, M-0002 oldest"},
+		"oldest first": {[]Event{task("M-2"), task("M-1"), when(-day, task("M-3"))},
+			"M-0003 oldest, M-0001 oldest, M-0002 oldest"},
 		"reopened": {[]Event{task("M-1"), task("M-2"), on("M-2", NewDone()), on("M-2", NewUndone(""))},
 			"M-0002 reopened, M-0001 oldest"},
 		"the agent's own work yields to the owner's": {

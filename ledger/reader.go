@@ -31,7 +31,7 @@ type reader struct {
 	standalone []*Event
 	index      index
 	limits     Limits
-	shared     bool   // a State or a Memo points to its groups, so they must not be changed, nor their events reused
+	shared     bool   // a State or a Memo points to its groups, so they must not be changed
 	sharedMap  bool   // or to the map of them; see ownGroups
 	liveUnread bool   // the snapshot's live events are not among the groups, since the summary is enough
 	partial    *batch // a last line with no newline, which may yet grow
@@ -103,15 +103,17 @@ func (b *reader) readTo(size int64, progress func(done, total int64)) error {
 		if len(current.lines) < batchLines && b.summary.Size-current.lines[0].offset < batchBytes {
 			return nil
 		}
-		full, fork := current, b.decoder.fork()
-		full.decoded.Go(func() { full.decode(fork) })
-		ahead, current = append(ahead, full), &batch{lines: make([]line, 0, batchLines)}
+		full := current
+		full.decoded.Go(func() { full.decode(newDecoder(b.decoder.zone)) })
+		ahead = append(ahead, full)
+		current = &batch{}
 		progress(b.summary.Size, size)
 		return fold(2)
 	})
 	if err != nil {
 		return err
-	} else if err := fold(0); err != nil {
+	}
+	if err := fold(0); err != nil {
 		return err
 	}
 	progress(size, size)
@@ -125,7 +127,8 @@ func (b *reader) checksum(crc uint32, offset, size int64) (uint32, error) {
 		if err != nil {
 			return 0, err
 		}
-		crc, offset = extendCRC(crc, buffer[:n]), offset+int64(n)
+		crc = extendCRC(crc, buffer[:n])
+		offset += int64(n)
 	}
 	return crc, nil
 }
@@ -145,7 +148,8 @@ func (b *reader) add(lines *batch, complete bool) error {
 		return err
 	}
 	for _, l := range lines.lines {
-		if b.summary.Lines++; l.err != nil {
+		b.summary.Lines++
+		if l.err != nil {
 			b.summary.noteProblem(l.text, l.err)
 		}
 		if l.event == nil {
@@ -170,20 +174,19 @@ func (b *reader) add(lines *batch, complete bool) error {
 		}
 		if complete && !g.live() {
 			delete(b.ownGroups(), r)
-			for _, e := range g.events {
-				if !b.shared && !e.Is(EvTold) { // several groups may hold one told event
-					b.decoder.spare = append(b.decoder.spare, e)
-				}
-			}
 		}
 	}
 	return nil
 }
 
+// share notes that a State or a Memo now points to the reader's groups.
+func (b *reader) share() { b.shared, b.sharedMap = true, true }
+
 // ownGroups returns the map of groups for a change. If another points to it, it is copied first.
 func (b *reader) ownGroups() map[ref]*group {
 	if b.sharedMap {
-		b.groups, b.sharedMap = maps.Clone(b.groups), false
+		b.groups = maps.Clone(b.groups)
+		b.sharedMap = false
 	}
 	return b.groups
 }
@@ -214,7 +217,7 @@ func (b *reader) reload(wanted map[ref]bool, since time.Time) error {
 			return err
 		}
 	}
-	lowest, highest := ^ref(0), ref(0)
+	lowest, highest := ^ref(0), ref(0) // a first read scans the index for each batch, and a range is quicker to test than a map
 	for r := range wanted {
 		if b.groups[r] != nil || r.number() > b.summary.Highest[r.letter()] || r == 0 && since.IsZero() {
 			delete(wanted, r)

@@ -9,10 +9,6 @@ import (
 	"ulika/internal/sys/text"
 )
 
-// forInbox is the "what" of a said event that stays open until an agent deals with it.
-// Earlier releases wrote none, and handed the words to an agent once.
-const forInbox = "request"
-
 // A Request is a message of the owner's that is no command, and what agents have done about it.
 type Request struct {
 	Msg     string   // <chat>/<id>
@@ -26,12 +22,13 @@ type Request struct {
 // NewRequest returns the said event of words for the inbox. With a project, they are for its agents alone.
 func NewRequest(msg, words string, date time.Time, project string) Event {
 	said := NewSaid(msg, words, date)
-	said.What, said.Project = forInbox, project
+	said.What = whatRequest
+	said.Project = project
 	return said
 }
 
 // Tracked reports whether the message came into the inbox, as a reaction and what an earlier release stored did not.
-func (r *Request) Tracked() bool { return r.Said.What == forInbox && r.Said.Own() }
+func (r *Request) Tracked() bool { return r.Said.IsRequest() && r.Said.Own() }
 
 // Open reports whether the message is in the inbox. An edit puts it back there.
 func (r *Request) Open() bool {
@@ -51,7 +48,8 @@ func (s *State) Requests() (all []*Request) {
 	for _, said := range s.Standalone(EvSaid) {
 		msg := messageOf(said.Msg)
 		if r := byMsg[msg]; r != nil {
-			r.Said, r.edited = said, true
+			r.Said = said
+			r.edited = true
 		} else {
 			byMsg[msg] = &Request{Msg: msg, Said: said}
 			all = append(all, byMsg[msg])
@@ -111,7 +109,9 @@ func (e *Event) Source() string {
 
 // relays reports whether an agent has relayed an answer to the ask out of these words.
 func (it *Item) relays(words string) bool {
-	return slices.ContainsFunc(it.History, func(e *Event) bool { return e.Is(EvDecide) && e.By == ByRelay && text.Quotes(words, e.Text) })
+	return slices.ContainsFunc(it.History, func(e *Event) bool {
+		return e.Is(EvDecide) && e.By == ByRelay && text.Quotes(words, e.Text)
+	})
 }
 
 // messageOf drops the suffix that tells an edit from its message. Messages with no id differ by it alone.

@@ -14,7 +14,7 @@ import (
 
 // snapshotFormat must change with the summary, the index, or any rule that decides
 // what a line means or which items are live. An old snapshot is then rebuilt.
-const snapshotFormat = 7
+const snapshotFormat = 8
 
 // The snapshot is three files. "snapshot" is a CRC of the rest and the summary as JSON. The summary has the size and
 // CRC of the other two, "index" and "live".
@@ -53,7 +53,8 @@ func (f *File) restoreSnapshot(b *reader, stamp disk.Stamp, summaryOnly bool) (c
 		}
 	}
 	b.summary = saved
-	if b.liveUnread = summaryOnly && current && saved.Size == stamp.Size; b.liveUnread || f.Memo.recall(b) {
+	b.liveUnread = summaryOnly && current && saved.Size == stamp.Size
+	if b.liveUnread || f.Memo.recall(b) {
 		return current, nil
 	}
 	return current, f.restoreLive(b)
@@ -61,14 +62,20 @@ func (f *File) restoreSnapshot(b *reader, stamp disk.Stamp, summaryOnly bool) (c
 
 // save writes the snapshot. It is a cache, so a failure only costs time.
 func (f *File) save(b *reader, stamp disk.Stamp, sealed bool) {
-	if f.Cache == "" || f.disk().Allow(f.snapshotPath()) != nil ||
-		os.MkdirAll(f.Cache, 0o700) != nil || b.index.flush(&b.summary) != nil || f.saveLive(b) != nil {
+	if f.Cache == "" || f.disk().Allow(f.snapshotPath()) != nil || os.MkdirAll(f.Cache, 0o700) != nil {
 		return
 	}
-	b.summary.Stamp, b.summary.Sealed = stamp, sealed
-	if line, err := disk.Line(b.summary); err == nil {
-		_ = f.disk().Overwrite(f.snapshotPath(), append(binary.LittleEndian.AppendUint32(nil, extendCRC(0, line)), line...))
+	if b.index.flush(&b.summary) != nil || f.saveLive(b) != nil {
+		return
 	}
+	b.summary.Stamp = stamp
+	b.summary.Sealed = sealed
+	line, err := disk.Line(b.summary)
+	if err != nil {
+		return
+	}
+	crc := binary.LittleEndian.AppendUint32(nil, extendCRC(0, line))
+	_ = f.disk().Overwrite(f.snapshotPath(), append(crc, line...))
 }
 
 // extend folds what ulika has just appended into the snapshot.

@@ -52,23 +52,26 @@ type State struct {
 }
 
 func (b *reader) state() *State {
-	b.shared, b.sharedMap = true, true
+	b.share()
 	s := &State{summary: b.summary, zone: b.decoder.zone, limits: b.limits, groups: b.groups, standalone: unique(b.standalone)}
 	s.items = make([]*Item, 0, len(b.groups))
 	for _, r := range sortedRefs(b.groups) { // which is nearly the order of the items
 		g := b.groups[r]
-		if s.items = append(s.items, g.items...); g.orphans {
+		s.items = append(s.items, g.items...)
+		if g.orphans {
 			s.orphans = append(s.orphans, r.String())
 		}
 	}
 	slices.Sort(s.orphans)
 	slices.SortFunc(s.items, func(a, b *Item) int {
-		return cmp.Or(a.origin.TS.Compare(b.origin.TS), cmp.Compare(a.origin.ref, b.origin.ref), cmp.Compare(a.origin.hash, b.origin.hash))
+		x, y := a.origin, b.origin
+		return cmp.Or(x.TS.Compare(y.TS), cmp.Compare(x.ref, y.ref), cmp.Compare(x.hash, y.hash))
 	})
 	slices.SortStableFunc(s.standalone, func(a, b *Event) int { return a.TS.Compare(b.TS) })
 	s.openAsks, s.followups = map[ref][]*Item{}, map[string][]*Item{}
 	for _, it := range s.items {
-		if made := it.Origin(); it.Open() && it.Type == Ask {
+		made := it.Origin()
+		if it.Open() && it.Type == Ask {
 			task, _ := splitLabel(made.Task)
 			s.openAsks[task] = append(s.openAsks[task], it)
 		} else if it.Open() && it.Type == Task && made.Ask != "" {
@@ -78,11 +81,7 @@ func (b *reader) state() *State {
 	return s
 }
 
-func sortedRefs(groups map[ref]*group) []ref {
-	refs := slices.AppendSeq(make([]ref, 0, len(groups)), maps.Keys(groups))
-	slices.Sort(refs)
-	return refs
-}
+func sortedRefs(groups map[ref]*group) []ref { return slices.Sorted(maps.Keys(groups)) }
 
 // All returns the items of a type that are in scope, oldest first. The empty
 // type stands for every type.

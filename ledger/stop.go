@@ -20,12 +20,23 @@ type order struct {
 	Lifted  bool
 }
 
+// replaces reports whether an order is later than another. At a tie, a stop wins over a go.
+func (o order) replaces(old order) bool {
+	switch {
+	case o.Seq != old.Seq:
+		return o.Seq > old.Seq
+	case o.At != old.At:
+		return o.At > old.At
+	}
+	return old.Lifted
+}
+
 func (h *summary) noteOrder(e *Event) {
 	next := order{Project: e.Project, Seq: e.Seq, At: e.TS.Unix(), Lifted: e.Is(EvGo)}
 	i, found := slices.BinarySearchFunc(h.Orders, next, func(a, b order) int { return strings.Compare(a.Project, b.Project) })
 	if !found {
 		h.Orders = slices.Insert(h.Orders, i, next)
-	} else if old := h.Orders[i]; next.Seq > old.Seq || next.Seq == old.Seq && (next.At > old.At || next.At == old.At && old.Lifted) {
+	} else if next.replaces(h.Orders[i]) {
 		h.Orders[i] = next
 	}
 }
@@ -42,7 +53,7 @@ func (s *State) Stops() (stops []Stop) {
 
 // Stopped reports whether a stop covers a project. What has no project is covered only by a stop for all.
 func (s *State) Stopped(project string) bool {
-	return slices.ContainsFunc(s.summary.Orders, func(o order) bool { return !o.Lifted && (o.Project == "" || o.Project == project) })
+	return slices.ContainsFunc(s.Stops(), func(stop Stop) bool { return stop.Project == "" || stop.Project == project })
 }
 
 // Stop returns the event that stops a project, or with "" all.

@@ -26,14 +26,13 @@ type summary struct {
 	Edition int64
 	Copied  disk.Stamp // of File.Copy, when all its events were last known to be in the file
 
-	Size       int64 // of the whole lines read so far
-	CRC        uint32
-	Lines      int
-	Indexed    int64 // bytes of the index file
-	IndexCRC   uint32
-	Live       extent
-	LiveGroups int
-	Signals    int // lines that are not routine
+	Size     int64 // of the whole lines read so far
+	CRC      uint32
+	Lines    int
+	Indexed  int64 // bytes of the index file
+	IndexCRC uint32
+	Live     extent
+	Signals  int // lines that are not routine
 
 	Highest      [len(letters)]uint32
 	First        int64 // times are Unix seconds
@@ -106,8 +105,10 @@ func (h *summary) noteItem(it *Item) {
 	for _, e := range it.History {
 		switch e.Type() {
 		case EvTake:
-			if taken = e; it.Build {
-				h.Builds = addLatest(h.Builds, sample{At: e.TS.Unix(), Key: it.Origin().hash, Project: it.Project()}, maxSamples)
+			taken = e
+			if it.Build {
+				build := sample{At: e.TS.Unix(), Key: it.Origin().hash, Project: it.Project()}
+				h.Builds = addLatest(h.Builds, build, maxSamples)
 			}
 		case EvDone:
 			closure := sample{At: e.TS.Unix(), Key: e.hash, Minutes: e.Minutes, Tokens: e.Tokens}
@@ -122,7 +123,8 @@ func (h *summary) noteItem(it *Item) {
 // noteProblem records a bad line. Its own id is never given out again, so that
 // repairing the line cannot make a collision.
 func (h *summary) noteProblem(line string, reason error) {
-	if h.ProblemCount++; len(h.Problems) < maxProblems {
+	h.ProblemCount++
+	if len(h.Problems) < maxProblems {
 		h.Problems = append(h.Problems, Problem{h.Lines, text.Short(reason.Error(), 200)})
 	}
 	if _, rest, ok := strings.Cut(line, `"id"`); ok {
@@ -132,7 +134,8 @@ func (h *summary) noteProblem(line string, reason error) {
 		}
 	}
 	for _, id := range FindIDs(strings.ReplaceAll(line, "\x00", "")) {
-		if r, _ := splitLabel(id); r.letter() == letterOf(Ask) && len(h.Doubtful) < maxDoubtful && !slices.Contains(h.Doubtful, r) {
+		r, _ := splitLabel(id)
+		if r.letter() == letterOf(Ask) && len(h.Doubtful) < maxDoubtful && !slices.Contains(h.Doubtful, r) {
 			h.Doubtful = append(h.Doubtful, r)
 		}
 	}

@@ -3,8 +3,6 @@ package ledger
 import (
 	"cmp"
 	"time"
-
-	"ulika/schedule"
 )
 
 // Whose task or promise it is, and the two kinds of task.
@@ -25,40 +23,70 @@ const (
 	StallAfter = 24 * time.Hour
 )
 
+// applyToTask records what an event does to a task. Status has the table of where that leaves it.
 func (it *Item) applyToTask(e *Event) {
 	if !it.Open() {
-		failed := e.Is(EvChecked) && e.Result == "fail" && it.End.Is(EvDone) && (e.Of == "" || e.Of == it.End.Key())
-		if e.Is(EvUndone) && it.Closed() {
-			it.Rejection, it.Rejected = e, it.End
-		}
-		if failed || e.Is(EvUndone) {
-			it.End, it.Reopened, it.Taken, it.Touched, it.stalled = nil, e, time.Time{}, e.TS, false
-		} else {
-			it.applyToClosure(e)
-		}
+		it.applyToEndedTask(e)
 		return
 	}
 	switch e.Type() {
 	case EvTake:
-		it.Taken, it.Holder, it.Touched, it.stalled = e.TS, e.Agent, e.TS, false
+		it.Taken, it.Touched = e.TS, e.TS
+		it.Holder = e.Agent
+		it.stallRecorded = false
 		fallthrough
 	case EvTried:
 		it.PassedBefore = it.PassedBefore || e.ProofResult == "ok"
 	case EvNote, EvResumed:
-		if it.Touched = e.TS; e.What == "queue" {
+		it.Touched = e.TS
+		if e.Requeues() {
 			it.Taken = time.Time{}
 		}
 	case EvStalled:
-		it.Taken, it.stalled = time.Time{}, true
+		it.Taken = time.Time{}
+		it.stallRecorded = true
 	case EvFirst:
-		it.First, it.Later = e.TS, time.Time{}
+		it.First = e.TS
+		it.Later = time.Time{}
 	case EvLater:
-		it.First, it.Later, it.Taken, it.stalled = time.Time{}, e.Due, time.Time{}, false
+		it.First = time.Time{}
+		it.Later = e.Due
+		it.release()
 	case EvAmend:
 		check, verify, expect := cmp.Or(e.Check, it.Check), cmp.Or(e.Verify, it.Verify), cmp.Or(e.Expect, it.Expect)
 		it.CheckChanged = it.CheckChanged || check != it.Check || verify != it.Verify || expect != it.Expect
-		it.Check, it.Verify, it.Expect, it.Due = check, verify, expect, cmp.Or(e.Due, it.Due)
+		it.Check, it.Verify, it.Expect = check, verify, expect
+		it.Due = cmp.Or(e.Due, it.Due)
 	}
+}
+
+func (it *Item) applyToEndedTask(e *Event) {
+	aboutThisClosure := it.Closed() && (e.Of == "" || e.Of == it.End.Key())
+	switch {
+	case e.Is(EvUndone):
+		if it.Closed() {
+			it.Rejection = e
+			it.Rejected = it.End
+		}
+		it.reopen(e)
+	case e.Is(EvChecked) && e.Result == "fail" && aboutThisClosure:
+		it.reopen(e)
+	default:
+		it.applyToClosure(e)
+	}
+}
+
+func (it *Item) reopen(cause *Event) {
+	it.End = nil
+	it.Reopened = cause
+	it.Touched = cause.TS
+	it.release()
+}
+
+// release takes a task out of its holder's hands.
+func (it *Item) release() {
+	it.Taken = time.Time{}
+	it.stallRecorded = false
 }
 
 // Closed reports whether the item is a task whose latest ending is a done.
@@ -83,24 +111,12 @@ func (it *Item) isAbout(task *Item) bool {
 	return r == task.Origin().ref && (it.Origin().Of == "" || it.Origin().Of == task.Key())
 }
 
-// InWork reports whether a task is taken, is not waiting and has not stalled.
-func (s *State) InWork(task *Item, now time.Time) bool {
-	return task.Open() && !task.Taken.IsZero() && !s.Stalled(task, now) && s.WaitsOn(task) == nil
-}
-
-// Stalled reports whether a task went back to the queue because it had no note for StallAfter.
-// The times decide; the stalled event only notes that a tick saw it.
-func (s *State) Stalled(task *Item, now time.Time) bool {
-	return task.Open() && (task.stalled ||
-		!task.Taken.IsZero() && schedule.Elapsed(task.Touched, StallAfter, now) && s.WaitsOn(task) == nil)
-}
-
 // Lapses returns the events that record which promises have broken and which tasks have stalled by now.
 func (s *State) Lapses(now time.Time) []Event {
 	var events []Event
 	for _, it := range s.items {
 		switch {
-		case it.Type == Task && !it.stalled && s.Stalled(it, now):
+		case it.Type == Task && !it.stallRecorded && s.Stalled(it, now):
 			events = append(events, it.Event(NewStalled("")))
 		case it.Type == Promise && it.Open() && !it.BrokenAt(now).IsZero() && it.Latest(EvBroken) == nil:
 			events = append(events, it.Event(NewBroken("")))

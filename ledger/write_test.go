@@ -49,7 +49,8 @@ func everyKind() map[string]Event {
 		`"suspect","text":"t","msg":"m","date":"2026-08-04T12:00:00Z"`: NewSuspect("m", "t", noon()),
 		`"said","text":"t","msg":"m","date":"2026-08-04T12:00:00Z"`:    NewSaid("m", "t", noon()),
 
-		`"delivered","deadline":"2026-08-05T12:00:00Z","msg":"m","date":"2026-08-04T12:00:00Z"`: newDelivered("m", noon(), at(day)),
+		`"delivered","deadline":"2026-08-05T12:00:00Z","msg":"m","date":"2026-08-04T12:00:00Z"`: newDelivered("m", noon(),
+			at(day)),
 	}
 }
 

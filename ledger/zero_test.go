@@ -32,7 +32,8 @@ func TestAZeroStateAndItemAreEmpty(t *testing.T) {
 		"open", it.Open(), "build", build != nil, "taken", s.BuildTaken(noon()), "idle", s.Idle(noon()) > 0, "same",
 		s.Same(&it) != nil,
 		"decision", it.Decision(), "undoable", it.Undoable(), "closed", it.Closed(), "told", it.ToldLongAgo(noon()),
-		"client", it.ToClient(), "red", it.RedTag([]string{"money"}) != "", "blocked", s.Blocked(&it), "doubtful", s.Doubtful(&it),
+		"client", it.ToClient(), "red", it.RedTag([]string{"money"}) != "", "blocked", s.Blocked(&it), "doubtful",
+		s.Doubtful(&it),
 	), "open")
 	equal(t, "deadline", it.DeadlineFrom(noon(), schedule.Quiet{}), at(time.Hour))
 	equal(t, "seq", it.Event(NewDone()).Seq, 1)

@@ -48,23 +48,6 @@ type Set struct {
 	unparsed map[string][]byte // the built-in files' sources, by name
 	ready    map[string]bool   // the built-in templates that are parsed, with all that they call
 	problems map[string]error
-
-	spare sync.Pool // of empty maps for a template's data, which are most of what rendering a line would allocate
-}
-
-func (s *Set) borrow() map[string]any {
-	if s != nil {
-		if data, ok := s.spare.Get().(map[string]any); ok {
-			return data
-		}
-	}
-	return map[string]any{}
-}
-
-func (s *Set) giveBack(data map[string]any) {
-	if clear(data); s != nil {
-		s.spare.Put(data)
-	}
 }
 
 // Load returns the templates of a language; an unknown one is English.
@@ -108,8 +91,11 @@ func (s *Set) Problems() []Problem {
 
 // parse reads the overrides. A built-in file waits until it is needed, since parsing them all takes longer than most commands.
 func (s *Set) parse() {
-	s.problems, s.unparsed, s.ready = map[string]error{}, map[string][]byte{}, map[string]bool{}
-	s.base = template.New("").Funcs(template.FuncMap{"aside": aside, "bold": bold, "grouped": grouped, "link": link, "plural": plural})
+	s.problems = map[string]error{}
+	s.unparsed = map[string][]byte{}
+	s.ready = map[string]bool{}
+	functions := template.FuncMap{"aside": aside, "bold": bold, "grouped": grouped, "link": link, "plural": plural}
+	s.base = template.New("").Funcs(functions)
 	entries, _ := builtIn.ReadDir(s.Language()) // embedded, and parsed by every test
 	for _, entry := range entries {
 		s.unparsed[strings.TrimSuffix(entry.Name(), ".tmpl")], _ = builtIn.ReadFile(s.Language() + "/" + entry.Name())
@@ -210,8 +196,7 @@ func (s *Set) execute(name string, data any) string {
 }
 
 func execute(set *template.Template, name string, data any) (string, error) {
-	var out bounded
-	out.Grow(128) // which most lines fit
+	var out limitedBuilder
 	if err := set.ExecuteTemplate(&out, name, data); err != nil {
 		return "", err
 	}
@@ -221,9 +206,9 @@ func execute(set *template.Template, name string, data any) (string, error) {
 	return strings.ToValidUTF8(out.String(), "\ufffd"), nil
 }
 
-type bounded struct{ strings.Builder }
+type limitedBuilder struct{ strings.Builder }
 
-func (b *bounded) Write(p []byte) (int, error) {
+func (b *limitedBuilder) Write(p []byte) (int, error) {
 	if b.Len()+len(p) > disk.MaxLine {
 		return 0, errors.New("the template prints over 1 MiB")
 	}

@@ -49,7 +49,8 @@ func TestRussianTemplatesHaveNoEnglish(t *testing.T) {
 }
 
 func TestABrokenOverrideFallsBackAndIsNamed(t *testing.T) {
-	for source, want := range map[string]string{"\ufeffmine: {{.Text}}\r\n": "mine: x", "{{.Text": "💬 x", "{{.Txet}}": "💬 x", "{{if false}}x{{end}}": "💬 x"} {
+	for source, want := range map[string]string{"\ufeffmine: {{.Text}}\r\n": "mine: x", "{{.Text": "💬 x", "{{.Txet}}": "💬 x",
+		"{{if false}}x{{end}}": "💬 x"} {
 		dir := t.TempDir()
 		if err := os.Mkdir(dir+"/en", 0o700); err != nil {
 			t.Fatal(err)
@@ -79,7 +80,8 @@ func TestZeroValuesWriteEnglish(t *testing.T) {
 			t.Error(got)
 		}
 	}
-	if set.Language() != "en" || set.Problems() != nil || !slices.Contains(set.Names(), "idle") || (Moment{}).Day() != "Mon 1 Jan" {
+	if set.Language() != "en" || set.Problems() != nil || !slices.Contains(set.Names(), "idle") ||
+		(Moment{}).Day() != "Mon 1 Jan" {
 		t.Error(set.Language(), set.Problems(), set.Names(), Moment{}.Day())
 	}
 }

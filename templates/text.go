@@ -64,11 +64,8 @@ func (t Text) HTML() string {
 func (t Text) Width() int { return text.Width(t.Plain()) }
 
 func (t Text) format(escape func(string) string, wrap func(address, label string) string) string {
-	stray := func(s string) string {
+	dropMarks := func(s string) string {
 		return strings.ReplaceAll(strings.ReplaceAll(s, markLabel, ""), markClose, "")
-	}
-	if !strings.Contains(string(t), markOpen) {
-		return escape(stray(string(t)))
 	}
 	var out strings.Builder
 	for i, part := range strings.Split(string(t), markOpen) {
@@ -76,9 +73,9 @@ func (t Text) format(escape func(string) string, wrap func(address, label string
 			address, rest, _ := strings.Cut(part, markLabel)
 			var label string
 			label, part, _ = strings.Cut(rest, markClose)
-			out.WriteString(wrap(address, escape(stray(label))))
+			out.WriteString(wrap(address, escape(dropMarks(label))))
 		}
-		out.WriteString(escape(stray(part)))
+		out.WriteString(escape(dropMarks(part)))
 	}
 	return out.String()
 }

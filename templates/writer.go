@@ -6,9 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
-	"ulika/internal/sys/fields"
 	"ulika/internal/sys/text"
 )
 
@@ -48,13 +46,7 @@ func (w Writer) Fit(name string, data Data, width int) Text {
 	return w.fit(name, data, width, singleSpaced)
 }
 
-func singleSpaced(s string) string {
-	s = strings.TrimSpace(s)
-	if strings.Contains(s, "  ") || strings.ContainsFunc(s, func(r rune) bool { return r != ' ' && unicode.IsSpace(r) }) {
-		return strings.Join(strings.Fields(s), " ")
-	}
-	return s
-}
+func singleSpaced(s string) string { return strings.Join(strings.Fields(s), " ") }
 
 // Block renders a template as a message of at most MessageWidth, without blank lines.
 func (w Writer) Block(name string, data Data) Text {
@@ -73,9 +65,7 @@ func (w Writer) Block(name string, data Data) Text {
 // id at the end of a line survive.
 func (w Writer) fit(name string, data Data, width int, tidy func(string) string) Text {
 	const shortest = 8
-	converted := w.set.borrow()
-	defer w.set.giveBack(converted)
-	render := func(limit int) Text { return Text(tidy(w.set.execute(name, w.fill(converted, data, limit)))) }
+	render := func(limit int) Text { return Text(tidy(w.set.execute(name, w.convertData(data, limit)))) }
 	out := render(width)
 	if out.Width() <= width {
 		return out
@@ -87,17 +77,12 @@ func (w Writer) fit(name string, data Data, width int, tidy func(string) string)
 	return Text(text.Cut(out.Plain(), width))
 }
 
-// fill puts the converted data into a map, and returns that.
-func (w Writer) fill(converted map[string]any, data Data, limit int) map[string]any {
+// convertData returns the data as a template sees it, with no string longer than limit.
+func (w Writer) convertData(data Data, limit int) map[string]any {
+	converted := make(map[string]any, len(data)+1)
 	converted["Now"] = Moment{w, w.now}
 	for name, value := range data {
-		if embedded, ok := value.(fields.Struct); !ok {
-			converted[name] = w.convert(value, limit)
-		} else {
-			for name, value := range embedded.All {
-				converted[name] = w.convert(value, limit)
-			}
-		}
+		converted[name] = w.convert(value, limit)
 	}
 	return converted
 }
@@ -105,12 +90,8 @@ func (w Writer) fill(converted map[string]any, data Data, limit int) map[string]
 func (w Writer) convert(value any, limit int) any {
 	switch value := value.(type) {
 	case Data:
-		return w.fill(map[string]any{}, value, limit)
-	case fields.Struct:
-		return w.fill(map[string]any{}, Data{"": value}, limit)
+		return w.convertData(value, limit)
 	case []Data:
-		return convertAll(w, value, limit)
-	case []fields.Struct:
 		return convertAll(w, value, limit)
 	case []string:
 		return convertAll(w, value, limit)

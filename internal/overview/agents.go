@@ -22,7 +22,8 @@ type Agent struct {
 
 // agents lists by project those that hooks report, and those that are known only by a task in their hands.
 func (v view) agents(q Query) []Agent {
-	all, watched := slices.Clone(v.Agents), map[*ledger.Item]bool{}
+	all := slices.Clone(v.Agents)
+	watched := map[*ledger.Item]bool{}
 	for _, agent := range all {
 		for _, task := range agent.Tasks {
 			watched[task] = true
@@ -36,7 +37,8 @@ func (v view) agents(q Query) []Agent {
 		key := task.Project() + " " + task.Holder
 		if _, known := unwatched[key]; !known {
 			unwatched[key] = len(all)
-			all = append(all, cards.Agent{Key: key, Project: task.Project(), Name: task.Holder, State: "unwatched", Since: task.Taken})
+			agent := cards.Agent{Key: key, Project: task.Project(), Name: task.Holder, State: "unwatched", Since: task.Taken}
+			all = append(all, agent)
 		}
 		all[unwatched[key]].Tasks = append(all[unwatched[key]].Tasks, task)
 	}
@@ -45,7 +47,10 @@ func (v view) agents(q Query) []Agent {
 		if a.Past || !q.covers(a.Project) {
 			continue
 		}
-		agent := Agent{Key: a.Key, Program: a.Program, Project: a.Project, Name: a.ShortName(), State: a.State, Doing: v.plain(a.Doing(v.write)), Tasks: []Row{}}
+		agent := Agent{
+			Key: a.Key, Program: a.Program, Project: a.Project, Name: a.ShortName(),
+			State: a.State, Doing: v.plain(a.Doing(v.write)), Tasks: []Row{},
+		}
 		for _, task := range a.Tasks[:min(len(a.Tasks), mostListed)] {
 			row := v.row(task, "", "")
 			row.Title = strings.TrimPrefix(row.Title, a.Project+" › ")

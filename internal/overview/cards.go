@@ -21,7 +21,9 @@ func (v view) dailyCards() (all []Card) {
 		sent := v.Cards.Memory.Sent[kind]
 		card := Card{Kind: kind, Lines: []string{}, Sent: v.when(sent.At)}
 		if sent.At.Before(schedule.Midnight(v.Now)) {
-			card.Preview, card.Sent, sent.Text = true, "", cards.Build(kind, v.Input).Text()
+			card.Preview = true
+			card.Sent = ""
+			sent.Text = cards.Build(kind, v.Input).Text()
 		}
 		for line := range strings.Lines(v.Secrets.Blank(string(sent.Text))) {
 			card.Lines = append(card.Lines, templates.Text(strings.TrimSuffix(line, "\n")).HTML())

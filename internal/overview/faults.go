@@ -30,7 +30,8 @@ func (v view) faultsAndAlerts() (faults, alerts []Alert) {
 	failsJobs := len(own.Raise) > len(lost.Faults(v.write)) || box.Unready != nil // a loss fails none
 	found := own.Raise
 	if memory.Pulse.Last.IsZero() || memory.Pulse.Overdue(v.Now) {
-		found = slices.Insert(found, 0, outbox.Compose(v.write, "timer", wording.FaultTimer, wording.FaultData{Since: memory.Pulse.Last}))
+		timer := outbox.Compose(v.write, "timer", wording.FaultTimer, wording.FaultData{Since: memory.Pulse.Last})
+		found = slices.Insert(found, 0, timer)
 	}
 	if memory.Printing || box.Unready != nil {
 		found = append(found, outbox.Compose(v.write, "bot", wording.FaultNoBot, wording.None{}))
@@ -40,7 +41,8 @@ func (v view) faultsAndAlerts() (faults, alerts []Alert) {
 		// What is found above fails the jobs too.
 		if job := memory.Jobs[name]; !said[job.Error] && !failsJobs && name != "health" {
 			said[job.Error] = true
-			found = append(found, outbox.Compose(v.write, "job:"+name, wording.FaultJob, wording.FaultData{Job: name, Since: job.Failing, Error: job.Error}))
+			data := wording.FaultData{Job: name, Since: job.Failing, Error: job.Error}
+			found = append(found, outbox.Compose(v.write, "job:"+name, wording.FaultJob, data))
 		}
 	}
 	faults, alerts = []Alert{}, []Alert{}
@@ -60,5 +62,8 @@ func (v view) faultsAndAlerts() (faults, alerts []Alert) {
 
 func (v view) alert(a outbox.Alert) Alert {
 	blank := v.Secrets.Blank
-	return Alert{Key: a.Key, What: blank(a.What), Risk: blank(a.Risk), Fix: blank(a.Fix), Detail: a.Detail, Since: v.when(a.Since)}
+	return Alert{
+		Key: a.Key, What: blank(a.What), Risk: blank(a.Risk), Fix: blank(a.Fix),
+		Detail: a.Detail, Since: v.when(a.Since),
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"ulika/internal/chat/replies"
-	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 )
@@ -47,22 +46,31 @@ type Run struct {
 
 // Item looks one up, however long ago it ended.
 func (s Source) Item(ctx context.Context, id string) (Item, error) {
-	_, it, err := s.Cards.Store.Find(ctx, id)
+	state, it, err := s.Cards.Store.Find(ctx, id)
 	if err != nil {
 		return Item{}, err
 	}
-	v := view{Source: s, write: s.Cards.Words().At(s.Cards.Store.Now())}
+	now := s.Cards.Store.Now()
+	v := view{Source: s, write: s.Cards.Words().At(now)}
 	v.Proofs = s.Cards.Store.Proofs
-	history, origin := wording.History(it), it.Origin()
-	item := Item{HTML: s.Secrets.Blank(replies.About(it, v.Proofs, v.write).HTML()), Earlier: max(0, len(history)-mostEvents), Facts: []Fact{}}
-	data := wording.ItemFactsData{Item: wording.Of(it), Check: it.Check, Verify: it.Verify, Said: origin.Said, Holder: text.If(!it.Taken.IsZero(), it.Holder)}
+	history := wording.History(it)
+	item := Item{
+		HTML:    s.Secrets.Blank(replies.About(it, v.Proofs, v.write).HTML()),
+		Earlier: max(0, len(history)-mostEvents),
+		Facts:   []Fact{},
+	}
+	origin := it.Origin()
+	data := wording.ItemFactsData{Item: wording.Of(it), Check: it.Check, Verify: it.Verify, Said: origin.Said}
+	if state.InWork(it, now) {
+		data.Holder = it.Holder
+	}
 	if it.Type == ledger.Ask && !it.Open() { // an open one's are in its row
 		data.A, data.B = origin.A, origin.B
 	}
 	item.Facts = append(item.Facts, v.facts(wording.ItemFacts.Block(v.write, data))...)
 	runs := 0
 	for n, e := range slices.Backward(history[item.Earlier:]) {
-		event := Event{N: item.Earlier + n, At: v.when(e.At), What: whole(v, wording.Happened, e), Text: s.Secrets.Blank(e.Text)}
+		event := Event{N: item.Earlier + n, At: v.when(e.At), What: render(v, wording.Happened, e), Text: s.Secrets.Blank(e.Text)}
 		if e.File != "" {
 			runs++
 			event.Run = v.run(e, runs <= mostRuns)
@@ -73,7 +81,10 @@ func (s Source) Item(ctx context.Context, id string) (Item, error) {
 }
 
 func (v view) run(e wording.HistoryData, read bool) *Run {
-	run := &Run{Heading: whole(v, wording.Run, e), Failed: e.Outcome == "fail", File: e.File, Cut: true, Missing: !v.Proofs.Has(e.File)}
+	run := &Run{
+		Heading: render(v, wording.Run, e), Failed: e.Outcome == "fail",
+		File: e.File, Cut: true, Missing: !v.Proofs.Has(e.File),
+	}
 	if read {
 		all := v.Proofs.Read(e.File)
 		run.Text = strings.ToValidUTF8(v.Secrets.Blank(all[:min(len(all), mostOfRun)]), "")

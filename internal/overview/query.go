@@ -45,8 +45,8 @@ func (q Query) covers(project string) bool {
 }
 
 func (q Query) finds(it *ledger.Item) bool {
-	if inProject := q.Project == "" || q.Project == it.Project(); !inProject || q.Search == "" {
-		return inProject
+	if q.Project != "" && q.Project != it.Project() {
+		return false
 	}
 	fold := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "ё", "е") }
 	about := fold(strings.Join([]string{it.Label, it.Title, it.Project(), it.Origin().Who}, " "))

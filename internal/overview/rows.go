@@ -39,14 +39,15 @@ type List struct {
 }
 
 func (l *List) add(row func() Row) {
-	if l.Total++; len(l.Rows) < mostListed {
+	l.Total++
+	if len(l.Rows) < mostListed {
 		l.Rows = append(l.Rows, row())
 	}
 }
 
 func (v view) row(it *ledger.Item, mark, why string) Row {
-	types := map[ledger.Type]string{ledger.Task: "task", ledger.Promise: "promise", ledger.Ask: "ask"}
-	return Row{ID: it.Label, Type: types[it.Type], Mark: mark, Title: whole(v, wording.QueueSubject, wording.QueueData{Item: wording.Of(it)}), Why: why}
+	title := render(v, wording.QueueSubject, wording.QueueData{Item: wording.Of(it)})
+	return Row{ID: it.Label, Type: string(it.Type), Mark: mark, Title: title, Why: why}
 }
 
 // queue returns the asks and the promises, and then a page of the tasks in the order in which agents get them.
@@ -77,28 +78,43 @@ func (v view) queue(q Query) (_ []Row, _ Span, hidden int) {
 func (v view) openRow(entry ledger.Entry) Row {
 	it := entry.Item
 	data := wording.QueueData{
-		Item: wording.Of(it), Reason: templates.Text(entry.Reason), Bleed: it.Origin().Bleed, Ask: it.Type == ledger.Ask,
-		InWork: v.State.InWork(it, v.Now), Stalled: v.State.Stalled(it, v.Now), Guess: it.Origin().Auto, Promise: it.Type == ledger.Promise,
+		Item:       wording.Of(it),
+		TaskStatus: wording.StatusOf(v.State, it, v.Now),
+		Reason:     templates.Text(entry.Reason),
+		Bleed:      it.Origin().Bleed,
+		Ask:        it.Type == ledger.Ask,
+		Promise:    it.Type == ledger.Promise,
+		Guess:      it.Origin().Auto,
 	}
-	if it.PutOff(v.Now) {
-		data.Later = it.Later
-	}
-	row := v.row(it, "", whole(v, wording.QueueReason, data))
-	switch row.Red = it.RedTag(v.RedTags) != ""; {
-	case it.Type == ledger.Ask:
-		row.Mark, row.Facts = cmp.Or(text.If(it.Decision(), "❓"), "🙌"), v.askFacts(it)
-		row = v.withAftermath(row, it)
-	case entry.Reason == ledger.PromiseBroken:
-		row.Mark, row.Red = "💔", true
-	case it.Type == ledger.Promise:
-		row.Mark = cmp.Or(text.If(it.Burning(v.Now), "🔥"), "🤝")
+	row := v.row(it, v.openMark(entry), render(v, wording.QueueReason, data))
+	row.Red = it.RedTag(v.RedTags) != "" || entry.Reason == ledger.PromiseBroken
+	if it.Type == ledger.Ask {
+		row.Facts = v.askFacts(it)
+		return v.withAftermath(row, it)
 	}
 	return row
 }
 
+func (v view) openMark(entry ledger.Entry) string {
+	switch {
+	case entry.Decision():
+		return "❓"
+	case entry.Type == ledger.Ask:
+		return "🙌"
+	case entry.Reason == ledger.PromiseBroken:
+		return "💔"
+	case entry.Burning(v.Now):
+		return "🔥"
+	case entry.Type == ledger.Promise:
+		return "🤝"
+	}
+	return ""
+}
+
 func (v view) askFacts(ask *ledger.Item) []Fact {
 	data := wording.AskFactsData{AskData: wording.Asked(ask, v.Costs[ask.Key()], v.Now), Question: ask.Decision()}
-	data.MeasuredAt, data.AsReply = v.Cards.Memory.Costs[ask.Key()].At, v.Group || v.Shared
+	data.MeasuredAt = v.Cards.Memory.Costs[ask.Key()].At
+	data.AsReply = v.Group || v.Shared
 	return v.facts(wording.AskFacts.Block(v.write, data))
 }
 
@@ -111,23 +127,31 @@ func (v view) withAftermath(row Row, ask *ledger.Item) Row {
 	}
 	wrong := data.Failed || data.Unknown
 	if wrong || !ask.Open() && v.State.Pending(ask) {
-		row.Why, row.Red = row.Why+" · "+whole(v, wording.Aftermath, data), row.Red || wrong
+		row.Why += " · " + render(v, wording.Aftermath, data)
+		row.Red = row.Red || wrong
 	}
 	return row
 }
 
-func (v view) taken(q Query) []Row {
+// decidedWithoutOwner lists the recent defaults and relayed answers that the owner has not confirmed.
+func (v view) decidedWithoutOwner(q Query) []Row {
 	rows := []Row{}
 	for _, ask := range v.State.All(ledger.Ask) {
-		if ask.Undoable() && !ask.Confirmed && v.Now.Sub(ask.End.TS) < takenFor && q.covers(ask.Project()) {
-			relayed := ask.End.By == ledger.ByRelay
-			row := v.row(ask, cmp.Or(text.If(relayed, "🗣"), "⚖️"), whole(v, wording.EndedStanding, wording.Standing(ask, v.Proofs)))
-			row.Facts = v.facts(wording.TakenFacts.Block(v.write, wording.TakenData{
-				Item: wording.Of(ask), Choice: ask.Branch(ask.End.Choice), Undo: ask.Origin().Undo, Quote: ask.End.Text, Relayed: relayed, At: ask.End.TS,
-				Elsewhere: !ask.End.Own(),
-			}))
-			rows = append(rows, v.withAftermath(row, ask))
+		if !ask.Undoable() || ask.Confirmed || v.Now.Sub(ask.End.TS) >= takenFor || !q.covers(ask.Project()) {
+			continue
 		}
+		decision := ask.End
+		data := wording.TakenData{
+			Item: wording.Of(ask), Choice: ask.Branch(decision.Choice), Undo: ask.Origin().Undo, Quote: decision.Text,
+			Relayed: decision.By == ledger.ByRelay, At: decision.TS, Elsewhere: !decision.Own(),
+		}
+		mark := "⚖️"
+		if data.Relayed {
+			mark = "🗣"
+		}
+		row := v.row(ask, mark, render(v, wording.EndedStanding, wording.Standing(ask, v.Proofs)))
+		row.Facts = v.facts(wording.TakenFacts.Block(v.write, data))
+		rows = append(rows, v.withAftermath(row, ask))
 	}
 	return rows
 }
@@ -137,7 +161,7 @@ func (v view) trouble(q Query) List {
 	list := List{Rows: []Row{}}
 	add := func(task *ledger.Item, mark string, data wording.TroubleData) {
 		if q.covers(task.Project()) {
-			list.add(func() Row { return v.row(task, mark, whole(v, wording.InTrouble, data)) })
+			list.add(func() Row { return v.row(task, mark, render(v, wording.InTrouble, data)) })
 		}
 	}
 	for _, task := range v.State.Open(ledger.Task) {
@@ -161,7 +185,8 @@ func (v view) inbox(q Query) List {
 	for _, request := range v.State.Inbox() {
 		if said := request.Said; q.covers(said.Project) {
 			list.add(func() Row {
-				return Row{ID: request.Msg, Type: "request", Mark: "📨", Title: v.Secrets.Blank(said.Text), Why: v.when(cmp.Or(said.Date, said.TS))}
+				at := v.when(cmp.Or(said.Date, said.TS))
+				return Row{ID: request.Msg, Type: "request", Mark: "📨", Title: v.Secrets.Blank(said.Text), Why: at}
 			})
 		}
 	}
@@ -169,7 +194,9 @@ func (v view) inbox(q Query) List {
 }
 
 func (v view) ended(q Query) ([]Row, Span) {
-	ended := slices.DeleteFunc(v.State.All(""), func(it *ledger.Item) bool { return it.Open() || it.Type == ledger.Suspect || !q.finds(it) })
+	ended := slices.DeleteFunc(v.State.All(""), func(it *ledger.Item) bool {
+		return it.Open() || it.Type == ledger.Suspect || !q.finds(it)
+	})
 	slices.SortStableFunc(ended, func(x, y *ledger.Item) int { return x.End.TS.Compare(y.End.TS) })
 	slices.Reverse(ended)
 	page, span := pageOf(ended, q.Older, endedLimit)
@@ -183,19 +210,26 @@ func (v view) ended(q Query) ([]Row, Span) {
 func (v view) endedRow(it *ledger.Item) Row {
 	if it.Closed() {
 		closure := wording.Graded(it, v.Proofs)
-		return v.row(it, whole(v, wording.Mark, closure), whole(v, wording.Closed, wording.ClosedData{ClosureData: closure, At: it.End.TS}))
+		why := render(v, wording.Closed, wording.ClosedData{ClosureData: closure, At: it.End.TS})
+		return v.row(it, render(v, wording.Mark, closure), why)
 	}
 	history := wording.History(it)
-	end := history[max(0, slices.IndexFunc(history, func(e wording.HistoryData) bool { return e.At.Equal(it.End.TS) && string(e.Ev) == it.End.Ev }))]
-	words := text.Short(v.Secrets.Blank(cmp.Or(it.Branch(it.End.Choice), end.Text)), 300) // what was chosen, rather than an agent's quote
-	row := v.row(it, "", whole(v, wording.Happened, end)+" · "+v.when(it.End.TS)+text.If(words != "", ": "+words))
+	isEnd := func(e wording.HistoryData) bool { return e.At.Equal(it.End.TS) && string(e.Ev) == it.End.Ev }
+	end := history[max(0, slices.IndexFunc(history, isEnd))]
+	row := v.row(it, "", render(v, wording.Happened, end)+" · "+v.when(it.End.TS))
+	words := cmp.Or(it.Branch(it.End.Choice), end.Text) // what was chosen, rather than an agent's quote
+	if words != "" {
+		row.Why += ": " + text.Short(v.Secrets.Blank(words), 300)
+	}
 	if it.Type == ledger.Ask {
 		return v.withAftermath(row, it)
 	}
 	if missed := it.BrokenAt(v.Now); !missed.IsZero() {
 		broken := wording.QueueData{Item: wording.Of(it), Reason: templates.Text(ledger.PromiseBroken), Promise: true}
 		broken.Due = missed
-		row.Mark, row.Red, row.Why = "💔", true, whole(v, wording.QueueReason, broken)+" · "+row.Why
+		row.Mark = "💔"
+		row.Red = true
+		row.Why = render(v, wording.QueueReason, broken) + " · " + row.Why
 	}
 	return row
 }
@@ -205,5 +239,5 @@ func (v view) when(at time.Time) string {
 	if at.IsZero() {
 		return ""
 	}
-	return whole(v, wording.When, wording.WhenData{At: at})
+	return render(v, wording.When, wording.WhenData{At: at})
 }

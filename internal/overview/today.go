@@ -89,13 +89,14 @@ func (s Source) Page(ctx context.Context, q Query) (Page, error) {
 	v, unread := s.look(ctx)
 	page := Page{
 		Unread: unread != nil, Overdue: s.Cards.Memory.Pulse.Overdue(v.Now), Watches: v.watches(),
-		Orders: []string{}, Projects: []string{}, Taken: []Row{}, Agents: []Agent{}, Queue: []Row{}, Ended: []Row{}, Cards: []Card{},
-		Trouble: List{Rows: []Row{}}, Inbox: List{Rows: []Row{}}, Weeks: []stats.Week{},
+		Orders: []string{}, Projects: []string{}, Taken: []Row{}, Agents: []Agent{}, Queue: []Row{}, Ended: []Row{},
+		Cards: []Card{}, Trouble: List{Rows: []Row{}}, Inbox: List{Rows: []Row{}}, Weeks: []stats.Week{},
 	}
 	if page.Unread {
 		v.State = nil
 	}
-	if page.Faults, page.Alerts = v.faultsAndAlerts(); page.Unread {
+	page.Faults, page.Alerts = v.faultsAndAlerts()
+	if page.Unread {
 		return page, nil
 	}
 	var counting errgroup.Group // beside the rest, since it reads further back
@@ -104,8 +105,13 @@ func (s Source) Page(ctx context.Context, q Query) (Page, error) {
 		page.Weeks = figures.Weeks
 		return err
 	})
-	page.Orders, page.Projects, page.Cards = v.orders(), append(page.Projects, v.State.Projects()...), v.dailyCards()
-	page.Taken, page.Trouble, page.Agents, page.Inbox = v.taken(q), v.trouble(q), v.agents(q), v.inbox(q)
+	page.Orders = v.orders()
+	page.Projects = append(page.Projects, v.State.Projects()...)
+	page.Cards = v.dailyCards()
+	page.Taken = v.decidedWithoutOwner(q)
+	page.Trouble = v.trouble(q)
+	page.Agents = v.agents(q)
+	page.Inbox = v.inbox(q)
 	page.Queue, page.Tasks, page.Hidden = v.queue(q)
 	page.Ended, page.Ends = v.ended(q)
 	err := counting.Wait()
@@ -124,9 +130,12 @@ func (v view) orders() []string {
 }
 
 func (v view) watches() []Watch {
-	watches, states := []Watch{}, v.Watches.States()
+	watches := []Watch{}
+	states := v.Watches.States()
 	for _, w := range v.Cards.Workspace.Watches {
-		watches = append(watches, Watch{string(states[w.Name].Status), v.plain(wording.Watch.Line(v.write, w.Describe(states[w.Name])))})
+		state := states[w.Name]
+		line := wording.Watch.Line(v.write, w.Describe(state))
+		watches = append(watches, Watch{Status: string(state.Status), Text: v.plain(line)})
 	}
 	return watches
 }
@@ -143,7 +152,7 @@ func (v view) facts(block templates.Text) (facts []Fact) {
 	return facts
 }
 
-// whole renders a line that, unlike a card's, has all the room that it needs.
-func whole[T any](v view, template wording.Template[T], data T) string {
+// render returns a line that, unlike a card's, has all the room that it needs.
+func render[T any](v view, template wording.Template[T], data T) string {
 	return v.plain(template.Fit(v.write, data, templates.MessageWidth))
 }

@@ -76,7 +76,8 @@ func Stopped(stops []ledger.Stop) StopData {
 	}
 	var projects []string
 	for _, stop := range stops {
-		if projects = append(projects, stop.Project); stop.Since.Before(data.Since) {
+		projects = append(projects, stop.Project)
+		if stop.Since.Before(data.Since) {
 			data.Since = stop.Since
 		}
 	}

@@ -85,12 +85,10 @@ type (
 	TemplateBrokenData struct{ File string }
 	TaskData           struct {
 		Item
-		InWork                                bool
+		TaskStatus
 		Holder                                string // of a task in work, unless that is the main checkout
-		Waits                                 templates.Text
 		Reason                                string // for which the owner rejected its closure
 		Bleed                                 string
-		Later                                 time.Time // until when the owner put it off
 		First                                 bool
 		Red, Build, Paid, Overdue, DueToday   bool
 		CarriesOut, RollsBack, Fell, Rejected bool
@@ -214,23 +212,30 @@ func Asked(ask *ledger.Item, measured string, now time.Time) AskData {
 		Days: max(0, int(now.Sub(origin.TS)/(24*time.Hour))), Again: ask.Interrupted(), Undo: origin.Undo,
 	}
 	if ask.Ticking() {
-		data.Deadline, data.Overdue = ask.Shown.Deadline, ask.Expired(now, now)
+		data.Deadline = ask.Shown.Deadline
+		data.Overdue = ask.Expired(now, now)
 	}
 	if origin.CostCmd != "" {
-		data.Cost, data.Measured, data.Unchecked = measured, measured != "", measured == ""
+		data.Cost = measured
+		data.Measured = measured != ""
+		data.Unchecked = measured == ""
 	}
 	return data
 }
 
 // Command returns the data of an ask's command that did not succeed.
 func Command(ask *ledger.Item, ran *ledger.Event) CommandData {
-	undo := ran.What == ledger.BranchUndo
-	return CommandData{Item: Of(ask), Choice: ask.Branch(ran.What), Undo: undo, Unknown: ran.Result != proof.Fail}
+	choice := ask.Branch(ran.AskBranch())
+	return CommandData{Item: Of(ask), Choice: choice, Undo: ran.RollsBack(), Unknown: ran.Result != proof.Fail}
 }
 
 // Graded returns the data of a closed task and the grade of its evidence, with no link.
 func Graded(task *ledger.Item, proofs proof.Files) ClosureData {
-	return ClosureData{NewsData: NewsData{Item: Of(task), Detail: task.End.Detail}, Unmerged: Whereabouts(task), Grade: gradeOf(task, proofs)}
+	return ClosureData{
+		NewsData: NewsData{Item: Of(task), Detail: task.End.Detail},
+		Unmerged: Whereabouts(task),
+		Grade:    gradeOf(task, proofs),
+	}
 }
 
 func gradeOf(task *ledger.Item, proofs proof.Files) Grade {
@@ -239,8 +244,15 @@ func gradeOf(task *ledger.Item, proofs proof.Files) Grade {
 	}
 	g := proofs.Grade(task)
 	return Grade{
-		OnWord: g.OnWord, OwnCheck: g.OwnCheck, ExitOnly: g.ExitOnly, PassedBefore: g.PassedBefore || g.Shortfall != "", CheckChanged: g.CheckChanged,
-		SeenFailing: g.SeenFailing, RejectedBefore: task.Rejection != nil, Shortfall: templates.Text(g.Shortfall), Tests: task.End.Tests,
+		OnWord:         g.OnWord,
+		OwnCheck:       g.OwnCheck,
+		ExitOnly:       g.ExitOnly,
+		PassedBefore:   g.PassedBefore || g.Shortfall != "",
+		CheckChanged:   g.CheckChanged,
+		SeenFailing:    g.SeenFailing,
+		RejectedBefore: task.Rejection != nil,
+		Shortfall:      templates.Text(g.Shortfall),
+		Tests:          task.End.Tests,
 	}
 }
 

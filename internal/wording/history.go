@@ -30,7 +30,7 @@ func History(it *ledger.Item) (history []HistoryData) {
 		if e.Is(ledger.EvChosen) && e != it.Chosen { // the decide event that followed says the same
 			continue
 		}
-		words := cmp.Or(e.Text, it.Branch(e.Choice), it.Branch(e.What))
+		words := cmp.Or(e.Text, it.Branch(e.Choice), it.Branch(e.AskBranch()))
 		if !e.Is(ledger.EvPaused) && e.By != ledger.ByUlika && e != it.Origin() { // ulika's own reasons are in English only
 			words = cmp.Or(words, e.Why)
 		}

@@ -56,16 +56,16 @@ type (
 	}
 	OpenItemData struct {
 		Item
-		Waits                          templates.Text
-		Check                          string
-		Build, InWork, Stalled, Broken bool
+		TaskStatus
+		Check         string
+		Build, Broken bool
 	}
 	QueueData struct {
 		Item
-		Reason                               templates.Text
-		Bleed                                string
-		Ask, InWork, Stalled, Guess, Promise bool
-		Later                                time.Time
+		TaskStatus
+		Reason              templates.Text
+		Bleed               string
+		Ask, Guess, Promise bool
 	}
 	ReceiptItem struct {
 		ID    templates.Text

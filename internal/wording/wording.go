@@ -6,9 +6,9 @@
 package wording
 
 import (
+	"reflect"
 	"time"
 
-	"ulika/internal/sys/fields"
 	"ulika/ledger"
 	"ulika/templates"
 )
@@ -23,12 +23,12 @@ func (t Template[T]) Line(w templates.Writer, data T) templates.Text {
 
 // Fit renders the template as one line of at most width.
 func (t Template[T]) Fit(w templates.Writer, data T, width int) templates.Text {
-	return w.Fit(string(t), given(data), width)
+	return w.Fit(string(t), Fields(data), width)
 }
 
 // Block renders the template as a message.
 func (t Template[T]) Block(w templates.Writer, data T) templates.Text {
-	return w.Block(string(t), given(data))
+	return w.Block(string(t), Fields(data))
 }
 
 // A Word is the name of a template that has no data.
@@ -43,25 +43,28 @@ func (t Word) Block(w templates.Writer) templates.Text { return w.Block(string(t
 // Plain renders the template as one line with no markup.
 func (t Word) Plain(w templates.Writer) string { return w.Word(string(t)) }
 
-// given is a struct as a template's data. Unlike Fields it makes no map of it, which tells on a page of many lines.
-func given(data any) templates.Data { return templates.Data{"": fields.Of(data)} }
-
 // Fields returns a struct's fields by name, with those of its embedded structs among them.
-func Fields(data any) templates.Data { return asData(fields.Of(data)) }
+func Fields(data any) templates.Data {
+	fields := templates.Data{}
+	addFields(fields, reflect.ValueOf(data))
+	return fields
+}
 
-func asData(from fields.Struct) templates.Data {
-	data := templates.Data{}
-	for name, value := range from.All {
-		if structs, ok := value.([]fields.Struct); ok {
-			list := make([]templates.Data, len(structs))
-			for i, element := range structs {
-				list[i] = asData(element)
+func addFields(to templates.Data, from reflect.Value) {
+	for field, value := range from.Fields() {
+		switch {
+		case field.Anonymous:
+			addFields(to, value)
+		case value.Kind() == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct:
+			list := make([]templates.Data, value.Len())
+			for i := range list {
+				list[i] = Fields(value.Index(i).Interface())
 			}
-			value = list
+			to[field.Name] = list
+		default:
+			to[field.Name] = value.Interface()
 		}
-		data[name] = value
 	}
-	return data
 }
 
 // Data that templates of several topics share.

@@ -18,17 +18,21 @@ import (
 func catalogue() []sampler {
 	return []sampler{
 		Alert, AlertBrief, Over, Recovered, Storm, StormRest, AlertUnstable, AlertPromise, AlertCommand, AlertLedger,
-		AlertLines, AlertSettings, AlertDataFolder, AlertReplies, AlertUnheard, AlertOutage, OutageOver, Reached, AlertStuck, AlertLost,
+		AlertLines, AlertSettings, AlertDataFolder, AlertReplies, AlertUnheard, AlertOutage, OutageOver, Reached, AlertStuck,
+		AlertLost,
 		AlertNowhere, AlertGone, AlertRecords, AlertLogin, AlertLoop,
-		Happened, Run, TodayWords, FaultTimer, FaultJob, FaultNoBot, AskFacts, TakenFacts, ItemFacts, Mark, Closed, InTrouble, Aftermath, AgentState, When,
+		Happened, Run, TodayWords, FaultTimer, FaultJob, FaultNoBot, AskFacts, TakenFacts, ItemFacts, Mark, Closed,
+		InTrouble, Aftermath, AgentState, When,
 		Agent, HalfWay, AlertWaits, AlertCutOff, CutOffOver, StopInForce, StopTaken, StopLifted, StopHolds, NotStopped,
 		Denied, Tokens, AlertTokens, AlertCommits, Request, AgentReply, AgentSaw,
 		PutFirst, PutOff, BadTime, PromiseEnded, List, ListEmpty, Week, WeekCounts, WeekDecided, AlreadyTold,
 		LoginOver, Watch, WatchOver, Certificate, CertificateOver, CertificateFix, Away, AwayWhen, Return,
 		Morning, Midday, Evening, Status, Continued, Reacted, NotActedOn, Commands,
 		WordA, WordB, WordUndo, WordDone, WordDrop, WordMore, WordStatus, Task, Moves, Promise, RedItem, NoBuild, NothingOpen,
-		Question, Options, OptionsAgain, Terms, OpenQuestion, Hands, NotShown, Broken, Fell, KeptOnWord, Withdrawn, Defaulted, Relayed, Elsewhere,
-		CommandFailed, Closure, NotMerged, Attempt, DueMoved, NotAsked, Opinion, Reverified, NothingClosed, Idle, OpenCounts, LiveAlert,
+		Question, Options, OptionsAgain, Terms, OpenQuestion, Hands, NotShown, Broken, Fell, KeptOnWord, Withdrawn,
+		Defaulted, Relayed, Elsewhere,
+		CommandFailed, Closure, NotMerged, Attempt, DueMoved, NotAsked, Opinion, Reverified, NothingClosed, Idle, OpenCounts,
+		LiveAlert,
 		Lapsed, TemplateBroken, Hidden, Kept, Decided, Undone, Confirmed, Rejected, Dropped, HandsDone, Unchanged, Recorded,
 		Which, About, Menu, NoSuch, NothingToUndo, NothingToAnswer, NothingForHands, DropWhat, Help, NothingMore, MoreFailed,
 		Language, Report, ReportFailed, ReportName, WentSilent, Weekly, Notice, TestMessage, Paired, DecisionRecord,
@@ -115,7 +119,8 @@ func TestReleasedTemplatesKeepTheirFields(t *testing.T) {
 	if os.Getenv("ULIKA_TEST_PIN") != "" && !t.Failed() {
 		pinned, _, _ := strings.Cut(string(released), "\n")
 		for _, name := range slices.Sorted(maps.Keys(have)) {
-			pinned += "\n" + strings.Join(append([]string{name}, slices.Compact(slices.Sorted(slices.Values(have[name])))...), " ")
+			pinned += "\n" + strings.Join(append([]string{name},
+				slices.Compact(slices.Sorted(slices.Values(have[name])))...), " ")
 		}
 		if err := os.WriteFile("testdata/released.txt", []byte(pinned+"\n"), 0o600); err != nil {
 			t.Fatal(err)

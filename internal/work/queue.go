@@ -25,22 +25,27 @@ type Listing struct {
 	// Inbox counts the owner's messages that no agent has dealt with.
 	Inbox int `json:"inbox,omitzero"`
 
-	none   string
-	checks bool
+	none       string // what to print in place of no items
+	showChecks bool
 }
 
 func (l Listing) String() string {
 	var lines []string
 	for _, row := range l.Items {
-		if lines = append(lines, row.Line(100)); l.checks && row.Check != "" {
+		lines = append(lines, row.Line(100))
+		if l.showChecks && row.Check != "" {
 			lines = append(lines, "  done means: "+text.Short(row.Check, 200))
 		}
 	}
-	if hidden := l.Total - len(l.Items); hidden > 0 && !l.checks {
+	if hidden := l.Total - len(l.Items); hidden > 0 && !l.showChecks {
 		lines = append(lines, fmt.Sprintf("%d more; raise --n to see them.", hidden))
 	}
-	return cmp.Or(strings.TrimSpace(strings.Join(append(lines, l.Instead+l.Taken), "\n")), l.none) +
-		text.If(l.Inbox > 0, fmt.Sprintf("\nMessages from the owner that wait: %d. See `ulika inbox` first.", l.Inbox))
+	lines = append(lines, l.Instead+l.Taken)
+	out := cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), l.none)
+	if l.Inbox > 0 {
+		out += fmt.Sprintf("\nMessages from the owner that wait: %d. See `ulika inbox` first.", l.Inbox)
+	}
+	return out
 }
 
 // Queue has the verbs that look at what there is.
@@ -80,23 +85,29 @@ func (q Queue) Next(ctx context.Context, in NextInput) (Listing, error) {
 		return Listing{}, err
 	}
 	queue := q.queue(view, q.Now())
-	listing := Listing{Items: firstRows(q.Store, state, queue, max(1, in.N)), Total: len(queue), none: "Nothing is in the queue.", checks: true}
-	listing.Inbox = len(view.Inbox())
+	listing := Listing{
+		Items:      firstRows(q.Store, state, queue, max(1, in.N)),
+		Total:      len(queue),
+		Inbox:      len(view.Inbox()),
+		none:       "Nothing is in the queue.",
+		showChecks: true,
+	}
 	if len(queue) == 0 && len(view.Queue(q.Now())) > 0 {
 		listing.none = "Nothing is free: other agents hold all that is in the queue."
 	}
 	if in.Take {
 		return q.take(ctx, in.Project, listing)
 	}
-	barred := func(e ledger.Entry) error {
+	refusal := func(e ledger.Entry) error {
 		if e.Type != ledger.Task || state.InWork(e.Item, q.Now()) {
 			return nil
 		}
 		return state.MayClaim(e.Item, q.Caller.Agent, q.Now())
 	}
-	if len(queue) > 0 && barred(queue[0]) != nil {
-		listing.Instead = fmt.Sprintf("It cannot be taken now: %v.", barred(queue[0]))
-		if i := slices.IndexFunc(queue[:min(len(queue), 100)], func(e ledger.Entry) bool { return barred(e) == nil }); i >= 0 {
+	if len(queue) > 0 && refusal(queue[0]) != nil {
+		listing.Instead = fmt.Sprintf("It cannot be taken now: %v.", refusal(queue[0]))
+		head := queue[:min(len(queue), 100)]
+		if i := slices.IndexFunc(head, func(e ledger.Entry) bool { return refusal(e) == nil }); i >= 0 {
 			listing.Instead += " Meanwhile: " + row(q.Store, state, queue[i].Item, queue[i].Reason).Line(100)
 		}
 	}
@@ -109,14 +120,17 @@ func (q Queue) take(ctx context.Context, project string, listing Listing) (Listi
 	listing.Items = slices.DeleteFunc(listing.Items, func(r Row) bool { return r.Type == ledger.Task })
 	if err != nil {
 		return Listing{}, err
-	} else if result.ID == "" {
+	}
+	if result.ID == "" {
 		return listing, nil
 	}
 	state, task, err := q.Find(ctx, result.ID)
 	if err != nil {
 		return Listing{}, err
 	}
-	listing.ID, listing.Taken, listing.Items = result.ID, result.Text, append(listing.Items, row(q.Store, state, task, ""))
+	listing.ID = result.ID
+	listing.Taken = result.Text
+	listing.Items = append(listing.Items, row(q.Store, state, task, ""))
 	return listing, nil
 }
 

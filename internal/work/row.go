@@ -49,11 +49,15 @@ func (r Row) Line(width int) string {
 	if r.Estimate.Tokens > 0 {
 		facts = append(facts, fmt.Sprintf("~%d tokens", r.Estimate.Tokens))
 	}
-	name := text.If(r.Project != "", r.Project+" › ") + r.Title
+	name := r.Title
+	if r.Project != "" {
+		name = r.Project + " › " + name
+	}
 	if r.Who != "" {
 		name += " for " + r.Who
 	}
-	return strings.Join(slices.DeleteFunc(append([]string{r.ID + " " + text.Short(name, width)}, facts...), blank), " · ")
+	parts := append([]string{r.ID + " " + text.Short(name, width)}, facts...)
+	return strings.Join(slices.DeleteFunc(parts, blank), " · ")
 }
 
 func firstRows(records store.Store, state *ledger.State, entries []ledger.Entry, n int) []Row {
@@ -72,48 +76,79 @@ func row(records store.Store, state *ledger.State, it *ledger.Item, reason ledge
 	if it.Type == ledger.Task {
 		row.Kind, row.Check = it.Kind(), it.Check
 	}
+	if state.InWork(it, records.Now()) {
+		row.Agent = it.Holder
+	}
 	if it.Type == ledger.Task && it.Open() {
-		row.Agent = text.If(state.InWork(it, records.Now()), it.Holder)
 		row.Estimate = state.Estimate(it)
 	}
 	return row
 }
 
+// status says in words how an item stands.
 func status(records store.Store, state *ledger.State, it *ledger.Item) string {
-	now := records.Now()
 	switch {
-	case it.AwaitsMerge():
-		return "closed, " + labels(records.Proofs.Grade(it), it) + ", not merged: " + whereabouts(it.End)
-	case it.Closed():
-		return "closed, " + labels(records.Proofs.Grade(it), it)
-	case !it.Open() && it.End.Is(ledger.EvDrop):
+	case it.Type == ledger.Task:
+		return describeTask(records, state, it)
+	case it.End.Is(ledger.EvDrop):
 		return "dropped"
-	case !it.Open() && it.End.Is(ledger.EvDecide):
-		return "decided " + it.End.Choice + " by " + cmp.Or(it.End.By, "hand")
-	case !it.Open() && !it.BrokenAt(now).IsZero():
-		return "kept late"
-	case !it.Open():
-		return cmp.Or(text.If(it.Type == ledger.Promise, "kept"), "ended")
-	case !it.BrokenAt(now).IsZero():
-		return "broken"
-	case it.Origin().Auto:
-		return "a scanner's guess"
-	case it.Ticking():
-		return "takes " + it.Default + " at " + it.Shown.Deadline.Format("Mon 02.01 15:04")
-	case it.Type == ledger.Ask && it.Shown == nil:
-		return "not yet shown"
+	case it.Type == ledger.Promise:
+		return describePromise(it, records.Now())
 	case it.Type == ledger.Ask:
-		return "waits for the owner"
-	case it.PutOff(now):
-		return "put off by the owner until " + it.Later.In(now.Location()).Format("Mon 02.01 15:04")
-	case state.WaitsOn(it) != nil:
-		return "waits on " + state.WaitsOn(it).Label
-	case state.Stalled(it, now):
-		return "stalled"
-	case state.InWork(it, now):
-		return "in work" + text.If(it.Holder != "", " by "+it.Holder)
+		return describeAsk(it)
+	case it.Open():
+		return "open"
+	}
+	return "ended"
+}
+
+func describeTask(records store.Store, state *ledger.State, task *ledger.Item) string {
+	now := records.Now()
+	status := state.Status(task, now)
+	switch status {
+	case ledger.StatusNotMerged:
+		return "closed, " + labels(records.Proofs.Grade(task), task) + ", not merged: " + whereabouts(task.End)
+	case ledger.StatusClosed:
+		return "closed, " + labels(records.Proofs.Grade(task), task)
+	case ledger.StatusPutOff:
+		return "put off by the owner until " + task.Later.In(now.Location()).Format("Mon 02.01 15:04")
+	case ledger.StatusWaiting:
+		return "waits on " + state.WaitsOn(task).Label
+	case ledger.StatusInWork:
+		if task.Holder != "" {
+			return "in work by " + task.Holder
+		}
+	}
+	return string(status)
+}
+
+func describePromise(promise *ledger.Item, now time.Time) string {
+	broken := !promise.BrokenAt(now).IsZero()
+	switch {
+	case !promise.Open() && broken:
+		return "kept late"
+	case !promise.Open():
+		return "kept"
+	case broken:
+		return "broken"
+	case promise.Origin().Auto:
+		return "a scanner's guess"
 	}
 	return "open"
+}
+
+func describeAsk(ask *ledger.Item) string {
+	switch {
+	case ask.End.Is(ledger.EvDecide):
+		return "decided " + ask.End.Choice + " by " + cmp.Or(ask.End.By, "hand")
+	case !ask.Open():
+		return "ended"
+	case ask.Ticking():
+		return "takes " + ask.Default + " at " + ask.Shown.Deadline.Format("Mon 02.01 15:04")
+	case ask.Shown == nil:
+		return "not yet shown"
+	}
+	return "waits for the owner"
 }
 
 func why(it *ledger.Item, reason ledger.Reason) string {
@@ -121,11 +156,17 @@ func why(it *ledger.Item, reason ledger.Reason) string {
 	case ledger.PromiseBroken:
 		return "a broken promise"
 	case ledger.PromiseBurning:
-		return cmp.Or(text.If(it.Due.IsZero(), "a promise with no due"), "a promise due within the hour")
+		if it.Due.IsZero() {
+			return "a promise with no due"
+		}
+		return "a promise due within the hour"
 	case ledger.PutFirst:
-		return "the owner put it first" + text.If(rejection(it) != "", ", and rejected its closure: "+text.Short(rejection(it), 300))
+		if rejection(it) != "" {
+			return "the owner put it first, and rejected its closure: " + text.Short(rejection(it), 300)
+		}
+		return "the owner put it first"
 	case ledger.Reopened:
-		return cmp.Or(text.If(it.Reopened.Is(ledger.EvChecked), "its closure fell"), "the owner rejected its closure") + text.If(rejection(it) != "", ": "+text.Short(rejection(it), 300))
+		return whyReopened(it)
 	case ledger.RollsBack:
 		return "rolls back " + it.Origin().Ask
 	case ledger.CarriesOut:
@@ -137,7 +178,10 @@ func why(it *ledger.Item, reason ledger.Reason) string {
 	case ledger.TodaysBuild:
 		return "today's build"
 	case ledger.SaidToday:
-		return "the owner said it today" + text.If(it.Origin().Said != "" && !it.Origin().Heard, ", by the agent's account")
+		if it.Origin().Said != "" && !it.Origin().Heard {
+			return "the owner said it today, by the agent's account"
+		}
+		return "the owner said it today"
 	case ledger.Forgotten:
 		return "untouched since " + it.Touched.Format("02.01")
 	case ledger.Oldest:
@@ -147,11 +191,24 @@ func why(it *ledger.Item, reason ledger.Reason) string {
 	}
 }
 
+func whyReopened(task *ledger.Item) string {
+	cause := "the owner rejected its closure"
+	if task.Reopened.Is(ledger.EvChecked) {
+		cause = "its closure fell"
+	}
+	if reason := rejection(task); reason != "" {
+		return cause + ": " + text.Short(reason, 300)
+	}
+	return cause
+}
+
 // labels describes a closure's grade in the words of the card.
 func labels(grade proof.Grade, task *ledger.Item) string {
 	words := grade.Labels()
-	if tests := task.End.Tests; tests > 0 {
-		words = append(words, fmt.Sprintf("%d test%s", tests, text.If(tests > 1, "s")))
+	if tests := task.End.Tests; tests == 1 {
+		words = append(words, "1 test")
+	} else if tests > 1 {
+		words = append(words, fmt.Sprintf("%d tests", tests))
 	}
 	if task.Rejection != nil && grade.Shortfall != proof.NothingChanged {
 		words = append(words, "rejected before")

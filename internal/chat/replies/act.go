@@ -73,16 +73,26 @@ func (r Reply) Act() Outcome {
 	if it, again := r.recorded(); again {
 		return answer(r, wording.Recorded, wording.RecordedData{At: r.Date, ID: wording.ID(it)})
 	}
-	if r.Reaction {
+	switch {
+	case r.Reaction:
 		return r.react()
-	} else if act := map[Verb]func() Outcome{Away: r.away, Back: r.back, Stop: r.stop, Go: r.goOn}[r.Verb]; act != nil {
-		return act()
+	case r.Verb == Away:
+		return r.away()
+	case r.Verb == Back:
+		return r.back()
+	case r.Verb == Stop:
+		return r.stop()
+	case r.Verb == Go:
+		return r.goOn()
 	}
 	word := words()[r.Verb]
-	if word.act == nil || r.Reason != "" && len(where(r.State.Matches(r.ID), ended)) != 1 { // then the reason is not to be lost
-		return r.keep()
+	reasonFitsNothing := r.Reason != "" && len(where(r.State.Matches(r.ID), ended)) != 1
+	if word.act == nil || reasonFitsNothing {
+		return r.keepForAgent()
 	}
-	switch items, unsure := r.candidates(word), r.unconfirmed(); {
+	items := r.candidates(word)
+	unsure := r.unconfirmed()
+	switch {
 	case len(items) > 1 || len(unsure) > 0:
 		return r.which(append(items, unsure...))
 	case len(items) == 1:
@@ -105,19 +115,21 @@ func (r Reply) recorded() (it *ledger.Item, found bool) {
 			return it, true
 		}
 	}
-	return nil, slices.ContainsFunc([]ledger.EventType{ledger.EvSaid, ledger.EvAway, ledger.EvStop, ledger.EvGo}, func(kind ledger.EventType) bool {
+	kinds := []ledger.EventType{ledger.EvSaid, ledger.EvAway, ledger.EvStop, ledger.EvGo}
+	return nil, slices.ContainsFunc(kinds, func(kind ledger.EventType) bool {
 		return slices.ContainsFunc(r.State.Standalone(kind), from)
 	})
 }
 
-// keep keeps the owner's words for the agent. They may be an answer, so an ask that
+// keepForAgent keeps the owner's words for the agent. They may be an answer, so an ask that
 // they are about loses its default, and if there is none, every clock gets more time.
-func (r Reply) keep() Outcome {
+func (r Reply) keepForAgent() Outcome {
 	said, data := r.request()
 	events := []ledger.Event{said}
 	for _, ask := range r.matches(append(ledger.FindIDs(r.Text), r.Replied...)) {
 		if ask.Open() && ask.Default != "" {
-			events, data.Waiting = append(events, ask.Event(ledger.NewNoDefault(r.Msg))), append(data.Waiting, r.standing(ask))
+			events = append(events, ask.Event(ledger.NewNoDefault(r.Msg)))
+			data.Waiting = append(data.Waiting, r.standing(ask))
 		} else if ask.Undoable() && !ask.Confirmed {
 			data.Taken = append(data.Taken, r.standing(ask))
 		}
@@ -132,7 +144,8 @@ func (r Reply) keep() Outcome {
 
 // choose answers an open question. On one that was decided without the owner, it confirms or reverses that.
 func (r Reply) choose(ask *ledger.Item) Outcome {
-	letter, data := string(r.Verb), r.standing(ask)
+	letter := string(r.Verb)
+	data := r.standing(ask)
 	data.Choice = ask.Branch(letter)
 	switch {
 	case ask.Decision() && ask.Open():
@@ -154,10 +167,13 @@ func (r Reply) choose(ask *ledger.Item) Outcome {
 // undo opens an ended task again, or reverses a decision that the owner did not make.
 func (r Reply) undo(it *ledger.Item) Outcome {
 	if it.Type == ledger.Task && !it.Open() {
-		undone, data := it.Event(ledger.NewUndone(r.Msg)), r.standing(it)
-		undone.Text, data.Reason = text.Cut(r.Reason, maxKept), r.Reason
+		undone := it.Event(ledger.NewUndone(r.Msg))
+		undone.Text = text.Cut(r.Reason, maxKept)
+		data := r.standing(it)
+		data.Reason = r.Reason
 		return answer(r, wording.Rejected, data, undone)
-	} else if !it.Undoable() {
+	}
+	if !it.Undoable() {
 		return r.unchanged(it)
 	}
 	out := r.reverse(it, "")
@@ -168,7 +184,8 @@ func (r Reply) undo(it *ledger.Item) Outcome {
 // reverse undoes an ask's decision. If then is a letter, that branch is taken instead.
 func (r Reply) reverse(ask *ledger.Item, then string) Outcome {
 	rollback := !ask.Unstarted() && !r.State.Unbegun(ask) && !ask.Origin().Drops
-	command, stopped := rollback && ask.Command(ledger.BranchUndo) != "", r.State.Stopped(ask.Project())
+	command := rollback && ask.Command(ledger.BranchUndo) != ""
+	stopped := r.State.Stopped(ask.Project())
 	out := answer(r, wording.Undone, wording.UndoneData{
 		StandingData: r.standing(ask), Command: command, Held: command && stopped, Task: rollback, Then: ask.Branch(then),
 	}, r.State.Undo(ask, r.Msg, then)...)
@@ -190,7 +207,8 @@ func (r Reply) drop(it *ledger.Item) Outcome {
 func (r Reply) done(ask *ledger.Item) Outcome {
 	if ask.Type == ledger.Promise && ask.Open() {
 		return r.endPromise(ask)
-	} else if !needsHands(ask) {
+	}
+	if !needsHands(ask) {
 		return r.unchanged(ask)
 	}
 	events := r.State.Decide(ask, ledger.NewDecide(string(Done), ledger.ByOwner, r.Msg, ""))
@@ -223,11 +241,14 @@ func About(it *ledger.Item, proofs proof.Files, write templates.Writer) template
 	}
 	var latest wording.HistoryData
 	for i, e := range history {
-		if history[i].Text = text.Short(e.Text, templates.LineWidth); e.File != "" {
+		history[i].Text = text.Short(e.Text, templates.LineWidth)
+		if e.File != "" {
 			latest = e
 		}
 	}
-	data.History, data.Proof, data.ProofHeading = history[data.Earlier:], evidence(proofs.Read(latest.File)), wording.Run.Line(write, latest).Plain()
+	data.History = history[data.Earlier:]
+	data.Proof = evidence(proofs.Read(latest.File))
+	data.ProofHeading = wording.Run.Line(write, latest).Plain()
 	return wording.About.Block(write, data)
 }
 

@@ -43,7 +43,8 @@ func TestWhichItemIsMeant(t *testing.T) {
 		{"a message with no ask does not narrow it", q1 + ";" + task, "a", "M-0001", "A-0001"},
 		{"not a question that was never shown", unseen1, "a", "", ""},
 		{"nor one shown after it was written", unseen1 + ";-5m delivered A-0001", "a", "", ""},
-		{"an old card's settled question, not today's", q1 + ";-1h decide A-0001 choice=a by=owner" + q2, "a", "A-0001", "A-0001"},
+		{"an old card's settled question, not today's", q1 + ";-1h decide A-0001 choice=a by=owner" + q2, "a", "A-0001",
+			"A-0001"},
 		{"none of several settled ones", q1 + ";-1h drop A-0001" + q2 + ";-1h drop A-0002", "a", "A-0001 A-0002", ""},
 		{"an untold default still looks open", default1 + q2, "a", "", "A-0001 A-0002"},
 		{"a told default does not", told1 + q2, "a", "", "A-0002"},
@@ -91,7 +92,8 @@ func TestWhatEachWordDoes(t *testing.T) {
 			told1, "b", "undone A-0001 a 7; new M-0001; decide A-0001 b owner 7; new M-0002",
 			"↩️ Undone: Yes (Q1). The agent has a task to roll it back. Next: No · A-0001",
 		},
-		{told1, "undo", "undone A-0001 a 7; new M-0001", "↩️ Undone: Yes (Q1). The agent has a task to roll it back. " + reopened},
+		{told1, "undo", "undone A-0001 a 7; new M-0001",
+			"↩️ Undone: Yes (Q1). The agent has a task to roll it back. " + reopened},
 		{ran, "undo", "undone A-0001 a 7", "↩️ Undone: Yes (Q1). " + reopened},
 		{ran + finished, "undo", "undone A-0001 a 7", "↩️ Undone: Yes (Q1). The rollback runs now. " + reopened},
 		{
@@ -103,13 +105,16 @@ func TestWhatEachWordDoes(t *testing.T) {
 		{"-1h promise P-0001 what=P1 auto", "drop P-0001", "drop P-0001 owner 7", "🗑 Cancelled: P1 · P-0001"},
 		{hands, "готово", "decide A-0003 done owner 7", "👍 Done: Key · A-0003"},
 
-		{"-1h promise P-0001 what=P1", "drop P-0001", "", "Nothing has changed: P1 · open. A promise ends when its message is sent, or reply \"done P-0001\". · P-0001"},
+		{"-1h promise P-0001 what=P1", "drop P-0001", "",
+			"Nothing has changed: P1 · open. A promise ends when its message is sent, or reply \"done P-0001\". · P-0001"},
 		{closed, "drop M-0001", "", "Nothing has changed: T1 · closed on word, no machine check. · M-0001"},
 		{q1, "undo A-0001", "", `Nothing has changed: Q1 · open. Reply "a A-0001" or "b A-0001". · A-0001`},
 		{q1, "done A-0001", "", `Nothing has changed: Q1 · open. Reply "a A-0001" or "b A-0001". · A-0001`},
 		{hands, "a A-0003", "", `Nothing has changed: Key · open. Reply "done A-0003" when it is done. · A-0003`},
-		{q1 + q2, "a", "", "Which one? Nothing has changed. Q1 · A-0001; Q2 · A-0002[[a · Yes · A-0001] [a · Up · A-0002]] unsure"},
-		{default1 + default2, "undo", "", "Which one? Nothing has changed. Q1 · A-0001; Q2 · A-0002[[undo A-0001] [undo A-0002]]"},
+		{q1 + q2, "a", "", "Which one? Nothing has changed. Q1 · A-0001; Q2 · A-0002[[a · Yes · A-0001] [a · Up · " +
+			"A-0002]] unsure"},
+		{default1 + default2, "undo", "",
+			"Which one? Nothing has changed. Q1 · A-0001; Q2 · A-0002[[undo A-0001] [undo A-0002]]"},
 		{"", "M-0009", "", "There is no M-0009. Nothing has changed."},
 		{"", "a", "", "No question is waiting for that answer."},
 		{"", "undo", "", "There is nothing to undo."},
@@ -122,8 +127,11 @@ func TestWhatEachWordDoes(t *testing.T) {
 			"T1 · M-0001\nNow: cancelled\nDone means: Works\n04.08 09:00 recorded\n04.08 10:00 cancelled: Moot",
 		},
 
-		{q1 + q2, "why A-0001?", "said 7; no-default A-0001 7", "📝 Noted. No agent seems to be running, so this waits for the next one. No default now for A-0001: it waits for your a or b."},
-		{told1, "why A-0001?", "said 7", `📝 Noted. No agent seems to be running, so this waits for the next one. A-0001 is already decided: Yes. Reply "undo A-0001" to reverse it.`},
+		{q1 + q2, "why A-0001?", "said 7; no-default A-0001 7",
+			"📝 Noted. No agent seems to be running, so this waits for the next one. No default now for A-0001: it waits " +
+				"for your a or b."},
+		{told1, "why A-0001?", "said 7",
+			`📝 Noted. No agent seems to be running, so this waits for the next one. A-0001 is already decided: Yes. Reply "undo A-0001" to reverse it.`},
 		{q1, "hello", "said 7; paused A-0001 7", "📝 Noted. No agent seems to be running, so this waits for the next one."},
 	} {
 		out := reply(t, c.events, c.text).Act()
@@ -144,7 +152,8 @@ func TestWordsRestartAClockUnlessAReplyMayBeLost(t *testing.T) {
 	r := reply(t, q1, "hello")
 	out := r.Act()
 	if len(out.Restarts) != 1 || !out.Restarts[0].Deadline.Equal(ledgertest.Noon().Add(4*time.Hour)) ||
-		out.RestartAnswer.Plain() != "📝 Noted. No agent seems to be running, so this waits for the next one. More time to answer: A-0001 until 16:00." {
+		out.RestartAnswer.Plain() != "📝 Noted. No agent seems to be running, so this waits for the next one. More time to "+
+			"answer: A-0001 until 16:00." {
 		t.Errorf("%+v", out)
 	}
 	r.ReadSince = ledgertest.At("-1h")

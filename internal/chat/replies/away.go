@@ -18,8 +18,10 @@ func parseAway(text, bot string) (Command, bool) {
 	if len(words) < 2 || parseWords(words[0], bot).Verb != Away || strings.Contains(text, "?") {
 		return Command{}, false
 	}
-	command, short := parseWords(words[0], bot), len(words) <= usual
-	if words = words[1:]; slices.Contains(strings.Fields("until till to for до по на"), words[0]) {
+	command := parseWords(words[0], bot)
+	short := len(words) <= usual
+	words = words[1:]
+	if slices.Contains(strings.Fields("until till to for до по на"), words[0]) {
 		words = words[1:]
 	}
 	command.Until = strings.Join(words, " ")
@@ -29,24 +31,27 @@ func parseAway(text, bot string) (Command, bool) {
 
 // away begins an absence, or changes its end. It lasts no longer than the ledger's news.
 func (r Reply) away() Outcome {
-	until, err := r.Now.AddDate(0, 0, 7), error(nil)
+	until := r.Now.AddDate(0, 0, 7)
+	var err error
 	if r.Until != "" {
 		until, err = schedule.ParseTime(r.Until, r.Now)
 	}
 	switch {
 	case err != nil && strings.ContainsFunc(r.Until, unicode.IsLetter): // "away team lost"
-		return r.keep()
+		return r.keepForAgent()
 	case err != nil || !until.After(r.Now):
 		return Outcome{Answer: wording.AwayWhen.Block(r.Write)}
 	}
-	until = slices.MinFunc([]time.Time{until, r.Now.Add(ledger.Memory - 24*time.Hour)}, time.Time.Compare)
+	if latest := r.Now.Add(ledger.Memory - 24*time.Hour); until.After(latest) {
+		until = latest
+	}
 	return answer(r, wording.Away, wording.AwayData{Until: until}, r.State.Leave(r.Msg, until))
 }
 
 // back ends an absence. Its answer is the card that tells what happened, which the tick sends next.
 func (r Reply) back() Outcome {
 	if !r.State.Absent() {
-		return r.keep()
+		return r.keepForAgent()
 	}
 	return Outcome{Events: []ledger.Event{r.State.Leave(r.Msg, r.Now)}}
 }

@@ -83,23 +83,24 @@ type Command struct {
 // and a leading slash are allowed; one word more, or a question mark, makes it Words.
 // The undo of a task may go on with its reason, Later with a time, and List, Stop and Go with a project.
 func Parse(text, bot string) Command {
-	if c, isLabel := parseLabel(text, bot); isLabel {
-		return c
-	} else if away, is := parseAway(text, bot); is {
-		return away
-	} else if c, is := parseStop(text, bot); is {
-		return c
-	} else if c, ok := parseSteering(text, bot); ok {
-		return c
-	}
-	if words := strings.Fields(text); len(words) > 2 {
-		head := parseWords(words[0]+" "+words[1], bot)
-		if rest := strings.TrimLeft(strings.Join(words[2:], " "), "-–—:,. "); head.Verb == Undo && strings.HasPrefix(head.ID, "M-") && parseWords(text, bot).Verb == Words {
-			head.Reason = rest
-			return head
+	parsers := []func(text, bot string) (Command, bool){parseLabel, parseAway, parseStop, parseSteering, parseRejection}
+	for _, parse := range parsers {
+		if c, ok := parse(text, bot); ok {
+			return c
 		}
 	}
 	return parseWords(text, bot)
+}
+
+// parseRejection reads the undo of a task that goes on with its reason.
+func parseRejection(text, bot string) (Command, bool) {
+	words := strings.Fields(text)
+	if len(words) <= 2 || parseWords(text, bot).Verb != Words {
+		return Command{}, false
+	}
+	c := parseWords(words[0]+" "+words[1], bot)
+	c.Reason = strings.TrimLeft(strings.Join(words[2:], " "), "-–—:,. ")
+	return c, c.Verb == Undo && strings.HasPrefix(c.ID, "M-")
 }
 
 // parseLabel reads a button such as "a · send the short text · A-0003" by its two ends.
@@ -127,7 +128,8 @@ func parseWords(text, bot string) Command {
 			if bot != "" && !strings.EqualFold(to, bot) {
 				return Command{}
 			}
-			word, c.Direct = name, bot != ""
+			word = name
+			c.Direct = bot != ""
 		}
 		id, isID := ledger.ParseID(word)
 		switch {
@@ -135,15 +137,20 @@ func parseWords(text, bot string) Command {
 		case isID && c.ID == "":
 			c.ID = id
 		case word == "start" && slash:
-			c.Verb, c.Direct, verbs = Show, true, verbs+1
+			c.Verb = Show
+			c.Direct = true
+			verbs++
 		case verbOf(word) == Words:
 			return Command{}
 		default:
-			c.Verb, verbs = verbOf(word), verbs+1
+			c.Verb = verbOf(word)
+			verbs++
 		}
 	}
+	takesNoID := slices.Contains([]Verb{Away, Back, Stop, Go}, c.Verb)
+	needsID := c.Verb == First || c.Verb == Later
 	switch {
-	case verbs > 1 || c.ID != "" && slices.Contains([]Verb{Away, Back, Stop, Go}, c.Verb), c.ID == "" && (c.Verb == First || c.Verb == Later):
+	case verbs > 1, takesNoID && c.ID != "", needsID && c.ID == "":
 		return Command{}
 	case c.Verb == Show && c.ID == "":
 		return Command{Verb: Help}

@@ -7,16 +7,21 @@ import (
 
 func TestOnlyTheBareWordIsACommand(t *testing.T) {
 	for text, want := range map[string]Command{
-		"Undo.": {Verb: Undo}, "«ОТМЕНА»!": {Verb: Undo}, "/undo": {Verb: Undo}, "откат а-2": {Verb: Undo, ID: "A-0002"}, "Б": {Verb: B}, "1": {Verb: A},
+		"Undo.": {Verb: Undo}, "«ОТМЕНА»!": {Verb: Undo}, "/undo": {Verb: Undo}, "откат а-2": {Verb: Undo, ID: "A-0002"},
+		"Б": {Verb: B}, "1": {Verb: A},
 		"A-7 b": {Verb: B, ID: "A-0007"}, "м142": {Verb: Show, ID: "M-0142"}, "еще": {Verb: More}, "/start": {Verb: Help},
 		"/start M-0142": {Verb: Show, ID: "M-0142", Direct: true}, "/status@Our_Bot": {Verb: Status, Direct: true},
 		"undo M-142: it is still wrong?": {Verb: Undo, ID: "M-0142", Reason: "it is still wrong?"}, "undo A-1 please": {},
 		"away until next monday at 9 am": {Verb: Away, Until: "next monday at 9 am"}, "away team lost again on friday": {},
 		"позже M-1 в следующий понедельник в 9": {Verb: Later, ID: "M-0001", Until: "в следующий понедельник в 9"},
-		"Away until 10.08.": {Verb: Away, Until: "10.08"}, "уехала до пт": {Verb: Away, Until: "пт"}, "away tomorrow?": {}, "back up the site": {},
-		"Сначала м-3": {Verb: First, ID: "M-0003"}, "позже M-3 до пт.": {Verb: Later, ID: "M-0003", Until: "до пт"}, "неделя": {Verb: Week},
-		"later M-3 in 2 days": {Verb: Later, ID: "M-0003", Until: "in 2 days"}, "/list@our_bot Shop": {Verb: List, Project: "Shop", Direct: true},
-		"later": {}, "first M-3 then the rest": {}, "later M-3 needs a new design": {}, "later M-3 fri?": {}, "list the prices": {}, "week off": {},
+		"Away until 10.08.": {Verb: Away, Until: "10.08"}, "уехала до пт": {Verb: Away, Until: "пт"}, "away tomorrow?": {},
+		"back up the site": {},
+		"Сначала м-3":      {Verb: First, ID: "M-0003"}, "позже M-3 до пт.": {Verb: Later, ID: "M-0003", Until: "до пт"},
+		"неделя":              {Verb: Week},
+		"later M-3 in 2 days": {Verb: Later, ID: "M-0003", Until: "in 2 days"},
+		"/list@our_bot Shop":  {Verb: List, Project: "Shop", Direct: true},
+		"later":               {}, "first M-3 then the rest": {}, "later M-3 needs a new design": {}, "later M-3 fri?": {},
+		"list the prices": {}, "week off": {},
 		"undo?": {}, "don't undo that": {}, "a b": {}, "undo A-1 A-2": {}, "/undo@other_bot": {}, "a lot": {}, "": {},
 	} {
 		if got := Parse(text, "our_bot"); got != want {

@@ -33,14 +33,16 @@ func (r Reply) project() string {
 	}
 	meant := of(ledger.FindIDs(r.Text))
 	for _, name := range slices.Concat(r.Projects, r.State.Projects()) {
-		if whole, err := regexp.Compile(`(?i)(^|[^\pL\pN_/-])` + regexp.QuoteMeta(name) + `($|[^\pL\pN_/-])`); err == nil && whole.MatchString(r.Text) {
+		asWord, err := regexp.Compile(`(?i)(^|[^\pL\pN_/-])` + regexp.QuoteMeta(name) + `($|[^\pL\pN_/-])`)
+		if err == nil && asWord.MatchString(r.Text) {
 			meant = append(meant, name)
 		}
 	}
 	if len(meant) == 0 {
 		meant = of(r.Replied)
 	}
-	if meant = slices.Compact(meant); len(meant) != 1 {
+	meant = slices.Compact(meant)
+	if len(meant) != 1 {
 		return ""
 	}
 	return meant[0]

@@ -24,7 +24,8 @@ func (r Reply) giveTime(out *Outcome) (restarted []wording.RestartData) {
 		}
 		deadline := ask.DeadlineFrom(r.Now, r.Quiet)
 		if slices.ContainsFunc(ask.History, func(e *ledger.Event) bool { return e.Is(ledger.EvPaused) && e.Why == whyWords }) {
-			if deadline = r.Quiet.AfterAwake(r.Quiet.DaysOff.After(r.Now, 0), time.Hour); !deadline.After(ask.Shown.Deadline) {
+			deadline = r.Quiet.AfterAwake(r.Quiet.DaysOff.After(r.Now, 0), time.Hour)
+			if !deadline.After(ask.Shown.Deadline) {
 				continue
 			}
 		}
@@ -40,7 +41,8 @@ func (r Reply) giveTime(out *Outcome) (restarted []wording.RestartData) {
 func (r Reply) react() (out Outcome) {
 	data := wording.ReactedData{Against: strings.Contains(r.Text, "👎")}
 	for _, ask := range where(r.matches(r.Replied), func(it *ledger.Item) bool { return it.Open() && it.Decision() }) {
-		data.Asks, out.Buttons = append(data.Asks, r.standing(ask)), append(out.Buttons, []string{r.button(A, ask), r.button(B, ask)})
+		data.Asks = append(data.Asks, r.standing(ask))
+		out.Buttons = append(out.Buttons, []string{r.button(A, ask), r.button(B, ask)})
 		if data.Against && ask.Default != "" {
 			out.Events = append(out.Events, ask.Event(ledger.NewNoDefault(r.Msg)))
 		}

@@ -12,12 +12,14 @@ import (
 // parseSteering reads Later with a time and List or Go with a project. A word
 // or two after the id count as a time even if they cannot be read; more than that is a sentence.
 func parseSteering(text, bot string) (c Command, ok bool) {
-	const longest, marks = 100, "\"'`«»“”„‘’.!,:-–— "
+	const longest = 100
+	const marks = "\"'`«»“”„‘’.!,:-–— "
 	words := strings.Fields(text)
 	if len(words) < 2 || len(text) > longest || strings.Contains(text, "?") || parseWords(text, bot).Verb != Words {
 		return c, false
 	}
-	if c = parseWords(words[0], bot); (c.Verb == List || c.Verb == Go) && len(words) == 2 {
+	c = parseWords(words[0], bot)
+	if (c.Verb == List || c.Verb == Go) && len(words) == 2 {
 		c.Project = strings.Trim(words[1], marks)
 		return c, true
 	}
@@ -46,7 +48,8 @@ func (r Reply) later(task *ledger.Item) Outcome {
 	}
 	data := wording.PutOffData{Item: wording.Of(task), Until: until}
 	if latest := written.Add(ledger.MaxPutOff); until.After(latest) {
-		data.Until, data.Capped = schedule.Midnight(latest), true
+		data.Until = schedule.Midnight(latest)
+		data.Capped = true
 	}
 	data.WholeDay = data.Until.Equal(schedule.Midnight(data.Until))
 	data.PastDue = !task.Due.IsZero() && task.Due.Before(data.Until)
@@ -75,6 +78,8 @@ func comesBack(text string, now time.Time) (time.Time, bool) {
 // endPromise keeps a promise on the owner's word, as of when they wrote it.
 func (r Reply) endPromise(promise *ledger.Item) Outcome {
 	keep := ledger.NewKeep(r.Msg)
-	keep.By, keep.Force, keep.Date = ledger.ByOwner, true, r.Date
+	keep.By = ledger.ByOwner
+	keep.Force = true
+	keep.Date = r.Date
 	return answer(r, wording.PromiseEnded, wording.Of(promise), promise.Event(keep))
 }

@@ -12,7 +12,8 @@ import (
 )
 
 // fillers are the words that add nothing to a stop or a go.
-const fillers = "please now all everything the agents agent work it on in and stop пожалуйста все всё всех сейчас агентов работу и стоп"
+const fillers = "please now all everything the agents agent work it on in and stop " +
+	"пожалуйста все всё всех сейчас агентов работу и стоп"
 
 // parseStop reads a message whose first sentence begins with "stop". An owner in a hurry does not keep to one word.
 func parseStop(text, bot string) (_ Command, isStop bool) {
@@ -25,7 +26,8 @@ func parseStop(text, bot string) (_ Command, isStop bool) {
 		return Command{}, false
 	}
 	c := parseWords(words[0], bot)
-	c.Project, c.Reason = strings.Join(words[1:], " "), strings.Join(sentences[1:], "")
+	c.Project = strings.Join(words[1:], " ")
+	c.Reason = strings.Join(sentences[1:], "")
 	return c, c.Verb == Stop
 }
 
@@ -36,8 +38,10 @@ func (r Reply) stop() (out Outcome) {
 		return r.keepWith(wording.NotStopped.Line(r.Write, wording.ProjectsData{Projects: strings.Join(r.projects(), ", ")}))
 	}
 	out.Answer = wording.StopTaken.Block(r.Write, wording.StopTakenData{
-		Project: strings.Join(projects, ", "), Halted: r.agents(projects, sessions.Halted),
-		NotYet: r.agents(projects, sessions.Working, sessions.Waiting, sessions.Silent), AtRest: r.agents(projects, sessions.Idle, sessions.CutOff),
+		Project: strings.Join(projects, ", "),
+		Halted:  r.agents(projects, sessions.Halted),
+		NotYet:  r.agents(projects, sessions.Working, sessions.Waiting, sessions.Silent),
+		AtRest:  r.agents(projects, sessions.Idle, sessions.CutOff),
 	})
 	if r.Reason != "" {
 		out = r.keepWith(out.Answer)
@@ -54,7 +58,7 @@ func (r Reply) stop() (out Outcome) {
 func (r Reply) goOn() Outcome {
 	stops := r.State.Stops()
 	if len(stops) == 0 {
-		return r.keep()
+		return r.keepForAgent()
 	}
 	projects, known := r.named()
 	project := projects[0] // a go has one word
@@ -64,17 +68,19 @@ func (r Reply) goOn() Outcome {
 	}
 	data := wording.GoData{Project: project, Halted: r.agents(projects, sessions.Halted)}
 	for _, ask := range r.State.Open(ledger.Ask) {
-		if ask.Ticking() && ask.Expired(r.Now, r.Now) && r.State.Stopped(ask.Project()) && (project == "" || ask.Project() == project) {
+		released := r.State.Stopped(ask.Project()) && (project == "" || ask.Project() == project)
+		if released && ask.Expired(r.Now, r.Now) {
 			data.Due = append(data.Due, wording.Of(ask))
 		}
 	}
 	return Outcome{Events: events, Answer: wording.StopLifted.Block(r.Write, data)}
 }
 
-// keepWith is keep, with a line before its answer.
+// keepWith is keepForAgent, with a line before its answer.
 func (r Reply) keepWith(first templates.Text) Outcome {
-	out := r.keep()
-	out.Answer, out.RestartAnswer = templates.Join(first, out.Answer), templates.Join(first, out.RestartAnswer)
+	out := r.keepForAgent()
+	out.Answer = templates.Join(first, out.Answer)
+	out.RestartAnswer = templates.Join(first, out.RestartAnswer)
 	return out
 }
 
@@ -83,11 +89,13 @@ func (r Reply) named() (named []string, known bool) {
 	all := r.projects()
 	for _, word := range slices.Concat([]string{r.Project}, strings.Fields(r.Project)) { // a name may have a space in it
 		word = strings.Trim(word, "\"'«»")
-		if i := slices.IndexFunc(all, func(name string) bool { return strings.EqualFold(name, word) }); i >= 0 && word == r.Project {
+		i := slices.IndexFunc(all, func(name string) bool { return strings.EqualFold(name, word) })
+		switch {
+		case i >= 0 && word == r.Project:
 			return all[i : i+1], true
-		} else if i >= 0 {
+		case i >= 0:
 			named = append(named, all[i])
-		} else if !strings.Contains(word, " ") && word != "" && !slices.Contains(strings.Fields(fillers), strings.ToLower(word)) {
+		case word != "" && !strings.Contains(word, " ") && !slices.Contains(strings.Fields(fillers), strings.ToLower(word)):
 			return []string{""}, false
 		}
 	}
@@ -113,7 +121,8 @@ func (r Reply) projects() []string {
 func (r Reply) agents(projects []string, states ...sessions.State) string {
 	var named []sessions.Session
 	for _, row := range sessions.Overview(r.Sessions, r.State, r.Now) {
-		if !row.Past && slices.Contains(states, row.State) && (projects[0] == "" || slices.Contains(projects, row.Session.Project)) {
+		inProjects := projects[0] == "" || slices.Contains(projects, row.Session.Project)
+		if inProjects && !row.Past && slices.Contains(states, row.State) {
 			named = append(named, row.Session)
 		}
 	}

@@ -14,7 +14,8 @@ import (
 func (r Reply) candidates(word word) []*ledger.Item {
 	if r.ID != "" {
 		return r.State.Matches(r.ID)
-	} else if word.fits == nil {
+	}
+	if word.fits == nil {
 		return nil
 	}
 	// A reply to an old card must not land on a question that was not in it.
@@ -67,7 +68,8 @@ func (r Reply) looksOpen(ask *ledger.Item) bool {
 // this one was written. This one is then a repeat, and must not land on another ask.
 func (r Reply) actedOnLater(ask *ledger.Item) bool {
 	return slices.ContainsFunc(ask.History, func(e *ledger.Event) bool {
-		return (e.Is(ledger.EvDecide) && e.By == ledger.ByOwner || e.Is(ledger.EvUndone, ledger.EvConfirmed)) && e.TS.After(r.Date)
+		byOwner := e.Is(ledger.EvDecide) && e.By == ledger.ByOwner || e.Is(ledger.EvUndone, ledger.EvConfirmed)
+		return byOwner && e.TS.After(r.Date)
 	})
 }
 
@@ -77,7 +79,9 @@ func (r Reply) unconfirmed() []*ledger.Item {
 	if r.ID != "" || len(r.Replied) > 0 || r.Verb != A && r.Verb != B {
 		return nil
 	}
-	return where(r.matches(r.Unconfirmed), func(ask *ledger.Item) bool { return ask.Open() && ask.Decision() && !r.looksOpen(ask) })
+	return where(r.matches(r.Unconfirmed), func(ask *ledger.Item) bool {
+		return ask.Open() && ask.Decision() && !r.looksOpen(ask)
+	})
 }
 
 // undoable returns the defaults told in the last day, or with none, those taken in the last week.
@@ -88,7 +92,8 @@ func (r Reply) undoable(asks []*ledger.Item) []*ledger.Item {
 		at := ask.ToldAt(ask.End)
 		return !at.IsZero() && !at.After(r.Date) && !ask.ToldLongAgo(r.Date)
 	})
-	if told = append(again, told...); len(told) > 0 {
+	told = append(again, told...)
+	if len(told) > 0 {
 		return told
 	}
 	return where(asks, func(ask *ledger.Item) bool { return r.Date.Sub(ask.End.TS) < undoWindow })
@@ -116,7 +121,8 @@ func (r Reply) which(items []*ledger.Item) Outcome {
 	out := Outcome{Unsure: r.Verb == A || r.Verb == B}
 	var choices []wording.StandingData
 	for _, it := range items[:min(len(items), most)] {
-		choices, out.Buttons = append(choices, r.standing(it)), append(out.Buttons, []string{r.button(r.Verb, it)})
+		choices = append(choices, r.standing(it))
+		out.Buttons = append(out.Buttons, []string{r.button(r.Verb, it)})
 	}
 	out.Answer = wording.Which.Fit(r.Write, wording.WhichData{Items: choices}, 5*templates.LineWidth)
 	return out

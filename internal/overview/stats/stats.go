@@ -15,6 +15,7 @@ import (
 	"ulika/internal/chat/chatlog"
 	"ulika/internal/work/store"
 	"ulika/ledger"
+	"ulika/ledger/proof"
 	"ulika/schedule"
 )
 
@@ -46,7 +47,8 @@ func (f Figures) String() string {
 	fmt.Fprintln(table, "week of\tclosures proved\tasks by default\tdefaults undone\tpromises kept\tbroken\tmessages")
 	for _, w := range f.Weeks {
 		fmt.Fprintf(table, "%s\t%d of %d\t%d of %d\t%d\t%d\t%d\t%d\n",
-			w.Start.Format(time.DateOnly), w.Proved, w.Closed, w.Defaults, w.Settled, w.Undone, w.PromisesKept, w.PromisesBroken, w.Messages)
+			w.Start.Format(time.DateOnly), w.Proved, w.Closed, w.Defaults, w.Settled, w.Undone,
+			w.PromisesKept, w.PromisesBroken, w.Messages)
 	}
 	if slices.ContainsFunc(f.Weeks, func(w Week) bool { return len(w.Tokens) > 0 }) {
 		fmt.Fprintln(table, "\nweek of\tproject\ttokens")
@@ -80,32 +82,13 @@ func (c Counter) Weeks(ctx context.Context, n int) (Figures, error) {
 	if n < 1 || n > most {
 		return Figures{}, ledger.Refuse("--weeks is from 1 to %d", most)
 	}
-	now := c.Now()
-	noon := schedule.Midnight(now).Add(12*time.Hour).AddDate(0, 0, -(int(now.Weekday())+6)%7)
-	weeks, used := make([]Week, n), c.Tokens.Totals()
-	for i := range weeks {
-		weeks[i].Start = schedule.Midnight(noon.AddDate(0, 0, -7*(n-1-i)))
-		weeks[i].Tokens = used.Days(weeks[i].Start, 7)
-	}
-	of := func(t time.Time) *Week {
-		for i := n - 1; i >= 0 && !t.After(now); i-- {
-			if !t.Before(weeks[i].Start) {
-				return &weeks[i]
-			}
-		}
-		return &Week{}
-	}
-	state, err := c.Read(ctx, ledger.Scope{Since: weeks[0].Start})
+	t := newTally(n, c.Now(), c.Proofs)
+	state, err := c.Read(ctx, ledger.Scope{Since: t.Weeks[0].Start})
 	if err != nil {
 		return Figures{}, err
 	}
-	labels := map[string]int{}
 	for _, it := range state.All("") {
-		if c.count(it, now, of); it.Closed() && !of(it.End.TS).Start.IsZero() {
-			for _, label := range c.Proofs.Grade(it).Labels() {
-				labels[label]++
-			}
-		}
+		t.countItem(it)
 	}
 	messages := map[string]time.Time{}
 	for _, told := range state.Standalone(ledger.EvTold) { // all that another clone knows
@@ -115,31 +98,85 @@ func (c Counter) Weeks(ctx context.Context, n int) (Figures, error) {
 		messages[sent.Msg] = sent.At
 	}
 	for _, at := range messages {
-		of(at).Messages++
+		t.weekOf(at).Messages++
 	}
-	return Figures{Weeks: weeks, Labels: labels}, nil
+	used := c.Tokens.Totals()
+	for i, week := range t.Weeks {
+		t.Weeks[i].Tokens = used.Days(week.Start, 7)
+	}
+	return t.Figures, nil
 }
 
-func (c Counter) count(it *ledger.Item, now time.Time, of func(time.Time) *Week) {
-	switch broke := it.BrokenAt(now); {
-	case it.Closed():
-		if of(it.End.TS).Closed++; c.Proofs.Grade(it).Proved() {
-			of(it.End.TS).Proved++
-		}
-	case !broke.IsZero():
-		of(broke).PromisesBroken++
-	case it.Type == ledger.Promise && !it.Open() && !it.End.Is(ledger.EvDrop):
-		of(it.End.TS).PromisesKept++
+// A tally is Figures that are being counted.
+type tally struct {
+	Figures
+	now    time.Time
+	proofs proof.Files
+}
+
+// newTally returns n empty weeks, the last of which has now in it.
+func newTally(n int, now time.Time, proofs proof.Files) tally {
+	sinceMonday := (int(now.Weekday()) + 6) % 7
+	// Days are counted from noon, since a change of the clocks may skip a midnight.
+	mondayNoon := schedule.Midnight(now).Add(12*time.Hour).AddDate(0, 0, -sinceMonday)
+	weeks := make([]Week, n)
+	for i := range weeks {
+		weeks[i].Start = schedule.Midnight(mondayNoon.AddDate(0, 0, -7*(n-1-i)))
 	}
+	return tally{Figures: Figures{Weeks: weeks, Labels: map[string]int{}}, now: now, proofs: proofs}
+}
+
+// weekOf returns the week of a time. For one that is too old or in the future, it is a Week with no Start that nobody sees.
+func (t tally) weekOf(at time.Time) *Week {
+	for i, week := range slices.Backward(t.Weeks) {
+		if !at.Before(week.Start) && !at.After(t.now) {
+			return &t.Weeks[i]
+		}
+	}
+	return &Week{}
+}
+
+func (t tally) countItem(it *ledger.Item) {
+	brokenAt := it.BrokenAt(t.now)
+	switch {
+	case it.Closed():
+		t.countClosure(it)
+	case !brokenAt.IsZero():
+		t.weekOf(brokenAt).PromisesBroken++
+	case it.Type == ledger.Promise && !it.Open() && !it.End.Is(ledger.EvDrop):
+		t.weekOf(it.End.TS).PromisesKept++
+	}
+	t.countDecisions(it)
+}
+
+func (t tally) countClosure(task *ledger.Item) {
+	week := t.weekOf(task.End.TS)
+	if week.Start.IsZero() {
+		return
+	}
+	grade := t.proofs.Grade(task)
+	week.Closed++
+	if grade.Proved() {
+		week.Proved++
+	}
+	for _, label := range grade.Labels() {
+		t.Labels[label]++
+	}
+}
+
+func (t tally) countDecisions(ask *ledger.Item) {
 	byDefault := false
-	for _, e := range it.History {
-		if e.Is(ledger.EvDecide) {
+	for _, e := range ask.History {
+		week := t.weekOf(e.TS)
+		switch {
+		case e.Is(ledger.EvDecide):
 			byDefault = e.By == ledger.ByDefault
-			if of(e.TS).Settled++; byDefault {
-				of(e.TS).Defaults++
+			week.Settled++
+			if byDefault {
+				week.Defaults++
 			}
-		} else if e.Is(ledger.EvUndone) && byDefault {
-			of(e.TS).Undone++
+		case e.Is(ledger.EvUndone) && byDefault:
+			week.Undone++
 		}
 	}
 }

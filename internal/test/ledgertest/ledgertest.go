@@ -31,7 +31,8 @@ func Read(t *testing.T, events string) *ledger.State {
 	for n, event := range strings.FieldsFunc(events, func(r rune) bool { return r == ';' || r == '\n' }) {
 		words := strings.Fields(event)
 		if len(words) == 1 {
-			lines, unreadable = fmt.Appendln(lines, words[0]), unreadable+1
+			lines = fmt.Appendln(lines, words[0])
+			unreadable++
 			continue
 		}
 		fields := map[string]any{"ts": At(words[0]), "ev": words[1], "id": strings.TrimPrefix(words[2], "-"), "uid": UID(n + 1)}
@@ -40,7 +41,7 @@ func Read(t *testing.T, events string) *ledger.State {
 			if before, number, found := strings.Cut(value, "#"); found {
 				value = fmt.Sprintf("%s%016s", before, number)
 			}
-			switch fields[name] = value; {
+			switch {
 			case !valued:
 				fields[name] = true
 			case name == "due" || name == "deadline" || name == "date":
@@ -49,6 +50,8 @@ func Read(t *testing.T, events string) *ledger.State {
 				fields[name] = []string{value}
 			case name == "pool":
 				fields[name] = json.Number(value)
+			default:
+				fields[name] = value
 			}
 		}
 		line, _ := json.Marshal(fields)
@@ -61,7 +64,8 @@ func Read(t *testing.T, events string) *ledger.State {
 	state, err := file.Read(ledger.Everything())
 	if err != nil {
 		t.Fatal(err)
-	} else if problems, _ := state.Problems(); len(problems) > unreadable {
+	}
+	if problems, _ := state.Problems(); len(problems) > unreadable {
 		t.Fatal(problems)
 	}
 	return state

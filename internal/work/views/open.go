@@ -24,8 +24,10 @@ func markdown(line templates.Text) string { return text.Markdown(line.Plain()) }
 // item returns an open item's line. Only one wider than a card's line has room for the check.
 func (v Views) item(it *ledger.Item, width int) string {
 	data := wording.OpenItemData{
-		Item: wording.Of(it), Waits: wording.ID(v.State.WaitsOn(it)), Build: it.Build,
-		InWork: v.State.InWork(it, v.Now), Stalled: v.State.Stalled(it, v.Now), Broken: !it.BrokenAt(v.Now).IsZero(),
+		Item:       wording.Of(it),
+		TaskStatus: wording.StatusOf(v.State, it, v.Now),
+		Build:      it.Build,
+		Broken:     !it.BrokenAt(v.Now).IsZero(),
 	}
 	if width > templates.LineWidth {
 		data.Check = it.Check
@@ -36,26 +38,21 @@ func (v Views) item(it *ledger.Item, width int) string {
 // Open rewrites tasks/OPEN.md.
 func (v Views) Open() error {
 	agenda := v.State.Agenda(v.Now)
-	return v.Disk.WriteLines(v.Dir+"/"+OpenFile, func(yield func(string) bool) {
-		lines := []string{"# " + markdown(wording.OpenTitle.Line(v.Write)), "", markdown(wording.OpenNote.Line(v.Write))}
-		flush := func() bool {
-			stopped := slices.ContainsFunc(lines, func(line string) bool { return !yield(line) })
-			lines = lines[:0]
-			return !stopped
-		}
-		for _, t := range []ledger.Type{ledger.Promise, ledger.Task, ledger.Ask} {
-			section := []string{"", "## " + markdown(wording.OpenSection.Line(v.Write, wording.OpenSectionData{Type: templates.Text(t)})), ""}
-			for _, entry := range agenda {
-				if entry.Type != t {
-					continue
-				}
-				if lines, section = append(append(lines, section...), v.item(entry.Item, 5*templates.LineWidth)), nil; !flush() {
-					return
-				}
+	lines := []string{"# " + markdown(wording.OpenTitle.Line(v.Write)), "", markdown(wording.OpenNote.Line(v.Write))}
+	for _, t := range []ledger.Type{ledger.Promise, ledger.Task, ledger.Ask} {
+		var items []string
+		for _, entry := range agenda {
+			if entry.Type == t {
+				items = append(items, v.item(entry.Item, 5*templates.LineWidth))
 			}
 		}
-		flush()
-	}, disk.Public)
+		if len(items) > 0 {
+			title := wording.OpenSection.Line(v.Write, wording.OpenSectionData{Type: templates.Text(t)})
+			lines = append(lines, "", "## "+markdown(title), "")
+			lines = append(lines, items...)
+		}
+	}
+	return v.Disk.WriteLines(v.Dir+"/"+OpenFile, slices.Values(lines), disk.Public)
 }
 
 // NowBlock rewrites the block between the markers in NOW.md, and nothing else in it.

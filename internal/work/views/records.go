@@ -79,8 +79,9 @@ func (v Views) decision(ask *ledger.Item, e *ledger.Event) templates.Text {
 	shown := cmp.Or(ask.ShownBefore(e), &ledger.Event{})
 	return wording.DecisionRecord.Fit(v.Write, wording.DecisionRecordData{
 		ID: wording.ID(ask), Title: ask.Title, At: e.TS, Msg: e.Msg, Letter: e.Choice, Choice: ask.Branch(e.Choice),
-		Undone: e.Is(ledger.EvUndone), Hands: !ask.Decision(), ByDefault: e.By == ledger.ByDefault, Relayed: e.By == ledger.ByRelay,
-		Quote: e.Text, Undo: ask.Origin().Undo, Shown: shown.TS, ShownIn: shown.Msg, Silence: e.TS.Sub(cmp.Or(shown.TS, e.TS)),
+		Undone: e.Is(ledger.EvUndone), Hands: !ask.Decision(),
+		ByDefault: e.By == ledger.ByDefault, Relayed: e.By == ledger.ByRelay, Quote: e.Text, Undo: ask.Origin().Undo,
+		Shown: shown.TS, ShownIn: shown.Msg, Silence: e.TS.Sub(cmp.Or(shown.TS, e.TS)),
 	}, templates.MessageWidth)
 }
 

@@ -39,7 +39,8 @@ func withBlockOf(committed, present []byte) []byte {
 }
 
 func withRecordsOf(committed, present, heading []byte) []byte {
-	record, have := regexp.MustCompile(`^- .* <!-- ([0-9a-f]{16}|h[0-9a-f]+) -->\r?\n$`), marks(committed)
+	record := regexp.MustCompile(`^- .* <!-- ([0-9a-f]{16}|h[0-9a-f]+) -->\r?\n$`)
+	have := marks(committed)
 	var added []byte
 	for line := range bytes.Lines(present) {
 		if match := record.FindSubmatch(line); match != nil && !have[string(match[1])] {

@@ -17,7 +17,8 @@ import (
 )
 
 func workspace(t *testing.T, events string) Views {
-	v := Views{Dir: t.TempDir(), State: ledgertest.Read(t, events), Now: ledgertest.Noon(), Write: templates.Load("en", "").At(ledgertest.Noon())}
+	v := Views{Dir: t.TempDir(), State: ledgertest.Read(t, events), Now: ledgertest.Noon(),
+		Write: templates.Load("en", "").At(ledgertest.Noon())}
 	must(t, os.Mkdir(v.Dir+"/tasks", 0o700))
 	return v
 }
@@ -93,7 +94,8 @@ func TestNowBlockHasAtMostTwentyLines(t *testing.T) {
 		}
 		v := workspace(t, events)
 		must(t, v.NowBlock())
-		if got, _ := v.read("NOW.md"); !strings.HasSuffix(string(got), last+"\n"+blockEnd+"\n") || strings.Count(string(got), "\n") > 20 {
+		if got, _ := v.read("NOW.md"); !strings.HasSuffix(string(got), last+"\n"+blockEnd+"\n") ||
+			strings.Count(string(got), "\n") > 20 {
 			t.Errorf("%d tasks:\n%s", tasks, got)
 		}
 	}
