@@ -131,7 +131,8 @@ func TestWhatGoesOnEachCard(t *testing.T) {
    a: Up · b: Down. Reply "a A-0002" or "b A-0002".
 ❓ Q5 (waiting since 03.08 14:00, $9) · A-0005
    a: x · b: y. Reply "a A-0005" or "b A-0005".
-🙌 Not yet put to you: Q3 · waiting 1 day, cost not checked · A-0003` + ab1 + "\n[a · Up · A-0002|b · Down · A-0002]\n[a · x · A-0005|b · y · A-0005]",
+🙌 Not yet put to you: Q3 · waiting 1 day, cost not checked · A-0003` + ab1 +
+				"\n[a · Up · A-0002|b · Down · A-0002]\n[a · x · A-0005|b · y · A-0005]",
 		},
 		{"a default", Morning, default1, nil, byDef + undoIt + "\n" + nothing + undo1},
 		{"a confirmed default", Morning, default1 + ";-1m confirmed A-0001", nil,
@@ -185,7 +186,8 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			"the lesser news, in order", Evening,
 			`-9h opinion - text=Hm;-9h ask-refused - title=Fourth;` + q1 + `;-2h drop A-0001;-5h promise P-0001 what=P1 due=+1h
 			-4h amend P-0001 due=+2h;-5h new M-0001 title=Big kind=build;-4h note M-0001 text=One result=fail
-			-3h note M-0001 text=Two proof_file=ok.txt;` + q2 + `;-1h decide A-0002 choice=a by=owner;-1h ran A-0002 what=a result=fail`, nil,
+			-3h note M-0001 text=Two proof_file=ok.txt;` + q2 +
+				`;-1h decide A-0002 choice=a by=owner;-1h ran A-0002 what=a result=fail`, nil,
 			`✖️ The command failed: Up (Q2) · A-0002
 No task was closed.
 ✖️ Big: One · no evidence on file · M-0001
@@ -202,8 +204,10 @@ No task was closed.
 		},
 		{
 			"each closure is re-verified once, and a fall sticks", Evening,
-			`-9h new M-0001 title=T1;-8h done M-0001;-9h new M-0002 title=T2;-8h done M-0002;-9h new M-0003 title=T3;-8h done M-0003
-			-7h told - card=evening events=M-0001:#2;-7h told - card=evening events=M-0002:#4;-7h told - card=evening events=M-0003:#6
+			`-9h new M-0001 title=T1;-8h done M-0001;-9h new M-0002 title=T2;-8h done M-0002
+			-9h new M-0003 title=T3;-8h done M-0003
+			-7h told - card=evening events=M-0001:#2;-7h told - card=evening events=M-0002:#4
+			-7h told - card=evening events=M-0003:#6
 			-6h checked M-0001 result=fail;-5h checked M-0001 result=ok;-6h checked M-0002 result=unknown
 			-6h checked M-0003 result=unknown;-5h checked M-0003 result=ok pool=7`, nil,
 			"🔴 Did not hold: T1. The task is open again · M-0001\n" + noClosure +

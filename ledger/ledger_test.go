@@ -61,7 +61,8 @@ func picture(t fataler, f *File, scope Scope) (lines []string) {
 }
 
 func TestAFileAsPeopleSaveItReadsAsACleanOne(t *testing.T) {
-	const clean = `{"ts":"2026-08-03T10:00:00Z","ev":"new","id":"M-0142","title":"Два","src":"owner","kind":"build","chat_id":"-1001234567890","due":"2026-08-05T18:00:00Z"}
+	const clean = `{"ts":"2026-08-03T10:00:00Z","ev":"new","id":"M-0142","title":"Два","src":"owner",` +
+		`"kind":"build","chat_id":"-1001234567890","due":"2026-08-05T18:00:00Z"}
 {"ts":"2026-08-03T11:00:00Z","ev":"take","id":"M-0142"}
 {"ts":"2026-08-03T12:00:00Z","ev":"ask","id":"A-0001","title":"Q","a":"x","b":"y","default":"b","deadline":"2026-08-05T12:00:00Z"}
 `
@@ -226,7 +227,8 @@ func TestTheSnapshotAndItsTailEqualAFullRead(t *testing.T) {
 // What is read can be written.
 func FuzzLine(f *testing.F) {
 	for _, seed := range []string{
-		`{"ts": "2026-08-03T10:00:00+05:00", "ev": "new", "id": "M-0001", "title": "Два", "paid": false, "due": null, "minutes": 10}`,
+		`{"ts": "2026-08-03T10:00:00+05:00", "ev": "new", "id": "M-0001", "title": "Два", ` +
+			`"paid": false, "due": null, "minutes": 10}`,
 		`{"ts":"2026-08-03 10:00","ev":"told","events":["M-1:h2"],"Tags":"a, b"}`,
 		`{"ev":"ask","id":"а3","ts":"3.8.2026","deadline":"2d","a":"\n"}`, `{"a":01}`, `{"a":"b",}`, `{}`,
 	} {

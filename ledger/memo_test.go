@@ -15,10 +15,14 @@ func TestAMemoKeepsEachStateAsItWasRead(t *testing.T) {
 		}
 		return all
 	}
+	rounds := 12
+	if testing.Short() {
+		rounds = 3
+	}
 	var readers sync.WaitGroup
 	for range 4 {
 		readers.Go(func() {
-			for i := range 12 {
+			for i := range rounds {
 				made, err := f.Create(noon(), NewTask("a task", "a check", SrcSelf))
 				if err != nil {
 					t.Error(err)

@@ -110,7 +110,8 @@ func TestALongReadReportsProgressAndIndexesEveryLine(t *testing.T) {
 	const tasks = chunkSize/entrySize/2 + 10
 	var lines strings.Builder
 	for n := 1; n <= tasks; n++ {
-		fmt.Fprintf(&lines, `{"ts":"2026-08-03T10:00:00Z","ev":"new","id":"M-%04d"}`+"\n"+`{"ts":"2026-08-03T10:00:00Z","ev":"done","id":"M-%04[1]d"}`+"\n", n)
+		fmt.Fprintf(&lines, `{"ts":"2026-08-03T10:00:00Z","ev":"new","id":"M-%04d"}`+"\n"+
+			`{"ts":"2026-08-03T10:00:00Z","ev":"done","id":"M-%04[1]d"}`+"\n", n)
 	}
 	f := fileOf(t, lines.String())
 	var progress []int64

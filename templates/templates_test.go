@@ -38,7 +38,9 @@ func TestTheLanguagesHaveTheSameTemplatesAndWords(t *testing.T) {
 }
 
 func TestRussianTemplatesHaveNoEnglish(t *testing.T) {
-	code := regexp.MustCompile(`(?s)\{\{.*?\}\}|«ulika [^»]*»|«kill[^»]*»|(?m)^\S+ = |\S+\.(toml|jsonl|md)|\[\[watch\]\]|(?m)^\$ ulika .*|data/(page-secret|opencode-password)?|OPENCODE_SERVER_PASSWORD|\.git/index\.lock|/menu|/help|ulika|Telegram|OpenCode|git|kill`)
+	code := regexp.MustCompile(`(?s)\{\{.*?\}\}|«ulika [^»]*»|«kill[^»]*»|(?m)^\S+ = |\S+\.(toml|jsonl|md)|` +
+		`\[\[watch\]\]|(?m)^\$ ulika .*|data/(page-secret|opencode-password)?|OPENCODE_SERVER_PASSWORD|` +
+		`\.git/index\.lock|/menu|/help|ulika|Telegram|OpenCode|git|kill`)
 	files, _ := builtIn.ReadDir("ru")
 	for _, file := range files {
 		source, _ := builtIn.ReadFile("ru/" + file.Name())

@@ -7,6 +7,7 @@ import (
 	"ulika/cards"
 	"ulika/internal/test/ledgertest"
 	"ulika/internal/tick"
+	"ulika/internal/tick/jobs"
 	"ulika/templates"
 )
 
@@ -14,7 +15,7 @@ func viewOf(t *testing.T, events string) view {
 	t.Helper()
 	now := ledgertest.Noon()
 	return view{
-		Source: Source{Cards: tick.Cards{Memory: &tick.Memory{}}},
+		Source: Source{Cards: tick.Cards{Memory: &jobs.Memory{}}},
 		Input:  cards.Input{State: ledgertest.Read(t, events), Now: now},
 		write:  templates.Load("en", "").At(now),
 	}

@@ -131,7 +131,8 @@ func TestWhatEachWordDoes(t *testing.T) {
 			"📝 Noted. No agent seems to be running, so this waits for the next one. No default now for A-0001: it waits " +
 				"for your a or b."},
 		{told1, "why A-0001?", "said 7",
-			`📝 Noted. No agent seems to be running, so this waits for the next one. A-0001 is already decided: Yes. Reply "undo A-0001" to reverse it.`},
+			`📝 Noted. No agent seems to be running, so this waits for the next one. ` +
+				`A-0001 is already decided: Yes. Reply "undo A-0001" to reverse it.`},
 		{q1, "hello", "said 7; paused A-0001 7", "📝 Noted. No agent seems to be running, so this waits for the next one."},
 	} {
 		out := reply(t, c.events, c.text).Act()

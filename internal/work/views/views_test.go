@@ -156,3 +156,19 @@ func TestTheWaitForTheLockEndsWithItsContext(t *testing.T) {
 	}
 	wantFile(t, v, "CHANGELOG.md", "")
 }
+
+func TestAnOpenTaskIsListedWithOneStatus(t *testing.T) {
+	const ask = "; -1h ask A-1 task=M-1 a=x b=y"
+	for history, want := range map[string]string{
+		"-2h take M-1":                         "in work",
+		"-25h take M-1":                        "stalled",
+		"-30h take M-1; -2h stalled M-1" + ask: "waits on A-0001",
+		"-2h later M-1 due=24h" + ask:          "put off until 2026-08-05 12:00",
+	} {
+		now := ledgertest.Noon()
+		v := Views{State: ledgertest.Read(t, "-40h new M-1 title=Fix;"+history), Now: now, Write: templates.Load("en", "").At(now)}
+		if got := v.item(v.State.Matches("M-1")[0], templates.LineWidth); got != "- M-0001 Fix · "+want {
+			t.Errorf("after %s: %q", history, got)
+		}
+	}
+}
