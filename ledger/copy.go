@@ -68,7 +68,8 @@ func (f *File) seedCopy() error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	out, decoder := bufio.NewWriter(draft), newDecoder(f.zone())
+	out := bufio.NewWriter(draft)
+	decoder := newDecoder(f.zone())
 	err = eachLine(f.Path, func(text []byte) {
 		if e, err := decoder.decode(string(text)); err == nil && e != nil && e.Own() {
 			fmt.Fprintln(out, e.line)
@@ -94,7 +95,8 @@ func (f *File) onlyInCopy(d *decoder) ([]line, error) {
 			return
 		}
 		if e, err := d.decode(string(text)); err == nil && e != nil && e.Own() && !lacking[e.UID] {
-			taken, lacking[e.UID] = append(taken, line{text: e.line, event: e}), true
+			taken = append(taken, line{text: e.line, event: e})
+			lacking[e.UID] = true
 		}
 	}); err != nil || len(taken) == 0 {
 		return nil, err
@@ -150,7 +152,7 @@ func (f *File) addToCopy(b *reader, lines []byte) {
 	before := disk.StampOf(f.Copy)
 	if before == (disk.Stamp{}) && b.file != nil {
 		return // it is still to be seeded, and gets these lines then
-	} else if torn(f.Copy, before.Size) {
+	} else if endsMidLine(f.Copy, before.Size) {
 		lines = append([]byte{'\n'}, lines...)
 	}
 	if f.disk().Add(f.Copy, lines) == nil && before == b.summary.Copied {
@@ -158,8 +160,8 @@ func (f *File) addToCopy(b *reader, lines []byte) {
 	}
 }
 
-// torn reports whether a file of some size ends in the middle of a line.
-func torn(path string, size int64) bool {
+// endsMidLine reports whether a file of some size ends in the middle of a line.
+func endsMidLine(path string, size int64) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false

@@ -109,22 +109,23 @@ func (f *File) Get(key string) Record {
 // Set stores a record, keeping any other fields that the key has. Set a
 // LastSentAt only after a confirmed delivery.
 func (f *File) Set(key string, record Record) error {
-	return f.change(func(records map[string]json.RawMessage) { records[key] = record.over(records[key]) })
+	return f.change(func(records map[string]json.RawMessage) { records[key] = record.mergedInto(records[key]) })
 }
 
 // Update stores many records in one write. The zero Record forgets its key.
 func (f *File) Update(changes map[string]Record) error {
 	return f.change(func(records map[string]json.RawMessage) {
 		for key, record := range changes {
-			if records[key] = record.over(records[key]); record == (Record{}) {
+			records[key] = record.mergedInto(records[key])
+			if record == (Record{}) {
 				delete(records, key)
 			}
 		}
 	})
 }
 
-// over returns the record as JSON, with the other fields of an old one.
-func (r Record) over(old json.RawMessage) json.RawMessage {
+// mergedInto returns the record as JSON, with the other fields of an old one.
+func (r Record) mergedInto(old json.RawMessage) json.RawMessage {
 	var others map[string]json.RawMessage
 	_ = json.Unmarshal(old, &others) // a bad record is replaced
 	fields := map[string]any{}

@@ -15,9 +15,9 @@ import (
 	"ulika/internal/sys/disk"
 )
 
-// lingerer returns a command whose grandchild holds a named pipe open for as long as it lives. begun waits
+// lingeringCommand returns a command whose grandchild holds a named pipe open for as long as it lives. begun waits
 // for that grandchild, and returns the pipe, which ends when it does.
-func (w *workspace) lingerer() (command string, begun func() *os.File) {
+func (w *workspace) lingeringCommand() (command string, begun func() *os.File) {
 	path := filepath.Join(w.dir, "alive")
 	w.must(syscall.Mkfifo(path, 0o600))
 	return fmt.Sprintf(`(trap "" HUP INT QUIT; sleep 120 > '%s'; true) & wait`, path), func() *os.File {
@@ -40,6 +40,9 @@ func (w *workspace) mustEnd(pipe *os.File) {
 }
 
 func TestACommandEndsWithUlika(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts and signals many processes")
+	}
 	t.Parallel()
 	git := func(w *workspace, args ...string) {
 		cmd := exec.Command("git", args...)
@@ -82,7 +85,7 @@ func TestACommandEndsWithUlika(t *testing.T) {
 				t.Parallel()
 				w := newWorkspace(t, "[proof]\ntimeout = \"3m\"\n")
 				w.vars["TMPDIR"] = t.TempDir()
-				command, begun := w.lingerer()
+				command, begun := w.lingeringCommand()
 				ulika := prepare(w, command)
 				ulika.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 				w.must(ulika.Start())
@@ -98,7 +101,7 @@ func TestACommandEndsWithUlika(t *testing.T) {
 func TestAWrappedJobIsKilledWithUlika(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, "[[watch]]\nname = \"job\"\nbeat = \"1h\"\nrisk = \"r\"\nfix = \"f\"\n")
-	_, begun := w.lingerer()
+	_, begun := w.lingeringCommand()
 	// The job has ulika pass it a signal, which shows that ulika has finished starting it.
 	const job = `trap 'exec sleep 120 > "$ULIKA_HOME/alive"' USR1; kill -s USR1 $PPID; while :; do sleep 0.01; done`
 	ulika := w.spawn("4/09:00", "wrap", "job", "--", "sh", "-c", job)

@@ -30,27 +30,37 @@ func (s status) String() string { return string(s.Status) }
 // script makes a command that works whatever is broken in the workspace. Its first argument is a key.
 func (c *cli) script(use, short, example string, args cobra.PositionalArgs,
 	do func(context.Context, *app.App, []string) (outbox.Status, error)) *cobra.Command {
-	return c.inWorkspace(c.open, use, short, example, args, func(ctx context.Context, a *app.App, args []string) (fmt.Stringer, error) {
+	run := func(ctx context.Context, a *app.App, args []string) (fmt.Stringer, error) {
 		a.CheckState()
 		c.warn(a)
 		outcome, err := do(ctx, a, args)
 		if outcome == "" && err != nil {
 			return nil, err
 		}
-		if outage := a.Outbox().Outage(); outcome == outbox.Sent && a.Fallback != "" && !a.Printing() && (outage.Stands() || a.Sender == nil) {
-			fmt.Fprintln(c.stderr, "ulika: warning: it went by [fallback] cmd; `ulika doctor` says what is wrong with Telegram")
-		} else if outcome == outbox.Sent && a.Sender == nil {
-			fmt.Fprintln(c.stderr, "ulika: warning: there is no token, so it was only printed; `ulika pair` connects the owner")
+		if outcome == outbox.Sent {
+			c.warnIfNotByTelegram(a)
 		}
 		return status{args[0], cmp.Or(outcome, "recorded")}, err
-	})
+	}
+	return c.inWorkspace(c.open, use, short, example, args, run)
+}
+
+func (c *cli) warnIfNotByTelegram(a *app.App) {
+	switch {
+	case a.Printing():
+		fmt.Fprintln(c.stderr, "ulika: warning: there is no token, so it was only printed; `ulika pair` connects the owner")
+	case a.Fallback != "" && (a.Sender == nil || a.Outbox().Outage().Stands()):
+		fmt.Fprintln(c.stderr, "ulika: warning: it went by [fallback] cmd; `ulika doctor` says what is wrong with Telegram")
+	}
 }
 
 func (c *cli) alert() *cobra.Command {
 	var alert outbox.Alert
 	var class string
-	command := c.script("alert KEY --what TEXT --risk TEXT --fix TEXT", "Tell the owner of a problem; prints sent, throttled, held or queued",
-		`ulika alert backup --what "The backup has not run" --risk "a disk failure loses two days" --fix "systemctl --user start backup"`,
+	command := c.script("alert KEY --what TEXT --risk TEXT --fix TEXT",
+		"Tell the owner of a problem; prints sent, throttled, held or queued",
+		`ulika alert backup --what "The backup has not run" --risk "a disk failure loses two days" `+
+			`--fix "systemctl --user start backup"`,
 		cobra.ExactArgs(1), func(ctx context.Context, a *app.App, args []string) (_ outbox.Status, err error) {
 			if alert.Class, err = throttle.ParseClass(class); err != nil {
 				return "", ledger.Refuse("--class: %v", err)
@@ -106,7 +116,8 @@ func (c *cli) beat() *cobra.Command {
 	command := c.script("beat NAME", "Say that a watched job has run",
 		"backup.sh && ulika beat backup || ulika beat backup --fail", cobra.ExactArgs(1),
 		func(_ context.Context, a *app.App, args []string) (outbox.Status, error) {
-			switch err := a.Listens(args[0]); {
+			err := a.Listens(args[0])
+			switch {
 			case err != nil:
 				return "", err
 			case start:
@@ -140,13 +151,15 @@ func (c *cli) wrap() *cobra.Command {
 				c.warn(a)
 				err = a.Listens(args[0])
 			}
-			if warnUnrecorded(err); err != nil {
+			warnUnrecorded(err)
+			if err != nil {
 				c.code, _ = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, secret.Set{})
 				return
 			}
 			warnUnrecorded(a.WatchFiles().Start(args[0], a.Now()))
 			var last []string
-			if c.code, last = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, a.Runner.Secrets); a.Watch(args[0]).Harmless(c.code) {
+			c.code, last = watch.Wrap(args[1:], c.stdin, c.stdout, c.stderr, a.Runner.Secrets)
+			if a.Watch(args[0]).Harmless(c.code) {
 				warnUnrecorded(a.WatchFiles().Pass(args[0], a.Now()))
 			} else {
 				warnUnrecorded(a.WatchFiles().Fail(args[0], a.Now(), c.code, last))

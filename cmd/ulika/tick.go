@@ -39,7 +39,8 @@ func (c *cli) tick() *cobra.Command {
 }
 
 func (c *cli) loop() *cobra.Command {
-	return c.command("run", "Tick in the foreground, for a container; replies are answered within seconds", "ulika run", cobra.NoArgs,
+	return c.command("run", "Tick in the foreground, for a container; replies are answered within seconds",
+		"ulika run", cobra.NoArgs,
 		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
 			c.longRunning = true
 			open, err := c.opener()
@@ -77,7 +78,8 @@ func (c *cli) card() *cobra.Command {
 				shown.Lines = append(shown.Lines, line.Plain())
 			}
 			if len(card.Lines) == 0 {
-				fmt.Fprintln(c.stderr, "ulika: this card would be silent: nothing was proved and nothing turned red since the last one")
+				fmt.Fprintln(c.stderr, "ulika: this card would be silent: "+
+					"nothing was proved and nothing turned red since the last one")
 			}
 			for _, problem := range a.Words().Problems() {
 				fmt.Fprintf(c.stderr, "ulika: warning: the built-in template stands in for %s: %v\n", problem.File, problem.Err)

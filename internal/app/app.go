@@ -45,7 +45,8 @@ type App struct {
 
 // New opens a workspace.
 func New(w *config.Workspace, clock func() time.Time, terminal io.Writer) *App {
-	token, now := w.Token(), func() time.Time { return clock().In(w.Zone) }
+	token := w.Token()
+	now := func() time.Time { return clock().In(w.Zone) }
 	secrets := w.Secrets()
 	a := &App{
 		Workspace: w, Terminal: terminal,
@@ -57,10 +58,12 @@ func New(w *config.Workspace, clock func() time.Time, terminal io.Writer) *App {
 			Proofs: proof.Files{Dir: w.Path(config.ProofPath), BeforeWrite: w.Disk.BeforeWrite},
 			Now:    now,
 		},
-		Chatlog: chatlog.Log{Dir: w.Path(channels), Disk: w.Disk, Zone: w.Zone, StateDir: w.Path(w.StateDir), SentFile: w.Path("tasks/sent.jsonl")},
-		Runner:  command.Runner{Dir: w.Dir, Env: w.CommandEnv(), Proxy: w.Proxy(), Timeout: w.ProofTimeout, Secrets: secrets},
-		Log:     newLog(w, secrets, now),
-		Random:  rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
+		Chatlog: chatlog.Log{
+			Dir: w.Path(channels), Disk: w.Disk, Zone: w.Zone, StateDir: w.Path(w.StateDir), SentFile: w.Path("tasks/sent.jsonl"),
+		},
+		Runner: command.Runner{Dir: w.Dir, Env: w.CommandEnv(), Proxy: w.Proxy(), Timeout: w.ProofTimeout, Secrets: secrets},
+		Log:    newLog(w, secrets, now),
+		Random: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
 	}
 	a.keepSecretsOut()
 	a.Templates = a.loadTemplates()

@@ -53,7 +53,8 @@ func (a *App) Printing() bool {
 	return a.Sender == nil && a.BadToken == nil && !a.Chatlog.HasDelivered()
 }
 
-var errNoToken = errors.New("there is no token, although this workspace has sent to Telegram before; run `ulika pair` or set ULIKA_TOKEN")
+var errNoToken = errors.New("there is no token, although this workspace has sent to Telegram before; " +
+	"run `ulika pair` or set ULIKA_TOKEN")
 
 // Outbox builds the workspace's outbox.
 func (a *App) Outbox() *outbox.Box {

@@ -24,15 +24,18 @@ func (a *App) History() work.History {
 	}
 }
 
-// enableLedgerBackup has a workspace in a checkout keep copies of what it writes, where no stash, reset or change of branch reaches.
-// Any other keeps only a witness, by which it knows that its ledger is gone.
+// enableLedgerBackup has a workspace in a checkout keep copies of what it writes, where no stash, reset or
+// change of branch reaches. It also gives any workspace the witness by which it knows that its ledger is lost.
 func (a *App) enableLedgerBackup() {
-	checkout, file := git.Locate(a.Dir), a.Store.File
+	checkout := git.Locate(a.Dir)
 	if !checkout.Exists() {
 		a.Store.Witness = store.Witness{Path: a.Local(config.SeenFile), Disk: a.Disk}
 		return
 	}
-	file.Copy, a.Store.Proofs.Copies = a.Local(config.WrittenFile), a.Local("proof")
+	a.Store.Witness.MissingLines = func(ctx context.Context) (int, error) { return a.History().LostLines(ctx) }
+	a.Store.Proofs.Copies = a.Local("proof")
+	file := a.Store.File
+	file.Copy = a.Local(config.WrittenFile)
 	file.Busy = func() bool {
 		if checkout.Busy() != "" {
 			return true

@@ -17,23 +17,28 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 			a.BadToken = errNoToken
 		}
 	}
-	w, cards, as := a.Workspace, a.Cards(), a.Agent()
-	memory, alerts := cards.Memory, tick.Alerts{Box: cards.Box, Write: a.Write}
+	w := a.Workspace
+	cards := a.Cards()
+	as := a.Agent()
+	memory := cards.Memory
+	alerts := tick.Alerts{Box: cards.Box, Write: a.Write}
 	files, _ := a.Sender.(chat.Files)
 	menu, _ := a.Sender.(chat.Menu)
 	return tick.Tick{
 		Store: a.Store, Memory: memory, Alerts: alerts, Log: a.Log, Cards: cards,
 		Health: tick.Health{
 			Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner,
-			Commits: as.Commits, LostLines: as.LostLines, Witness: a.Store.Witness,
+			Commits: as.Commits, Witness: a.Store.Witness,
 		},
 		Replies: tick.Replies{
 			Alerts: alerts, Store: a.Store, Workspace: w, Receiver: a.Receiver(), Memory: memory, Cards: cards,
 			Decisions: as.RecordDecisions, Land: as.Land,
 			Files: tick.Attachments{From: files, Dir: a.Path(filesPath), Disk: a.Disk}, Menu: menu,
 		},
-		Lapses:   tick.Lapses{Alerts: alerts, Store: a.Store, Projects: a.Projects(), OwnerChats: a.ownerChats()},
-		Defaults: tick.Defaults{Alerts: alerts, Store: a.Store, Workspace: w, Chatlog: a.Chatlog, Memory: memory, Decisions: as.RecordDecisions},
+		Lapses: tick.Lapses{Alerts: alerts, Store: a.Store, Projects: a.Projects(), OwnerChats: a.ownerChats()},
+		Defaults: tick.Defaults{
+			Alerts: alerts, Store: a.Store, Workspace: w, Chatlog: a.Chatlog, Memory: memory, Decisions: as.RecordDecisions,
+		},
 		Commands: tick.Commands{
 			Alerts: alerts, Store: a.Store, Checker: a.checker(), Projects: a.Projects(),
 			Chatlog: a.Chatlog, MayRun: w.MayRun(), Decisions: as.RecordDecisions,
@@ -59,7 +64,8 @@ func (a *App) RunTick(ctx context.Context) (tick.Report, error) {
 // Cards builds the maker of cards.
 func (a *App) Cards() tick.Cards {
 	return tick.Cards{
-		Box: a.Outbox(), Store: a.Store, Workspace: a.Workspace, Receiver: a.Receiver(), Memory: a.Memory(), Projects: a.Projects(), Words: a.Words,
+		Box: a.Outbox(), Store: a.Store, Workspace: a.Workspace, Receiver: a.Receiver(), Memory: a.Memory(),
+		Projects: a.Projects(), Words: a.Words,
 		Sessions: a.Sessions(), Tokens: a.Tokens(),
 	}
 }

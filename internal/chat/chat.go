@@ -181,7 +181,8 @@ func (m Message) Ref() string { return Ref(m.Chat, m.ID) }
 // Key is the same for every delivery of one message, and differs for an edit.
 func (m Message) Key() string {
 	if m.Edited || m.ID == 0 {
-		return fmt.Sprintf("%s@%08x", m.Ref(), crc32.ChecksumIEEE(fmt.Append(nil, m.Date.UnixMilli(), m.From.ID, m.From.Username, m.Text)))
+		content := fmt.Append(nil, m.Date.UnixMilli(), m.From.ID, m.From.Username, m.Text)
+		return fmt.Sprintf("%s@%08x", m.Ref(), crc32.ChecksumIEEE(content))
 	}
 	return m.Ref()
 }

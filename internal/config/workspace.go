@@ -201,7 +201,8 @@ func (w *Workspace) Listens(name string) error {
 			names = append(names, watched.Name)
 		}
 	}
-	switch short := text.Short(name, 60); {
+	short := text.Short(name, 60)
+	switch {
 	case slices.Contains(names, name) || w.Broken != nil:
 		return nil
 	case len(names) == 0:

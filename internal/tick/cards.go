@@ -56,13 +56,18 @@ func (c Cards) daily(ctx context.Context, m moment) (actions []action, _ error) 
 		isDue, skip := j.turn(w.CardSlot(kind), w.Quiet, m.now, slots...)
 		if !w.Choices.On(j.name) {
 			actions = append(actions, j.passOver(w.CardSlot(kind), m.now))
-		} else if actions = append(actions, skip...); isDue && !w.Quiet.Holds(m.now) {
-			in, err := c.Gather(ctx)
-			if err != nil {
-				return actions, err
-			}
-			actions, sending = append(actions, c.sendDaily(j, cards.Build(kind, in), in)), true
+			continue
 		}
+		actions = append(actions, skip...)
+		if !isDue || w.Quiet.Holds(m.now) {
+			continue
+		}
+		in, err := c.Gather(ctx)
+		if err != nil {
+			return actions, err
+		}
+		actions = append(actions, c.sendDaily(j, cards.Build(kind, in), in))
+		sending = true
 	}
 	if sending {
 		return actions, nil
@@ -80,7 +85,8 @@ func (c Cards) sendDaily(j *job, card cards.Card, in cards.Input) action {
 	}
 	return action{why: j.because("send the " + j.name + " card"), do: func(ctx context.Context) error {
 		err := c.send(ctx, outbox.Message{Key: "card:" + j.name}, c.complete(ctx, card, in), nil, served)
-		if j.records[j.name] = j.records[j.name].Ended(c.Store.Now(), err); err != nil {
+		j.records[j.name] = j.records[j.name].Ended(c.Store.Now(), err)
+		if err != nil {
 			return err
 		}
 		return c.sendAlone(ctx)
@@ -96,7 +102,8 @@ func sentSince(state *ledger.State, kind cards.Kind, from, now time.Time) bool {
 
 // echo tells the owner what the agent says they chose, before it is carried out.
 func (c Cards) echo(ctx context.Context, m moment) ([]action, error) {
-	if m.state == nil || !slices.ContainsFunc(m.state.News(m.now), func(n ledger.News) bool { return n.Topic == ledger.Relayed && n.Urgent() }) {
+	relayed := func(n ledger.News) bool { return n.Topic == ledger.Relayed && n.Urgent() }
+	if m.state == nil || !slices.ContainsFunc(m.state.News(m.now), relayed) {
 		return nil, nil
 	}
 	return c.alone(ctx, m)
@@ -117,7 +124,8 @@ func (c Cards) alone(ctx context.Context, m moment) ([]action, error) {
 
 // nextAlone returns the next message that cannot wait, or a card with no lines.
 func (c Cards) nextAlone(ctx context.Context, state *ledger.State) (card cards.Card, in cards.Input, err error) {
-	now, noCards := c.Store.Now(), len(c.Workspace.SureCards()) == 0
+	now := c.Store.Now()
+	noCards := len(c.Workspace.SureCards()) == 0
 	if c.Workspace.Quiet.Holds(now) || !cards.Urgent(state, now, noCards) && (!noCards || len(c.Box.Missed()) == 0) {
 		return card, in, nil
 	} else if in, err = c.Gather(ctx); err != nil {
@@ -169,8 +177,10 @@ func (c Cards) send(ctx context.Context, envelope outbox.Message, card cards.Car
 		return card.Receipts(state, receipt.Ref, receipt.Date)
 	}
 	confirmed := func() error {
-		if c.remember(card, before); before == nil && slices.Contains(cards.Daily(), card.Kind) && !c.Memory.Printing {
-			c.Memory.Sent[card.Kind] = jobs.Dated[templates.Text]{Text: templates.Text(c.Box.Secrets.Blank(string(envelope.Text))), At: c.Store.Now()}
+		c.remember(card, before)
+		if before == nil && slices.Contains(cards.Daily(), card.Kind) && !c.Memory.Printing {
+			blanked := templates.Text(c.Box.Secrets.Blank(string(envelope.Text)))
+			c.Memory.Sent[card.Kind] = jobs.Dated[templates.Text]{Text: blanked, At: c.Store.Now()}
 		}
 		return sent()
 	}
@@ -191,9 +201,8 @@ func (c Cards) deliver(ctx context.Context, message outbox.Message, sent func() 
 		if receipt.Ref == "" {
 			return err
 		}
-		_, unrecorded := c.Store.Update(context.WithoutCancel(ctx), ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) {
-			return receipts(state, receipt), nil
-		})
+		record := func(state *ledger.State) ([]ledger.Event, error) { return receipts(state, receipt), nil }
+		_, unrecorded := c.Store.Update(context.WithoutCancel(ctx), ledger.Scope{}, record)
 		return errors.Join(err, unrecorded)
 	})
 }
@@ -207,12 +216,14 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 	state, err := c.Store.Recent(ctx)
 	in := cards.Input{
 		State: state, Now: now, Words: c.Words(), Proofs: c.Store.Proofs, Quiet: w.Quiet, RedTags: w.RedTags,
-		Bot: c.Receiver.KnownBot(), Shared: w.Shared(), Group: w.Group(), NoCards: len(w.SureCards()) == 0, Costs: map[string]string{},
+		Bot: c.Receiver.KnownBot(), Shared: w.Shared(), Group: w.Group(), NoCards: len(w.SureCards()) == 0,
+		Costs: map[string]string{},
 	}
 	for _, record := range c.Box.Standing() {
 		in.Alerts = append(in.Alerts, cards.Alert{Key: record.Key, What: record.What, Since: record.Since})
 	}
-	if in.Alerts = append(in.Alerts, c.Box.Missed()...); err == nil {
+	in.Alerts = append(in.Alerts, c.Box.Missed()...)
+	if err == nil {
 		in.Agents = agentsOf(sessions.Overview(c.Sessions.List(), state, now))
 	}
 	for _, kind := range cards.Daily() {
@@ -247,7 +258,8 @@ func (c Cards) Measure(ctx context.Context, in *cards.Input, kind cards.Kind) bo
 	_ = group.Wait() // a command that fails shows as "cost not checked"
 	known := map[string]jobs.Dated[string]{}
 	for i, result := range results {
-		if key := asks[i].Key(); result.Outcome == command.OK {
+		key := asks[i].Key()
+		if result.Outcome == command.OK {
 			in.Costs[key] = text.FirstLine(result.Stdout)
 			known[key] = jobs.Dated[string]{Text: text.Short(c.Box.Secrets.Blank(in.Costs[key]), templates.LineWidth), At: in.Now}
 		} else if last, measured := c.Memory.Costs[key]; measured {
@@ -282,8 +294,8 @@ func agentsOf(rows []sessions.Row) (agents []cards.Agent) {
 		s := row.Session
 		agents = append(agents, cards.Agent{
 			Key: s.ID, Program: s.Program.Title(), Project: s.Project, Name: s.Agent, State: string(row.State), Since: row.Since,
-			WaitsFor: s.Wait().What, Cause: string(s.Failure.Cause), LastWords: s.LastWords, Tasks: row.Tasks, HalfWay: row.HalfWay,
-			Worked: s.Answered, Past: row.Past,
+			WaitsFor: s.Wait().What, Cause: string(s.Failure.Cause), LastWords: s.LastWords,
+			Tasks: row.Tasks, HalfWay: row.HalfWay, Worked: s.Answered, Past: row.Past,
 		})
 	}
 	return agents

@@ -37,7 +37,8 @@ const (
 )
 
 func nextMove(state *ledger.State, ask *ledger.Item, mayRun bool) (_ move, why string) {
-	switch step := ask.NextStep(); {
+	step := ask.NextStep()
+	switch {
 	case step == nil && ask.Chosen != nil:
 		return takeChosen, "take " + ask.Chosen.Choice + ", now that the undo has worked"
 	case step == nil:
@@ -131,7 +132,9 @@ func (c Commands) finish(ctx context.Context, ask *ledger.Item, verdict proof.Ve
 		data := wording.Command(ask, &ran)
 		data.Task = c.stillWanted(ctx, ask)
 		alert := outbox.Compose(c.Write(), "command:"+ask.Label+":"+step.What, wording.AlertCommand, data)
-		alert.Essence, alert.Tags, alert.Once = step.Cause.Key(), ask.Origin().Tags, true
+		alert.Essence = step.Cause.Key()
+		alert.Tags = ask.Origin().Tags
+		alert.Once = true
 		if step.Cause.By == ledger.ByOwner || step.What == ledger.BranchUndo {
 			alert.Loud = outbox.AwakeUntil(step.Cause.TS) // it completes the answer to what the owner just wrote
 		}

@@ -121,7 +121,8 @@ func (d Defaults) take(heard *Hearing) plan {
 			case hold:
 				actions = append(actions, routine("%s: hold its default: %s", ask.Label, why))
 			default:
-				actions = append(actions, act(func(ctx context.Context) error { return d.settle(ctx, ask, *heard) }, "%s: %s", ask.Label, why))
+				settle := func(ctx context.Context) error { return d.settle(ctx, ask, *heard) }
+				actions = append(actions, act(settle, "%s: %s", ask.Label, why))
 			}
 		}
 		return actions, nil
@@ -131,7 +132,8 @@ func (d Defaults) take(heard *Hearing) plan {
 // settle rules again under the ledger's lock, and writes the outcome.
 func (d Defaults) settle(ctx context.Context, ask *ledger.Item, heard Hearing) error {
 	written, err := d.Store.Revisit(ctx, ask, func(state *ledger.State, ask *ledger.Item) []ledger.Event {
-		switch ruled, _ := d.rule(state, ask, heard, d.Box.Outage().Stands()); {
+		ruled, _ := d.rule(state, ask, heard, d.Box.Outage().Stands())
+		switch {
 		case !ask.Ticking():
 		case ruled == loseDefault:
 			lost := ask.Event(ledger.NewNoDefault(""))
@@ -153,7 +155,9 @@ func (d Defaults) settle(ctx context.Context, ask *ledger.Item, heard Hearing) e
 }
 
 // repliesAlert speaks when replies cannot be read and that has begun to cost something.
-func repliesAlert(m moment, heard Hearing, quiet schedule.Quiet, failingSince time.Time, write templates.Writer) (c outbox.Changes) {
+func repliesAlert(
+	m moment, heard Hearing, quiet schedule.Quiet, failingSince time.Time, write templates.Writer,
+) (c outbox.Changes) {
 	pollFailed := heard.Unpolled != nil
 	conflict := pollFailed && chat.ClassOf(heard.Unpolled) == chat.Conflict
 	held := slices.ContainsFunc(ticking(m.state), func(ask *ledger.Item) bool {

@@ -48,37 +48,62 @@ type Health struct {
 	Memory    *jobs.Memory
 	Runner    command.Runner
 	Commits   jobs.Commits
-	LostLines func(context.Context) (int, error)
 	Witness   store.Witness
 }
 
-func (h Health) check(_ context.Context, m moment) ([]action, error) {
+func (h Health) check(ctx context.Context, m moment) ([]action, error) {
 	w := h.Workspace
-	own := OwnFaults(w, m.state, FindLosses(h.Witness, m.state, h.Box), h.Write())
+	loss, unchecked := h.findLoss(ctx, m.state)
+	losses := Losses{Ledger: loss.AllOf, Lines: loss.Lines, Alerts: h.Box.RecordsDamaged()}
+	own := OwnFaults(w, m.state, losses, h.Write())
 	own.Resolve = append(own.Resolve, keyStuck) // since this tick runs
-	actions := h.post(commitsAlert(own, h.Commits.Failure(), m.now, h.Write()))
-	// Git's copy is compared whenever the ledger was changed other than by appending, and then for as long as lines are missing.
-	if m.state != nil && (h.Memory.Edition == nil || *h.Memory.Edition != m.state.Edition()) {
-		actions = append(actions, action{do: func(ctx context.Context) error { return h.compareWithGit(ctx, m.state.Edition()) }})
+	intact := m.state != nil && unchecked == nil && loss.Lines == 0
+	if intact {
+		own.Resolve = append(own.Resolve, keyLost)
 	}
-	if m.state != nil && !m.state.Began().IsZero() { // another program may have written all of it
-		seen := slices.MaxFunc([]time.Time{m.now, m.state.Began()}, time.Time.Compare)
-		actions = append(actions, action{do: func(context.Context) error { h.Witness.Note(seen); return nil }})
+	actions := h.post(commitsAlert(own, h.Commits.Failure(), m.now, h.Write()))
+	if intact {
+		actions = append(actions, action{do: func(context.Context) error {
+			h.noteIntact(m)
+			return nil
+		}})
 	}
 	var unwritable error
 	if w.Unwritable != nil {
 		unwritable = fmt.Errorf("data/ cannot be written: %w; free some disk space or mend its permissions", w.Unwritable)
 	}
-	return actions, errors.Join(w.Broken, m.unreadable, unwritable, h.Box.Unready)
+	return actions, errors.Join(w.Broken, m.unreadable, unwritable, h.Box.Unready, unchecked)
+}
+
+// findLoss asks the witness. Git is spared while the ledger has only grown since it was last found intact.
+func (h Health) findLoss(ctx context.Context, state *ledger.State) (store.Loss, error) {
+	if state == nil {
+		return store.Loss{}, nil
+	}
+	if h.Memory.Edition != nil && *h.Memory.Edition == state.Edition() {
+		return store.Loss{AllOf: h.Witness.Lost(state)}, nil
+	}
+	return h.Witness.Find(ctx, state)
+}
+
+// noteIntact also tells the witness of the ledger's events, since another program may have written all of them.
+func (h Health) noteIntact(m moment) {
+	h.Memory.Edition = new(m.state.Edition())
+	if began := m.state.Began(); began.After(m.now) {
+		h.Witness.Note(began)
+	} else if !began.IsZero() {
+		h.Witness.Note(m.now)
+	}
 }
 
 // Losses are the records that are gone, although nothing fails for want of them.
 type Losses struct {
 	Ledger time.Time // it had events then, and has none of them now
+	Lines  int       // git has so many that the ledger lacks
 	Alerts bool      // the file of their records is or was corrupt
 }
 
-// FindLosses looks for them. The state is nil if the ledger cannot be read.
+// FindLosses looks for those that can be found without git. The state is nil if the ledger cannot be read.
 func FindLosses(witness store.Witness, state *ledger.State, box *outbox.Box) Losses {
 	return Losses{Ledger: witness.Lost(state), Alerts: box.RecordsDamaged()}
 }
@@ -88,6 +113,9 @@ func (l Losses) Faults(write templates.Writer) (faults []outbox.Alert) {
 	if !l.Ledger.IsZero() {
 		data := wording.AlertGoneData{Seen: l.Ledger, Witness: config.LocalPath + "/" + config.SeenFile}
 		faults = append(faults, outbox.Compose(write, keyGone, wording.AlertGone, data))
+	}
+	if l.Lines > 0 {
+		faults = append(faults, outbox.Compose(write, keyLost, wording.AlertLost, wording.CountData{Count: l.Lines}))
 	}
 	if l.Alerts {
 		const file = "channels/" + outbox.AlertsFile
@@ -99,7 +127,8 @@ func (l Losses) Faults(write templates.Writer) (faults []outbox.Alert) {
 
 // OwnFaults raises an alert for each fault that there is, and resolves the others. With no state, the ledger cannot be read.
 func OwnFaults(w *config.Workspace, state *ledger.State, lost Losses, write templates.Writer) (c outbox.Changes) {
-	c.Raise, c.Resolve = lost.Faults(write), []string{outbox.DataKey, keySettings, keyLedger, keyRecords}
+	c.Raise = lost.Faults(write)
+	c.Resolve = []string{outbox.DataKey, keySettings, keyLedger, keyRecords}
 	if w.Unwritable != nil {
 		c.Raise = append(c.Raise, dataAlert(w, write))
 	}
@@ -147,27 +176,20 @@ func linesAlert(write templates.Writer, problems []ledger.Problem, count int) ou
 	for _, problem := range problems[:min(len(problems), most)] {
 		numbers = append(numbers, strconv.Itoa(problem.Line))
 	}
-	lines := strings.Join(numbers, ", ") + text.If(count > most, ", …")
+	if count > most {
+		numbers = append(numbers, "…")
+	}
+	lines := strings.Join(numbers, ", ")
 	alert := outbox.Compose(write, keyLines, wording.AlertLines, wording.AlertLinesData{Count: count, Lines: lines})
 	alert.Essence = fmt.Sprint(count, " lines") // a merge moves their numbers
 	return alert
 }
 
-func (h Health) compareWithGit(ctx context.Context, edition int64) error {
-	lost, err := h.LostLines(ctx)
-	if err != nil {
-		return err
-	} else if lost > 0 {
-		return h.Box.Raise(ctx, outbox.Compose(h.Write(), keyLost, wording.AlertLost, wording.CountData{Count: lost}))
-	}
-	h.Memory.Edition = &edition
-	return h.Box.Post(ctx, outbox.Changes{Resolve: []string{keyLost}})
-}
-
 // noteWrite raises or ends the alert for a ledger that takes no writes.
 func (h Health) noteWrite(ctx context.Context, refused bool) error {
 	if refused {
-		return h.Box.Raise(ctx, outbox.Compose(h.Write(), keyUnwritten, wording.AlertLedger, wording.AlertLedgerData{Write: true}))
+		data := wording.AlertLedgerData{Write: true}
+		return h.Box.Raise(ctx, outbox.Compose(h.Write(), keyUnwritten, wording.AlertLedger, data))
 	}
 	return h.Box.Post(ctx, outbox.Changes{Resolve: []string{keyUnwritten}})
 }
@@ -183,7 +205,8 @@ func (h Health) ping(ctx context.Context, healthy bool) {
 	} else if !healthy {
 		address = address.JoinPath("fail")
 	}
-	h.Runner.Timeout, h.Runner.Limit = 10*time.Second, 1<<10
+	h.Runner.Timeout = 10 * time.Second
+	h.Runner.Limit = 1 << 10
 	if result := h.Runner.Get(context.WithoutCancel(ctx), address.String()); result.Code/100 != 2 {
 		err = fmt.Errorf("ping_url: %s; check the address", result.Reason)
 	}

@@ -44,7 +44,12 @@ func (h Hearing) wholeSince(now time.Time) time.Time {
 
 // assume returns what a poll that found nothing would learn.
 func (r Replies) assume(now time.Time) Hearing {
-	heard := Hearing{Reading: r.Receiver.Reading(), Connected: r.Receiver.Inbox != nil, Feed: r.Workspace.Feed, ChatClock: now.Add(24 * time.Hour)}
+	heard := Hearing{
+		Reading:   r.Receiver.Reading(),
+		Connected: r.Receiver.Inbox != nil,
+		Feed:      r.Workspace.Feed,
+		ChatClock: now.Add(24 * time.Hour),
+	}
 	if !heard.Feed {
 		heard.Through = now
 	}
@@ -68,7 +73,9 @@ func (r Replies) fetch(heard *Hearing) plan {
 	}
 	return func(context.Context, moment) ([]action, error) {
 		return []action{{do: func(ctx context.Context) error {
-			if heard.Connected, heard.Feed = r.Receiver.Inbox != nil, r.Workspace.Feed; heard.Connected {
+			heard.Connected = r.Receiver.Inbox != nil
+			heard.Feed = r.Workspace.Feed
+			if heard.Connected {
 				heard.Unpolled = fetch(ctx)
 			}
 			heard.Reading = r.Receiver.Reading() // before applying, so that all it vouches for is applied
@@ -106,8 +113,11 @@ func (r Replies) unheard(ctx context.Context, messages []request) error {
 	if at.Unix() <= 0 {
 		at = r.Store.Now()
 	}
-	alert := outbox.Compose(r.Write(), unheardKey(message.Chat), wording.AlertUnheard, wording.AlertUnheardData{At: at, Garbled: message.Garbled})
-	if alert.Of, alert.Once = message.Key(), message.Garbled; !message.Garbled {
+	data := wording.AlertUnheardData{At: at, Garbled: message.Garbled}
+	alert := outbox.Compose(r.Write(), unheardKey(message.Chat), wording.AlertUnheard, data)
+	alert.Of = message.Key()
+	alert.Once = message.Garbled
+	if !message.Garbled {
 		alert.Essence = notApplied
 	}
 	if slices.ContainsFunc(r.Box.Standing(), func(s outbox.Record) bool { return s.Key == alert.Key && s.Of == alert.Of }) {

@@ -24,7 +24,9 @@ const (
 )
 
 // turnOf returns the latest occurrence of a job's slot, and what is to become of it.
-func turnOf(last schedule.Job, slot schedule.Slot, quiet schedule.Quiet, now time.Time, successors ...schedule.Slot) (time.Time, turn) {
+func turnOf(
+	last schedule.Job, slot schedule.Slot, quiet schedule.Quiet, now time.Time, successors ...schedule.Slot,
+) (time.Time, turn) {
 	occurrence, unserved := slot.Due(last.Slot, now)
 	if !unserved {
 		return occurrence, notDue
@@ -45,7 +47,9 @@ type job struct {
 }
 
 // turn reports whether the job is due. If it was missed, it returns the action that notes that.
-func (j *job) turn(slot schedule.Slot, quiet schedule.Quiet, now time.Time, successors ...schedule.Slot) (isDue bool, skip []action) {
+func (j *job) turn(
+	slot schedule.Slot, quiet schedule.Quiet, now time.Time, successors ...schedule.Slot,
+) (isDue bool, skip []action) {
 	var stands turn
 	if j.occurrence, stands = turnOf(j.records[j.name], slot, quiet, now, successors...); stands == missed {
 		skip = []action{act(func(context.Context) error { return j.served(j.occurrence, jobs.ErrMissed) },
@@ -98,7 +102,8 @@ func (c Chores) reverify(_ context.Context, m moment) ([]action, error) {
 		return skip, nil
 	}
 	if m.state != nil && m.state.Stopped("") {
-		return []action{act(func(context.Context) error { return j.served(m.now, nil) }, "re-verify nothing: %v", errStopped)}, nil
+		skip := func(context.Context) error { return j.served(m.now, nil) }
+		return []action{act(skip, "re-verify nothing: %v", errStopped)}, nil
 	}
 	var checked []ledger.Event
 	var served bool

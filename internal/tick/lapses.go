@@ -53,12 +53,15 @@ func (l Lapses) lapses(ctx context.Context, state *ledger.State, now time.Time) 
 func promiseAlerts(m moment, standing []outbox.Record, ownerChats []int64, write templates.Writer) (c outbox.Changes) {
 	open := map[string]bool{}
 	for _, promise := range m.state.Open(ledger.Promise) {
-		key, brokenAt := promisePrefix+promise.ID+":"+promise.Key(), promise.BrokenAt(m.now)
+		key := promisePrefix + promise.ID + ":" + promise.Key()
+		brokenAt := promise.BrokenAt(m.now)
 		open[key] = true
 		told := promise.Latest(ledger.EvBroken) != nil && !promise.ToldAt(promise.Origin()).IsZero()
 		if !brokenAt.IsZero() && promise.ToClient(ownerChats...) && !told {
-			alert := outbox.Compose(write, key, wording.AlertPromise, wording.AlertPromiseData{Item: wording.Of(promise), BrokenAt: brokenAt})
-			alert.Tags, alert.Once = append([]string{"client-promise"}, promise.Origin().Tags...), true
+			data := wording.AlertPromiseData{Item: wording.Of(promise), BrokenAt: brokenAt}
+			alert := outbox.Compose(write, key, wording.AlertPromise, data)
+			alert.Tags = append([]string{"client-promise"}, promise.Origin().Tags...)
+			alert.Once = true
 			c.Raise = append(c.Raise, alert)
 		}
 	}

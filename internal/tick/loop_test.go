@@ -29,7 +29,7 @@ func TestTheLoopOutlastsARefusalAndEndsWhenTheTimerMoves(t *testing.T) {
 			}
 			w.CheckState()
 			next := app.New(w, time.Now, io.Discard).Tick(ctx)
-			next.Health.LostLines = func(context.Context) (int, error) { return 0, refusal }
+			next.Health.Witness.MissingLines = func(context.Context) (int, error) { return 0, refusal }
 			return next
 		}, func(err error) { reported = append(reported, err) })
 		if !errors.Is(err, tick.ErrElsewhere) || ticks != 3 || time.Since(start) != 2*time.Minute {

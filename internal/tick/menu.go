@@ -67,7 +67,8 @@ func (r Replies) menu(q request) error {
 	w := r.Workspace
 	if choices := w.Choices; q.tap != (tap{}) && choices.LastTap != q.Key() {
 		choices.LastTap, choices.Language = q.Key(), cmp.Or(q.tap.language, choices.Language)
-		if choices.Reports = disk.OrEmpty(maps.Clone(choices.Reports)); q.tap.report != "" {
+		choices.Reports = disk.OrEmpty(maps.Clone(choices.Reports))
+		if q.tap.report != "" {
 			choices.Reports[q.tap.report] = !choices.On(q.tap.report)
 		}
 		if err := w.Choose(choices); err != nil {
@@ -77,7 +78,11 @@ func (r Replies) menu(q request) error {
 	write := r.Write()
 	var labels, languages []string
 	for _, report := range switches(w) {
-		labels = append(labels, cmp.Or(text.If(w.Choices.On(report), markOn), markOff)+reportLabel(write, report))
+		mark := markOff
+		if w.Choices.On(report) {
+			mark = markOn
+		}
+		labels = append(labels, mark+reportLabel(write, report))
 	}
 	for _, language := range templates.Languages() {
 		languages = append(languages, markLanguage+wording.Language.Plain(r.writeIn(language)))

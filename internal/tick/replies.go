@@ -56,7 +56,8 @@ func (r Replies) understand(message chat.Message) (q request, forUlika bool) {
 	q.Message = message
 	private := message.Chat == w.Owner
 	fromOwner := w.Owner != 0 && (message.From.ID == w.Owner || private && message.From.ID == 0)
-	if !fromOwner || chatlog.PairingCode(message.Text) != "" || !message.Garbled && r.Store.Now().Sub(message.Date) > ledger.Memory {
+	tooOld := !message.Garbled && r.Store.Now().Sub(message.Date) > ledger.Memory
+	if !fromOwner || chatlog.PairingCode(message.Text) != "" || tooOld {
 		return q, false
 	}
 	if !message.Edited && !message.Forward && !message.Garbled && message.Attached == "" {
@@ -101,7 +102,9 @@ func (r Replies) understood(messages []chat.Message) (requests []request) {
 
 // unapplied returns the owner's messages that the tick has not acted on.
 func (r Replies) unapplied() (requests []request, err error) {
-	err = r.Receiver.Peek(reader, func(message chat.Message) { requests = append(requests, r.understood([]chat.Message{message})...) })
+	err = r.Receiver.Peek(reader, func(message chat.Message) {
+		requests = append(requests, r.understood([]chat.Message{message})...)
+	})
 	return requests, err
 }
 
@@ -231,7 +234,8 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 	written, err := r.Store.Update(ctx, scope, func(state *ledger.State) ([]ledger.Event, error) {
 		out = replies.Reply{
 			Command: q.command, Msg: q.Key(), Date: q.Date, Text: q.Text, Replied: q.replied,
-			Attached: attached, Reaction: q.Attached == chat.Reaction, GroupBot: text.If(r.Workspace.Group(), r.Receiver.KnownBot()),
+			Attached: attached, Reaction: q.Attached == chat.Reaction,
+			GroupBot:    text.If(r.Workspace.Group(), r.Receiver.KnownBot()),
 			Unconfirmed: r.Receiver.Unsure(q.Date), ReadSince: heard.wholeSince(now),
 			State: state, Now: now, Write: r.Write(), Quiet: r.Workspace.Quiet, Proofs: r.Store.Proofs,
 			Projects: r.Cards.Projects.Names(), Sessions: r.Cards.Sessions.List(),

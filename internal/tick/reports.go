@@ -81,9 +81,11 @@ func (r Reports) compose(ctx context.Context, report *dueReport) error {
 	result := r.Runner.Shell(ctx, report.Cmd)
 	lines := text.Lines(result.Stdout)
 	shown := lines[:min(len(lines), maxReportLines)]
-	report.text = wording.Report.Block(r.Write(), wording.ReportData{Name: report.Name, Lines: shown, Hidden: len(lines) - len(shown)})
+	data := wording.ReportData{Name: report.Name, Lines: shown, Hidden: len(lines) - len(shown)}
+	report.text = wording.Report.Block(r.Write(), data)
 	if result.Outcome != command.OK {
-		report.text = wording.ReportFailed.Line(r.Write(), wording.ReportFailedData{Name: report.Name, Detail: text.FirstLine(result.Output)})
+		failure := wording.ReportFailedData{Name: report.Name, Detail: text.FirstLine(result.Output)}
+		report.text = wording.ReportFailed.Line(r.Write(), failure)
 		report.err = fmt.Errorf("report %s: %s; mend its cmd in ulika.toml", report.Name, result.Reason)
 	}
 	return nil

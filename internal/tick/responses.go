@@ -63,7 +63,8 @@ func (r Replies) owed(request *ledger.Request, told map[string]bool, now time.Ti
 	tasks := slices.DeleteFunc(slices.Clone(request.Tasks), func(task *ledger.Item) bool {
 		return told[task.Key()] || now.Sub(task.Origin().TS) >= ledger.Memory // its receipt would be out of sight
 	})
-	gathering := len(replies) == 0 && slices.ContainsFunc(tasks, func(task *ledger.Item) bool { return now.Sub(task.Origin().TS).Abs() < gatherFor })
+	justMade := func(task *ledger.Item) bool { return now.Sub(task.Origin().TS).Abs() < gatherFor }
+	gathering := len(replies) == 0 && slices.ContainsFunc(tasks, justMade)
 	if gathering || r.Workspace.Feed || !request.Tracked() {
 		tasks = nil
 	}
@@ -71,7 +72,8 @@ func (r Replies) owed(request *ledger.Request, told map[string]bool, now time.Ti
 		var data wording.ReceiptData
 		var keys []string
 		for _, task := range some {
-			data.Items, keys = append(data.Items, wording.ReceiptItem{ID: wording.ID(task), Title: text.Short(task.Title, 80)}), append(keys, task.Key())
+			data.Items = append(data.Items, wording.ReceiptItem{ID: wording.ID(task), Title: text.Short(task.Title, 80)})
+			keys = append(keys, task.Key())
 		}
 		add(wording.Receipt.Fit(r.Write(), data, templates.MessageWidth), "", keys...)
 	}
@@ -79,7 +81,8 @@ func (r Replies) owed(request *ledger.Request, told map[string]bool, now time.Ti
 		if e.Text == "" {
 			add(wording.AgentSaw.Line(r.Write()), seenMark, e.Key())
 		} else {
-			add(wording.AgentReply.Block(r.Write(), wording.AgentReplyData{Project: e.Project, Lines: text.Lines(e.Text)}), "", e.Key())
+			data := wording.AgentReplyData{Project: e.Project, Lines: text.Lines(e.Text)}
+			add(wording.AgentReply.Block(r.Write(), data), "", e.Key())
 		}
 	}
 	return all

@@ -91,7 +91,8 @@ func (r *round) step(ctx context.Context, name string, plans ...plan) {
 			errs = append(errs, r.perform(ctx, a))
 		}
 	}
-	err, records := outbox.Distinct(errs...), r.tick.Memory.Jobs
+	err := outbox.Distinct(errs...)
+	records := r.tick.Memory.Jobs
 	records[name] = records[name].Ended(r.tick.Store.Now(), err)
 	if err != nil && !slices.ContainsFunc(r.errs, func(old error) bool { return errors.Unwrap(old).Error() == err.Error() }) {
 		r.errs = append(r.errs, fmt.Errorf("%s: %w", name, err)) // once, though one cause fails several steps

@@ -54,7 +54,8 @@ func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hear
 	r.step(ctx, "lapses", t.Lapses.note, t.Alerts.sendUrgent)
 	r.step(ctx, "responses", t.Replies.respond)
 	r.step(ctx, "autodecide", t.Replies.askClock(&heard), t.Defaults.probe(&heard), t.Defaults.take(&heard))
-	r.step(ctx, "commands", t.Cards.echo, t.Commands.run, t.Commands.run, t.Commands.run, t.Commands.run) // an undo may free the other branch
+	// Commands get several turns, since an undo may free the other branch.
+	r.step(ctx, "commands", t.Cards.echo, t.Commands.run, t.Commands.run, t.Commands.run, t.Commands.run)
 	r.step(ctx, "reverification", t.Chores.reverify)
 	r.step(ctx, "watches", t.Watches.plans(lastTick)...)
 	r.step(ctx, "agents", t.Agents.catchUp, t.Agents.tell)
@@ -74,8 +75,10 @@ const ErrElsewhere = ledger.Refusal("run `ulika install` to move the timer here"
 // Run does one tick. A step that fails does not stop the others.
 func (t Tick) Run(ctx context.Context) (Report, error) {
 	w := t.Health.Workspace
-	if host, _ := os.Hostname(); !w.TicksHere() {
-		return Report{}, fmt.Errorf("only %s ticks in this workspace (tick_host), and this is %s; %w", w.TickHost, host, ErrElsewhere)
+	if !w.TicksHere() {
+		host, _ := os.Hostname() // it is only for the message
+		return Report{}, fmt.Errorf("only %s ticks in this workspace (tick_host), and this is %s; %w",
+			w.TickHost, host, ErrElsewhere)
 	}
 	ctx, cancel := context.WithTimeout(ctx, Limit)
 	defer cancel()

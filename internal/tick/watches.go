@@ -44,7 +44,8 @@ func (s Watches) plans(lastTick time.Time) []plan {
 		}
 		probes := states.Due(withShorterInterval(all, s.Box.Due()), m.now)
 		for i, w := range probes {
-			if actions = append(actions, routine("probe %s", w.Name)); w.File != "" {
+			actions = append(actions, routine("probe %s", w.Name))
+			if w.File != "" {
 				probes[i].File = s.Workspace.Path(w.File)
 			}
 		}
@@ -66,7 +67,8 @@ func (s Watches) plans(lastTick time.Time) []plan {
 	}}
 }
 
-// withShorterInterval has the watches whose alerts wait to be sent probed often, so that an outage or a night does not end in a stale alarm.
+// withShorterInterval has the watches whose alerts wait to be sent probed often,
+// so that an outage or a night does not end in a stale alarm.
 func withShorterInterval(all []watch.Watch, unsent []outbox.Record) []watch.Watch {
 	waiting := map[string]bool{}
 	for _, record := range unsent {
@@ -87,41 +89,67 @@ func ofWatch(record outbox.Record) bool {
 	return record.Of != "" && (strings.HasPrefix(record.Key, watchPrefix) || strings.HasPrefix(record.Key, certPrefix))
 }
 
-func watchAlerts(all []watch.Watch, states watch.States, standing []outbox.Record, now time.Time, write templates.Writer) (c outbox.Changes) {
-	watched, told := map[string]bool{}, map[string]bool{}
+func watchAlerts(
+	all []watch.Watch, states watch.States, standing []outbox.Record, now time.Time, write templates.Writer,
+) (c outbox.Changes) {
+	told := map[string]bool{}
 	for _, record := range standing {
 		told[record.Key] = record.Believed || record.State == outbox.Told
 	}
+	watched := map[string]bool{}
 	for _, w := range all {
 		state := states[w.Name]
 		watched[w.Name] = true
-		base := outbox.Alert{Of: w.Name, Risk: w.Risk, Fix: w.Fix, Class: w.Class, Tags: w.Tags}
-		switch alert, data := base, w.Describe(state); {
+		switch {
 		case state.Mending() && !told[watchPrefix+w.Name]: // the alarm would be followed at once by its end
 			c.Resolve = append(c.Resolve, watchPrefix+w.Name)
 		case state.Status.Bad() && !states.Silenced(w):
-			alert.Key = watchPrefix + w.Name
-			alert.What, alert.Over = wording.Watch.Line(write, data).Plain(), wording.WatchOver.Line(write, data).Plain()
-			alert.Essence, alert.Since, alert.Detail = string(state.Status), state.Since, state.Sample.Output
-			c.Raise = append(c.Raise, alert)
+			c.Raise = append(c.Raise, watchAlert(w, state, write))
 		case state.Status == watch.OK:
 			c.Resolve = append(c.Resolve, watchPrefix+w.Name)
 		}
 		// A certificate that has ended takes the probe down, which is then the one alert.
-		switch alert, data := base, (wording.CertificateData{Name: w.Name, End: state.CertEnd}); {
-		case now.Before(command.Certificate{Start: state.CertStart, End: state.CertEnd}.Overdue()):
+		certificate := command.Certificate{Start: state.CertStart, End: state.CertEnd}
+		switch {
+		case now.Before(certificate.Overdue()):
 			c.Resolve = append(c.Resolve, certPrefix+w.Name)
 		case state.Status == watch.OK && !state.CertEnd.IsZero():
-			alert.What, alert.Over = wording.Certificate.Line(write, data).Plain(), wording.CertificateOver.Line(write, data).Plain()
-			alert.Key, alert.Essence, alert.Fix = certPrefix+w.Name, state.CertEnd.UTC().Format(time.DateOnly), wording.CertificateFix.Plain(write)
-			c.Raise = append(c.Raise, alert)
+			c.Raise = append(c.Raise, certificateAlert(w, state.CertEnd, write))
 		}
 	}
 	for _, record := range standing {
-		unchecked := record.Key == certPrefix+record.Of && states[record.Of].Status == watch.OK && states[record.Of].CertEnd.IsZero()
-		if ofWatch(record) && !watched[record.Of] || unchecked {
-			c.Withdraw = append(c.Withdraw, record.Key) // the watch was removed or no longer sees a certificate, which is no recovery
+		state := states[record.Of]
+		removed := ofWatch(record) && !watched[record.Of]
+		noCertificate := record.Key == certPrefix+record.Of && state.Status == watch.OK && state.CertEnd.IsZero()
+		if removed || noCertificate { // neither is a recovery
+			c.Withdraw = append(c.Withdraw, record.Key)
 		}
 	}
 	return c
+}
+
+func watchAlert(w watch.Watch, state watch.State, write templates.Writer) outbox.Alert {
+	data := w.Describe(state)
+	return outbox.Alert{
+		Key: watchPrefix + w.Name, Of: w.Name, Class: w.Class, Tags: w.Tags,
+		What:    wording.Watch.Line(write, data).Plain(),
+		Risk:    w.Risk,
+		Fix:     w.Fix,
+		Over:    wording.WatchOver.Line(write, data).Plain(),
+		Essence: string(state.Status),
+		Since:   state.Since,
+		Detail:  state.Sample.Output,
+	}
+}
+
+func certificateAlert(w watch.Watch, end time.Time, write templates.Writer) outbox.Alert {
+	data := wording.CertificateData{Name: w.Name, End: end}
+	return outbox.Alert{
+		Key: certPrefix + w.Name, Of: w.Name, Class: w.Class, Tags: w.Tags,
+		What:    wording.Certificate.Line(write, data).Plain(),
+		Risk:    w.Risk,
+		Fix:     wording.CertificateFix.Plain(write),
+		Over:    wording.CertificateOver.Line(write, data).Plain(),
+		Essence: end.UTC().Format(time.DateOnly),
+	}
 }

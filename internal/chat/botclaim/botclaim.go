@@ -49,7 +49,8 @@ func RemoveDrafts(w *config.Workspace, before time.Time) {
 }
 
 func (c Claim) path() string {
-	return filepath.Join(folder(c.Workspace), fmt.Sprintf("bot-%d-%016x.json", c.BotID, xxhash.Sum64String(address(c.Workspace.APIURL))))
+	server := xxhash.Sum64String(address(c.Workspace.APIURL))
+	return filepath.Join(folder(c.Workspace), fmt.Sprintf("bot-%d-%016x.json", c.BotID, server))
 }
 
 func address(apiURL string) string { return strings.TrimRight(apiURL, "/") }
@@ -63,8 +64,9 @@ func (c Claim) Check() error {
 	if held.Dir == "" || sameFolder(held.Dir, c.Workspace.Dir) || c.lapsed(held) {
 		return nil
 	}
-	return &chat.Error{Class: chat.Conflict, Text: fmt.Sprintf("the workspace %s reads this bot's updates, so this one does not, "+
-		"or each would swallow the other's answers; give this one a bot of its own with `ulika pair`, or retire that one with `ulika -C %s uninstall`",
+	return &chat.Error{Class: chat.Conflict, Text: fmt.Sprintf("the workspace %s reads this bot's updates, "+
+		"so this one does not, or each would swallow the other's answers; "+
+		"give this one a bot of its own with `ulika pair`, or retire that one with `ulika -C %s uninstall`",
 		held.Dir, text.Shell(held.Dir))}
 }
 

@@ -42,7 +42,8 @@ func (l Log) Add(ctx context.Context, messages []chat.Message) error {
 			}
 		}
 	}
-	if messages = slices.DeleteFunc(slices.Clone(messages), func(m chat.Message) bool { return m.MovedTo != 0 }); len(messages) == 0 {
+	messages = slices.DeleteFunc(slices.Clone(messages), func(m chat.Message) bool { return m.MovedTo != 0 })
+	if len(messages) == 0 {
 		return nil
 	}
 	unlock, err := l.Disk.Lock(ctx, l.Dir, lockWait)
@@ -62,7 +63,8 @@ func (l Log) Add(ctx context.Context, messages []chat.Message) error {
 	var lines []byte
 	for _, message := range messages {
 		if line, err := disk.Line(message); err == nil && !seen[message.Key()] {
-			lines, seen[message.Key()] = append(lines, line...), true
+			lines = append(lines, line...)
+			seen[message.Key()] = true
 		}
 	}
 	if len(lines) == 0 {
@@ -142,7 +144,8 @@ func (l Log) Read(ctx context.Context, reader string, each func(chat.Message) (a
 		if err != nil {
 			return err
 		}
-		if at = next; acted {
+		at = next
+		if acted {
 			return save()
 		}
 		return nil

@@ -49,7 +49,8 @@ func Envelope(m chat.Message) string {
 // parseLine reads a Bot API update, or a line of a Mila receiver's journal.
 func (l *Listener) parseLine(raw disk.RawLine) (chat.Message, error) {
 	line := bytes.TrimSpace(bytes.TrimPrefix(raw.Data, []byte("\ufeff")))
-	switch method := gjson.GetBytes(line, "method").Str; {
+	method := gjson.GetBytes(line, "method").Str
+	switch {
 	case raw.TooLong():
 		return chat.Message{}, errors.New("it is over 1 MiB")
 	case len(line) > 0 && (method == "" || !json.Valid(line)):
@@ -73,7 +74,9 @@ func fromMila(entry gjson.Result) (chat.Message, error) {
 		m.Attached, m.Edited = chat.Reaction, true
 	}
 	to := chat.Reply{
-		ID: field("reply_to_message_id").Int(), From: chat.User{Username: field("reply_to_user").Str}, Text: field("reply_quote").Str,
+		ID:   field("reply_to_message_id").Int(),
+		From: chat.User{Username: field("reply_to_user").Str},
+		Text: field("reply_quote").Str,
 	}
 	if to != (chat.Reply{}) {
 		m.Reply = &to

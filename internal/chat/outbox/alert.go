@@ -218,7 +218,8 @@ func (b *Box) Fact(ctx context.Context, key string, failed, told bool) (Status, 
 	}
 	return b.change(ctx, func(s *session) Record {
 		alert := LoginAlert(s.Write(), provider).tidy(b.Secrets)
-		if s.noteLogin(provider, failed); !failed {
+		s.noteLogin(provider, failed)
+		if !failed {
 			return s.applyTo(resolved, key)
 		} else if told {
 			s.setSaid(key, throttle.Record{Essence: alert.Essence, LastSentAt: s.now.UnixMilli()})

@@ -50,8 +50,9 @@ func (s *session) fallBack(ctx context.Context, records []Record, failed map[str
 			record = s.Records[record.Key]
 			record.Failing = cmp.Or(record.Failing, s.now)
 			s.Records[record.Key] = record
-			// With nothing kept, there would be no later try.
-			if s.Unready != nil || s.Stateless || chat.ClassOf(err).Lasting() || schedule.Elapsed(record.Failing, fallbackAfter, s.now) {
+			needsPerson := s.Unready != nil || chat.ClassOf(err).Lasting()
+			lastTry := s.Stateless // nothing is kept for a later one
+			if needsPerson || lastTry || schedule.Elapsed(record.Failing, fallbackAfter, s.now) {
 				due = append(due, record)
 			}
 		}

@@ -35,10 +35,13 @@ func (b *Box) Unsent() (all []Unsent) {
 
 // Due returns the alerts that stand, and whose messages wait and are not held.
 func (b *Box) Due() []Record {
-	return slices.DeleteFunc(b.load().unsent(), func(r Record) bool { return r.State != Waiting || r.held(b.Quiet, b.RedTags, b.Now()) })
+	return slices.DeleteFunc(b.load().unsent(), func(r Record) bool {
+		return r.State != Waiting || r.held(b.Quiet, b.RedTags, b.Now())
+	})
 }
 
-// FlushUrgent sends the queued messages, and those of the chosen alerts that would pass quiet hours. With no such alert it does nothing.
+// FlushUrgent sends the queued messages, and those of the chosen alerts that would pass quiet hours.
+// With no such alert it does nothing.
 func (b *Box) FlushUrgent(ctx context.Context, chosen func(Record) bool) error {
 	urgent := func(r Record) bool { return r.urgent(b.RedTags) && chosen(r) }
 	if !slices.ContainsFunc(b.Due(), urgent) {

@@ -49,6 +49,9 @@ func raise(ctx context.Context, dir string, sender chat.Sender, key string) Stat
 
 func crowd(t *testing.T, dir string, sender chat.Sender, want Status) time.Duration {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("the crowd asks for the lock many thousands of times")
+	}
 	began := time.Now()
 	var group sync.WaitGroup
 	for i := range 10 {

@@ -45,7 +45,8 @@ func (o Outage) after(key string, err error, now time.Time) Outage {
 		o.Since = now
 	}
 	return Outage{
-		Since: cmp.Or(o.Since, now), Last: now, Cause: text.Short(cause, 300), Fix: fix, Lasting: chat.ClassOf(err).Lasting(), Refused: refused,
+		Since: cmp.Or(o.Since, now), Last: now, Cause: text.Short(cause, 300), Fix: fix,
+		Lasting: chat.ClassOf(err).Lasting(), Refused: refused,
 	}
 }
 

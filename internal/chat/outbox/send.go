@@ -66,11 +66,13 @@ func (b *Box) Send(ctx context.Context, message Message, delivered func(chat.Rec
 
 // barred says why nothing under this key may be tried now.
 func (s *session) barred(key string) error {
-	switch until, waits := s.backingOff(key); {
+	until, waits := s.backingOff(key)
+	switch {
 	case s.Unready != nil || s.down != nil:
 		return cmp.Or(s.Unready, s.down)
 	case s.now.Before(s.NotBefore) && schedule.Believable(s.NotBefore, s.now):
-		return fmt.Errorf("nothing is sent before %s, as the chat service asked", s.NotBefore.In(s.now.Location()).Format(time.TimeOnly))
+		notBefore := s.NotBefore.In(s.now.Location()).Format(time.TimeOnly)
+		return fmt.Errorf("nothing is sent before %s, as the chat service asked", notBefore)
 	case waits:
 		return errors.New("the last try failed or may have arrived, so the next waits until " + until)
 	}
@@ -140,7 +142,9 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 
 // post makes the request, and learns from its failure.
 func (s *session) post(ctx context.Context, key string, message Message) (chat.Receipt, error) {
-	out := chat.Outgoing{Chat: message.Chat, Text: message.Text, Buttons: message.Buttons, ReplyTo: message.ReplyTo, Reaction: message.Reaction}
+	out := chat.Outgoing{
+		Chat: message.Chat, Text: message.Text, Buttons: message.Buttons, ReplyTo: message.ReplyTo, Reaction: message.Reaction,
+	}
 	if out.Chat == 0 {
 		out.Chat, out.Thread = s.Chatlog.Follow(s.Chat), s.Thread
 	}

@@ -145,7 +145,9 @@ func (r Record) flapping(now time.Time) bool { return len(r.lastHour(now)) >= ma
 // settling reports whether it was called unstable and has not been steady for an
 // hour since. Its message waits until then, or for its class's period.
 func (r Record) settling(now time.Time) bool {
-	return !schedule.Elapsed(r.Changed, time.Hour, now) && !schedule.Elapsed(r.Unstable, max(time.Hour, r.Class.For(r.Key).Period()), now)
+	steady := schedule.Elapsed(r.Changed, time.Hour, now)
+	period := max(time.Hour, r.Class.For(r.Key).Period())
+	return !steady && !schedule.Elapsed(r.Unstable, period, now)
 }
 
 // urgent reports whether its message passes quiet hours at any time.

@@ -138,7 +138,9 @@ func (c *Client) Wait(ctx context.Context) (bool, error) {
 }
 
 // updates leaves each update undecoded, so that a bad one cannot block the others.
-func (c *Client) updates(ctx context.Context, offset int64, wait time.Duration) (updates []json.RawMessage, clock time.Time, err error) {
+func (c *Client) updates(
+	ctx context.Context, offset int64, wait time.Duration,
+) (updates []json.RawMessage, clock time.Time, err error) {
 	// Telegram remembers the list for each bot, so it is sent every time.
 	params := tgbotapi.Params{"allowed_updates": `["message","edited_message","message_reaction"]`, "limit": "100"}
 	params.AddNonZero64("offset", offset)
@@ -177,11 +179,15 @@ func (c *Client) HasWebhook(ctx context.Context) (bool, error) {
 }
 
 // call makes one request and returns the Date of its reply.
-func (c *Client) call(ctx context.Context, method string, params tgbotapi.Params, wait time.Duration, result any) (time.Time, error) {
+func (c *Client) call(
+	ctx context.Context, method string, params tgbotapi.Params, wait time.Duration, result any,
+) (time.Time, error) {
 	ctx, cancel := context.WithTimeout(ctx, chat.SendTime+wait)
 	defer cancel()
 	exchange := &exchange{client: &c.HTTP}
-	exchange.ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { exchange.connected.Store(true) }})
+	exchange.ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { exchange.connected.Store(true) },
+	})
 	bot := &tgbotapi.BotAPI{Token: c.token, Client: exchange} // the constructors would call getMe
 	bot.SetAPIEndpoint(strings.ReplaceAll(c.apiURL, "%", "%%") + "/bot%s/%s")
 	reply, err := bot.MakeRequest(method, params)

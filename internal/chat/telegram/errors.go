@@ -31,7 +31,8 @@ func (c *Client) classify(err error, exchange *exchange) *chat.Error {
 			failed.Text = fmt.Sprintf("HTTP %d with a reply that cannot be read", exchange.status)
 		}
 	}
-	switch fix := chatFix(api.Code, api.Message); {
+	fix := chatFix(api.Code, api.Message)
+	switch {
 	case !exchange.connected.Load():
 		failed.Class = chat.Unreachable
 	case api.Code == http.StatusTooManyRequests || exchange.status == http.StatusTooManyRequests:
@@ -60,7 +61,9 @@ func chatFix(code int, description string) string {
 		return ""
 	}
 	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(description), phrase) })
+		return slices.ContainsFunc(phrases, func(phrase string) bool {
+			return strings.Contains(strings.ToLower(description), phrase)
+		})
 	}
 	switch {
 	case says("thread not found", "topic_deleted", "topic_id_invalid", "is not a forum"):

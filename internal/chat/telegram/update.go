@@ -89,7 +89,8 @@ func dateOf(seconds int64) time.Time {
 }
 
 func attachment(body []byte) (kind string, file gjson.Result) {
-	for _, kind := range strings.Fields("voice video_note photo sticker animation video audio document contact location poll dice story") {
+	const kinds = "voice video_note photo sticker animation video audio document contact location poll dice story"
+	for kind := range strings.FieldsSeq(kinds) {
 		if sizes := gjson.GetBytes(body, kind).Array(); len(sizes) > 0 { // a photo comes in several sizes, the largest last
 			return kind, sizes[len(sizes)-1]
 		}
@@ -133,7 +134,9 @@ func parseReaction(body []byte) (chat.Message, error) {
 	if len(added) == 0 || wire.Chat.ID == 0 || wire.User.ID == 0 {
 		return chat.Message{}, chat.ErrNoMessage
 	}
-	message := chat.Message{Chat: wire.Chat.ID, ID: wire.ID, From: wire.User, Date: dateOf(wire.Date), Attached: chat.Reaction, Edited: true}
+	message := chat.Message{
+		Chat: wire.Chat.ID, ID: wire.ID, From: wire.User, Date: dateOf(wire.Date), Attached: chat.Reaction, Edited: true,
+	}
 	for _, r := range added {
 		message.Text += r.Emoji
 	}

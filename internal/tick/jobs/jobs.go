@@ -40,7 +40,8 @@ type Memory struct {
 	Edition  *int64   `json:"edition,omitzero"`
 	LastCard LastCard `json:"last_card,omitzero"`
 	BotMenu  BotMenu  `json:"bot_menu,omitzero"`
-	// For the page: the latest daily card of each kind that was delivered, and by its key what each open ask's cost command last printed.
+	// For the page: the latest daily card of each kind that was delivered,
+	// and by its key what each open ask's cost command last printed.
 	Sent  map[cards.Kind]Dated[templates.Text] `json:"sent,omitempty"`
 	Costs map[string]Dated[string]             `json:"costs,omitempty"`
 
@@ -110,7 +111,8 @@ func (m *Memory) Failures(zone *time.Location) (faults []string) {
 	for _, name := range slices.Sorted(maps.Keys(m.Jobs)) {
 		if job := m.Jobs[name]; !said[job.Error] {
 			said[job.Error] = true
-			faults = append(faults, fmt.Sprintf("Job %s, since %s: %s", name, job.Failing.In(zone).Format("02.01 15:04"), text.Short(job.Error, 400)))
+			since := job.Failing.In(zone).Format("02.01 15:04")
+			faults = append(faults, fmt.Sprintf("Job %s, since %s: %s", name, since, text.Short(job.Error, 400)))
 		}
 	}
 	return faults

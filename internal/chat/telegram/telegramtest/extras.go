@@ -17,10 +17,12 @@ func (s *Server) React(to Message, emoji string) {
 		return
 	}
 	s.lastUpdate++
-	s.queue = append(s.queue, update{s.lastUpdate, s.now, map[string]any{"update_id": s.lastUpdate, "message_reaction": map[string]any{
-		"chat": map[string]any{"id": to.Chat}, "message_id": to.ID, "date": s.now.Unix(), "user": map[string]any{"id": Owner, "is_bot": false},
-		"old_reaction": []any{}, "new_reaction": []any{map[string]string{"type": "emoji", "emoji": emoji}},
-	}}})
+	s.queue = append(s.queue, update{s.lastUpdate, s.now, map[string]any{"update_id": s.lastUpdate,
+		"message_reaction": map[string]any{
+			"chat": map[string]any{"id": to.Chat}, "message_id": to.ID, "date": s.now.Unix(),
+			"user":         map[string]any{"id": Owner, "is_bot": false},
+			"old_reaction": []any{}, "new_reaction": []any{map[string]string{"type": "emoji", "emoji": emoji}},
+		}}})
 }
 
 // hears applies the privacy mode, where a story has turned it on: in a group the

@@ -24,7 +24,8 @@ func (s *Server) replyTo(r *http.Request, chat int64) (int64, error) {
 		ID      int64 `json:"message_id"`
 		Without bool  `json:"allow_sending_without_reply"`
 	}
-	switch raw := r.FormValue("reply_parameters"); {
+	raw := r.FormValue("reply_parameters")
+	switch {
 	case raw == "":
 	case json.Unmarshal([]byte(raw), &to) != nil || to.ID == 0:
 		return 0, errors.New("can't parse reply parameters JSON object")
@@ -41,7 +42,8 @@ func (s *Server) react(r *http.Request) error {
 	chat, _ := strconv.ParseInt(r.FormValue("chat_id"), 10, 64)
 	id, _ := strconv.ParseInt(r.FormValue("message_id"), 10, 64)
 	var set []struct{ Type, Emoji string }
-	switch raw := r.FormValue("reaction"); {
+	raw := r.FormValue("reaction")
+	switch {
 	case raw != "" && json.Unmarshal([]byte(raw), &set) != nil:
 		return errors.New("can't parse reaction types JSON object")
 	case !s.has(chat, id):

@@ -104,7 +104,8 @@ func (s *Server) Write(kind, text string, fields map[string]any) []byte {
 
 // Wire returns a message as the API gives it.
 func (m Message) Wire() map[string]any {
-	return map[string]any{"message_id": m.ID, "date": m.At.Unix(), "text": m.Text, "chat": map[string]any{"id": m.Chat}, "from": bot()}
+	return map[string]any{"message_id": m.ID, "date": m.At.Unix(), "text": m.Text,
+		"chat": map[string]any{"id": m.Chat}, "from": bot()}
 }
 
 func bot() map[string]any { return map[string]any{"id": 4242, "is_bot": true, "username": Username} }
@@ -126,7 +127,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Date", s.now.UTC().Format(http.TimeFormat))
 	var result any
 	var no *refusal
-	switch fault := s.faults[method]; {
+	fault := s.faults[method]
+	switch {
 	case !ours:
 		no = &refusal{Code: 401, Text: "Unauthorized"}
 	case fault == "hangup":
@@ -145,9 +147,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case fault == "limited":
 		no = &refusal{429, "Too Many Requests: retry after 150", map[string]any{"retry_after": 150}}
 	case fault == "migrated" && r.FormValue("chat_id") != "-100777":
-		no = &refusal{400, "Bad Request: group chat was upgraded to a supergroup chat", map[string]any{"migrate_to_chat_id": -100777}}
+		no = &refusal{400, "Bad Request: group chat was upgraded to a supergroup chat",
+			map[string]any{"migrate_to_chat_id": -100777}}
 	default:
-		if result, no = s.call(method, r); fault == "lost" {
+		result, no = s.call(method, r)
+		if fault == "lost" {
 			panic(http.ErrAbortHandler)
 		}
 	}
@@ -175,7 +179,10 @@ func (s *Server) call(method string, r *http.Request) (any, *refusal) {
 	case "setMyCommands":
 		return s.setCommands(r)
 	case "getWebhookInfo":
-		return map[string]string{"url": map[bool]string{true: "https://receiver.example"}[s.faults["getUpdates"] == "conflict"]}, nil
+		if s.faults["getUpdates"] == "conflict" {
+			return map[string]string{"url": "https://receiver.example"}, nil
+		}
+		return map[string]string{"url": ""}, nil
 	case "getUpdates":
 		_ = json.Unmarshal([]byte(r.FormValue("allowed_updates")), &s.allowed) // without one, the last list holds
 		offset, _ := strconv.ParseInt(r.FormValue("offset"), 10, 64)
