@@ -102,6 +102,7 @@ func (w *workspace) run(at string, args ...string) string {
 
 func (w *workspace) spawn(at string, args ...string) *exec.Cmd {
 	w.Helper()
+	skipIfShort(w.T, "it starts ulika as a process")
 	w.telegram.SetClock(when(at))
 	cmd := exec.CommandContext(w.Context(), os.Args[0], args...)
 	cmd.Env = []string{"ULIKA_TEST_AS_MAIN=1", "ULIKA_NOW=" + when(at).Format(time.RFC3339)}
@@ -140,6 +141,13 @@ func (w *workspace) expect(texts ...string) {
 	}
 }
 
+func skipIfShort(t *testing.T, why string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip(why)
+	}
+}
+
 func together(n int, do func(i int)) {
 	var group sync.WaitGroup
 	for i := range n {
@@ -149,6 +157,7 @@ func together(n int, do func(i int)) {
 }
 
 func TestManyAtOnceDoAThingOnce(t *testing.T) {
+	skipIfShort(t, "its commands wait for each other's locks")
 	t.Parallel()
 	w := newWorkspace(t, "")
 	together(8, func(int) { w.run("4/08:30", "tick") })
@@ -243,6 +252,7 @@ func TestAFeedCountsAsReadingWhileItLives(t *testing.T) {
 }
 
 func TestTwoBotsThatAnswerEachOtherAllDayAreStopped(t *testing.T) {
+	skipIfShort(t, "it plays a whole day by the minute")
 	t.Parallel()
 	names := []string{"admin_bot", "content_bot"}
 	var bots []*workspace

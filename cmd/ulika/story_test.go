@@ -29,9 +29,29 @@ import (
 
 // TestStories plays testdata/*.txtar. docs/testing.md lists the commands. Every
 // message must be claimed before the clock moves on, so a surplus one fails.
-func TestStories(t *testing.T) { play(t, "testdata") }
+func TestStories(t *testing.T) {
+	if !testing.Short() {
+		play(t, "testdata")
+		return
+	}
+	var files []string
+	for name := range strings.FieldsSeq(coreStories) {
+		files = append(files, "testdata/"+name+".txtar")
+	}
+	playAll(t, testscript.Params{Files: files})
+}
 
-func play(t *testing.T, dir string) {
+// coreStories are played under -short: one or two quick ones for each part of ulika, and every stored format.
+const coreStories = `
+new queue claims done done_git drop evidence_labels reverify projects init
+ask_default ask_silence ask_at_most_once ask_gap replies inbox outage_overdue
+cards_day cards_overflow alerts watch_beats telegram_commands secrets
+hook agents_briefing agents_finish harm_asks git_guards
+stored_format_1 stored_format_2 stored_format_3 stored_format_4`
+
+func play(t *testing.T, dir string) { playAll(t, testscript.Params{Dir: dir}) }
+
+func playAll(t *testing.T, params testscript.Params) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, command := range map[string]func(*story, []string){
 		"at": (*story).at, "tick": (*story).tick, "ulika": (*story).ulika, "exit": (*story).exit, "settings": (*story).settings,
@@ -46,7 +66,10 @@ func play(t *testing.T, dir string) {
 			command(s, args)
 		}
 	}
-	testscript.Run(t, testscript.Params{Dir: dir, Cmds: commands, Setup: begin, RequireExplicitExec: true})
+	params.Cmds = commands
+	params.Setup = begin
+	params.RequireExplicitExec = true
+	testscript.Run(t, params)
 }
 
 type story struct {

@@ -6,9 +6,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
 
@@ -17,8 +19,17 @@ type browser struct {
 	ctx context.Context
 }
 
+// fasterPolls has Today ask for news five times as often, since a test waits for its next poll after each change.
+const fasterPolls = `{
+	const wait = setTimeout;
+	window.setTimeout = (then, delay) => wait(then, delay === 2000 ? 400 : delay);
+}`
+
 func (s *site) browse() browser {
 	s.Helper()
+	if testing.Short() {
+		s.Skip("it starts a browser")
+	}
 	program, err := exec.LookPath("chromium")
 	if err != nil {
 		s.Skip("chromium is not installed; .ci/run installs it")
@@ -30,7 +41,10 @@ func (s *site) browse() browser {
 	ctx, quit := chromedp.NewContext(ctx)
 	s.Cleanup(func() { quit(); release(); expire() })
 	b := browser{s, ctx}
-	b.do(chromedp.EmulateViewport(390, 800), chromedp.Navigate(s.url+"/?token="+secret))
+	b.do(chromedp.EmulateViewport(390, 800))
+	_, err = chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: fasterPolls})
+	s.must(err)
+	b.do(chromedp.Navigate(s.url + "/?token=" + secret))
 	return b
 }
 
@@ -55,6 +69,7 @@ func (b browser) holds(expression string) {
 			text, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
 			b.Fatalf("never true: %s (%v)\n%s", expression, err, text)
 		}
+		time.Sleep(20 * time.Millisecond) // asking without a pause takes the processor from the page
 	}
 }
 
@@ -66,10 +81,15 @@ func (b browser) shows(selector, text string) {
 // look checks that the page fits a phone and a desktop. With ULIKA_TEST_SHOTS set to a folder, it saves screenshots.
 func (b browser) look(name string) {
 	b.Helper()
-	for _, view := range []struct {
+	type view struct {
 		width  int64
 		scheme string
-	}{{1200, "light"}, {1201, "dark"}, {391, "dark"}, {390, "light"}} {
+	}
+	views := []view{{1200, "light"}, {390, "light"}}
+	if os.Getenv("ULIKA_TEST_SHOTS") != "" { // the colours change no width, so only a screenshot shows them
+		views = append([]view{{1201, "dark"}, {391, "dark"}}, views...)
+	}
+	for _, view := range views {
 		b.do(chromedp.EmulateViewport(view.width, 800))
 		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}}})
 		b.must(err)

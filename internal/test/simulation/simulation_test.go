@@ -26,6 +26,9 @@ var (
 const beforeCopy = "before-copy"
 
 func TestSimulation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("each life takes seconds")
+	}
 	if *only != "" && lifeDays[*only] == 0 {
 		t.Fatalf("there is no kind of life %q", *only)
 	} else if *known != "" && *known != beforeCopy {
@@ -52,7 +55,8 @@ func TestSimulation(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			if w.live(); w.broken != nil {
+			w.live()
+			if w.broken != nil {
 				t.Errorf("-seed %d -years 0.25 -kind %s: %v\n%s", life, w.kind, w.broken, w.trace(nameIn(w.broken.Error())))
 			}
 			mu.Lock()
