@@ -52,7 +52,8 @@ func sundayAsZero(item string) string {
 	if stepped {
 		every, _ = strconv.Atoi(step) // zero if it is no number
 	}
-	switch endsOnSunday := strings.TrimLeft(to, "0") == "7" || to == "sun" && first > 0; {
+	endsOnSunday := strings.TrimLeft(to, "0") == "7" || to == "sun" && first > 0
+	switch {
 	case every < 1:
 		return item
 	case first == 7 && (!ranged || endsOnSunday):
@@ -60,7 +61,8 @@ func sundayAsZero(item string) string {
 	case !endsOnSunday:
 		return item
 	}
-	if item = from + "-6/" + strconv.Itoa(every); (7-first)%every == 0 {
+	item = from + "-6/" + strconv.Itoa(every)
+	if (7-first)%every == 0 {
 		item += ",0"
 	}
 	return item

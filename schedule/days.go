@@ -22,7 +22,8 @@ func ParseDaysOff(names []string, zone *time.Location) (DaysOff, error) {
 		if n < 0 {
 			return DaysOff{}, fmt.Errorf(`%q is not a day of the week; write ["sat", "sun"]`, name)
 		}
-		d.days[n], d.zone = true, cmp.Or(zone, time.UTC)
+		d.days[n] = true
+		d.zone = cmp.Or(zone, time.UTC)
 	}
 	if d.days == [7]bool{true, true, true, true, true, true, true} {
 		return DaysOff{}, errors.New("with every day off no question would ever end; leave at least one day out")
@@ -52,5 +53,6 @@ func (d DaysOff) After(t time.Time, period time.Duration) time.Time {
 func weekday(name string) int {
 	return named(name, "sunday вс воскресенье воскресенья воскресенью", "monday пн понедельник понедельника понедельнику",
 		"tuesday вт вторник вторника вторнику", "wednesday ср среда среду среды среде",
-		"thursday чт четверг четверга четвергу", "friday пт пятница пятницу пятницы пятнице", "saturday сб суббота субботу субботы субботе")
+		"thursday чт четверг четверга четвергу", "friday пт пятница пятницу пятницы пятнице",
+		"saturday сб суббота субботу субботы субботе")
 }

@@ -141,7 +141,8 @@ func (j Job) Ended(now time.Time, err error) Job {
 	if err == nil {
 		return Job{Slot: j.Slot, At: now}
 	}
-	if j.Error = err.Error(); j.Failing.IsZero() || j.Failing.After(now) {
+	j.Error = err.Error()
+	if j.Failing.IsZero() || j.Failing.After(now) {
 		j.Failing = now
 	}
 	return j

@@ -27,7 +27,8 @@ func ParseTime(text string, ref time.Time) (time.Time, error) {
 	t, err := fromWords(words, ref)
 	if err != nil {
 		return t, fmt.Errorf("%q %w", text, err)
-	} else if !writable(t) {
+	}
+	if !writable(t) {
 		return t, fmt.Errorf("%q is no such date; check its year", text)
 	}
 	return t, nil
@@ -80,7 +81,8 @@ func ParsePeriod(text string) (time.Duration, error) {
 		if err != nil || size == 0 || n*float64(size) > float64(longest-total) {
 			return 0, bad
 		}
-		total, rest = total+time.Duration(n*float64(size)), next
+		total += time.Duration(n * float64(size))
+		rest = next
 	}
 	if total <= 0 {
 		return 0, bad
@@ -132,19 +134,19 @@ func parseDate(words []string, today time.Time) (time.Time, time.Duration, error
 	text := strings.Join(words, " ")
 	if days, ok := daysAhead(text); ok {
 		return today.AddDate(0, 0, days), 0, nil
-	} else if period, err := ParsePeriod(text); err == nil && period%day == 0 { // as in "in 3 days at 9"
+	}
+	if period, err := ParsePeriod(text); err == nil && period%day == 0 { // as in "in 3 days at 9"
 		return today.Add(period), 0, nil
-	} else if date, repeat, ok := byWeekday(text, today); ok {
+	}
+	if date, repeat, ok := byWeekday(text, today); ok {
 		return date, repeat, nil
 	}
 	for i, word := range words {
-		if number := strings.TrimRightFunc(word, func(r rune) bool { return !unicode.IsDigit(r) }); number != "" &&
-			slices.Contains([]string{"st", "nd", "rd", "th", "го", "-го"}, word[len(number):]) {
+		number := strings.TrimRightFunc(word, func(r rune) bool { return !unicode.IsDigit(r) })
+		if number != "" && slices.Contains([]string{"st", "nd", "rd", "th", "го", "-го"}, word[len(number):]) {
 			words[i] = number
 		}
-		if n := named(word, "january января", "february февраля", "march марта", "april апреля", "may мая",
-			"june июня", "july июля", "august августа", "september сентября", "october октября",
-			"november ноября", "december декабря"); n >= 0 {
+		if n := month(word); n >= 0 {
 			words[i] = time.Month(n + 1).String()
 		}
 	}
@@ -152,9 +154,24 @@ func parseDate(words []string, today time.Time) (time.Time, time.Duration, error
 	return date, 0, err
 }
 
+// month returns the number of a month from its name in lower case, January being 0, or -1.
+func month(name string) int {
+	return named(name, "january января", "february февраля", "march марта", "april апреля", "may мая", "june июня",
+		"july июля", "august августа", "september сентября", "october октября", "november ноября", "december декабря")
+}
+
 func daysAhead(name string) (int, bool) {
-	days, ok := map[string]int{"today": 0, "сегодня": 0, "tomorrow": 1, "завтра": 1, "overmorrow": 2, "послезавтра": 2, nextWeek: 7}[name]
-	return days, ok
+	switch name {
+	case "today", "сегодня":
+		return 0, true
+	case "tomorrow", "завтра":
+		return 1, true
+	case "overmorrow", "послезавтра":
+		return 2, true
+	case nextWeek:
+		return 7, true
+	}
+	return 0, false
 }
 
 // byWeekday reads a day of the week, alone or with a word that says which.
@@ -206,7 +223,8 @@ func calendarDate(text string, today time.Time) (time.Time, error) {
 	case !nearest.IsZero():
 		return nearest, nil
 	case strings.Contains(text, "/"):
-		return nearest, errors.New("is ambiguous: with slashes the day or the month may come first; write 03.08 (day first) or 2026-08-03")
+		return nearest, errors.New("is ambiguous: with slashes the day or the month may come first; " +
+			"write 03.08 (day first) or 2026-08-03")
 	case text != "" && strings.Trim(text, "0123456789.-: ") == "" && strings.ContainsAny(text, ".-:"):
 		return nearest, errors.New("is no such date or time; dots put the day first, as in 03.08 18:00")
 	}

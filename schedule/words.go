@@ -9,9 +9,12 @@ import (
 // nextWeek is the one word that significantWords makes of its many spellings.
 const nextWeek = "next-week"
 
-// spellings lists, in the order of replacement, a word and the phrases that mean the same.
-func spellings() [][2]string {
-	return [][2]string{
+// A spelling is a word, and the phrases that mean the same, parted by bars.
+type spelling struct{ word, phrases string }
+
+// spellings are in the order of replacement.
+func spellings() []spelling {
+	return []spelling{
 		{"", "the|of|on|this|coming|o'clock|на|эту|этот|это|этой|этого|ближайший|ближайшую|ближайшее|ближайшей|ближайшего"},
 		{"at", "в|во"},
 		{"by", "until|till|до|к|ко"},
@@ -35,12 +38,13 @@ func spellings() [][2]string {
 // significantWords returns a typed time as words in lower case, with one spelling for each thing.
 func significantWords(text string) []string {
 	spaced := func(s string) string { return " " + strings.Join(strings.Fields(s), " ") + " " }
-	text = strings.NewReplacer(",", " ", "a.m.", "am", "p.m.", "pm", "a.m", "am", "p.m", "pm", "’", "'").Replace(strings.ToLower(text))
+	punctuation := strings.NewReplacer(",", " ", "a.m.", "am", "p.m.", "pm", "a.m", "am", "p.m", "pm", "’", "'")
+	text = punctuation.Replace(strings.ToLower(text))
 	text = strings.NewReplacer(" am ", "am ", " pm ", "pm ").Replace(spaced(text))
 	for _, same := range spellings() {
-		for phrase := range strings.SplitSeq(same[1], "|") {
+		for phrase := range strings.SplitSeq(same.phrases, "|") {
 			if phrase = " " + phrase + " "; strings.Contains(text, phrase) {
-				text = spaced(strings.ReplaceAll(text, phrase, " "+same[0]+" "))
+				text = spaced(strings.ReplaceAll(text, phrase, " "+same.word+" "))
 			}
 		}
 	}
@@ -49,9 +53,11 @@ func significantWords(text string) []string {
 	for word := range strings.FieldsSeq(text) {
 		n := len(words)
 		if slices.Contains([]string{"минуту", "час", "день", "сутки", "неделю"}, word) && (n == 0 || isPreposition(words[n-1])) {
-			words, n = append(words, "1"), n+1
+			words = append(words, "1")
+			n++
 		}
-		switch afterHour := n >= 2 && (words[n-2] == "at" || words[n-2] == "by"); {
+		afterHour := n >= 2 && (words[n-2] == "at" || words[n-2] == "by")
+		switch {
 		case afterHour && slices.Contains([]string{"ч", "час", "часа", "часов", "часам"}, word):
 			if !strings.ContainsAny(words[n-1], ":.") {
 				words[n-1] += ":00"
@@ -82,11 +88,12 @@ type reading struct {
 // day, and that of "завтра до 9" an hour.
 func readings(words []string) []reading {
 	const longest = 12 // no time has more words
-	whole, part := reading{clock: day - time.Second}, ""
-	usual := map[string]time.Duration{"morning": 9 * time.Hour, "afternoon": 15 * time.Hour, "evening": 18 * time.Hour, "night": whole.clock, "midnight": day}
-	if i := slices.IndexFunc(words, func(word string) bool { return usual[word] > 0 }); i >= 0 {
-		part, words = words[i], slices.Delete(slices.Clone(words), i, i+1)
-		whole.clock, whole.timed = usual[part], true
+	whole := reading{clock: day - time.Second}
+	part := "" // of the day
+	if i := slices.IndexFunc(words, func(word string) bool { return usualClock(word) > 0 }); i >= 0 {
+		part = words[i]
+		words = slices.Delete(slices.Clone(words), i, i+1)
+		whole = reading{clock: usualClock(part), timed: true}
 	}
 	whole.date = withoutPrepositions(words)
 	all := []reading{whole}
@@ -103,11 +110,29 @@ func readings(words []string) []reading {
 		}
 		clock, ok := parseClock(word, "15", "15.04")
 		_, nearDay := daysAhead(strings.Join(rest, " "))
-		if ok && (part != "" || nearDay || i > 0 && (words[i-1] == "at" || words[i-1] == "by" && len(rest) > 0)) {
+		afterPreposition := i > 0 && (words[i-1] == "at" || words[i-1] == "by" && len(rest) > 0)
+		if ok && (part != "" || nearDay || afterPreposition) {
 			all = append(all, at(clock, rest))
 		}
 	}
 	return all
+}
+
+// usualClock returns the time that a part of the day stands for by itself, or zero for any other word.
+func usualClock(part string) time.Duration {
+	switch part {
+	case "morning":
+		return 9 * time.Hour
+	case "afternoon":
+		return 15 * time.Hour
+	case "evening":
+		return 18 * time.Hour
+	case "night":
+		return day - time.Second
+	case "midnight":
+		return day
+	}
+	return 0
 }
 
 // clockTime reads a word that can only be a time of day.
@@ -127,8 +152,11 @@ func parseClock(word string, layouts ...string) (time.Duration, bool) {
 // inPartOfDay moves a time on a 12-hour dial to where "in the evening" and the like put it.
 func inPartOfDay(clock time.Duration, part string) time.Duration {
 	const half = 12 * time.Hour
-	switch hour := int(clock.Hours()); {
-	case part == "afternoon" && hour < 9, part == "evening" && hour < 12, (part == "night" || part == "midnight") && 6 <= hour && hour <= 12:
+	hour := int(clock.Hours())
+	switch {
+	case part == "afternoon" && hour < 9,
+		part == "evening" && hour < 12,
+		(part == "night" || part == "midnight") && 6 <= hour && hour <= 12:
 		return clock + half
 	}
 	return clock

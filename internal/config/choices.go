@@ -32,7 +32,8 @@ func (w *Workspace) Choose(choices Choices) error {
 func (w *Workspace) ReloadChoices() { w.apply(disk.Load[Choices](w.Data(choicesFile))) }
 
 func (w *Workspace) apply(choices Choices) {
-	if w.Choices = choices; slices.Contains(templates.Languages(), choices.Language) {
+	w.Choices = choices
+	if slices.Contains(templates.Languages(), choices.Language) {
 		w.Language = choices.Language
 	}
 }
@@ -47,7 +48,15 @@ func (c Choices) On(report string) bool {
 
 // CardSlot returns the slot of a daily card.
 func (s *Settings) CardSlot(kind cards.Kind) schedule.Slot {
-	return map[cards.Kind]schedule.Slot{cards.Morning: s.Morning, cards.Midday: s.Midday, cards.Evening: s.Evening}[kind]
+	switch kind {
+	case cards.Morning:
+		return s.Morning
+	case cards.Midday:
+		return s.Midday
+	case cards.Evening:
+		return s.Evening
+	}
+	return schedule.Slot{}
 }
 
 // SureCards returns the slots of the cards that are sure to go out: the morning

@@ -10,15 +10,18 @@ import (
 
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
-	"ulika/internal/sys/text"
 )
 
 // ErrNoWorkspace means that no workspace was found.
-var ErrNoWorkspace = errors.New("no workspace here or above, and no home; run `ulika setup`, or name one with -C DIR or ULIKA_HOME")
+var ErrNoWorkspace = errors.New("no workspace here or above, and no home; " +
+	"run `ulika setup`, or name one with -C DIR or ULIKA_HOME")
 
 // HomeDir returns the folder of the home, or "" for a user who has no folder.
 func HomeDir(env func(string) string) string {
-	return text.If(filepath.IsAbs(env("HOME")), filepath.Join(env("HOME"), ".ulika"))
+	if !filepath.IsAbs(env("HOME")) {
+		return ""
+	}
+	return filepath.Join(env("HOME"), ".ulika")
 }
 
 // Find returns the workspace's folder: dir, else ULIKA_HOME, else the nearest one
@@ -35,7 +38,8 @@ func Find(dir, cwd string, env func(string) string) (string, error) {
 	}
 	if dir = Nearby(cwd); dir != "" {
 		return dir, nil
-	} else if home := HomeDir(env); home != "" && isWorkspace(home) {
+	}
+	if home := HomeDir(env); home != "" && isWorkspace(home) {
 		return home, nil
 	}
 	return "", ErrNoWorkspace
@@ -56,8 +60,12 @@ func FindForHook(dir, agentDir, cwd string, env func(string) string) (string, er
 // Nearby returns the nearest workspace upward from a folder, or "". A worktree uses that of its
 // main checkout, since its own copy would fork the ledger, unless the copy has a bot of its own.
 func Nearby(dir string) string {
-	found, checkout := upward(dir), git.Locate(dir)
-	if checkout.Worktree() == "" || found != "" && disk.Within(checkout.Root, found) && disk.Exists(filepath.Join(found, "data", "token")) {
+	found := upward(dir)
+	checkout := git.Locate(dir)
+	if checkout.Worktree() == "" {
+		return found
+	}
+	if found != "" && disk.Within(checkout.Root, found) && disk.Exists(filepath.Join(found, "data", "token")) {
 		return found
 	}
 	if main := git.MainOf(checkout.Common); main.Exists() {
@@ -72,7 +80,8 @@ func upward(dir string) string {
 	for ; filepath.IsAbs(dir); dir = filepath.Dir(dir) {
 		if isWorkspace(dir) {
 			return dir
-		} else if dir == filepath.Dir(dir) {
+		}
+		if dir == filepath.Dir(dir) {
 			break
 		}
 	}
@@ -83,6 +92,7 @@ func upward(dir string) string {
 func isWorkspace(dir string) bool {
 	return slices.ContainsFunc([]string{FileName, LedgerPath, filepath.Join(LocalPath, WrittenFile)}, func(name string) bool {
 		info, err := os.Stat(filepath.Join(dir, name))
-		return err == nil && (name != FileName || !info.IsDir()) // the sandbox puts empty folders where a command must make no file
+		// The sandbox puts empty folders where a command must make no file.
+		return err == nil && (name != FileName || !info.IsDir())
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +15,8 @@ import (
 // GitAt returns the repository at a folder, for a caller who works in some folders.
 func (w *Workspace) GitAt(dir string, callers ...string) git.Repo {
 	runner := command.Runner{Dir: w.Dir, Env: w.gitEnv(), Timeout: time.Minute, Secrets: w.Secrets()}
-	return git.At(runner, dir).Limited(git.Limits{Sandbox: w.Sandbox, Hidden: w.hiddenFromGit(), Callers: append(callers, w.Dir)})
+	limits := git.Limits{Sandbox: w.Sandbox, Hidden: w.hiddenFromGit(), Callers: append(callers, w.Dir)}
+	return git.At(runner, dir).Limited(limits)
 }
 
 // gitEnv returns the variables by which git finds an identity and a way to the remote. An agent may have written
@@ -29,14 +29,7 @@ func (w *Workspace) gitEnv() []string {
 	}
 	env := []string{"HOME=" + w.Env("HOME"), "PATH=" + path}
 	given := w.proofEnv()
-	fromFile := func(name string) string {
-		for _, variable := range slices.Backward(given) {
-			if value, ok := strings.CutPrefix(variable, name+"="); ok {
-				return value
-			}
-		}
-		return ""
-	}
+	fromFile := func(name string) string { return command.Variable(given, name) }
 	proxies := proxy.From(fromFile)
 	if proxies == nil {
 		proxies = w.Proxy()

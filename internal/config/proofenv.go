@@ -32,7 +32,7 @@ func parseProofEnv(source string) (env []string, err error) {
 		_, nameless := variables[""]
 		if bad != nil || nameless || strings.Contains(line, dollar) {
 			if err == nil { // the library's own message quotes the line, with its secret
-				err = fmt.Errorf("data/proof.env:%d: write NAME=value on one line, close its quotes, and save the file as UTF-8", i+1)
+				err = fmt.Errorf("data/proof.env:%d: write NAME=value on one line, close its quotes, and save as UTF-8", i+1)
 			}
 			continue
 		}

@@ -82,42 +82,63 @@ func Parse(source []byte, env func(string) string) (Settings, error) {
 		TickHost: top.text("tick_host", ""),
 		PingURL:  top.url("ping_url", ""),
 	}
-	spoken := strings.ToLower(env("AGENT_LANGUAGE"))
-	if spoken = spoken[:min(2, len(spoken))]; !slices.Contains(templates.Languages(), spoken) {
-		spoken = "ru"
-	}
-	s.Language = cmp.Or(s.Language, spoken)
-	const defaultQuiet = "22:00-08:00"
-	var err error
-	if s.Quiet, err = schedule.ParseQuiet(top.text("quiet", defaultQuiet), s.Zone); !top.check("quiet", err) {
-		s.Quiet, _ = schedule.ParseQuiet(defaultQuiet, s.Zone)
-	}
-	s.Quiet.DaysOff, err = schedule.ParseDaysOff(top.list("days_off"), s.Zone)
-	top.check("days_off", err)
+	s.Language = cmp.Or(s.Language, defaultLanguage(env))
+	s.readQuiet(top)
 	s.readTelegram(top.section("telegram"), env)
 	s.Fallback = top.section("fallback").text("cmd", "")
 
 	slots := top.section("schedule")
-	s.Morning, s.Midday = slots.slot("morning", "30 8 * * *", s.Zone), slots.slot("midday", "0 14 * * *", s.Zone)
-	s.Reverify, s.Evening = slots.slot("reverify", "0 21 * * *", s.Zone), slots.slot("evening", "30 21 * * *", s.Zone)
-	s.Sync, s.Weekly = slots.slot("sync", "off", s.Zone), slots.slot("weekly", "0 9 * * 1", s.Zone)
+	s.Morning = slots.slot("morning", "30 8 * * *", s.Zone)
+	s.Midday = slots.slot("midday", "0 14 * * *", s.Zone)
+	s.Reverify = slots.slot("reverify", "0 21 * * *", s.Zone)
+	s.Evening = slots.slot("evening", "30 21 * * *", s.Zone)
+	s.Sync = slots.slot("sync", "off", s.Zone)
+	s.Weekly = slots.slot("weekly", "0 9 * * 1", s.Zone)
 
 	proof := top.section("proof")
-	s.ProofTimeout, s.Wrap = proof.period("timeout", time.Minute), proof.list("wrap")
-	s.TestFiles, s.Counter = proof.list("test_files"), proof.flag("counter", true)
+	s.ProofTimeout = proof.period("timeout", time.Minute)
+	s.Wrap = proof.list("wrap")
+	s.TestFiles = proof.list("test_files")
+	s.Counter = proof.flag("counter", true)
 
-	s.Home, s.Branch, s.Ignore = top.flag("home", false), top.text("branch", ""), top.section("projects").list("ignore")
+	s.Home = top.flag("home", false)
+	s.Branch = top.text("branch", "")
+	s.Ignore = top.section("projects").list("ignore")
 	work := top.section("work")
 	s.Limits = ledger.Limits{InHand: work.count("in_hand", ledger.MaxInWork), BuildsPerDay: work.count("builds_per_day", 1)}
 	agents := top.section("agents")
-	if s.Finish, s.DailyTokens = agents.flag("finish", false), int(agents.number("daily_tokens", 0)); s.DailyTokens < 0 {
+	s.Finish = agents.flag("finish", false)
+	s.DailyTokens = int(agents.number("daily_tokens", 0))
+	if s.DailyTokens < 0 {
 		agents.fail("daily_tokens", "is how many tokens a day may take, so it cannot be negative; 0 is no budget")
 	}
 
 	s.readWatches(top)
 	s.readReports(top)
-	s.Hear, s.RunsServer = readHear(top.section("hear"), env), top.section("runs").url("server", "")
+	s.Hear = readHear(top.section("hear"), env)
+	s.RunsServer = top.section("runs").url("server", "")
 	return s, doc.finish()
+}
+
+// defaultLanguage returns the language that AGENT_LANGUAGE begins with, or else Russian.
+func defaultLanguage(env func(string) string) string {
+	for _, language := range templates.Languages() {
+		if strings.HasPrefix(strings.ToLower(env("AGENT_LANGUAGE")), language) {
+			return language
+		}
+	}
+	return "ru"
+}
+
+func (s *Settings) readQuiet(top *table) {
+	const defaultQuiet = "22:00-08:00"
+	var err error
+	s.Quiet, err = schedule.ParseQuiet(top.text("quiet", defaultQuiet), s.Zone)
+	if !top.check("quiet", err) {
+		s.Quiet, _ = schedule.ParseQuiet(defaultQuiet, s.Zone)
+	}
+	s.Quiet.DaysOff, err = schedule.ParseDaysOff(top.list("days_off"), s.Zone)
+	top.check("days_off", err)
 }
 
 func readHear(t *table, env func(string) string) Hear {
@@ -148,7 +169,8 @@ func (s *Settings) readTelegram(t *table, env func(string) string) {
 	if s.Owner < 0 {
 		t.fail("owner", "must be a person's id, which is positive; a group's id goes in chat")
 	}
-	s.ChatID, s.Thread = cmp.Or(t.number("chat", 0), s.Owner), t.number("thread", 0)
+	s.ChatID = cmp.Or(t.number("chat", 0), s.Owner)
+	s.Thread = t.number("thread", 0)
 	s.APIURL = cmp.Or(strings.TrimSpace(env("ULIKA_API_URL")), t.url("api_url", "https://api.telegram.org"))
 	s.Feed = t.choice("updates", "poll", "poll", "feed") == "feed"
 	s.StateDir = t.text("state_dir", "channels/telegram")
@@ -166,8 +188,10 @@ func (w *Workspace) Set(section, key, value string) error {
 		newline = "\r\n"
 	}
 	lines := strings.Split(strings.TrimRight(string(source), "\r\n"), newline)
-	doc, setting := &document{source: source}, key+" = "+value
-	at, header := doc.line(strings.TrimPrefix(section+"."+key, ".")), doc.line(section)
+	doc := &document{source: source}
+	setting := key + " = " + value
+	header := doc.line(section)
+	at := doc.line(strings.TrimPrefix(section+"."+key, ".")) // the header's line, if the key is not there
 	switch {
 	case at != header:
 		lines[at-1] = setting

@@ -68,7 +68,8 @@ func parseDocument(source []byte) (*document, *table) {
 		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 			fault.Line, _ = bad.Position()
 		}
-		doc.faults, values = append(doc.faults, fault), nil
+		doc.faults = append(doc.faults, fault)
+		values = nil
 	}
 	return doc, doc.table("", "", values)
 }
@@ -81,19 +82,23 @@ func (d *document) table(path, name string, values map[string]any) *table {
 
 // line returns where a key stands, or failing that its table.
 func (d *document) line(path string) int {
-	offsets, counts, prefix := map[string]uint32{}, map[string]int{}, ""
+	offsets := map[string]uint32{}
+	counts := map[string]int{} // of each array's tables so far
+	prefix := ""
 	var parser unstable.Parser
 	for parser.Reset(d.source); parser.NextExpression(); {
 		node := parser.Expression()
 		var parts []string
 		var offset uint32
 		for keys := node.Key(); keys.Next(); {
-			parts, offset = append(parts, string(keys.Node().Data)), keys.Node().Raw.Offset
+			parts = append(parts, string(keys.Node().Data))
+			offset = keys.Node().Raw.Offset
 		}
 		key := strings.Join(parts, ".")
 		switch node.Kind {
 		case unstable.ArrayTable:
-			if counts[key]++; counts[key] == 1 {
+			counts[key]++
+			if counts[key] == 1 {
 				offsets[key] = offset
 			}
 			key = fmt.Sprint(key, ".", counts[key])
@@ -227,7 +232,8 @@ func (t *table) list(key string, fallback ...string) []string {
 	values, ok := t.get(key).([]any)
 	if t.values[key] == nil {
 		return fallback
-	} else if !ok {
+	}
+	if !ok {
 		values = []any{t.values[key]}
 	}
 	var list []string
@@ -243,7 +249,7 @@ func (t *table) list(key string, fallback ...string) []string {
 }
 
 func (t *table) tags(key string, fallback ...string) []string {
-	return strings.Fields(strings.ToLower(strings.ReplaceAll(strings.Join(t.list(key, fallback...), " "), ",", " ")))
+	return text.Tags(t.list(key, fallback...))
 }
 
 func (t *table) choice(key, fallback string, choices ...string) string {
@@ -279,7 +285,8 @@ func (t *table) zone(key string, fallback *time.Location) *time.Location {
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil {
-		t.fail(key, `%q is not a time zone; write its full name, such as "Asia/Tashkent" or "Europe/Berlin"`, text.Short(name, 40))
+		t.fail(key, `%q is not a time zone; write its full name, such as "Asia/Tashkent" or "Europe/Berlin"`,
+			text.Short(name, 40))
 		return fallback
 	}
 	return zone

@@ -37,12 +37,15 @@ func (t *table) entries(key string, taken ...string) (tables []*table, names []s
 		fields, _ := value.(map[string]any)
 		entry := t.doc.table(fmt.Sprint(key, ".", i+1, "."), "[["+key+"]]", fields)
 		name := text.OneLine(entry.text("name", ""))
-		if entry.name += " " + text.Cut(name, 40); name == "" || text.Width(name) > 60 {
+		entry.name += " " + text.Cut(name, 40)
+		if name == "" || text.Width(name) > 60 {
 			entry.fail("name", "is missing or too long; give it a name of up to 60 characters")
 		} else if slices.Contains(taken, name) || named[name] {
 			entry.fail("name", "is taken; give it a name of its own")
 		}
-		tables, names, named[name] = append(tables, entry), append(names, name), true
+		tables = append(tables, entry)
+		names = append(names, name)
+		named[name] = true
 	}
 	return tables, names
 }
@@ -93,7 +96,8 @@ func (s *Settings) readWatches(top *table) {
 	tables, names := top.entries("watch")
 	known := map[string]bool{}
 	for i, t := range tables {
-		s.Watches, known[names[i]] = append(s.Watches, s.readWatch(t, names[i])), true
+		s.Watches = append(s.Watches, s.readWatch(t, names[i]))
+		known[names[i]] = true
 	}
 	for i, w := range s.Watches {
 		for _, need := range w.Needs {
@@ -113,19 +117,32 @@ func (s *Settings) readWatches(top *table) {
 
 func (s *Settings) readWatch(t *table, name string) watch.Watch {
 	w := watch.Watch{
-		Name: name, Risk: t.required("risk", `say what is at stake, as in risk = "Clients cannot order"`),
-		Fix:  t.required("fix", `say what to do, as in fix = "systemctl restart shop"`),
-		Tags: t.tags("tags"), Needs: t.list("needs"), URL: t.url("url", ""), Cmd: t.text("cmd", ""), File: t.text("file", ""),
-		Expect: t.text("expect", ""), MaxAge: t.period("max_age", 0), Every: t.period("every", 5*time.Minute),
-		Timeout: t.period("timeout", min(10*time.Second, s.ProofTimeout)), After: int(t.number("after", 2)),
-		Grace: t.period("grace", 30*time.Minute), Insecure: t.flag("insecure", false), OKExits: t.exitCodes("ok_exits"),
+		Name:     name,
+		Risk:     t.required("risk", `say what is at stake, as in risk = "Clients cannot order"`),
+		Fix:      t.required("fix", `say what to do, as in fix = "systemctl restart shop"`),
+		Tags:     t.tags("tags"),
+		Needs:    t.list("needs"),
+		URL:      t.url("url", ""),
+		Cmd:      t.text("cmd", ""),
+		File:     t.text("file", ""),
+		Expect:   t.text("expect", ""),
+		MaxAge:   t.period("max_age", 0),
+		Every:    t.period("every", 5*time.Minute),
+		Timeout:  t.period("timeout", min(10*time.Second, s.ProofTimeout)),
+		After:    int(t.number("after", 2)),
+		Grace:    t.period("grace", 30*time.Minute),
+		Insecure: t.flag("insecure", false),
+		OKExits:  t.exitCodes("ok_exits"),
 	}
 	var err error
 	w.Class, err = throttle.ParseClass(t.text("class", ""))
 	t.check("class", err)
-	beat, zone := t.text("beat", ""), t.zone("timezone", s.Zone)
-	if w.Period, err = schedule.ParsePeriod(beat); err != nil && beat != "" {
-		if w.Slot, err = schedule.ParseSlot(beat, zone); t.check("beat", err) && w.Slot.Off() {
+	beat := t.text("beat", "")
+	zone := t.zone("timezone", s.Zone)
+	w.Period, err = schedule.ParsePeriod(beat)
+	if err != nil && beat != "" {
+		w.Slot, err = schedule.ParseSlot(beat, zone)
+		if t.check("beat", err) && w.Slot.Off() {
 			t.fail("beat", `is a cron slot or a period such as "6h"; to stop watching, remove the watch`)
 		}
 	}
@@ -141,13 +158,13 @@ func (s *Settings) readWatch(t *table, name string) watch.Watch {
 	case w.Timeout > time.Minute:
 		t.fail("timeout", "is at most a minute, so that no probe holds up a card; make a slow check a job with beat")
 	}
-	for _, rule := range [][2]string{
+	for _, rule := range []struct{ key, kinds string }{
 		{"expect", "url cmd"}, {"timeout", "url cmd"}, {"max_age", "file"},
 		{"every", "url cmd file"}, {"after", "url cmd file"}, {"grace", "beat"}, {"timezone", "beat"},
 		{"insecure", "url"}, {"ok_exits", "cmd beat"},
 	} {
-		if t.values[rule[0]] != nil && !strings.Contains(rule[1], kinds[0]) {
-			t.fail(rule[0], "means nothing beside %s; remove it", kinds[0])
+		if t.values[rule.key] != nil && !strings.Contains(rule.kinds, kinds[0]) {
+			t.fail(rule.key, "means nothing beside %s; remove it", kinds[0])
 		}
 	}
 	return w

@@ -99,23 +99,25 @@ func (s Server) do(ctx context.Context, path string, query url.Values, body, res
 		method = http.MethodPost
 		payload, _ = json.Marshal(body) // maps of text
 	}
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(s.URL, "/")+path+"?"+query.Encode(), bytes.NewReader(payload))
+	address := strings.TrimRight(s.URL, "/") + path + "?" + query.Encode()
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(payload))
 	if err != nil {
 		return "", fmt.Errorf("%w: [runs] server is no address", ErrDown)
 	}
-	if request.Header.Set("Content-Type", "application/json"); s.Password != "" {
+	request.Header.Set("Content-Type", "application/json")
+	if s.Password != "" {
 		request.SetBasicAuth(cmp.Or(s.User, "opencode"), s.Password)
 	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		err = fmt.Errorf("%w: %w", ErrDown, errors.Unwrap(err)) // without the address, which may hold a password
-		if failed := new(net.OpError); errors.As(err, &failed) && failed.Op == "dial" {
+		if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
 			err = turnedAway{err}
 		}
 		return "", err
 	}
 	defer response.Body.Close()
-	switch page := strings.Contains(response.Header.Get("Content-Type"), "html"); {
+	switch {
 	case response.StatusCode == http.StatusUnauthorized:
 		return "", turnedAway{ErrPassword}
 	case response.StatusCode == http.StatusNotFound:
@@ -124,7 +126,7 @@ func (s Server) do(ctx context.Context, path string, query url.Values, body, res
 		return "", turnedAway{fmt.Errorf("%w: HTTP %d for %s", ErrDown, response.StatusCode, path)}
 	case response.StatusCode/100 != 2:
 		return "", fmt.Errorf("%w: HTTP %d for %s", ErrDown, response.StatusCode, path)
-	case page: // an unknown path gives the server's own web page
+	case strings.Contains(response.Header.Get("Content-Type"), "html"): // an unknown path gives the server's own web page
 		return "", errPage
 	case result == nil:
 		return "", nil

@@ -122,13 +122,15 @@ func (x *index) search(query string) *index {
 // List returns a page of the registry as it stands. It asks the server nothing.
 func (r Registry) List(q Query) (Page, error) {
 	statuses := []Status{Running, Completed, Error, Aborted}
-	status, limit := Status(strings.ToLower(q.Status)), cmp.Or(q.Limit, DefaultLimit)
+	status := Status(strings.ToLower(q.Status))
+	limit := cmp.Or(q.Limit, DefaultLimit)
 	if status == "all" {
 		status = ""
 	}
 	if status != "" && !slices.Contains(statuses, status) {
 		return Page{}, BadRequest("the status is running, completed, error or aborted")
-	} else if limit < 1 || limit > MaxLimit {
+	}
+	if limit < 1 || limit > MaxLimit {
 		return Page{}, BadRequest(fmt.Sprintf("the limit is a number from 1 to %d", MaxLimit))
 	}
 	x, err := r.index()
@@ -143,16 +145,23 @@ func (r Registry) List(q Query) (Page, error) {
 	}
 	matching := byStatus[status]
 	if q.Key != "" {
-		matching = slices.DeleteFunc(slices.Clone(x.byKey[q.Key]), func(run *Run) bool { return status != "" && statusOf(run) != status })
+		matching = slices.DeleteFunc(slices.Clone(x.byKey[q.Key]), func(run *Run) bool {
+			return status != "" && statusOf(run) != status
+		})
 	}
-	page.Total, page.Contact, page.Now = len(matching), r.contact(), r.Clock()
+	page.Total = len(matching)
+	page.Contact = r.contact()
+	page.Now = r.Clock()
 	if q.Cursor != "" {
 		after, err := parseCursor(q.Cursor)
 		if err != nil {
 			return Page{}, err
 		}
-		from, found := slices.BinarySearchFunc(matching, after, func(run *Run, p position) int { return run.position().compare(p) })
-		if matching = matching[from:]; found {
+		from, found := slices.BinarySearchFunc(matching, after, func(run *Run, p position) int {
+			return run.position().compare(p)
+		})
+		matching = matching[from:]
+		if found {
 			matching = matching[1:]
 		}
 		page.Offset = page.Total - len(matching)
@@ -166,7 +175,7 @@ func (r Registry) List(q Query) (Page, error) {
 	for _, status := range statuses {
 		page.Counts[status] = len(byStatus[status])
 	}
-	switch page.Stale = true; {
+	switch {
 	case r.Server.URL == "":
 		page.Server = "unset"
 	case page.Error != "":
@@ -174,8 +183,9 @@ func (r Registry) List(q Query) (Page, error) {
 	case page.Scanned.IsZero():
 		page.Server = "unknown"
 	default:
-		page.Server, page.Stale = "up", false
+		page.Server = "up"
 	}
+	page.Stale = page.Server != "up"
 	return page, nil
 }
 
@@ -193,7 +203,8 @@ func (r Run) Line(width int) string {
 	standing := func(a Attempt) string {
 		if a.Quiet {
 			return "went quiet"
-		} else if a.Retrying {
+		}
+		if a.Retrying {
 			return strings.TrimSuffix("retrying: "+text.Short(a.RetryCause, width), ": ")
 		}
 		return strings.TrimSuffix(string(a.Status)+": "+text.Short(a.Error, width), ": ")
@@ -225,11 +236,13 @@ func (p Page) String() string {
 	if p.Stale && !p.Scanned.IsZero() {
 		summary += fmt.Sprintf(" · stale: %s old", p.Now.Sub(p.Scanned).Round(time.Second))
 	}
-	if lines = append(lines, summary); p.Server == "unset" {
+	lines = append(lines, summary)
+	switch {
+	case p.Server == "unset":
 		lines = append(lines, ErrNoServer.Error())
-	} else if p.Error != "" {
+	case p.Error != "":
 		lines = append(lines, p.Error)
-	} else if p.All == 0 {
+	case p.All == 0:
 		lines = append(lines, `A sub-agent is registered when its title or prompt begins "Task <key>: ".`)
 	}
 	if p.Next != "" {

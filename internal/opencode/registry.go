@@ -83,7 +83,8 @@ func ParseKey(text string) (string, bool) {
 		rest, begins := strings.CutPrefix(text, word)
 		key, after, _ := strings.Cut(rest, ":")
 		key = strings.Trim(key, " ")
-		if begins && key != "" && len(key) <= maxKey && strings.HasPrefix(after, " ") && !strings.ContainsFunc(key, unicode.IsControl) {
+		valid := key != "" && len(key) <= maxKey && !strings.ContainsFunc(key, unicode.IsControl)
+		if begins && valid && strings.HasPrefix(after, " ") {
 			return key, true
 		}
 	}
@@ -145,7 +146,8 @@ func (r Registry) load() (*stored, error) {
 	data, err := os.ReadFile(r.path("runs.json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return st, nil
-	} else if err == nil && json.Unmarshal(data, st) != nil {
+	}
+	if err == nil && json.Unmarshal(data, st) != nil {
 		err = fmt.Errorf("%s is damaged; delete it, and a rescan rebuilds all but the record of resumes", r.path("runs.json"))
 	}
 	return st, err
@@ -183,7 +185,8 @@ func (r Registry) Rescan(ctx context.Context) (scanned bool, err error) {
 		return false, err
 	}
 	defer unlock()
-	now, contact := r.Clock(), r.contact()
+	now := r.Clock()
+	contact := r.contact()
 	if since := now.Sub(contact.Tried); since >= 0 && since < RescanEvery {
 		return false, nil
 	}
@@ -194,10 +197,13 @@ func (r Registry) Rescan(ctx context.Context) (scanned bool, err error) {
 	bounded, cancel := context.WithTimeout(ctx, scanTime)
 	defer cancel()
 	snapshots, err := r.Server.scan(bounded, old)
-	if contact.Tried = now; ctx.Err() != nil {
+	if ctx.Err() != nil {
 		return false, ctx.Err() // the caller gave up, which says nothing of the server
-	} else if err != nil {
-		contact.Error, contact.WrongPassword = err.Error(), errors.Is(err, ErrPassword)
+	}
+	contact.Tried = now
+	if err != nil {
+		contact.Error = err.Error()
+		contact.WrongPassword = errors.Is(err, ErrPassword)
 	} else if err = r.change(ctx, func(st *stored) { st.apply(snapshots, now) }); err == nil {
 		contact = Contact{Tried: now, Scanned: now}
 	}

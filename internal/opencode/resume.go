@@ -19,8 +19,8 @@ const (
 	MaxText = 32 << 10
 	// confirmTime is how long the server may take to store a message.
 	confirmTime = 10 * time.Second
-	// glanceTime is how long a message is looked for after its request has failed.
-	glanceTime = 2 * time.Second
+	// afterFailureTime is how long a message is looked for after its request has failed.
+	afterFailureTime = 2 * time.Second
 )
 
 var (
@@ -29,9 +29,11 @@ var (
 	// ErrNotSent marks a failure after which the message is known not to have gone.
 	ErrNotSent = errors.New("nothing was sent")
 	// ErrUnsure marks a failure after which the message may have gone.
-	ErrUnsure = errors.New("the message may have gone, so repeat it only with the same idempotency key, or after a look at `ulika runs`")
+	ErrUnsure = errors.New("the message may have gone, " +
+		"so repeat it only with the same idempotency key, or after a look at `ulika runs`")
 	// ErrKeyUsed means that another message has gone under an idempotency key.
-	ErrKeyUsed = errors.New("another message has gone under this idempotency key, so this one was not sent; use a new key to send it too")
+	ErrKeyUsed = errors.New("another message has gone under this idempotency key, so this one was not sent; " +
+		"use a new key to send it too")
 )
 
 // A Request asks for a resume.
@@ -57,7 +59,8 @@ type Resumed struct {
 func (r Registry) Resume(ctx context.Context, q Request) (Resumed, error) {
 	if len(q.Text) > MaxText {
 		return Resumed{}, BadRequest("the text is over the limit of 32 KiB; shorten it")
-	} else if len(q.IdempotencyKey) > maxKey {
+	}
+	if len(q.IdempotencyKey) > maxKey {
 		return Resumed{}, BadRequest(fmt.Sprintf("an idempotency key has at most %d bytes", maxKey))
 	}
 	if q.IdempotencyKey != "" {
@@ -100,7 +103,8 @@ func (r Registry) repeat(ctx context.Context, q Request) (Resumed, error) {
 		wait := min(confirmTime-r.Clock().Sub(first.At), confirmTime) // the server may still be storing it
 		if first.Message, err = r.Server.await(ctx, first, st.claimed(), wait); err != nil {
 			return Resumed{}, fmt.Errorf("%w; %w", err, ErrUnsure)
-		} else if first.Message == "" {
+		}
+		if first.Message == "" {
 			return Resumed{}, r.forget(ctx, first)
 		}
 	}
@@ -139,7 +143,9 @@ func (r Registry) send(ctx context.Context, run Run, q Request) (Run, error) {
 	path := "/session/" + url.PathEscape(run.Session)
 	var child session
 	if _, err := r.Server.do(ctx, path, nil, nil, &child); errors.Is(err, errAbsent) {
-		return Run{}, notSent(fmt.Errorf("%w: the server has deleted the session of %q; start the work again", ErrNoRun, text.Short(run.Key, 60)))
+		gone := fmt.Errorf("%w: the server has deleted the session of %q; start the work again",
+			ErrNoRun, text.Short(run.Key, 60))
+		return Run{}, notSent(gone)
 	} else if err != nil {
 		return Run{}, notSent(err)
 	}
@@ -156,11 +162,14 @@ func (r Registry) send(ctx context.Context, run Run, q Request) (Run, error) {
 	_, failure := r.Server.do(ctx, path+"/prompt_async", inDirectory(child.Directory), body, nil)
 	if errors.As(failure, new(turnedAway)) {
 		return Run{}, errors.Join(notSent(failure), r.forget(ctx, s))
-	} else if failure != nil {
-		wait = glanceTime
 	}
-	if s.Message, err = r.Server.await(ctx, s, nil, wait); s.Message == "" {
-		unstored := fmt.Errorf("the server took the message but has not stored it; check that it still has the agent %q", body["agent"])
+	if failure != nil {
+		wait = afterFailureTime
+	}
+	s.Message, err = r.Server.await(ctx, s, nil, wait)
+	if s.Message == "" {
+		unstored := fmt.Errorf("the server took the message but has not stored it; check that it still has the agent %q",
+			body["agent"])
 		return Run{}, fmt.Errorf("%w; %w", cmp.Or(failure, err, unstored), ErrUnsure)
 	}
 	return r.confirm(ctx, s)

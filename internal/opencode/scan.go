@@ -38,18 +38,25 @@ func (s Server) scan(ctx context.Context, old *stored) ([]*snapshot, error) {
 		return nil, err
 	}
 	since := map[string]int64{} // how far back to read a session that has work under way
+	readBackTo := func(id string, at int64) {
+		if since[id] == 0 || at < since[id] {
+			since[id] = at
+		}
+	}
 	registered := map[string]*Run{}
 	for i, run := range old.Runs {
-		if registered[run.Session] = &old.Runs[i]; run.Now().Status == Running {
+		registered[run.Session] = &old.Runs[i]
+		if run.Now().Status == Running {
 			since[run.Session] = run.Updated.UnixMilli()
-			since[run.Parent] = min(cmp.Or(since[run.Parent], run.Created.UnixMilli()), run.Created.UnixMilli())
+			readBackTo(run.Parent, run.Created.UnixMilli())
 		}
 	}
 	for _, one := range sessions {
-		if _, known := old.Read[one.ID]; !known && one.ParentID != "" {
-			since[one.ParentID] = min(cmp.Or(since[one.ParentID], one.Time.Created), one.Time.Created)
-		} else if read := old.Read[one.ID]; registered[one.ID] != nil && read != one.Time.Updated { // its parent may have continued it
-			since[one.ParentID] = min(cmp.Or(since[one.ParentID], read), read)
+		read, known := old.Read[one.ID]
+		if !known && one.ParentID != "" {
+			readBackTo(one.ParentID, one.Time.Created)
+		} else if registered[one.ID] != nil && read != one.Time.Updated { // its parent may have continued it
+			readBackTo(one.ParentID, read)
 		}
 	}
 	var snapshots []*snapshot
@@ -57,7 +64,8 @@ func (s Server) scan(ctx context.Context, old *stored) ([]*snapshot, error) {
 	for _, one := range sessions {
 		_, working := since[one.ID]
 		seen := &snapshot{session: one, read: working || old.Read[one.ID] != one.Time.Updated}
-		if snapshots = append(snapshots, seen); !seen.read || one.ParentID == "" {
+		snapshots = append(snapshots, seen)
+		if !seen.read || one.ParentID == "" {
 			continue
 		}
 		if _, asked := busy[one.Directory]; !asked { // before the messages, so that an end in between is not taken for quiet
@@ -68,7 +76,8 @@ func (s Server) scan(ctx context.Context, old *stored) ([]*snapshot, error) {
 			busy[one.Directory] = states
 		}
 		state, listed := busy[one.Directory][one.ID]
-		seen.busy, seen.activity = listed && state.Type != "idle", state
+		seen.activity = state
+		seen.busy = listed && state.Type != "idle"
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
@@ -89,13 +98,16 @@ func (s Server) read(ctx context.Context, seen *snapshot, since int64) error {
 		var calls []call
 		for _, m := range page {
 			for _, p := range m.Parts {
-				if c := (call{ID: p.ID}); p.Tool == "task" && json.Unmarshal(p.State, &c) == nil {
-					c.Input.Prompt, c.Time.Start = text.Cut(c.Input.Prompt, 2*maxKey), cmp.Or(c.Time.Start, m.Info.Time.Created)
+				c := call{ID: p.ID}
+				if p.Tool == "task" && json.Unmarshal(p.State, &c) == nil {
+					c.Input.Prompt = text.Cut(c.Input.Prompt, 2*maxKey)
+					c.Time.Start = cmp.Or(c.Time.Start, m.Info.Time.Created)
 					calls = append(calls, c)
 				}
 			}
 		}
-		seen.calls, seen.prompts = append(calls, seen.calls...), append(promptsIn(page), seen.prompts...)
+		seen.calls = append(calls, seen.calls...)
+		seen.prompts = append(promptsIn(page), seen.prompts...)
 		seen.last = cmp.Or(seen.last, &message{Info: page[len(page)-1].Info})
 		if since == 0 && page[0].Info.Role == "user" {
 			seen.prompt = text.Cut(page[0].text(), 2*maxKey)
@@ -147,13 +159,17 @@ func (c call) attempt() Attempt {
 
 // apply folds a scan that began at a time into the registry.
 func (st *stored) apply(snapshots []*snapshot, began time.Time) {
-	byID, seen, calls := map[string]*Run{}, map[string]*snapshot{}, map[string][]call{}
+	byID := map[string]*Run{}
+	seen := map[string]*snapshot{}
+	calls := map[string][]call{} // by the session that they started or continued
+
 	for i := range st.Runs {
 		byID[st.Runs[i].ID] = &st.Runs[i]
 	}
 	st.Read = map[string]int64{}
 	for _, s := range snapshots {
-		seen[s.ID], st.Read[s.ID] = s, s.Time.Updated
+		seen[s.ID] = s
+		st.Read[s.ID] = s.Time.Updated
 		for _, c := range s.calls {
 			if c.Metadata.SessionID != "" {
 				calls[c.Metadata.SessionID] = append(calls[c.Metadata.SessionID], c)
@@ -161,16 +177,23 @@ func (st *stored) apply(snapshots []*snapshot, began time.Time) {
 			}
 			run, keyed := newRun(c.ID, s.ID, c.Time.Start, c.Input.Description, c.Input.Prompt)
 			if keyed && c.Status == "error" && byID[c.ID] == nil {
-				run.Agent, run.Attempt, byID[c.ID] = c.Input.Agent, c.attempt(), run // it never got a session
+				run.Agent = c.Input.Agent
+				run.Attempt = c.attempt()
+				byID[c.ID] = run // it never got a session
 			}
 		}
 	}
 	for _, s := range snapshots {
 		if byID[s.ID] == nil && s.ParentID != "" {
-			first := append(calls[s.ID], call{})[0]
+			var first call
+			if len(calls[s.ID]) > 0 {
+				first = calls[s.ID][0]
+			}
 			title := strings.TrimSuffix(s.Title, " (@"+cmp.Or(first.Input.Agent, s.Agent)+" subagent)")
 			if run, keyed := newRun(s.ID, s.ParentID, s.Time.Created, title, cmp.Or(first.Input.Prompt, s.prompt)); keyed {
-				run.Session, run.Agent, byID[s.ID] = s.ID, cmp.Or(first.Input.Agent, s.Agent), run
+				run.Session = s.ID
+				run.Agent = cmp.Or(first.Input.Agent, s.Agent)
+				byID[s.ID] = run
 			}
 		}
 	}
@@ -215,7 +238,8 @@ func (r *Run) countPrompts(prompts []prompt) {
 func (r *Run) update(s *snapshot, calls []call, now time.Time) {
 	for _, c := range calls {
 		if !slices.Contains(r.Calls, c.ID) {
-			if r.Calls = append(r.Calls, c.ID); len(r.Calls) > 1 {
+			r.Calls = append(r.Calls, c.ID)
+			if len(r.Calls) > 1 {
 				r.Attempts++
 			}
 		}
@@ -233,13 +257,14 @@ func (r *Run) update(s *snapshot, calls []call, now time.Time) {
 	case s == nil || !s.read:
 		return
 	default:
-		latest, r.Updated = s.attempt(now), time.UnixMilli(max(s.Time.Updated, r.Updated.UnixMilli())).UTC()
+		latest = s.attempt(now)
+		r.Updated = time.UnixMilli(max(s.Time.Updated, r.Updated.UnixMilli())).UTC()
 	}
 	if !r.ended() {
 		r.Attempt = latest
 	}
-	goesOn := r.ended() && s != nil && s.busy && s.last != nil && s.last.Info.Time.Completed == 0 // someone resumed it on the server
-	if r.Attempts > 1 || goesOn || r.Latest != nil && latest != r.Attempt {
+	resumedOnServer := r.ended() && s != nil && s.busy && s.last != nil && s.last.Info.Time.Completed == 0
+	if r.Attempts > 1 || resumedOnServer || r.Latest != nil && latest != r.Attempt {
 		r.Latest = &latest
 	} else {
 		r.Latest = nil

@@ -67,7 +67,8 @@ func (st *stored) claimed() (ids []string) {
 // With no id and no error, the server has just shown that it does not have it.
 func (s Server) await(ctx context.Context, sent sending, claimed []string, wait time.Duration) (id string, err error) {
 	over := time.After(wait)
-	for pause, last := 20*time.Millisecond, false; ; pause = min(2*pause, time.Second) {
+	last := false
+	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {
 		err = s.messages(ctx, sent.Session, func(page []message) bool {
 			id = sent.find(promptsIn(page), claimed)
 			return id == "" && page[0].Info.Time.Created > sent.Since
@@ -77,9 +78,10 @@ func (s Server) await(ctx context.Context, sent sending, claimed []string, wait 
 		}
 		select {
 		case <-over:
-			if last = true; err != nil {
+			if err != nil {
 				return "", err
 			}
+			last = true
 		case <-time.After(pause):
 		}
 	}
@@ -102,7 +104,8 @@ func (r Registry) begin(ctx context.Context, run Run, q Request) (sending, error
 	}
 	s.At = r.Clock()
 	return s, r.change(ctx, func(st *stored) {
-		st.Sendings = append(slices.DeleteFunc(st.Sendings, func(old sending) bool { return s.At.Sub(old.At) > keepSendings }), s)
+		st.Sendings = slices.DeleteFunc(st.Sendings, func(old sending) bool { return s.At.Sub(old.At) > keepSendings })
+		st.Sendings = append(st.Sendings, s)
 	})
 }
 
@@ -120,7 +123,8 @@ func (r Registry) confirm(ctx context.Context, s sending) (resumed Run, err erro
 		if at < 0 {
 			return
 		}
-		if i := slices.IndexFunc(st.Sendings, func(other sending) bool { return other.ID == s.ID && other.Message == "" }); i >= 0 {
+		i := slices.IndexFunc(st.Sendings, func(other sending) bool { return other.ID == s.ID && other.Message == "" })
+		if i >= 0 {
 			st.Sendings[i].arrived(s.Message, &st.Runs[at], r.Clock())
 		}
 		resumed = st.Runs[at]
@@ -144,8 +148,12 @@ func (st *stored) confirmSeen(seen map[string]*snapshot, runs map[string]*Run) {
 
 // arrived counts a sending as an attempt of its run.
 func (s *sending) arrived(message string, run *Run, at time.Time) {
-	s.Message, s.Before = message, nil
-	run.Attempts, run.Latest, run.Resumed, run.Quiet = run.Attempts+1, &Attempt{Status: Running}, at, false
+	s.Message = message
+	s.Before = nil
+	run.Attempts++
+	run.Latest = &Attempt{Status: Running}
+	run.Resumed = at
+	run.Quiet = false
 	run.IdempotencyKey = s.IdempotencyKey
 	if len(run.Prompts) > 0 { // else the next scan reads them all
 		run.countPrompts([]prompt{{id: message}})

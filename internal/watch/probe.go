@@ -26,8 +26,9 @@ const (
 	// jitter is how much sooner than its period a probe may run, since timers are not exact.
 	jitter = 5 * time.Second
 
-	// A probe is unstable after this many flips in its last results, until so many agree.
-	window, flips, steady = 30, 5, 10
+	recentResults      = 30 // how many of a probe's results are remembered
+	flipsUntilUnstable = 5  // among those
+	agreeUntilStable   = 10 // results in a row
 )
 
 // A Sample is what one probe or job gave, in a form for any language.
@@ -48,10 +49,12 @@ func (s States) Due(all []Watch, now time.Time) []Watch {
 	wanted := map[string]bool{}
 	for _, w := range all {
 		state := s[w.Name]
-		if now.Before(state.Probed.Add(w.Every-jitter)) && !state.Probed.After(now) || s.anyNeed(w, State.down) {
+		fresh := now.Before(state.Probed.Add(w.Every-jitter)) && !state.Probed.After(now)
+		if fresh || s.anyNeed(w, State.down) {
 			continue
 		}
-		if wanted[w.Name] = true; !w.Heartbeat() && (w.After == 1 || !state.Failing.IsZero()) {
+		wanted[w.Name] = true
+		if !w.Heartbeat() && (w.After == 1 || !state.Failing.IsZero()) {
 			for _, name := range w.Needs {
 				wanted[name] = true
 			}
@@ -89,22 +92,29 @@ func (w Watch) probe(ctx context.Context, runner command.Runner, now time.Time) 
 	if w.File != "" {
 		return w.freshness(now)
 	}
-	runner.Timeout, runner.Limit = w.Timeout, maxOutput
+	runner.Timeout = w.Timeout
+	runner.Limit = maxOutput
 	var result command.Result
 	if w.URL != "" {
-		runner.Limit, runner.Insecure = maxPage, w.Insecure
+		runner.Limit = maxPage
+		runner.Insecure = w.Insecure
 		result = runner.Get(ctx, w.URL)
 	} else {
-		if result = runner.Shell(ctx, w.Cmd); w.Harmless(result.Code) {
+		result = runner.Shell(ctx, w.Cmd)
+		if w.Harmless(result.Code) {
 			result.Outcome = command.OK
 		}
 	}
-	sample := Sample{Status: Down, Code: max(0, result.Code), Cause: result.Cause, Elsewhere: text.Short(result.Elsewhere, 100), Cert: result.Cert}
+	sample := Sample{
+		Status: Down, Code: max(0, result.Code), Cause: result.Cause,
+		Elsewhere: text.Short(result.Elsewhere, 100), Cert: result.Cert,
+	}
 	switch {
 	case result.Outcome == command.OK && (w.Expect == "" || text.Holds(result.Output, w.Expect)):
 		return Sample{Status: OK, Cert: result.Cert}
 	case result.Outcome == command.OK:
-		if sample.Cause = "expect"; result.Cut {
+		sample.Cause = "expect"
+		if result.Cut {
 			sample.Status = Unknown
 		}
 	case w.URL != "" && result.Code < 0 && result.Cause != "proxy": // to its clients, a site that does not answer is down
@@ -154,7 +164,8 @@ func (s States) Record(all []Watch, samples map[string]Sample, now time.Time) {
 
 // after returns the state after one more sample.
 func (s State) after(sample Sample, needed int, now time.Time) State {
-	s.Probed, s.Recent = now, append(s.Recent[max(0, len(s.Recent)+1-max(window, needed)):], sample.Status)
+	s.Probed = now
+	s.Recent = append(s.Recent[max(0, len(s.Recent)+1-max(recentResults, needed)):], sample.Status)
 	if !sample.Cert.End.IsZero() || sample.Status == OK {
 		s.CertStart, s.CertEnd = sample.Cert.Start, sample.Cert.End
 	}
@@ -175,9 +186,10 @@ func (s State) after(sample Sample, needed int, now time.Time) State {
 	flipped := len(slices.Compact(slices.Clone(s.Recent))) - 1
 	next := s.Status
 	switch {
-	case s.Status == Unstable && same >= steady:
-		next, s.Recent = sample.Status, s.Recent[len(s.Recent)-same:]
-	case s.Status == Unstable || flipped >= flips:
+	case s.Status == Unstable && same >= agreeUntilStable:
+		next = sample.Status
+		s.Recent = s.Recent[len(s.Recent)-same:]
+	case s.Status == Unstable || flipped >= flipsUntilUnstable:
 		next = Unstable
 	case same >= needed || alike >= needed && !s.Status.Bad() || s.Status == "" && sample.Status == OK:
 		next = sample.Status
@@ -185,7 +197,8 @@ func (s State) after(sample Sample, needed int, now time.Time) State {
 	if next.Bad() != s.Status.Bad() || s.Since.IsZero() {
 		s.Since = cmp.Or(s.Failing, now)
 	}
-	if s.Status = next; next == sample.Status || next == Unstable && sample.Status.Bad() {
+	s.Status = next
+	if next == sample.Status || next == Unstable && sample.Status.Bad() {
 		s.Sample = sample
 	}
 	return s

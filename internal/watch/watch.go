@@ -73,7 +73,7 @@ type State struct {
 	// Of a heartbeat.
 	Spec    string    `json:"spec,omitzero"`
 	Seen    time.Time `json:"seen,omitzero"`
-	Excused time.Time `json:"excused,omitzero"` // the time that fell in a sleep
+	Excused time.Time `json:"excused,omitzero"` // when the job was due while the machine slept
 	Woke    time.Time `json:"woke,omitzero"`
 }
 
@@ -111,7 +111,9 @@ func ExpandNeeds(all []Watch) {
 		seen := map[string]bool{}
 		for queue := slices.Clone(w.Needs); len(queue) > 0; queue = queue[1:] {
 			if name := queue[0]; !seen[name] {
-				seen[name], needs, queue = true, append(needs, name), append(queue, direct[name]...)
+				seen[name] = true
+				needs = append(needs, name)
+				queue = append(queue, direct[name]...)
 			}
 		}
 		all[i].Needs = needs
@@ -123,7 +125,7 @@ func (w Watch) Describe(state State) wording.WatchData {
 	sample := state.Sample
 	return wording.WatchData{
 		Name: w.Name, Status: templates.Text(state.Status), Since: state.Since, Job: w.Heartbeat(), HTTP: w.URL != "",
-		Code: sample.Code, Cause: templates.Text(sample.Cause), Age: sample.Age, MaxAge: w.MaxAge, Expect: w.Expect, Grace: w.Grace,
-		Elsewhere: sample.Elsewhere,
+		Code: sample.Code, Cause: templates.Text(sample.Cause), Age: sample.Age, Elsewhere: sample.Elsewhere,
+		MaxAge: w.MaxAge, Expect: w.Expect, Grace: w.Grace,
 	}
 }

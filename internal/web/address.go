@@ -21,8 +21,14 @@ type Address struct {
 
 // Origin returns the address as a browser writes it.
 func (a Address) Origin() string {
-	usual := map[string]string{"http": ":80", "https": ":443"}[a.Scheme]
-	return a.Scheme + "://" + strings.TrimSuffix(net.JoinHostPort(a.Name, a.Port), usual)
+	return a.Scheme + "://" + strings.TrimSuffix(net.JoinHostPort(a.Name, a.Port), ":"+a.usualPort())
+}
+
+func (a Address) usualPort() string {
+	if a.Scheme == "https" {
+		return "443"
+	}
+	return "80"
 }
 
 // Link returns the link that lets a browser in.
@@ -66,7 +72,7 @@ func (a Address) completed(listening string, proxied bool) Address {
 		a.Scheme = "https"
 	}
 	if a.Port == "" {
-		a.Port = map[string]string{"http": "80", "https": "443"}[a.Scheme]
+		a.Port = a.usualPort()
 	}
 	return a
 }
@@ -90,7 +96,8 @@ func parseHost(typed string) (Address, error) {
 	case ip.IsUnspecified():
 		return Address{}, errors.New("a browser cannot open that address; to listen on it, use --listen")
 	case ip == nil && !regexp.MustCompile(`^[a-z0-9_.-]+$`).MatchString(u.Hostname()):
-		return Address{}, errors.New("give one name, of Latin letters, digits, dots and hyphens; another alphabet goes in its xn-- form")
+		return Address{}, errors.New("give one name, of Latin letters, digits, dots and hyphens; " +
+			"another alphabet goes in its xn-- form")
 	case u.Port() != "" && (err != nil || port == 0):
 		return Address{}, errors.New("a port is from 1 to 65535")
 	case strings.Trim(u.Path, "/") != "":

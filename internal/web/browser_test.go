@@ -34,6 +34,9 @@ func (s *site) browse() browser {
 	if err != nil {
 		s.Skip("chromium is not installed; .ci/run installs it")
 	}
+	if t, ok := s.TB.(*testing.T); ok {
+		t.Parallel() // a browser mostly waits
+	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(time.Minute),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	ctx, expire := context.WithTimeout(context.Background(), 3*time.Minute)

@@ -18,11 +18,19 @@ type denial struct {
 }
 
 func wrongHost() denial {
-	return denial{http.StatusForbidden, "this Host is not ours; start `ulika serve --host NAME` for a tunnel's name", wording.DeniedData{Reason: "host"}}
+	return denial{
+		status:     http.StatusForbidden,
+		why:        "this Host is not ours; start `ulika serve --host NAME` for a tunnel's name",
+		DeniedData: wording.DeniedData{Reason: "host"},
+	}
 }
 
 func anotherSite() denial {
-	return denial{http.StatusForbidden, "another site cannot use this page", wording.DeniedData{Reason: "site"}}
+	return denial{
+		status:     http.StatusForbidden,
+		why:        "another site cannot use this page",
+		DeniedData: wording.DeniedData{Reason: "site"},
+	}
 }
 
 func wrongSecret(inLink bool) denial {
@@ -30,14 +38,19 @@ func wrongSecret(inLink bool) denial {
 	if inLink {
 		reason = "old-link"
 	}
-	return denial{http.StatusUnauthorized, "the secret is missing or wrong; open the link that `ulika serve` prints", wording.DeniedData{Reason: reason}}
+	return denial{
+		status:     http.StatusUnauthorized,
+		why:        "the secret is missing or wrong; open the link that `ulika serve` prints",
+		DeniedData: wording.DeniedData{Reason: reason},
+	}
 }
 
 func secretFailed(err error) denial {
 	cause := rootCause(err).Error()
 	return denial{
-		http.StatusInternalServerError, "data/page-secret cannot be read or written: " + cause + "; check that file and its folder",
-		wording.DeniedData{Reason: "file", Cause: cause},
+		status:     http.StatusInternalServerError,
+		why:        "data/page-secret cannot be read or written: " + cause + "; check that file and its folder",
+		DeniedData: wording.DeniedData{Reason: "file", Cause: cause},
 	}
 }
 
@@ -50,7 +63,8 @@ func (s *Server) denier() func(http.ResponseWriter, *http.Request, denial) {
 			refuse(w, d.status, d.why)
 			return
 		}
-		a, nonce := s.Open(), rand.Text()
+		a := s.Open()
+		nonce := rand.Text()
 		title, rest, _ := strings.Cut(wording.Denied.Block(a.Write(), d.DeniedData).Plain(), "\n")
 		var paragraphs []paragraph
 		for _, line := range text.Lines(rest) {

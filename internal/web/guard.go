@@ -70,7 +70,10 @@ func fromAnotherSite(origins *http.CrossOriginProtection, r *http.Request) bool 
 	asSent := *r
 	asSent.Host = cmp.Or(forwarded(r, "Host"), r.Host)
 	site := r.Header.Get("Sec-Fetch-Site")
-	return origins.Check(&asSent) != nil || strings.HasPrefix(r.URL.Path, "/api/") && (site == "cross-site" || site == "same-site")
+	if origins.Check(&asSent) != nil {
+		return true
+	}
+	return strings.HasPrefix(r.URL.Path, "/api/") && (site == "cross-site" || site == "same-site")
 }
 
 // forwarded returns what the proxy nearest to the browser put in an X-Forwarded- header.

@@ -34,9 +34,9 @@ type Server struct {
 // Handler returns all routes, behind the guard.
 func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", s.shell(""))
-	mux.Handle("GET /today", s.shell("today"))
-	mux.Handle("GET /runs", s.shell("runs"))
+	mux.Handle("GET /{$}", s.frame(""))
+	mux.Handle("GET /today", s.frame("today"))
+	mux.Handle("GET /runs", s.frame("runs"))
 	mux.Handle("GET /static/{file}", http.FileServerFS(static))
 	mux.Handle("GET /api/runs", s.api(s.listRuns))
 	mux.Handle("POST /api/runs/rescan", s.api(s.rescan))
@@ -50,7 +50,8 @@ func (s *Server) Handler() http.Handler {
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
 		Handler: s.Handler(), MaxHeaderBytes: 64 << 10,
-		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, WriteTimeout: 2 * time.Minute, IdleTimeout: time.Minute,
+		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second,
+		WriteTimeout: 2 * time.Minute, IdleTimeout: time.Minute,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

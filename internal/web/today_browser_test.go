@@ -201,7 +201,7 @@ func TestTodayDoesNotMoveUnderTheReader(t *testing.T) {
 		b.shows("#next li", "Chore number 7")
 	})
 
-	b.do(chromedp.KeyEvent(strings.Repeat("語", 340)))
+	b.run(`document.execCommand("insertText", false, "語".repeat(340))`) // as a paste, since each key would be a search
 	b.shows("#next", "Nothing matches.")
 	b.do(chromedp.Reload())
 	b.shows("#next", "Nothing matches.")

@@ -17,6 +17,7 @@ import (
 	"ulika/internal/chat/outbox"
 	"ulika/internal/chat/telegram/telegramtest"
 	"ulika/internal/sys/disk"
+	"ulika/internal/sys/sandbox/sandboxtest"
 	"ulika/internal/work"
 )
 
@@ -31,7 +32,12 @@ func newOperation(tb testing.TB, settings string) operation {
 	telegram := telegramtest.New(time.Time{})
 	api := httptest.NewServer(telegram)
 	tb.Cleanup(api.Close)
-	return operation{newSite(tb, settings, map[string]string{"ULIKA_API_URL": api.URL, "ULIKA_TOKEN": telegramtest.Token, "ULIKA_OWNER": "1001"}), telegram}
+	home := tb.TempDir()
+	if err := sandboxtest.TrustAll(home); err != nil {
+		tb.Fatal(err)
+	}
+	env := map[string]string{"HOME": home, "ULIKA_API_URL": api.URL, "ULIKA_TOKEN": telegramtest.Token, "ULIKA_OWNER": "1001"}
+	return operation{newSite(tb, settings, env), telegram}
 }
 
 func (o operation) tick() {

@@ -60,7 +60,9 @@ func (s *StandIn) Break(fault Fault) {
 // Add makes a sub-agent's session, and says a prompt to it.
 func (s *StandIn) Add(id, title, prompt string) {
 	s.mu.Lock()
-	s.sessions = append(s.sessions, object{"id": id, "parentID": "ses_parent", "title": title, "agent": "general", "time": object{"created": s.clock}})
+	s.sessions = append(s.sessions, object{
+		"id": id, "parentID": "ses_parent", "title": title, "agent": "general", "time": object{"created": s.clock},
+	})
 	s.mu.Unlock()
 	s.Say(id, prompt)
 }
@@ -74,7 +76,10 @@ func (s *StandIn) Say(id, prompt string) {
 
 func (s *StandIn) say(id, prompt string) {
 	s.clock += 2
-	answer := object{"id": fmt.Sprint("msg_", s.clock), "role": "assistant", "finish": "stop", "time": object{"created": s.clock, "completed": s.clock}}
+	answer := object{
+		"id": fmt.Sprint("msg_", s.clock), "role": "assistant", "finish": "stop",
+		"time": object{"created": s.clock, "completed": s.clock},
+	}
 	switch delete(s.statuses, id); prompt {
 	case "FAIL":
 		answer["error"] = object{"name": "APIError", "data": object{"message": "the model refused"}}
@@ -84,7 +89,8 @@ func (s *StandIn) say(id, prompt string) {
 		s.statuses[id] = object{"type": "busy"}
 	}
 	asked := object{"id": fmt.Sprint("msg_", s.clock-1), "role": "user", "time": object{"created": s.clock - 1}}
-	s.messages[id] = append(s.messages[id], object{"info": asked, "parts": []object{{"type": "text", "text": prompt}}}, object{"info": answer})
+	parts := []object{{"type": "text", "text": prompt}}
+	s.messages[id] = append(s.messages[id], object{"info": asked, "parts": parts}, object{"info": answer})
 	s.session(id)["time"].(object)["updated"] = s.clock
 }
 

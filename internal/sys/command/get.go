@@ -60,14 +60,18 @@ func (v *visit) follow(next *http.Request, via []*http.Request) error {
 		return errLoop
 	}
 	v.noteCertificate(next.Response)
-	if v.elsewhere = ""; siteOf(next.URL) != v.site {
+	v.elsewhere = ""
+	if siteOf(next.URL) != v.site {
 		v.elsewhere = cmp.Or(next.URL.Hostname(), next.URL.Scheme+":")
 	}
 	return nil
 }
 
 func (v *visit) noteCertificate(response *http.Response) {
-	if v.elsewhere != "" || response.Request.URL.Scheme != "https" || response.TLS == nil || len(response.TLS.PeerCertificates) == 0 {
+	if v.elsewhere != "" || response.Request.URL.Scheme != "https" {
+		return
+	}
+	if response.TLS == nil || len(response.TLS.PeerCertificates) == 0 {
 		return
 	}
 	leaf := response.TLS.PeerCertificates[0]
@@ -83,14 +87,16 @@ func (r Runner) Get(ctx context.Context, address string) Result {
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return r.unreached(err)
+		return r.noAnswer(err)
 	}
 	request.Header.Set("User-Agent", "ulika")
 	request.Header.Set("Accept", "*/*") // some firewalls refuse a request without it
-	way := &visit{site: siteOf(request.URL)}
-	result := r.fetch(request, way)
-	if way.elsewhere != "" && result.Cause != Withheld {
-		if result.Cause, result.Elsewhere = "redirect", r.blank(way.elsewhere); result.Code >= 0 {
+	trip := &visit{site: siteOf(request.URL)}
+	result := r.fetch(request, trip)
+	if trip.elsewhere != "" && result.Cause != Withheld {
+		result.Cause = "redirect"
+		result.Elsewhere = r.blank(trip.elsewhere)
+		if result.Code >= 0 {
 			result.Outcome = Fail
 		}
 		result.Reason = fmt.Sprintf("it redirects to another site, %s (%s)", result.Elsewhere, result.Reason)
@@ -98,7 +104,7 @@ func (r Runner) Get(ctx context.Context, address string) Result {
 	return result
 }
 
-func (r Runner) fetch(request *http.Request, way *visit) Result {
+func (r Runner) fetch(request *http.Request, trip *visit) Result {
 	transport := proxy.Transport(r.Proxy.For)
 	transport.DisableKeepAlives = true
 	if r.MayReach != nil {
@@ -112,46 +118,44 @@ func (r Runner) fetch(request *http.Request, way *visit) Result {
 		return nil
 	}
 	cookies, _ := cookiejar.New(nil) // it has no error to give
-	response, err := (&http.Client{Transport: transport, Jar: cookies, CheckRedirect: way.follow}).Do(request)
+	response, err := (&http.Client{Transport: transport, Jar: cookies, CheckRedirect: trip.follow}).Do(request)
 	if err != nil {
-		return r.unreached(err)
+		return r.noAnswer(err)
 	}
 	defer response.Body.Close()
 	body := r.buffer()
 	if _, err := io.Copy(body, io.LimitReader(response.Body, int64(body.limit)+1)); err != nil {
-		return r.unreached(err)
+		return r.noAnswer(err)
 	}
-	body.data = decoded(body.data, response.Header.Get("Content-Type"), body.cut)
+	body.data = decoded(body.data, response.Header.Get("Content-Type"))
 	result := Result{Outcome: Fail, Code: response.StatusCode, Reason: fmt.Sprint("HTTP ", response.StatusCode)}
 	result.Output, result.Cut = r.blank(body.text()), body.cut
-	if way.noteCertificate(response); !r.Insecure { // a certificate that is not checked does no harm by ending
-		result.Cert = way.cert
+	trip.noteCertificate(response)
+	if !r.Insecure { // a certificate that is not checked does no harm by ending
+		result.Cert = trip.cert
 	}
-	switch code := response.StatusCode; {
-	case code/100 == 2:
-		result.Outcome = OK
-	case code == http.StatusUnauthorized, code == http.StatusForbidden, code == http.StatusProxyAuthRequired, code == http.StatusTooManyRequests:
+	switch response.StatusCode {
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusProxyAuthRequired, http.StatusTooManyRequests:
 		result.Outcome = Unknown
+	}
+	if response.StatusCode/100 == 2 {
+		result.Outcome = OK
 	}
 	return result
 }
 
-// decoded returns a page in UTF-8. One that already is stays so unless its header says otherwise:
-// the library looks only at the first kilobyte, and would take most JSON for Windows-1252.
-func decoded(page []byte, contentType string, cut bool) []byte {
+// decoded returns a page in UTF-8, by its byte-order mark, its header or its meta tag.
+func decoded(page []byte, contentType string) []byte {
 	encoding, name, certain := charset.DetermineEncoding(page, contentType)
-	whole := page
-	if cut { // perhaps in the middle of a letter
-		whole = bytes.TrimRight(page, string(utf8.RuneError))
-	}
-	if !certain && name != "iso-2022-jp" && utf8.Valid(whole) { // that one is all ASCII
+	// Windows-1252 is what the library takes when nothing is declared, and that would spoil JSON.
+	if name == "windows-1252" && !certain && utf8.Valid(bytes.TrimRight(page, "\ufffd")) { // the last letter may be cut
 		return page
 	}
 	page, _ = encoding.NewDecoder().Bytes(page) // what it cannot read becomes U+FFFD
 	return page
 }
 
-func (r Runner) unreached(err error) Result {
+func (r Runner) noAnswer(err error) Result {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // without the address, which may hold a secret
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 // A guard ends a command's process group if ulika dies while the command runs, as it may by SIGKILL or a panic.
-// It is a shell that reads what to kill from a pipe, a group as its negative id, and then waits for the pipe to close, which the
-// kernel sees to however ulika ends.
+// It is a shell that reads from a pipe what to kill: a process id, or a negative one for a group.
+// Then it waits for the pipe to close, which the kernel does however ulika ends.
 type guard struct {
 	shell *exec.Cmd
 	pipe  *os.File
@@ -88,7 +88,7 @@ func KillWithUlika(process *os.Process) (dismiss func()) {
 	return guardStarted(process.Pid, false)
 }
 
-// guardStarted guards what is under way already, which is not failed for want of a guard.
+// guardStarted guards a process that is running already. If no guard can start, the process goes on without one.
 func guardStarted(target int, gently bool) (dismiss func()) {
 	g, err := startGuard(gently)
 	if err != nil {

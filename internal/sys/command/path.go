@@ -40,9 +40,20 @@ func passesThrough(path string, folders []os.FileInfo) bool {
 func OnPath(env func(string) string, name string) (found []string) {
 	for _, folder := range filepath.SplitList(env("PATH")) {
 		path := filepath.Join(folder, name)
-		if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+		info, err := os.Stat(path)
+		if err == nil && filepath.IsAbs(path) && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
 			found = append(found, path)
 		}
 	}
 	return found
+}
+
+// Variable returns the value that a program would find under a name in a list of NAME=value: the last one, or "".
+func Variable(env []string, name string) string {
+	for _, variable := range slices.Backward(env) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return ""
 }

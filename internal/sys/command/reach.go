@@ -40,7 +40,8 @@ func limitReach(transport *http.Transport, mayReach func(host string, address ne
 			address, err := netip.ParseAddrPort(found)
 			if err != nil || proxied.Load() {
 				return err
-			} else if err := mayReach(host, address.Addr()); err != nil {
+			}
+			if err := mayReach(host, address.Addr()); err != nil {
 				return refusal{err}
 			}
 			return nil

@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/netip"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"syscall"
@@ -18,6 +19,7 @@ import (
 
 	"ulika/internal/sys/proxy"
 	"ulika/internal/sys/secret"
+	"ulika/internal/sys/shell"
 	"ulika/internal/sys/text"
 )
 
@@ -86,11 +88,29 @@ func (r Runner) ShellUnder(ctx context.Context, wrapper []string, command string
 	}
 	result := r.Exec(ctx, nil, append(slices.Clone(wrapper), "/bin/sh", "-c", command)...)
 	result.Stdout = r.blank(result.Stdout)
-	curlNetwork := strings.Contains(command, "curl") && slices.Contains([]int{5, 6, 7, 28, 35, 52, 56, 60}, result.Code)
-	if curlNetwork || slices.Contains([]int{124, 126, 127, 255}, result.Code) {
+	if gaveNoVerdict(command, result.Code) {
 		result.Outcome = Unknown
 	}
 	return result
+}
+
+// gaveNoVerdict reports whether an exit code says that a command could not make its check.
+func gaveNoVerdict(script string, code int) bool {
+	switch code {
+	case 124, 126, 127, 255: // timeout's limit, not executable, not found, and ssh with no connection
+		return true
+	case 5, 6, 7, 28, 35, 52, 56, 60: // curl's faults of the network
+		calls, _ := shell.Calls(script) // a script that cannot be parsed ends with another code
+		return slices.ContainsFunc(calls, namesCurl)
+	}
+	return false
+}
+
+// namesCurl also finds curl behind a wrapper, and in a command that is handed to ssh.
+func namesCurl(call shell.Call) bool {
+	return slices.ContainsFunc(strings.Fields(strings.Join(call.Words, " ")), func(word string) bool {
+		return path.Base(word) == "curl"
+	})
 }
 
 // Exec runs a program, and ends its whole process group at the timeout, or when
@@ -100,16 +120,19 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 	defer cancel()
 	out, errs := r.buffer(), r.buffer()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.Dir, r.environ(), r.Stdin, out, errs
+	cmd.Dir = r.Dir
+	cmd.Env = r.environ()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = r.Stdin, out, errs
 	if stdout != nil {
 		cmd.Stdout = stdout
 	}
 	// A session of its own is a process group too, and has no terminal to prompt at.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	signal, stopped := syscall.SIGKILL, false
+	signal := syscall.SIGKILL
 	if r.Gently {
 		signal = syscall.SIGTERM
 	}
+	stopped := false
 	cmd.Cancel = func() error {
 		stopped = true
 		return syscall.Kill(-cmd.Process.Pid, signal)
@@ -123,7 +146,10 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 	result := Result{Outcome: Unknown, Code: -1, Stdout: out.text(), Cut: out.cut || errs.cut}
 	result.Output = result.Stdout
 	if len(errs.data) > 0 {
-		result.Output = strings.TrimPrefix(strings.TrimSuffix(result.Stdout, "\n")+"\n", "\n") + errs.text()
+		if result.Output != "" && !strings.HasSuffix(result.Output, "\n") {
+			result.Output += "\n"
+		}
+		result.Output += errs.text()
 	}
 	result.Output = r.blank(result.Output)
 	switch state := cmd.ProcessState; {
@@ -146,13 +172,7 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 // environ is never nil, which would hand a program all of ulika's variables.
 func (r Runner) environ() []string {
 	env := append([]string{}, r.Env...)
-	own := proxy.From(func(name string) string {
-		if i := slices.IndexFunc(env, func(variable string) bool { return strings.HasPrefix(variable, name+"=") }); i >= 0 {
-			return env[i][len(name)+1:]
-		}
-		return ""
-	})
-	if own != nil {
+	if proxy.From(func(name string) string { return Variable(env, name) }) != nil {
 		return env
 	}
 	return slices.Insert(env, 0, r.Proxy.Environ()...)
@@ -177,7 +197,8 @@ type bounded struct {
 
 func (b *bounded) Write(p []byte) (int, error) {
 	keep := min(len(p), b.limit-len(b.data))
-	b.data, b.cut = append(b.data, p[:keep]...), b.cut || keep < len(p)
+	b.data = append(b.data, p[:keep]...)
+	b.cut = b.cut || keep < len(p)
 	return len(p), nil
 }
 

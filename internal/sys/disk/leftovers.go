@@ -26,20 +26,22 @@ func RemoveDrafts(path string, before time.Time) {
 	for _, entry := range entries {
 		name := entry.Name()
 		stem := strings.TrimRight(name, "0123456789")
-		if matches, _ := filepath.Match(draft, stem); matches && len(name)-len(stem) >= 15 && entry.Type().IsRegular() && oursSince(entry, before) {
+		matches, _ := filepath.Match(draft, stem)
+		isDraft := matches && len(name)-len(stem) >= 15 && entry.Type().IsRegular()
+		if isDraft && isOursAndOlder(entry, before) {
 			os.Remove(filepath.Join(folder, name))
 		}
 	}
 }
 
-// oursSince reports whether a file is this user's, and has not changed since some time.
-func oursSince(entry fs.DirEntry, since time.Time) bool {
+// isOursAndOlder reports whether a file is this user's, and was last changed before some time.
+func isOursAndOlder(entry fs.DirEntry, before time.Time) bool {
 	info, err := entry.Info()
 	if err != nil {
 		return false
 	}
 	stat, ok := info.Sys().(*syscall.Stat_t)
-	return ok && int(stat.Uid) == os.Getuid() && info.ModTime().Before(since)
+	return ok && int(stat.Uid) == os.Getuid() && info.ModTime().Before(before)
 }
 
 // A Purpose is what a scratch folder is for, and is part of its name.
@@ -72,7 +74,7 @@ func RemoveScratch(ctx context.Context, before time.Time) {
 	scratch := regexp.MustCompile(`^ulika-(` + string(ForCopy+"|"+ForIndex+"|"+ForMerge+"|"+ForDemo+"|"+ForCrontab) + `)-\d+$`)
 	entries, _ := os.ReadDir(os.TempDir())
 	for _, entry := range entries {
-		if ctx.Err() != nil || !entry.IsDir() || !scratch.MatchString(entry.Name()) || !oursSince(entry, before) {
+		if ctx.Err() != nil || !entry.IsDir() || !scratch.MatchString(entry.Name()) || !isOursAndOlder(entry, before) {
 			continue
 		}
 		folder := filepath.Join(os.TempDir(), entry.Name())

@@ -22,9 +22,10 @@ func Unwritable(err error) string {
 		return ""
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if errors.Is(err, fs.ErrPermission) { // so it may as well have been a read
+	if errors.Is(err, fs.ErrPermission) { // it cannot be read either, so the error may be about reading
 		return ""
-	} else if err == nil {
+	}
+	if err == nil {
 		_ = file.Close()
 	}
 	return filepath.Dir(path)

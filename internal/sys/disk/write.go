@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -44,19 +43,13 @@ func (d Disk) prepare(path string, mode fs.FileMode) error {
 	if err := d.Allow(path); err != nil {
 		return err
 	}
-	return os.MkdirAll(filepath.Dir(path), mode|mode&0o444>>2)
+	mayEnter := (mode & 0o444) >> 2 // whoever may read the file
+	return os.MkdirAll(filepath.Dir(path), mode|mayEnter)
 }
 
 // Write replaces a file atomically and durably. It follows a symlink, and a
 // Public file keeps the mode it has.
 func (d Disk) Write(path string, data []byte, mode fs.FileMode) error {
-	return d.writeWith(path, mode, func(file io.Writer) error {
-		_, err := file.Write(data)
-		return err
-	})
-}
-
-func (d Disk) writeWith(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -72,7 +65,7 @@ func (d Disk) writeWith(path string, mode fs.FileMode, write func(io.Writer) err
 		return err
 	}
 	defer pending.Cleanup()
-	if err := write(pending); err != nil {
+	if _, err := pending.Write(data); err != nil {
 		return err
 	}
 	if err := pending.CloseAtomicallyReplace(); err != nil {

@@ -27,7 +27,8 @@ func usualMains() []string { return []string{"main", "master", "trunk"} }
 // origin's default, else one with a usual name, else the first that the repository's own checkout
 // was on, since it leaves that one for each piece of work.
 func (r Repo) MainBranch(ctx context.Context) string {
-	if target, err := r.git(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"); err == nil && r.Resolve(ctx, target) != "" {
+	target, err := r.git(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+	if err == nil && r.Resolve(ctx, target) != "" {
 		return strings.TrimPrefix(target, "refs/remotes/origin/")
 	}
 	for _, name := range usualMains() {
@@ -49,7 +50,8 @@ func (r Repo) MainBranch(ctx context.Context) string {
 
 // BranchWith returns the local branch that has a commit and was committed to longest ago, or "".
 func (r Repo) BranchWith(ctx context.Context, commit string) string {
-	branch, _ := r.git(ctx, "for-each-ref", "--count=1", "--sort=committerdate", "--format=%(refname:lstrip=2)", "--contains="+commit, "refs/heads")
+	branch, _ := r.git(ctx, "for-each-ref", "--count=1", "--sort=committerdate", "--format=%(refname:lstrip=2)",
+		"--contains="+commit, "refs/heads")
 	return branch
 }
 

@@ -92,10 +92,5 @@ func (r Repo) with(variables ...string) Repo {
 
 // variable returns the value that git gets for a variable.
 func (r Repo) variable(name string) string {
-	for _, variable := range slices.Backward(r.runner.Env) {
-		if value, ok := strings.CutPrefix(variable, name+"="); ok {
-			return value
-		}
-	}
-	return ""
+	return command.Variable(r.runner.Env, name)
 }

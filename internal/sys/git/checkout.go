@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"ulika/internal/sys/disk"
-	"ulika/internal/sys/text"
 )
 
 // A Checkout is one working tree of a repository. It is read from git's files, with no process started,
@@ -64,22 +63,30 @@ func (c Checkout) Exists() bool { return c.Root != "" }
 func (c Checkout) Acknowledged() bool { return c.Exists() && slices.Contains(Checkouts(c.Common), c) }
 
 // Worktree returns git's name for a linked worktree, or "" for the main checkout.
-func (c Checkout) Worktree() string { return text.If(c.GitDir != c.Common, filepath.Base(c.GitDir)) }
+func (c Checkout) Worktree() string {
+	if c.GitDir == c.Common {
+		return ""
+	}
+	return filepath.Base(c.GitDir)
+}
 
 // Branch returns the branch that is checked out, or "" on a detached head.
 func (c Checkout) Branch() string {
 	branch, attached := strings.CutPrefix(firstLine(filepath.Join(c.GitDir, "HEAD")), "ref: refs/heads/")
-	return text.If(attached, branch)
+	if !attached {
+		return ""
+	}
+	return branch
 }
 
 // Busy names what the user is in the middle of, such as a rebase, or returns "".
 func (c Checkout) Busy() string {
-	for _, sign := range [][2]string{
+	for _, sign := range []struct{ file, operation string }{
 		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"},
 		{"REVERT_HEAD", "revert"}, {"sequencer", "cherry-pick"}, {"BISECT_LOG", "bisect"},
 	} {
-		if c.Exists() && disk.Exists(filepath.Join(c.GitDir, sign[0])) {
-			return sign[1]
+		if c.Exists() && disk.Exists(filepath.Join(c.GitDir, sign.file)) {
+			return sign.operation
 		}
 	}
 	return ""
@@ -88,7 +95,10 @@ func (c Checkout) Busy() string {
 // Rel returns a folder's path from the top of the checkout, which is "" for the top itself.
 func (c Checkout) Rel(dir string) string {
 	rel, err := filepath.Rel(c.Root, resolve("", dir))
-	return text.If(err == nil && rel != "." && filepath.IsLocal(rel), rel)
+	if err != nil || rel == "." || !filepath.IsLocal(rel) {
+		return ""
+	}
+	return rel
 }
 
 // MainOf returns the main checkout of the repository in a Common folder. A bare repository has none.
@@ -97,7 +107,9 @@ func MainOf(common string) Checkout {
 	root := filepath.Dir(common)
 	for line := range strings.Lines(string(config)) {
 		key, value, _ := strings.Cut(line, "=")
-		switch key, value = strings.TrimSpace(key), strings.Trim(value, " \t\r\n\""); {
+		key = strings.TrimSpace(key)
+		value = strings.Trim(value, " \t\r\n\"")
+		switch {
 		case key == "bare" && value == "true":
 			return Checkout{}
 		case key == "worktree": // as a submodule has it

@@ -51,7 +51,8 @@ func (r Repo) Commit(ctx context.Context, change Change) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	index, base := filepath.Join(gitDir, "ulika-index"), r.Resolve(ctx, "HEAD")
+	base := r.Resolve(ctx, "HEAD")
+	index := filepath.Join(gitDir, "ulika-index")
 	_ = os.Remove(index + ".lock") // only a process that died under the Lock can have left one
 	// A sandbox may forbid writing here, which is then known by the error's type, not only in git's words.
 	if err := writeAnew(index, nil); err != nil {
@@ -69,14 +70,15 @@ func (r Repo) Commit(ctx context.Context, change Change) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	change.Shared = slices.DeleteFunc(slices.Clone(change.Shared), func(path string) bool { return slices.Contains(staged, path) })
-	apart := r.with("GIT_INDEX_FILE=" + index)
-	paths, err := apart.stage(ctx, change, index+".text")
+	isStaged := func(path string) bool { return slices.Contains(staged, path) }
+	change.Shared = slices.DeleteFunc(slices.Clone(change.Shared), isStaged)
+	ownIndex := r.with("GIT_INDEX_FILE=" + index)
+	paths, err := ownIndex.stage(ctx, change, index+".text")
 	if err != nil || len(paths) == 0 {
 		return false, err
 	}
-	_, err = apart.git(ctx, append(r.identity(ctx), "commit", "--quiet", "--message", change.Message)...)
-	return r.settle(context.WithoutCancel(ctx), base, change.Message, paths, err)
+	_, err = ownIndex.git(ctx, append(r.identity(ctx), "commit", "--quiet", "--message", change.Message)...)
+	return r.finishCommit(context.WithoutCancel(ctx), base, change.Message, paths, err)
 }
 
 // writeAnew writes a file in place of whatever has its name, and so follows no symlink.
@@ -97,18 +99,20 @@ func (r Repo) Pack(ctx context.Context) error {
 		return err
 	}
 	const usualLimit = "gc.auto=6700"
-	_, err = r.git(ctx, append(settings(usualLimit, "gc.autoDetach=false", "gc.worktreePruneExpire=never"), "gc", "--auto", "--quiet")...)
+	overrides := settings(usualLimit, "gc.autoDetach=false", "gc.worktreePruneExpire=never")
+	_, err = r.git(ctx, append(overrides, "gc", "--auto", "--quiet")...)
 	return err
 }
 
 // staged returns those of some files and folders in which the index differs from the last commit.
 func (r Repo) staged(ctx context.Context, paths []string) ([]string, error) {
-	files, err := r.paths(ctx, append([]string{"diff", "--cached", "--name-only", "--no-renames", "--relative", "-z", "--"}, paths...)...)
-	return holding(paths, files), err
+	args := []string{"diff", "--cached", "--name-only", "--no-renames", "--relative", "-z", "--"}
+	files, err := r.paths(ctx, append(args, paths...)...)
+	return pathsWith(paths, files), err
 }
 
-// holding returns the paths that are, or hold, one of some files.
-func holding(paths, files []string) []string {
+// pathsWith returns the paths that are, or hold, one of some files.
+func pathsWith(paths, files []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		return !slices.ContainsFunc(files, func(file string) bool { return file == path || strings.HasPrefix(file, path+"/") })
 	})
@@ -117,16 +121,17 @@ func holding(paths, files []string) []string {
 // stage puts a change into the index, and returns the paths that it alters. What git ignores stays out.
 func (r Repo) stage(ctx context.Context, change Change, scratch string) ([]string, error) {
 	all := slices.Concat(change.Whole, change.Shared)
-	changed, err := r.paths(ctx, append([]string{"ls-files", "-z", "--modified", "--others", "--exclude-standard", "--"}, all...)...)
+	args := []string{"ls-files", "-z", "--modified", "--others", "--exclude-standard", "--"}
+	changed, err := r.paths(ctx, append(args, all...)...)
 	if err != nil || len(changed) == 0 {
 		return nil, err
 	}
-	if whole := holding(change.Whole, changed); len(whole) > 0 {
+	if whole := pathsWith(change.Whole, changed); len(whole) > 0 {
 		if _, err := r.git(ctx, append([]string{"add", "--"}, whole...)...); err != nil {
 			return nil, err
 		}
 	}
-	for _, path := range holding(change.Shared, changed) {
+	for _, path := range pathsWith(change.Shared, changed) {
 		if err := r.stagePart(ctx, change, path, scratch); err != nil {
 			return nil, err
 		}
@@ -180,13 +185,14 @@ func (r Repo) Text(ctx context.Context, commit, path string) ([]byte, error) {
 	return content.Bytes(), nil
 }
 
-// settle follows an attempt to commit on top of base. It looks at what happened, since a commit
+// finishCommit follows an attempt to commit on top of base. It looks at what happened, since a commit
 // that was stopped at its very end is made all the same.
-func (r Repo) settle(ctx context.Context, base, message string, paths []string, failed error) (bool, error) {
+func (r Repo) finishCommit(ctx context.Context, base, message string, paths []string, failed error) (bool, error) {
 	last, _ := r.git(ctx, "log", "-1", "--format=%H%n%P%n%B") // there may be no commit
 	head, rest, _ := strings.Cut(last, "\n")
-	parent, said, _ := strings.Cut(rest, "\n")
-	switch ours := strings.Contains(said, message); {
+	parent, lastMessage, _ := strings.Cut(rest, "\n")
+	ours := strings.Contains(lastMessage, message)
+	switch {
 	case failed != nil && (head == base || !ours):
 		return false, failed
 	case ours && parent != base && parent != "" && !strings.Contains(parent, " "):
@@ -199,7 +205,8 @@ func (r Repo) settle(ctx context.Context, base, message string, paths []string, 
 		_, err := r.git(ctx, append([]string{"reset", "--quiet", "--"}, paths...)...)
 		if err == nil {
 			return true, nil
-		} else if tries == 25 {
+		}
+		if tries == 25 {
 			return true, fmt.Errorf("%w; run `git reset -- %s`", err, strings.Join(paths, " "))
 		}
 		time.Sleep(200 * time.Millisecond)

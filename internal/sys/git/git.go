@@ -31,7 +31,8 @@ func At(runner command.Runner, folder string) Repo {
 	if !filepath.IsAbs(folder) {
 		folder = filepath.Join(runner.Dir, folder)
 	}
-	runner.Dir, runner.Env = folder, append(slices.Clone(runner.Env), "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")
+	runner.Dir = folder
+	runner.Env = append(slices.Clone(runner.Env), "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C")
 	runner.Gently = true
 	return Repo{runner: runner}
 }
@@ -46,10 +47,12 @@ func (r Repo) Exists() bool { return Locate(r.runner.Dir).Exists() }
 func (r Repo) Show(ctx context.Context, path string, to io.Writer) error {
 	if _, err := r.git(ctx, "rev-parse", "--git-dir"); err != nil {
 		return err
-	} else if _, err := r.git(ctx, "rev-parse", "--quiet", "--verify", "HEAD"); err != nil {
+	}
+	if _, err := r.git(ctx, "rev-parse", "--quiet", "--verify", "HEAD"); err != nil {
 		_, err = r.git(ctx, "symbolic-ref", "--quiet", "HEAD") // it tells a branch with no commit from a damaged one
 		return err
-	} else if listed, err := r.git(ctx, "ls-tree", "HEAD", "--", path); err != nil || listed == "" {
+	}
+	if listed, err := r.git(ctx, "ls-tree", "HEAD", "--", path); err != nil || listed == "" {
 		return err
 	}
 	return r.stream(ctx, to, "cat-file", "blob", "HEAD:./"+path)

@@ -57,18 +57,19 @@ func (r Repo) committing() (Repo, error) {
 		return r, ErrNoRepository
 	}
 	if !checkout.Acknowledged() {
-		return r, fmt.Errorf("%[1]s/.git leads to %[2]s, which does not know this checkout; if it should, run `git worktree repair` "+
-			"in a worktree, or else `git config core.worktree %[3]s`", checkout.Root, checkout.Common, text.Shell(checkout.Root))
+		return r, fmt.Errorf("%[1]s/.git leads to %[2]s, which does not know this checkout; "+
+			"if it should, run `git worktree repair` in a worktree, or else `git config core.worktree %[3]s`",
+			checkout.Root, checkout.Common, text.Shell(checkout.Root))
 	}
 	// A filter must not leave behind a program for the user's own git to run.
-	kept := []string{filepath.Join(checkout.Common, "hooks"), filepath.Join(checkout.Common, "config")}
+	readOnly := []string{filepath.Join(checkout.Common, "hooks"), filepath.Join(checkout.Common, "config")}
 	r.locks = true
-	return r.allowed(sandbox.Write, checkout.Common).allowed(sandbox.Read, kept...), nil
+	return r.allowed(sandbox.Write, checkout.Common).allowed(sandbox.Read, readOnly...), nil
 }
 
-// outlastTerm goes before the sandbox, which kills all in it as soon as it or its parent ends. With this shell
-// as that parent, and both deaf to SIGTERM, git has the time to remove its locks.
-const outlastTerm = `trap '' TERM; "$@"; exit`
+// ignoreSIGTERM goes before the sandbox, which kills all in it as soon as it or its parent ends. With this shell
+// as that parent, and both ignoring SIGTERM, git has the time to remove its locks.
+const ignoreSIGTERM = `trap '' TERM; "$@"; exit`
 
 // sandboxed returns the words that go before git, which is looked for in a PATH.
 func (r Repo) sandboxed(searched string) []string {
@@ -103,7 +104,7 @@ func (r Repo) sandboxed(searched string) []string {
 	}
 	words := r.limits.Sandbox.Wrap(sandbox.Policy{Dir: resolve("/", r.runner.Dir), Rules: r.rules})
 	if r.locks {
-		return append([]string{"/bin/sh", "-c", outlastTerm, "sh"}, words...)
+		return append([]string{"/bin/sh", "-c", ignoreSIGTERM, "sh"}, words...)
 	}
 	return words
 }

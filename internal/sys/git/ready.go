@@ -19,7 +19,8 @@ func (n NotNow) Error() string { return string(n) }
 func (r Repo) Idle(ctx context.Context) error {
 	if !r.Exists() {
 		return ErrNoRepository
-	} else if busy := Locate(r.runner.Dir).Busy(); busy != "" {
+	}
+	if busy := Locate(r.runner.Dir).Busy(); busy != "" {
 		return NotNow("a " + busy + " is under way in this repository")
 	}
 	unmerged, err := r.git(ctx, "ls-files", "--unmerged", "--", ":/") // as after a `git stash pop` that conflicts
@@ -39,7 +40,8 @@ func (r Repo) Ready(ctx context.Context, chosen, path string) (string, error) {
 	current := strings.TrimPrefix(head, "refs/heads/")
 	if current == "" {
 		return "", cmp.Or[error](ctx.Err(), NotNow("git is on no branch"))
-	} else if own := r.branchFor(ctx, current, chosen, path); own != current {
+	}
+	if own := r.branchFor(ctx, current, chosen, path); own != current {
 		return "", NotNow(fmt.Sprintf("ulika commits on the branch %s, and this is %s", own, current))
 	}
 	return current, nil
@@ -50,13 +52,26 @@ func (r Repo) Ready(ctx context.Context, chosen, path string) (string, error) {
 func (r Repo) Away(ctx context.Context, chosen, path string) (own string, differs bool) {
 	checkout := Locate(r.runner.Dir)
 	current := checkout.Branch()
-	if !checkout.Exists() || chosen != "" && chosen == current || chosen == "" && slices.Contains(usualMains(), current) {
+	if !checkout.Exists() || isPlainlyOwn(current, chosen) {
 		return "", false // most writes end here, and start no process
-	} else if own = r.branchFor(ctx, current, chosen, path); own == current {
+	}
+	own = r.branchFor(ctx, current, chosen, path)
+	if own == current {
 		return "", false
 	}
 	theirs := r.blob(ctx, "refs/heads/"+own, path)
-	return text.If(theirs != "", own), theirs != "" && theirs != r.blob(ctx, "HEAD", path)
+	if theirs == "" {
+		return "", false
+	}
+	return own, theirs != r.blob(ctx, "HEAD", path)
+}
+
+// isPlainlyOwn reports whether the names alone show that ulika commits on the current branch.
+func isPlainlyOwn(current, chosen string) bool {
+	if chosen != "" {
+		return chosen == current
+	}
+	return slices.Contains(usualMains(), current)
 }
 
 func (r Repo) blob(ctx context.Context, commit, path string) string {

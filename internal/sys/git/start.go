@@ -23,7 +23,8 @@ func (r Repo) Start(ctx context.Context, message string, paths []string) (bool, 
 	if err != nil {
 		return false, err
 	}
-	if _, err := r.git(ctx, append([]string{"add", "--force", "--"}, paths...)...); err != nil { // whatever the user ignores everywhere
+	// The user may ignore these names in all repositories, so they are added by force.
+	if _, err := r.git(ctx, append([]string{"add", "--force", "--"}, paths...)...); err != nil {
 		return false, err
 	}
 	_, err = r.git(ctx, slices.Concat(r.identity(ctx), []string{"commit", "--quiet", "--message", message, "--"}, paths)...)

@@ -71,7 +71,8 @@ var errSlow = errors.New("origin is slow; try again")
 
 // store takes origin's URL from the repository, and nothing else.
 func (r Repo) store(ctx context.Context) (Store, error) {
-	checkout, home := Locate(r.runner.Dir), r.variable("HOME")
+	checkout := Locate(r.runner.Dir)
+	home := r.variable("HOME")
 	if !checkout.Exists() {
 		return Store{}, ErrNoRepository
 	}
@@ -86,15 +87,24 @@ func (r Repo) store(ctx context.Context) (Store, error) {
 	if url == "" {
 		return Store{}, errors.New("git has no remote called origin; run `git remote add origin URL`")
 	}
-	if rest, inHome := strings.CutPrefix(url, "~/"); inHome {
-		url = filepath.Join(home, rest)
-	} else if beforeSlash, _, _ := strings.Cut(url, "/"); !strings.Contains(beforeSlash, ":") { // git's rule for a path
-		url = resolve(checkout.Root, url)
-	}
+	url = absoluteURL(url, checkout.Root, home)
 	dir := filepath.Join(home, ".cache", "ulika", "remotes", disk.Name(checkout.Common+"\n"+url), "store.git")
 	own := r.with("PATH="+r.path(), "GIT_DIR="+dir)
 	own.runner.Dir = dir
-	return Store{own.allowed(sandbox.Read, borrowed(checkout.Common)...).allowed(sandbox.Read, checkout.Common), r, checkout.Common, url}, nil
+	own = own.allowed(sandbox.Read, append(borrowed(checkout.Common), checkout.Common)...)
+	return Store{Repo: own, source: r, common: checkout.Common, url: url}, nil
+}
+
+// absoluteURL returns a remote's URL so that it means the same in any folder.
+func absoluteURL(url, root, home string) string {
+	if rest, inHome := strings.CutPrefix(url, "~/"); inHome {
+		return filepath.Join(home, rest)
+	}
+	beforeSlash, _, _ := strings.Cut(url, "/")
+	if !strings.Contains(beforeSlash, ":") { // git's rule for a path
+		return resolve(root, url)
+	}
+	return url
 }
 
 // create makes the store anew. With the repository's objects borrowed, a fetch brings only what that lacks.
@@ -141,7 +151,8 @@ func (s Store) fetch(ctx context.Context) error {
 
 // copyShallow tells the store where the borrowed history is cut off.
 func (s Store) copyShallow() error {
-	files, own := disk.Disk{}, filepath.Join(s.runner.Dir, "shallow")
+	var files disk.Disk
+	own := filepath.Join(s.runner.Dir, "shallow")
 	commits, err := disk.Text(filepath.Join(s.common, "shallow"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return files.Remove(own)
@@ -156,9 +167,11 @@ func (s Store) reachable(ctx context.Context) bool {
 	return err == nil
 }
 
-// towardOrigin returns the Repo for a call that talks to origin. One on this machine needs no network, and may be an agent's.
+// towardOrigin returns the Repo for a call that talks to origin.
+// An origin on this machine needs no network, and may be an agent's.
 func (s Store) towardOrigin() Repo {
-	r := s.with("GIT_ALLOW_PROTOCOL=file:ssh:git:http:https", "GIT_NO_LAZY_FETCH=1", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
+	r := s.with("GIT_ALLOW_PROTOCOL=file:ssh:git:http:https", "GIT_NO_LAZY_FETCH=1",
+		"SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
 	folder := strings.TrimPrefix(s.url, "file://")
 	if !filepath.IsAbs(folder) {
 		r.online = true

@@ -34,7 +34,8 @@ func (r Repo) Fetch(ctx context.Context, from Upstream) (string, error) {
 	}
 	// A clone of one branch fetches no other unless told to. A pattern, unlike a name, may match nothing.
 	tracking := "refs/remotes/" + from.Remote + "/" + from.Branch
-	if _, err := r.git(ctx, "fetch", "--quiet", "--no-tags", "--", from.Remote, "+refs/heads/"+from.Branch+"*:"+tracking+"*"); err != nil {
+	refspec := "+refs/heads/" + from.Branch + "*:" + tracking + "*"
+	if _, err := r.git(ctx, "fetch", "--quiet", "--no-tags", "--", from.Remote, refspec); err != nil {
 		return "", fmt.Errorf("%w; the record is safe here, so try again later", err)
 	}
 	return r.Resolve(ctx, tracking), nil

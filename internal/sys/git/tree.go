@@ -11,7 +11,6 @@ import (
 
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/sandbox"
-	"ulika/internal/sys/text"
 )
 
 // Files returns the paths that git tracks, and those that it would. A submodule is one path.
@@ -36,9 +35,11 @@ func (r Repo) Ignored(ctx context.Context) (ignored []string, err error) {
 func (r Repo) Unwatched(ctx context.Context) (submodules, overlooked []string, err error) {
 	entries, err := r.paths(ctx, "ls-files", "-z", "--stage", "-v")
 	for _, entry := range entries {
-		if about, path, _ := strings.Cut(entry, "\t"); strings.Contains(about, " 160000 ") {
+		about, path, _ := strings.Cut(entry, "\t")
+		isOverlooked := about[0] == 'S' || about[0] >= 'a' // skip-worktree, or in lower case assume-unchanged
+		if strings.Contains(about, " 160000 ") {
 			submodules = append(submodules, path)
-		} else if (about[0] == 'S' || about[0] >= 'a') && disk.Exists(filepath.Join(r.runner.Dir, path)) {
+		} else if isOverlooked && disk.Exists(filepath.Join(r.runner.Dir, path)) {
 			overlooked = append(overlooked, path)
 		}
 	}
@@ -70,37 +71,41 @@ func (r Repo) Export(ctx context.Context, commit string, paths []string, to stri
 	}
 	r = r.with("GIT_INDEX_FILE="+filepath.Join(scratch, "index")).allowed(sandbox.Write, scratch, to)
 	plain := settings("core.splitIndex=false", "core.sparseCheckout=false")
-	_, err = r.git(ctx, append(plain, "read-tree", commit)...)
+	if _, err := r.git(ctx, append(plain, "read-tree", commit)...); err != nil {
+		return err
+	}
 	for some := range slices.Chunk(paths, 500) { // a command line has a limit
-		if err == nil {
-			_, err = r.git(ctx, slices.Concat(plain, []string{"checkout-index", "--force", "--prefix=" + to + "/", "--"}, some)...)
+		args := slices.Concat(plain, []string{"checkout-index", "--force", "--prefix=" + to + "/", "--"}, some)
+		if _, err := r.git(ctx, args...); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // Arrivals sorts the commits that HEAD has gained since one, newest first, into those that were
 // made in some checkouts and those that came from elsewhere, as by a merge or a pull.
 func (r Repo) Arrivals(ctx context.Context, since string, checkouts ...string) (own, foreign []string, err error) {
-	listed, err := r.git(ctx, "log", "--no-merges", "--topo-order", "--format=%H %ae", "--end-of-options", text.If(since != "", since+"..")+"HEAD")
+	commits := "HEAD"
+	if since != "" {
+		commits = since + "..HEAD"
+	}
+	listed, err := r.git(ctx, "log", "--no-merges", "--topo-order", "--format=%H %ae", "--end-of-options", commits)
 	if err != nil || listed == "" {
 		return nil, nil, err
 	}
-	made, logged := map[string]bool{}, true
+	made := madeCommits{}
+	logged := true // every checkout has a reflog
 	for _, checkout := range checkouts {
-		reflog, _ := At(r.runner, checkout).Limited(r.limits).git(ctx, "log", "--walk-reflogs", "--max-count=5000", "--format=%H %ge %gs", "HEAD")
+		there := At(r.runner, checkout).Limited(r.limits)
+		reflog, _ := there.git(ctx, "log", "--walk-reflogs", "--max-count=5000", "--format=%H %ge %gs", "HEAD")
 		logged = logged && reflog != "" && Locate(checkout).Root == checkout
-		for line := range strings.Lines(reflog) {
-			if fields := strings.SplitN(line, " ", 3); len(fields) == 3 && makesCommit(fields[2]) {
-				made[fields[0]+" "+fields[1]] = true                                        // a commit that is someone else's stays so when it is picked
-				made[fields[0]] = made[fields[0]] || strings.HasPrefix(fields[2], "commit") // but not one that is written here with --author
-			}
-		}
+		made.add(reflog)
 	}
 	identity, _ := r.git(ctx, "var", "GIT_AUTHOR_IDENT") // with none, no commit is known by its author
 	for line := range strings.SplitSeq(listed, "\n") {
 		commit, author, _ := strings.Cut(line, " ")
-		if made[line] || made[commit] || !logged && strings.Contains(identity, "<"+author+">") {
+		if made.has(commit, author) || !logged && strings.Contains(identity, "<"+author+">") {
 			own = append(own, commit)
 		} else {
 			foreign = append(foreign, commit)
@@ -109,21 +114,49 @@ func (r Repo) Arrivals(ctx context.Context, since string, checkouts ...string) (
 	return own, foreign, nil
 }
 
+// madeCommits holds the commits that were made in some checkouts, as "HASH" or, if only for one author, "HASH EMAIL".
+type madeCommits map[string]bool
+
+// add takes in a reflog whose lines are a hash, an email address and an entry.
+func (m madeCommits) add(reflog string) {
+	for line := range strings.Lines(reflog) {
+		fields := strings.SplitN(line, " ", 3)
+		if len(fields) < 3 || !makesCommit(fields[2]) {
+			continue
+		}
+		commit, user, entry := fields[0], fields[1], fields[2]
+		if strings.HasPrefix(entry, "commit") {
+			m[commit] = true // it was written here, whatever --author said
+		} else {
+			m[commit+" "+user] = true // someone else's commit stays theirs when it is picked
+		}
+	}
+}
+
+func (m madeCommits) has(commit, author string) bool { return m[commit] || m[commit+" "+author] }
+
 // makesCommit reports whether an entry of a reflog made its commit, as opposed to moving to it.
 func makesCommit(entry string) bool {
 	action, outcome, _ := strings.Cut(entry, ": ")
 	verb, _, _ := strings.Cut(action, " ")
-	replays := slices.ContainsFunc([]string{"(pick)", "(continue)", "(squash)", "(fixup)", "(reword)", "(edit)"}, func(step string) bool {
-		return strings.HasSuffix(action, step)
-	})
-	return (replays || slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, verb)) && !strings.HasPrefix(outcome, "fast-forward")
+	if strings.HasPrefix(outcome, "fast-forward") {
+		return false
+	}
+	for _, rebaseStep := range []string{"(pick)", "(continue)", "(squash)", "(fixup)", "(reword)", "(edit)"} {
+		if strings.HasSuffix(action, rebaseStep) {
+			return true
+		}
+	}
+	return slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, verb)
 }
 
 // Touched returns the files that some commits changed.
 func (r Repo) Touched(ctx context.Context, commits []string) (paths []string, err error) {
 	for some := range slices.Chunk(commits, 500) {
-		changed, failed := r.paths(ctx, append([]string{"show", "-z", "--name-only", "--no-renames", "--format=", "--end-of-options"}, some...)...)
-		paths, err = append(paths, changed...), cmp.Or(err, failed)
+		args := []string{"show", "-z", "--name-only", "--no-renames", "--format=", "--end-of-options"}
+		changed, failed := r.paths(ctx, append(args, some...)...)
+		paths = append(paths, changed...)
+		err = cmp.Or(err, failed)
 	}
 	return paths, err
 }

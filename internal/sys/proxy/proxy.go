@@ -17,7 +17,8 @@ import (
 type Vars map[string]string
 
 // ErrUnusable does not quote the address, for the sake of its password.
-var ErrUnusable = errors.New("a proxy variable is not an http://, https:// or socks5:// address; mend it, and run `ulika install` again")
+var ErrUnusable = errors.New("a proxy variable is not an http://, https:// or socks5:// address; " +
+	"mend it, and run `ulika install` again")
 
 // From returns the variables of an environment, or nil if it names no proxy.
 func From(env func(string) string) Vars {
@@ -44,7 +45,8 @@ func (v Vars) For(request *http.Request) (*url.URL, error) {
 	named := cmp.Or(v.get(strings.ToUpper(request.URL.Scheme)+"_PROXY"), v.get("ALL_PROXY"))
 	// The library is asked only about the exceptions: given a mistyped address, it would go round the proxy in silence.
 	exceptions := httpproxy.Config{HTTPProxy: "any", HTTPSProxy: "any", NoProxy: v.get("NO_PROXY")}
-	if through, err := exceptions.ProxyFunc()(request.URL); named == "" || through == nil {
+	through, err := exceptions.ProxyFunc()(request.URL)
+	if named == "" || through == nil {
 		return nil, err
 	}
 	if rest, ok := strings.CutPrefix(named, "socks://"); ok { // as GNOME writes it

@@ -18,7 +18,8 @@ func bubblewrap(dir string, open bool, rules []Rule) []string {
 		}
 	}
 	for _, rule := range rules {
-		switch source := cmp.Or(rule.From, rule.Path); {
+		source := cmp.Or(rule.From, rule.Path)
+		switch {
 		case rule.Access == Write:
 			args = append(args, "--bind", source, rule.Path)
 		case rule.Access == Read:

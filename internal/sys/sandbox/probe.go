@@ -35,7 +35,8 @@ func (s *Sandbox) probe(ctx context.Context) error {
 	said, _ := command.CombinedOutput() // the files show what happened
 	switch {
 	case !disk.Exists(filepath.Join(inside, "written")):
-		return fmt.Errorf("the sandbox does not start (%s); %s", text.Short(text.FirstLine(string(said)), 120), fixFor(s.system, restrictions()))
+		cause := text.Short(text.FirstLine(string(said)), 120)
+		return fmt.Errorf("the sandbox does not start (%s); %s", cause, fixFor(s.system, restrictions()))
 	case disk.Exists(filepath.Join(scratch, "written")):
 		return fmt.Errorf("the sandbox lets a write through; install %s again", s.program)
 	}
@@ -70,7 +71,8 @@ func fixFor(system string, cause restriction) string {
 	case cause == inContainer:
 		return "a container blocks it: " + trustAll
 	case cause == byAppArmor:
-		return "AppArmor blocks it. Allow it with: echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' " +
+		return "AppArmor blocks it. Allow it with: " +
+			"echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' " +
 			"| sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap"
 	}
 	return "allow user namespaces (sysctl user.max_user_namespaces, kernel.unprivileged_userns_clone) or, " + trustAll

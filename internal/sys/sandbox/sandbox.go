@@ -54,10 +54,13 @@ type Sandbox struct {
 // New returns this machine's sandbox. It starts nothing.
 func New() *Sandbox {
 	// PATH is not searched, since an agent may be able to write to a folder on it.
-	candidates := map[string][]string{
-		"linux":  {"/usr/bin/bwrap", "/bin/bwrap", "/usr/local/bin/bwrap", "/run/current-system/sw/bin/bwrap"},
-		"darwin": {"/usr/bin/sandbox-exec"},
-	}[runtime.GOOS]
+	var candidates []string
+	switch runtime.GOOS {
+	case "linux":
+		candidates = []string{"/usr/bin/bwrap", "/bin/bwrap", "/usr/local/bin/bwrap", "/run/current-system/sw/bin/bwrap"}
+	case "darwin":
+		candidates = []string{"/usr/bin/sandbox-exec"}
+	}
 	s := &Sandbox{system: runtime.GOOS}
 	if i := slices.IndexFunc(candidates, disk.Exists); i >= 0 {
 		s.program = candidates[i]
@@ -100,7 +103,8 @@ func ordered(rules []Rule) []Rule {
 	for _, rule := range rules {
 		if !filepath.IsAbs(rule.Path) {
 			continue
-		} else if rule.From != "" {
+		}
+		if rule.From != "" {
 			kept = append(kept, rule)
 		} else if path, err := filepath.EvalSymlinks(rule.Path); err == nil {
 			kept = append(kept, Rule{Path: path, Access: rule.Access})

@@ -8,17 +8,17 @@ import (
 
 // This file finds the secrets that are known by the name before them: NAME=value, --name value and -pvalue.
 
-// A sense is what a name says about its value.
-type sense int
+// A nameKind is what a name says about its value.
+type nameKind int
 
 const (
-	ordinary sense = iota
-	maybeKey       // key, MAX_TOKENS, SECRET_KEY_BASE: only the value's looks can tell
-	token          // a secret, unless it is a number
-	password       // a secret, whatever it is
+	ordinary nameKind = iota
+	maybeKey          // key, MAX_TOKENS, SECRET_KEY_BASE: only the value's looks can tell
+	token             // a secret, unless it is a number
+	password          // a secret, whatever it is
 )
 
-func senseOf(name string) sense {
+func kindOfName(name string) nameKind {
 	if !namesSecret(name) && !strings.EqualFold(name, "SSHPASS") {
 		return ordinary
 	}
@@ -56,8 +56,8 @@ func (f *finder) assignments() {
 	for equals := range occurrences(f.text, "=") {
 		start := len(strings.TrimRight(f.text[:equals], keyChars))
 		name := f.text[start:equals]
-		said := senseOf(strings.TrimLeft(name, "-"))
-		if said == ordinary {
+		kind := kindOfName(strings.TrimLeft(name, "-"))
+		if kind == ordinary {
 			continue
 		}
 		at, end := f.value(equals + 1)
@@ -66,17 +66,22 @@ func (f *finder) assignments() {
 			continue
 		}
 		variable := !strings.ContainsAny(name, lower)
-		given := strings.HasPrefix(name, "-") || strings.HasSuffix(before, "export ") || variable && f.commandFollows(end) ||
-			f.isCommand && (variable || said == password || strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&"))
-		if given && said.admits(value) || said >= token && isMixed(value) || (variable || said >= token) && looksLike(value) {
+		inQuery := strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&")
+		givenToProgram := strings.HasPrefix(name, "-") || strings.HasSuffix(before, "export ") ||
+			variable && f.commandFollows(end) ||
+			f.isCommand && (variable || kind == password || inQuery)
+		switch {
+		case givenToProgram && kind.isSecret(value),
+			kind >= token && isMixed(value),
+			(variable || kind >= token) && looksSecret(value):
 			f.add(at.from, at.to)
 		}
 	}
 }
 
-// admits reports whether a value that is given to a program under such a name is a secret.
-func (s sense) admits(value string) bool {
-	return s == password || s == token && strings.Trim(value, digits) != "" || looksLike(value)
+// isSecret reports whether a value that is given to a program under such a name is a secret.
+func (k nameKind) isSecret(value string) bool {
+	return k == password || k == token && strings.Trim(value, digits) != "" || looksSecret(value)
 }
 
 // commandFollows reports whether a program's name comes next in the line, after any more assignments.
@@ -97,8 +102,9 @@ func (f *finder) options() {
 	for dashes := range occurrences(f.text, " --") {
 		start := dashes + len(" --")
 		end := f.skip(start, keyChars)
-		said, next := senseOf(f.text[start:end]), f.nextWord(end)
-		if said == ordinary || next == end {
+		kind := kindOfName(f.text[start:end])
+		next := f.nextWord(end)
+		if kind == ordinary || next == end {
 			continue
 		}
 		at, _ := f.value(next)
@@ -106,8 +112,8 @@ func (f *finder) options() {
 		word := strings.TrimRight(value, ".,:!?")
 		isWord := len(word) > 1 && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) })
 		// A password may be a word, but hardly one of a sentence in another alphabet.
-		isProse := isAmong(word, prose) || isWord && (said != password || strings.Trim(word, lower) != "")
-		if isLiteral(value) && value[0] != '-' && said.admits(value) && (f.isCommand || at.from > next || !isProse) {
+		isProse := isAmong(word, prose) || isWord && (kind != password || strings.Trim(word, lower) != "")
+		if isLiteral(value) && value[0] != '-' && kind.isSecret(value) && (f.isCommand || at.from > next || !isProse) {
 			f.add(at.from, at.to)
 		}
 	}
@@ -189,8 +195,8 @@ func isReference(value string) bool {
 	return ok && (rest == "" || strings.IndexByte("{(/$.,:-", rest[0]) >= 0)
 }
 
-// isMixed accepts a value such as hunter2, which is too short for looksLike, but is no word, number or version.
+// isMixed accepts a value such as hunter2, which is too short for looksSecret, but is no word, number or version.
 func isMixed(value string) bool {
-	return couldBe(value) && strings.ContainsAny(value, digits) && strings.ContainsAny(value[1:], lower+upper) &&
+	return couldBeSecret(value) && strings.ContainsAny(value, digits) && strings.ContainsAny(value[1:], lower+upper) &&
 		!strings.ContainsAny(value, ".:")
 }

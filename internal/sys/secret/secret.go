@@ -80,11 +80,11 @@ func (s Set) find(text string, isCommand bool) []span {
 func (s Set) valuesIn(text string) (values []string) {
 	for _, found := range s.find(text, false) {
 		value := text[found.from:found.to]
-		if !couldBe(value) {
+		if !couldBeSecret(value) {
 			continue
 		}
 		values = append(values, value, url.QueryEscape(value))
-		if decoded, err := url.PathUnescape(value); err == nil && couldBe(decoded) {
+		if decoded, err := url.PathUnescape(value); err == nil && couldBeSecret(decoded) {
 			values = append(values, decoded)
 		}
 	}

@@ -27,8 +27,8 @@ type span struct{ from, to int }
 
 func (f *finder) add(from, to int) { f.found = append(f.found, span{from, to}) }
 
-// addWritten adds a password, unless a command only names it there, as $TOKEN, or it is hidden already.
-func (f *finder) addWritten(from, to int) {
+// addLiteral adds a password, unless a command only names it there, as $TOKEN, or it is hidden already.
+func (f *finder) addLiteral(from, to int) {
 	value := f.text[from:to]
 	if strings.Trim(value, "*x…") != "" && !strings.ContainsAny(value[:1], "$<{") && markLength(f.text[from:]) == 0 {
 		f.add(from, to)
@@ -39,7 +39,8 @@ func occurrences(text, part string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; ; at += len(part) {
 			next := strings.Index(text[at:], part)
-			if at += next; next < 0 || !yield(at) {
+			at += next
+			if next < 0 || !yield(at) {
 				return
 			}
 		}
@@ -78,9 +79,12 @@ func (f *finder) addresses() {
 	for at := range occurrences(f.text, "://") {
 		at += len("://")
 		authority := f.text[at:f.until(at, `/?#"<>`)]
-		if colon, end := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@'); 0 <= colon && colon < end &&
-			!strings.ContainsAny(authority[:end], "',|") { // there the address has ended, and the @ belongs to something else
-			f.addWritten(at+colon+1, at+end)
+		colon, end := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
+		if colon < 0 || end < colon {
+			continue
+		}
+		if !strings.ContainsAny(authority[:end], "',|") { // there the address has ended, and the @ belongs to something else
+			f.addLiteral(at+colon+1, at+end)
 		}
 	}
 }
@@ -94,8 +98,9 @@ func (f *finder) parameters() {
 				continue
 			}
 			end := f.until(equals+1, `?&#<>|;)\`+quotes)
-			if value := f.text[equals+1 : end]; looksLike(value) || couldBe(value) && strings.Contains(f.text[at:equals], "pass") {
-				f.addWritten(equals+1, end)
+			value := f.text[equals+1 : end]
+			if looksSecret(value) || couldBeSecret(value) && strings.Contains(f.text[at:equals], "pass") {
+				f.addLiteral(equals+1, end)
 			}
 		}
 	}
@@ -118,18 +123,19 @@ func (f *finder) headers() {
 			from = f.skip(to, " "+quotes)
 			// A short word is prose, as in "Authorization: token expired".
 			to = f.until(from, stops)
-			if word := strings.TrimRight(f.text[from:to], ".)"); len(word) > len("required") || strings.Trim(word, lower) != "" {
-				f.addWritten(from, to)
+			word := strings.TrimRight(f.text[from:to], ".)")
+			if len(word) > len("required") || strings.Trim(word, lower) != "" {
+				f.addLiteral(from, to)
 			}
 		default:
-			if looksLike(f.text[from:to]) {
-				f.addWritten(from, f.until(from, stops))
+			if looksSecret(f.text[from:to]) {
+				f.addLiteral(from, f.until(from, stops))
 			}
 		}
 	}
 	for at := range occurrences(f.text, "Bearer ") {
 		at += len("Bearer ")
-		if to := f.skip(at, keyChars+".~+/="); looksLike(f.text[at:to]) {
+		if to := f.skip(at, keyChars+".~+/="); looksSecret(f.text[at:to]) {
 			f.add(at, to)
 		}
 	}
@@ -144,7 +150,7 @@ func (f *finder) curlLogins() {
 			previous[0] == '-' && strings.HasSuffix(previous, "u") && strings.Trim(previous[1:], lower+upper) == ""
 		if user, password, ok := strings.Cut(strings.TrimRight(word, quotes), ":"); ok && login {
 			from := at.from + len(user) + 1
-			f.addWritten(from+len(password)-len(strings.TrimLeft(password, quotes)), from+len(password))
+			f.addLiteral(from+len(password)-len(strings.TrimLeft(password, quotes)), from+len(password))
 		}
 	}
 }
@@ -204,7 +210,8 @@ func (f *finder) prefixedKeys() {
 		prefixes, chars string
 		least           int // characters after the prefix
 	}{
-		{"sk- glpat- glrt- gldt- github_pat_ xoxa- xoxb- xoxc- xoxe- xoxo- xoxp- xoxr- xoxs- xapp- GOCSPX- pypi-AgE", keyChars, 16},
+		{"sk- glpat- glrt- gldt- github_pat_ GOCSPX- pypi-AgE", keyChars, 16},
+		{"xoxa- xoxb- xoxc- xoxe- xoxo- xoxp- xoxr- xoxs- xapp-", keyChars, 16},
 		{"ghp_ gho_ ghu_ ghs_ ghr_ npm_ hf_ gsk_ xai- sk_live_ sk_test_ rk_live_ whsec_ dop_v1_ shpat_", alphanumeric, 20},
 		{"AIza", keyChars, 30},
 		{"eyJhbGci ya29.", keyChars + ".", 30}, // the first is a JSON web token
@@ -216,7 +223,7 @@ func (f *finder) prefixedKeys() {
 					continue
 				}
 				end = f.skip(at+len(prefix), kind.chars)
-				if rest := f.text[at+len(prefix) : end]; len(rest) >= kind.least && looksLike(rest) {
+				if rest := f.text[at+len(prefix) : end]; len(rest) >= kind.least && looksSecret(rest) {
 					f.add(at, end)
 				}
 			}

@@ -27,11 +27,12 @@ func (s Sources) values() (values []string) {
 		}
 		for line := range strings.Lines(whole) { // output is kept and shown by the line
 			value := strings.TrimSpace(line)
-			if address, err := url.Parse(value); err == nil && address.Scheme != "" && strings.HasPrefix(value[len(address.Scheme):], "://") {
-				if password, _ := address.User.Password(); couldBe(password) {
+			address, err := url.Parse(value)
+			if err == nil && address.Scheme != "" && strings.HasPrefix(value[len(address.Scheme):], "://") {
+				if password, _ := address.User.Password(); couldBeSecret(password) {
 					add(password)
 				}
-			} else if named && couldBe(value) || looksLike(value) {
+			} else if named && couldBeSecret(value) || looksSecret(value) {
 				add(value)
 			}
 		}
@@ -50,18 +51,26 @@ func namesSecret(name string) bool {
 	case "file", "path", "dir", "name", "id", "type", "user", "host", "header", "command", "cmd": // it is only about one
 		return false
 	}
-	return slices.ContainsFunc(words, func(word string) bool {
-		switch word = strings.TrimSuffix(word, "s"); word {
-		case "key", "apikey", "accesskey", "authkey", "secretkey", "privatekey", "masterkey", "pas", "credential":
-			return true
-		}
-		return slices.ContainsFunc([]string{"token", "secret", "password", "passwd", "passphrase"},
-			func(end string) bool { return strings.HasSuffix(word, end) })
-	}) || len(words) > 1 && words[len(words)-1] == "pwd" // PWD alone is the folder
+	if len(words) > 1 && words[len(words)-1] == "pwd" { // PWD alone is the folder
+		return true
+	}
+	return slices.ContainsFunc(words, isSecretWord)
 }
 
-// couldBe reports whether a value that is said to be a secret can be one.
-func couldBe(value string) bool {
+func isSecretWord(word string) bool {
+	singular := strings.TrimSuffix(word, "s")
+	switch singular {
+	case "key", "apikey", "accesskey", "authkey", "secretkey", "privatekey", "masterkey", "credential":
+		return true
+	case "pas": // pass, without its last s
+		return true
+	}
+	endings := []string{"token", "secret", "password", "passwd", "passphrase"}
+	return slices.ContainsFunc(endings, func(end string) bool { return strings.HasSuffix(singular, end) })
+}
+
+// couldBeSecret reports whether a value that is said to be a secret can be one.
+func couldBeSecret(value string) bool {
 	switch strings.ToLower(value) {
 	case "enabled", "disabled", "default", "required", "optional", "production", "development", "staging", "testing",
 		"localhost", "postgres", "password", "secret", "example", "changeme":
@@ -70,10 +79,10 @@ func couldBe(value string) bool {
 	return len(value) >= minNamed && !isPath(value) && !strings.Contains(Mark, value)
 }
 
-// looksLike reports whether a value is a secret by its looks alone. Words, numbers,
+// looksSecret reports whether a value is a secret by its looks alone. Words, numbers,
 // versions, hosts and the like are settings, which a check may need to find in an output.
-func looksLike(value string) bool {
-	if len(value) < minUnnamed || !couldBe(value) {
+func looksSecret(value string) bool {
+	if len(value) < minUnnamed || !couldBeSecret(value) {
 		return false
 	}
 	if login, _, ok := strings.Cut(value, "@"); ok && strings.Contains(login, ":") { // user:password@host
@@ -100,7 +109,8 @@ func isPlain(part string) bool {
 	for _, r := range word {
 		if !unicode.IsLetter(r) {
 			return false
-		} else if unicode.IsUpper(r) {
+		}
+		if unicode.IsUpper(r) {
 			capitals++
 		}
 	}
@@ -109,8 +119,12 @@ func isPlain(part string) bool {
 
 func isPath(value string) bool {
 	// One base64 key in 64 begins with a slash.
-	encoded := len(value) >= 32 && strings.Trim(value, alphanumeric+"+/=") == "" && mixedCase(value) && strings.ContainsAny(value, digits)
-	return !encoded && slices.ContainsFunc([]string{"/", "~/", "./", "../"}, func(start string) bool { return strings.HasPrefix(value, start) })
+	isBase64 := len(value) >= 32 && strings.Trim(value, alphanumeric+"+/=") == ""
+	if isBase64 && mixedCase(value) && strings.ContainsAny(value, digits) {
+		return false
+	}
+	starts := []string{"/", "~/", "./", "../"}
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(value, start) })
 }
 
 func mixedCase(s string) bool { return strings.ContainsAny(s, upper) && strings.ContainsAny(s, lower) }

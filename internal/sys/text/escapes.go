@@ -19,7 +19,8 @@ func WithoutEscapes(s string) string {
 		return s
 	}
 	var kept strings.Builder
-	state, opened := parser.GroundState, 0
+	state := parser.GroundState
+	opened := 0 // where the free text of the present sequence begins
 	for i := 0; i <= len(s); {
 		r, size := utf8.DecodeRuneInString(s[i:])
 		if size == 0 || r == '\n' {
@@ -27,7 +28,8 @@ func WithoutEscapes(s string) string {
 				kept.WriteString(s[opened:i])
 			}
 			kept.WriteString(s[i : i+size])
-			state, i = parser.GroundState, i+1
+			state = parser.GroundState
+			i++
 			continue
 		}
 		code := byte('x') // the machine reads bytes, and all text is alike to it
@@ -38,10 +40,12 @@ func WithoutEscapes(s string) string {
 		}
 		next, action := parser.Table.Transition(state, code)
 		plain := state == parser.GroundState && next == state || action == parser.ExecuteAction && code < 0x80
-		if afterStrayEscape := state == parser.EscapeState && size > 1 && r >= 0xa0; plain && !bellOrShift(r) || afterStrayEscape {
+		afterStrayEscape := state == parser.EscapeState && size > 1 && r >= 0xa0
+		if plain && !bellOrShift(r) || afterStrayEscape {
 			kept.WriteString(s[i : i+size])
 		}
-		if i += size; inString(next) && next != state {
+		i += size
+		if inString(next) && next != state {
 			opened = i
 		}
 		state = next

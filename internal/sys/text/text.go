@@ -2,6 +2,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -44,7 +45,8 @@ func Cut(s string, width int) string {
 		if used < width {
 			keep = i
 		}
-		if used += utf16.RuneLen(r); used > width {
+		used += utf16.RuneLen(r)
+		if used > width {
 			return strings.TrimRight(s[:keep], " ") + "…"
 		}
 	}
@@ -100,7 +102,8 @@ func If(holds bool, s string) string {
 
 // Tags reads words that are parted by commas or spaces, in lower case.
 func Tags(typed []string) []string {
-	return append([]string(nil), strings.Fields(strings.ToLower(strings.ReplaceAll(strings.Join(typed, " "), ",", " ")))...)
+	words := strings.ToLower(strings.ReplaceAll(strings.Join(typed, " "), ",", " "))
+	return slices.Collect(strings.FieldsSeq(words))
 }
 
 // Holds reports whether output has a fingerprint whole: 2 is not in 20, 1.2 or -2.
@@ -108,10 +111,10 @@ func Tags(typed []string) []string {
 func Holds(output, fingerprint string) bool {
 	first, _ := utf8.DecodeRuneInString(fingerprint)
 	last, _ := utf8.DecodeLastRuneInString(fingerprint)
-	wordy := func(r rune) bool { return unicode.IsLetter(r) && !unspaced(r) || unicode.IsDigit(r) || r == '_' }
+	inWord := func(r rune) bool { return unicode.IsLetter(r) && !unspaced(r) || unicode.IsDigit(r) || r == '_' }
 	// joined reports whether the two runes beyond an edge carry its word or number on.
 	joined := func(edge, near, far rune) bool {
-		return wordy(edge) && wordy(near) || unicode.IsDigit(edge) && (near == '.' || near == ',') && unicode.IsDigit(far)
+		return inWord(edge) && inWord(near) || unicode.IsDigit(edge) && (near == '.' || near == ',') && unicode.IsDigit(far)
 	}
 	for from := 0; ; from++ {
 		i := strings.Index(output[from:], fingerprint)
@@ -123,7 +126,7 @@ func Holds(output, fingerprint string) bool {
 		farBefore, _ := utf8.DecodeLastRuneInString(output[:from-n])
 		after, n := utf8.DecodeRuneInString(output[from+len(fingerprint):])
 		farAfter, _ := utf8.DecodeRuneInString(output[from+len(fingerprint)+n:])
-		negative := unicode.IsDigit(first) && before == '-' && !wordy(farBefore)
+		negative := unicode.IsDigit(first) && before == '-' && !inWord(farBefore)
 		if !negative && !joined(first, before, farBefore) && !joined(last, after, farAfter) {
 			return true
 		}

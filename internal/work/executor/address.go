@@ -33,7 +33,8 @@ func HostGrant(written string) string {
 	address = strings.TrimSpace(address)
 	if bare, err := netip.ParseAddr(address); err == nil {
 		return "url:" + bare.String()
-	} else if !strings.Contains(address, "://") {
+	}
+	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
 	parsed, err := url.Parse(address)
@@ -57,6 +58,7 @@ func (e Executor) Get(ctx context.Context, address string) command.Result {
 	if !known {
 		return withheld("its address holds a secret that only the machine where it was given has kept")
 	}
-	e.Secrets, e.MayReach = secrets, e.mayReach
+	e.Secrets = secrets
+	e.MayReach = e.mayReach
 	return e.Runner.Get(ctx, whole)
 }

@@ -24,7 +24,8 @@ func (e Executor) makeCache(kind string) (string, error) {
 	if !filepath.IsAbs(e.Home) {
 		return "", errors.New("HOME does not name the user's folder")
 	}
-	folder, now := e.cacheFolder(kind), time.Now() // files' times are by the machine's own clock
+	folder := e.cacheFolder(kind)
+	now := time.Now() // files' times are by the machine's own clock
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return "", err
 	}

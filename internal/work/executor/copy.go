@@ -35,7 +35,11 @@ type Copy struct {
 type Mount struct{ From, At string }
 
 func (c *Copy) rules(root string) []sandbox.Rule {
-	rules := []sandbox.Rule{{Path: c.Dir, Access: sandbox.Write}, {Path: c.Builds, Access: sandbox.Write}, {Path: c.Aids, Access: sandbox.Read}}
+	rules := []sandbox.Rule{
+		{Path: c.Dir, Access: sandbox.Write},
+		{Path: c.Builds, Access: sandbox.Write},
+		{Path: c.Aids, Access: sandbox.Read},
+	}
 	if c.InPlace {
 		rules[0] = sandbox.Rule{Path: root, Access: sandbox.Write, From: c.Dir}
 	}

@@ -73,12 +73,12 @@ func credentials(home string) (paths []string) {
 
 // MovedLogins returns the agent programs' logins that some variables have moved from their usual places.
 func MovedLogins(env func(string) string) (paths []string) {
-	for _, moved := range [][2]string{
+	for _, moved := range []struct{ variable, file string }{
 		{"CLAUDE_CONFIG_DIR", ".credentials.json"}, {"CLAUDE_CONFIG_DIR", ".claude.json"}, {"CODEX_HOME", "auth.json"},
 		{"GEMINI_CLI_HOME", ".gemini/oauth_creds.json"}, {"XDG_CONFIG_HOME", "gh"}, {"XDG_CONFIG_HOME", "gcloud"},
 	} {
-		if folder := env(moved[0]); folder != "" {
-			paths = append(paths, filepath.Join(folder, moved[1]))
+		if folder := env(moved.variable); folder != "" {
+			paths = append(paths, filepath.Join(folder, moved.file))
 		}
 	}
 	return paths

@@ -143,26 +143,28 @@ func (e Executor) runTrusted(ctx context.Context, script string) command.Result 
 	if (e.Copy == nil && !e.ReadOnly) || e.Sandbox.Check(ctx) != nil {
 		return runner.ShellUnder(ctx, e.Wrap, script)
 	}
-	policy, release, err := e.fence()
+	policy, release, err := e.trustedPolicy()
 	if err != nil {
 		return withheld(fmt.Sprint("the sandbox could not be prepared: ", err))
 	}
 	defer release()
-	return notStarted(runner.ShellUnder(ctx, slices.Concat(e.Sandbox.Wrap(policy), e.Wrap), script))
+	return unlessSandboxFailed(runner.ShellUnder(ctx, slices.Concat(e.Sandbox.Wrap(policy), e.Wrap), script))
 }
 
 // runSandboxed hands over the command's variables on standard input. As variables of the sandbox's
 // own program, one such as LD_PRELOAD would act before the sandbox is there.
 func (e Executor) runSandboxed(ctx context.Context, script string) command.Result {
-	policy, env, release, err := e.confine()
+	policy, env, release, err := e.sandboxPolicy()
 	if err != nil {
 		return withheld(fmt.Sprint("the sandbox could not be prepared: ", err))
 	}
 	defer release()
 	runner := e.Runner
-	runner.Dir, runner.Env, runner.Proxy = "/", nil, nil
+	runner.Dir = "/"
+	runner.Env = nil
+	runner.Proxy = nil
 	runner.Stdin = strings.NewReader(exports(env) + `exec "$@" </dev/null` + "\n")
-	return notStarted(runner.ShellUnder(ctx, append(e.Sandbox.Wrap(policy), "/bin/sh", "-s", "--"), script))
+	return unlessSandboxFailed(runner.ShellUnder(ctx, append(e.Sandbox.Wrap(policy), "/bin/sh", "-s", "--"), script))
 }
 
 // exports returns the lines of a script that set some variables. A name that a shell cannot have is left out.
@@ -178,8 +180,8 @@ func exports(env []string) string {
 	return script.String()
 }
 
-// notStarted takes the verdict from a run that the sandbox itself ended: it failed to start, or it passed on a signal as an exit code.
-func notStarted(result command.Result) command.Result {
+// unlessSandboxFailed returns a result, or Unknown if the sandbox did not start or passed on a signal as an exit code.
+func unlessSandboxFailed(result command.Result) command.Result {
 	const killed, terminated = 128 + 9, 128 + 15
 	switch {
 	case result.Outcome != command.Fail:

@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"ulika/internal/sys/command"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
 	"ulika/internal/sys/sandbox"
 	"ulika/internal/work/trust"
 )
 
-// confine returns the policy and the variables of a command that is not trusted. Call release when it has ended.
-func (e Executor) confine() (policy sandbox.Policy, env []string, release func(), err error) {
+// sandboxPolicy returns the policy and the variables of a command that is not trusted. Call release when it has ended.
+func (e Executor) sandboxPolicy() (policy sandbox.Policy, env []string, release func(), err error) {
 	temporary, removeTemporary := "/tmp", func() {}
 	var rules []sandbox.Rule
 	if !e.Sandbox.Mounts() {
@@ -108,11 +109,7 @@ func literalPattern(path string) string {
 // reachablePath returns the PATH of some variables as it works in the sandbox, where /tmp and /run are
 // empty, and the folders there that it needs. A version manager may keep only a link in them.
 func reachablePath(env []string) (path string, needed []string) {
-	for _, variable := range env {
-		if value, isPath := strings.CutPrefix(variable, "PATH="); isPath {
-			path = value
-		}
-	}
+	path = command.Variable(env, "PATH")
 	isEmptied := func(folder string) bool {
 		return strings.HasPrefix(folder, "/tmp/") || strings.HasPrefix(folder, "/run/")
 	}
@@ -132,8 +129,8 @@ func reachablePath(env []string) (path string, needed []string) {
 	return strings.Join(folders, ":"), needed
 }
 
-// fence returns the policy of a trusted command in a copy or a read-only folder. Call release when it has ended.
-func (e Executor) fence() (policy sandbox.Policy, release func(), err error) {
+// trustedPolicy returns the policy of a trusted command in a copy or a read-only folder. Call release when it has ended.
+func (e Executor) trustedPolicy() (policy sandbox.Policy, release func(), err error) {
 	common := git.Locate(e.Root).Common
 	guarded := []string{e.Root, common, git.MainOf(common).Root}
 	policy = sandbox.Policy{Dir: e.Dir, Open: true}
@@ -159,7 +156,7 @@ func (e Executor) fence() (policy sandbox.Policy, release func(), err error) {
 }
 
 // sshSettings holds files that ssh refuses unless they are root's or the user's. Under bubblewrap root's files
-// seem to be nobody's, so a fenced command gets copies.
+// seem to be nobody's, so a trusted command in the sandbox gets copies.
 const sshSettings = "/etc/ssh/ssh_config.d"
 
 func copySSHSettings(to string) {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"ulika/internal/sys/command"
 	"ulika/internal/sys/disk"
 )
 
@@ -26,14 +27,7 @@ coursier bazelisk zig/p`
 const gradleFiles = "gradle.properties init.gradle init.gradle.kts init.d jdks/* wrapper/dists/*/*/*"
 
 // variable returns what the command would otherwise find in a variable.
-func (e Executor) variable(name string) (value string) {
-	for _, variable := range e.Env {
-		if rest, found := strings.CutPrefix(variable, name+"="); found {
-			value = rest
-		}
-	}
-	return value
-}
+func (e Executor) variable(name string) string { return command.Variable(e.Env, name) }
 
 // usersFolder returns the folder that a variable names, or else its usual place in the user's home.
 func (e Executor) usersFolder(variable, usual string) string {
@@ -83,7 +77,8 @@ func (e Executor) mavenArguments(temporary string) string {
 	if chosen || !disk.Exists(repository) || strings.ContainsAny(repository+temporary, " \t\n,") { // the variable has no quoting
 		return ""
 	}
-	return strings.TrimSpace(given + " -Dmaven.repo.local=" + filepath.Join(temporary, "maven") + " -Dmaven.repo.local.tail=" + repository)
+	front := filepath.Join(temporary, "maven")
+	return strings.TrimSpace(given + " -Dmaven.repo.local=" + front + " -Dmaven.repo.local.tail=" + repository)
 }
 
 // movesCargoTarget reports whether the user has Cargo build somewhere else than in each project.

@@ -28,7 +28,8 @@ func (a Answer) String() string { return a.Text }
 
 // Obey carries out an order.
 func (f File) Obey(ctx context.Context, order Order) (answer Answer, err error) {
-	switch named := order.Grant != nil; {
+	named := order.Grant != nil
+	switch {
 	case order.All && named:
 		return answer, ledger.Refuse("give a command or --all, not both")
 	case order.All || named:
@@ -57,7 +58,8 @@ func (o Order) apply(list *List) (said string, err error) {
 		return "Commands run in the sandbox again, unless they are trusted one by one.", nil
 	case o.All:
 		list.All = true
-		return "Every command from the ledger now runs with all your rights on this machine. `ulika trust --remove --all` ends that.", nil
+		return "Every command from the ledger now runs with all your rights on this machine. " +
+			"`ulika trust --remove --all` ends that.", nil
 	case !o.Remove:
 		list.Add(*o.Grant)
 		return "Trusted " + o.Grant.describe() + "\nIt now runs with all your rights, and so does any file that it runs, " +

@@ -100,7 +100,8 @@ func (f File) Change(ctx context.Context, edit func(*List) error) error {
 	list, err := f.Read()
 	if err != nil {
 		return err
-	} else if err := edit(&list); err != nil {
+	}
+	if err := edit(&list); err != nil {
 		return err
 	}
 	// The home folder may be a repository of settings, which would carry the list to other machines.
