@@ -38,7 +38,7 @@ func TestStories(t *testing.T) {
 	for name := range strings.FieldsSeq(coreStories) {
 		files = append(files, "testdata/"+name+".txtar")
 	}
-	playAll(t, testscript.Params{Files: files})
+	playWith(t, testscript.Params{Files: files})
 }
 
 // coreStories are played under -short: one or two quick ones for each part of ulika, and every stored format.
@@ -49,9 +49,13 @@ cards_day cards_overflow alerts watch_beats telegram_commands secrets
 hook agents_briefing agents_finish harm_asks git_guards
 stored_format_1 stored_format_2 stored_format_3 stored_format_4`
 
-func play(t *testing.T, dir string) { playAll(t, testscript.Params{Dir: dir}) }
+// play plays every story in a folder.
+func play(t *testing.T, dir string) {
+	skipIfShort(t, "only the core stories are played")
+	playWith(t, testscript.Params{Dir: dir})
+}
 
-func playAll(t *testing.T, params testscript.Params) {
+func playWith(t *testing.T, params testscript.Params) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, command := range map[string]func(*story, []string){
 		"at": (*story).at, "tick": (*story).tick, "ulika": (*story).ulika, "exit": (*story).exit, "settings": (*story).settings,

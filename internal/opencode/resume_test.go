@@ -67,6 +67,9 @@ func TestAMessageWhoseReplyIsLostIsFound(t *testing.T) {
 }
 
 func TestAnUnknownOutcomeIsSettledBeforeAnythingMoreIsSent(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for a server that is down")
+	}
 	for _, by := range []string{"a repeat", "a scan"} {
 		t.Run(by, func(t *testing.T) {
 			r := newResumeRig(t)
@@ -85,6 +88,9 @@ func TestAnUnknownOutcomeIsSettledBeforeAnythingMoreIsSent(t *testing.T) {
 }
 
 func TestAChangedTextGoesWhenTheFirstDidNot(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for a message that never comes")
+	}
 	r := newResumeRig(t)
 	r.server.Break(opencodetest.WrongPassword)
 	r.resume("First.", ErrNotSent)

@@ -133,6 +133,9 @@ func TestAFilterRunsInTheSandbox(t *testing.T) {
 }
 
 func TestACommitThatIsStoppedInTheSandboxLeavesNoLock(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for a timeout")
+	}
 	m := newMachine(t)
 	m.write("shop/.gitattributes", "a.txt filter=slow\n")
 	m.write("shop/a.txt", "a longer text\n")

@@ -70,6 +70,9 @@ func TestTheStoreOutlivesWhatItBorrowed(t *testing.T) {
 }
 
 func TestOnOriginInAShallowOrPartialClone(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it clones and fetches many times")
+	}
 	for _, kind := range []string{"--depth=1", "--filter=blob:none"} {
 		m := withOrigin(t)
 		m.commit(m.repo(git.Limits{}), "two\n")
