@@ -20,7 +20,6 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/sandbox"
-	"ulika/internal/sys/text"
 	"ulika/ledger"
 )
 
@@ -40,8 +39,6 @@ type cli struct {
 	stdoutTaken bool             // by the command itself, so printed messages go to standard error
 	started     bool             // the command line was understood
 	code        int              // the exit code of a command that ends with no error
-
-	unflagged map[*cobra.Command]func() // gives a verb its flags
 }
 
 // A handler does a command's work. A result that is not nil or zero is printed, even beside an error.
@@ -65,11 +62,25 @@ func (c *cli) command(use, short, example string, args cobra.PositionalArgs, han
 			defer stop()
 			context.AfterFunc(ctx, stop) // a second signal is not caught
 			result, err := handle(ctx, args)
-			if result == nil || err != nil && (reflect.ValueOf(result).IsZero() || !c.json && result.String() == err.Error()) {
+			if !c.worthPrinting(result, err) {
 				return err
 			}
 			return cmp.Or(err, c.print(result))
 		},
+	}
+}
+
+// worthPrinting reports whether a result says anything that its error does not.
+func (c *cli) worthPrinting(result fmt.Stringer, err error) bool {
+	switch {
+	case result == nil:
+		return false
+	case err == nil:
+		return true
+	case reflect.ValueOf(result).IsZero():
+		return false
+	default:
+		return c.json || result.String() != err.Error()
 	}
 }
 
@@ -80,8 +91,8 @@ func (c *cli) print(result fmt.Stringer) (err error) {
 	} else if text := result.String(); text != "" {
 		line = []byte(text + "\n")
 	}
-	_, unwritten := c.stdout.Write(line)
-	return cmp.Or(err, unwritten)
+	_, writeErr := c.stdout.Write(line)
+	return cmp.Or(err, writeErr)
 }
 
 // inWorkspace makes a command that works on the workspace that open gives.
@@ -109,14 +120,16 @@ func (c *cli) usableByAgent() (*app.App, error) {
 func (c *cli) ifUsable(a *app.App, err error) (*app.App, error) {
 	if err != nil {
 		return nil, err
-	} else if !a.MayRun() {
+	}
+	if !a.MayRun() {
 		return nil, a.Broken
 	}
 	c.warn(a)
 	var once sync.Once
 	a.Store.File.Unreadable = func(first ledger.Problem, count int) {
 		once.Do(func() {
-			fmt.Fprintf(c.stderr, "ulika: warning: ledger line %d: %s (unreadable lines: %d; see `ulika doctor`)\n", first.Line, first.Reason, count)
+			fmt.Fprintf(c.stderr, "ulika: warning: ledger line %d: %s (unreadable lines: %d; see `ulika doctor`)\n",
+				first.Line, first.Reason, count)
 		})
 	}
 	if terminal(c.stderr) {
@@ -125,10 +138,12 @@ func (c *cli) ifUsable(a *app.App, err error) (*app.App, error) {
 	return a, nil
 }
 
-// warn says what any command must: a dead timer cannot speak for itself.
+// warn reports broken settings and a stopped timer. Every command does, since a stopped timer sends no alert.
 func (c *cli) warn(a *app.App) {
-	if a.Broken != nil {
-		fmt.Fprintf(c.stderr, "ulika: warning: %v%s\n", a.Broken, text.If(a.LastGood, " (the last good settings are in use)"))
+	if a.Broken != nil && a.LastGood {
+		fmt.Fprintf(c.stderr, "ulika: warning: %v (the last good settings are in use)\n", a.Broken)
+	} else if a.Broken != nil {
+		fmt.Fprintf(c.stderr, "ulika: warning: %v\n", a.Broken)
 	}
 	if stopped := a.Memory().Stopped(a.Now()); stopped != "" {
 		fmt.Fprintln(c.stderr, "ulika: warning:", stopped)
@@ -140,7 +155,8 @@ func (c *cli) progress() func(done, total int64) {
 	const long = 16 << 20
 	shown := int64(-1)
 	return func(done, total int64) {
-		if percent := 100 * done / total; done == total && shown >= 0 {
+		percent := 100 * done / total
+		if done == total && shown >= 0 {
 			shown = -1
 			fmt.Fprint(c.stderr, "\r\033[K")
 		} else if total > long && percent != shown && percent < 99 {
@@ -182,7 +198,7 @@ func (c *cli) opener() (func() *app.App, error) {
 	return func() *app.App { return app.New(c.load(dir), clock, c.messages()) }, err
 }
 
-// openForAgent opens the workspace for an agent, which may have written it.
+// openForAgent opens the workspace for an agent. Its settings are trusted less, since the agent may have written them.
 func (c *cli) openForAgent() (*app.App, error) {
 	dir, err := c.find()
 	if err != nil {
@@ -196,7 +212,9 @@ func (c *cli) openForAgent() (*app.App, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.Environ, w.CallerDir, w.Sandbox = c.environ, c.cwd, cmp.Or(c.sandbox, w.Sandbox)
+	w.Environ = c.environ
+	w.CallerDir = c.cwd
+	w.Sandbox = cmp.Or(c.sandbox, w.Sandbox)
 	return app.New(w, clock, c.messages()), nil
 }
 
@@ -210,7 +228,8 @@ func (c *cli) messages() io.Writer {
 
 func (c *cli) load(dir string) *config.Workspace {
 	w := config.Load(dir, c.env, c.disk)
-	w.Environ, w.Sandbox = c.environ, cmp.Or(c.sandbox, w.Sandbox)
+	w.Environ = c.environ
+	w.Sandbox = cmp.Or(c.sandbox, w.Sandbox)
 	return w
 }
 
@@ -222,7 +241,8 @@ func (c *cli) clock() (func() time.Time, error) {
 	if err != nil {
 		return nil, ledger.Refuse("ULIKA_NOW is not an RFC 3339 time such as 2026-08-04T08:30:00+05:00; mend it or unset it")
 	}
-	if began := time.Now(); c.longRunning {
+	if c.longRunning {
+		began := time.Now()
 		return func() time.Time { return set.Add(time.Since(began)) }, nil
 	}
 	return func() time.Time { return set }, nil

@@ -19,16 +19,16 @@ import (
 // verb makes a command of one of the agent's verbs. The tags of its input say what it takes:
 //
 //	help     a flag, named as in JSON; {word} names its value
-//	flag     another name for it, perhaps with ",x" for a short one; with no help it is hidden
+//	flag     another name for it, perhaps with ",x" for a short one
 //	default  its default
 //	arg      "first" takes the first argument, and "rest" adds the others as text
-func verb[In any, Out fmt.Stringer](c *cli, do func(work.Agent, context.Context, In) (Out, error),
-	use, short string, examples ...string) *cobra.Command {
+func verb[In any, Out fmt.Stringer](c *cli, do work.Verb[In, Out], use, short string, examples ...string) *cobra.Command {
 	var in In
 	var first, rest *string
 	run := func(ctx context.Context, a *app.App, args []string) (fmt.Stringer, error) {
 		if first != nil {
-			*first, args = args[0], args[1:]
+			*first = args[0]
+			args = args[1:]
 		}
 		if rest != nil {
 			*rest = strings.TrimSpace(*rest + " " + strings.Join(args, " "))
@@ -38,33 +38,36 @@ func verb[In any, Out fmt.Stringer](c *cli, do func(work.Agent, context.Context,
 		return do(a.Agent(), ctx, in)
 	}
 	command := c.inWorkspace(c.usableByAgent, use, short, strings.Join(examples, "\n"), cobra.NoArgs, run)
-	c.unflagged[command] = func() { first, rest = addInput(command, &in) }
+	first, rest = addInput(command, &in)
 	return command
 }
 
 // addInput gives a command the flags and arguments of a verb's input. It returns the fields that take the arguments.
 func addInput(command *cobra.Command, in any) (first, rest *string) {
 	for _, field := range reflect.VisibleFields(reflect.TypeOf(in).Elem()) {
-		value := reflect.ValueOf(in).Elem().FieldByIndex(field.Index)
-		switch addFlag(command.Flags(), field.Tag, value.Addr().Interface()); field.Tag.Get("arg") {
-		case "first":
-			first, _ = value.Addr().Interface().(*string)
-			command.Args = cobra.ExactArgs(1)
-		case "rest":
-			if rest, _ = value.Addr().Interface().(*string); first != nil {
-				command.Args = cobra.MinimumNArgs(1)
-			} else {
-				command.Args = cobra.ArbitraryArgs
-			}
+		target := reflect.ValueOf(in).Elem().FieldByIndex(field.Index).Addr().Interface()
+		if field.Tag.Get("help") != "" {
+			addFlag(command.Flags(), field.Tag, target)
 		}
+		switch field.Tag.Get("arg") {
+		case "first":
+			first, _ = target.(*string)
+		case "rest":
+			rest, _ = target.(*string)
+		}
+	}
+	switch {
+	case first != nil && rest != nil:
+		command.Args = cobra.MinimumNArgs(1)
+	case first != nil:
+		command.Args = cobra.ExactArgs(1)
+	case rest != nil:
+		command.Args = cobra.ArbitraryArgs
 	}
 	return first, rest
 }
 
 func addFlag(flags *pflag.FlagSet, tag reflect.StructTag, target any) {
-	if tag.Get("help")+tag.Get("flag") == "" {
-		return
-	}
 	inJSON, _, _ := strings.Cut(tag.Get("json"), ",")
 	name, short, _ := strings.Cut(cmp.Or(tag.Get("flag"), strings.ReplaceAll(inJSON, "_", "-")), ",")
 	help := strings.ReplaceAll(strings.ReplaceAll(tag.Get("help"), "{", "`"), "}", "`")
@@ -79,18 +82,20 @@ func addFlag(flags *pflag.FlagSet, tag reflect.StructTag, target any) {
 	case *[]string:
 		flags.StringArrayVarP(target, name, short, nil, help)
 	}
-	flags.Lookup(name).Hidden = help == ""
 }
 
 // completeIDs offers the open items whose ids begin with one of some letters.
 func (c *cli) completeIDs(letters string, command *cobra.Command) *cobra.Command {
-	command.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-		if a, err := c.openForAgent(); err == nil && len(args) == 0 {
-			listing, _ := a.Agent().List(command.Context(), work.ListInput{N: 200}) // an unreadable ledger offers nothing
-			for _, row := range listing.Items {
-				if strings.Contains(letters, row.ID[:1]) {
-					ids = append(ids, cobra.CompletionWithDesc(row.ID, text.Short(row.Title, 60)))
-				}
+	command.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		a, err := c.openForAgent()
+		if err != nil || len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		listing, _ := a.Agent().List(command.Context(), work.ListInput{N: 200}) // an unreadable ledger offers nothing
+		var ids []cobra.Completion
+		for _, row := range listing.Items {
+			if strings.Contains(letters, row.ID[:1]) {
+				ids = append(ids, cobra.CompletionWithDesc(row.ID, text.Short(row.Title, 60)))
 			}
 		}
 		return ids, cobra.ShellCompDirectiveNoFileComp
@@ -100,12 +105,20 @@ func (c *cli) completeIDs(letters string, command *cobra.Command) *cobra.Command
 
 // completeFlags offers the values of the flags that take one of a few.
 func completeFlags(command *cobra.Command) {
-	for _, choices := range []string{
-		"src owner client director group self", "kind move build", "default a b", "choice a b", "need decision access hands",
-		"class weekly daily 10m", "status running completed error aborted", "lang en ru", "agent claude codex gemini",
-	} {
-		if name, values, _ := strings.Cut(choices, " "); command.Flags().Lookup(name) != nil {
-			_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(strings.Fields(values), cobra.ShellCompDirectiveNoFileComp))
+	choices := map[string][]string{
+		"src":     {"owner", "client", "director", "group", "self"},
+		"kind":    {"move", "build"},
+		"default": {"a", "b"},
+		"choice":  {"a", "b"},
+		"need":    {"decision", "access", "hands"},
+		"class":   {"weekly", "daily", "10m"},
+		"status":  {"running", "completed", "error", "aborted"},
+		"lang":    {"en", "ru"},
+		"agent":   {"claude", "codex", "gemini"},
+	}
+	for name, values := range choices {
+		if command.Flags().Lookup(name) != nil {
+			_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 		}
 	}
 }

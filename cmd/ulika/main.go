@@ -14,7 +14,6 @@ import (
 	_ "time/tzdata" // a container may have no zone files
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/secret"
@@ -42,77 +41,75 @@ func builtFrom(info *debug.BuildInfo) string {
 	if info == nil {
 		return ""
 	}
-	return cmp.Or(info.Main.Replace, &info.Main).Version // go install reaches a git URL through a replace
+	if info.Main.Replace != nil { // go install reaches a git URL through a replace
+		return info.Main.Replace.Version
+	}
+	return info.Main.Version
 }
 
-// root returns all the commands. Given a command line, it saves the time of making flags for the verbs that are not in it.
-func (c *cli) root(args ...string) *cobra.Command {
-	c.unflagged = map[*cobra.Command]func(){}
+// root returns all the commands.
+func (c *cli) root() *cobra.Command {
 	root := &cobra.Command{
-		Use: "ulika", Version: version(), SilenceErrors: true, SilenceUsage: true,
-		Short: "Agents write their commitments to a ledger; a timer tells the owner what is true",
-		Long: "Agents write their commitments to a ledger; a timer tells the owner what is true.\n" +
-			"New here? Run `ulika demo`, then `ulika setup`. After that your agents run the daily commands, and you reply in Telegram.\n\n" +
-			"Exit codes: 0 done, 1 tried and failed, 2 refused or bad usage, 3 could not check.",
+		Use:           "ulika",
+		Short:         summary,
+		Long:          greeting + "\n\n" + exitCodes,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
-	root.PersistentFlags().StringVarP(&c.dir, "workspace", "C", "", "the workspace's `folder` (default: ULIKA_HOME, else the nearest one upward, else ~/.ulika)")
+	root.PersistentFlags().StringVarP(&c.dir, "workspace", "C", "",
+		"the workspace's `folder` (default: ULIKA_HOME, else the nearest one upward, else ~/.ulika)")
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Every day", c.dailyVerbs()},
-		{"Getting started", []*cobra.Command{c.demo(), c.setup(), c.doctor()}},
-		{"Looking", c.lookingVerbs()},
-		{"More for the agent", c.otherVerbs()},
-		{"For scripts", []*cobra.Command{c.alert(), c.resolve(), c.notice(), c.wrap(), c.beat(), c.fact()}},
-		{"Upkeep", c.upkeepVerbs()},
-		{"Run by the timer and by agent programs", []*cobra.Command{c.tick(), c.loop(), c.hook(), c.mcp(), c.hear()}},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
-		for _, command := range group.commands {
-			command.GroupID = group.title
-			root.AddCommand(command)
-		}
-	}
-	for command, addFlags := range c.unflagged {
-		if len(args) == 0 || slices.Contains(args, command.Name()) || slices.ContainsFunc(args, command.HasAlias) {
-			addFlags()
-		}
-	}
-	if slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd) {
-		for _, command := range root.Commands() {
-			completeFlags(command)
-		}
-	}
-	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName { // as the ledger spells them
-		name = strings.ReplaceAll(name, "_", "-")
-		return pflag.NormalizedName(cmp.Or(map[string]string{"chat-id": "chat", "language": "lang", "tz": "timezone"}[name], name))
+	addGroups(root, []group{
+		c.dailyVerbs(),
+		{title: "Getting started", common: []*cobra.Command{c.demo(), c.setup(), c.doctor()}},
+		c.lookingVerbs(),
+		c.otherVerbs(),
+		{
+			title:  "For scripts",
+			common: []*cobra.Command{c.alert(), c.resolve(), c.wrap()},
+			rare:   []*cobra.Command{c.beat()},
+		},
+		c.upkeepVerbs(),
+		{title: "Run by the timer and by agent programs", rare: []*cobra.Command{c.tick(), c.loop(), c.hook(), c.mcp()}},
+		c.optionalVerbs(),
 	})
 	return root
 }
 
 // execute runs one command line, and returns its exit code.
 func (c *cli) execute(ctx context.Context, args []string) (code int) {
-	root := c.root(args...)
+	root := c.root()
 	root.SetArgs(args)
 	root.SetOut(c.stdout)
 	root.SetErr(c.stderr)
-	command, _, unknown := root.Find(args)
-	if command.Name() == "hook" || (unknown != nil || command == root) && slices.Contains(args, "hook") {
-		defer func() { // any other code could block the agent
+	// Cobra keeps each flag's completion in a global map, so they are added only when a shell asks.
+	if slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd) {
+		for _, command := range root.Commands() {
+			completeFlags(command)
+		}
+	}
+	command, _, findErr := root.Find(args)
+	found := findErr == nil && command != root
+	if command.Name() == "hook" || !found && slices.Contains(args, "hook") {
+		defer func() { // any exit code but 0 could block the agent, even for a mistyped flag
 			if fault := recover(); fault != nil {
 				fmt.Fprintln(c.stderr, "ulika: a fault in the hook:", fault)
 			}
 			code = 0
 		}()
 	}
-	err := root.ExecuteContext(ctx)
-	if err == nil {
-		return c.code
+	if err := root.ExecuteContext(ctx); err != nil {
+		return c.fail(command, err)
 	}
+	return c.code
+}
+
+// fail prints a command's error, and returns its exit code.
+func (c *cli) fail(command *cobra.Command, err error) int {
 	// The timer's standard error is a log too.
-	said := secret.From(func() secret.Sources { return secret.Sources{Environ: c.environ} }).Blank(err.Error())
+	secrets := secret.From(func() secret.Sources { return secret.Sources{Environ: c.environ} })
+	said := secrets.Blank(err.Error())
 	if !c.started {
 		fmt.Fprintf(c.stderr, "ulika: %s\nSee `%s --help`.\n", strings.TrimSpace(said), command.CommandPath())
 		return 2
@@ -122,12 +119,15 @@ func (c *cli) execute(ctx context.Context, args []string) (code int) {
 		fmt.Fprintf(c.stderr, "ulika: cannot write to the folder %s. In an agent's sandbox, use ulika's MCP tools instead: "+
 			"`new`, `done`, `promise`, `ask` and the rest.\n", folder)
 	}
-	if command.Name() == "close-session" {
+	unproved, isUnproved := errors.AsType[*work.Unproved](err)
+	switch {
+	case command.Name() == "close-session":
 		return 0 // the end of a session is never blocked
-	} else if unproved, ok := errors.AsType[*work.Unproved](err); ok && unproved.Unknown {
+	case isUnproved && unproved.Unknown:
 		return 3
-	} else if errors.As(err, new(ledger.Refusal)) {
+	case errors.As(err, new(ledger.Refusal)):
 		return 2
+	default:
+		return 1
 	}
-	return 1
 }

@@ -22,7 +22,8 @@ import (
 )
 
 // These tests hold what a release has promised, from the outside only. Each line of testdata/released/ is one
-// promise. More may be offered, but none may go. At a release, ULIKA_TEST_PIN=1 adds what is new to the files.
+// promise. More may be offered, and one goes only with an upgrade step in CHANGELOG.md.
+// At a release, ULIKA_TEST_PIN=1 adds what is new to the files.
 
 // A surface is what the program offers now, in the words of those files.
 type surface map[string]bool
@@ -105,16 +106,9 @@ func TestReleasedCommandsAndFlags(t *testing.T) {
 			if flag.Shorthand != "" {
 				now.add("%s -%s is --%s", path, flag.Shorthand, flag.Name)
 			}
-			for _, spelling := range []string{strings.ReplaceAll(flag.Name, "-", "_"), "chat-id", "chat_id", "language", "tz"} {
-				if spelling != flag.Name && flags.Lookup(spelling) == flag {
-					now.add("%s --%s is --%s", path, spelling, flag.Name)
-				}
-			}
 		})
 		for _, child := range command.Commands() {
-			for _, name := range append([]string{child.Name()}, child.Aliases...) {
-				visit(path+" "+name, child)
-			}
+			visit(path+" "+child.Name(), child)
 		}
 	}
 	visit("ulika", (&cli{}).root())
@@ -333,7 +327,9 @@ func (s *releasedSchema) collect(path string, fields, required surface) {
 
 func TestReleasedMCPTools(t *testing.T) {
 	t.Parallel()
-	w, now, demanded := newWorkspace(t, ""), surface{}, surface{}
+	w := releasedWorkspace(t)
+	w.write("archive/voice/note.md", "with a voice note stored, every tool is offered")
+	now, demanded := surface{}, surface{}
 	listed, err := w.client("4/10:00").ListTools(t.Context(), nil)
 	w.must(err)
 	data, err := json.Marshal(listed.Tools)

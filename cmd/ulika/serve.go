@@ -31,13 +31,13 @@ func linksTo(addresses []web.Address, secret string) links {
 	for _, address := range addresses {
 		urls = append(urls, address.Link(secret))
 	}
-	return links{urls[0], secret, urls}
+	return links{URL: urls[0], Token: secret, URLs: urls}
 }
 
 func (c *cli) serve() *cobra.Command {
 	var listen string
 	var hosts []string
-	command := c.command("serve", "Serve the Runs and Today pages; open the link that it prints",
+	command := c.command("serve", "Serve the web page; open the link that it prints",
 		"ulika serve\nulika serve --host box.tailnet.example", cobra.NoArgs,
 		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
 			c.longRunning, c.stdoutTaken = true, true
@@ -93,9 +93,10 @@ func (c *cli) servePage(ctx context.Context, listen string, hosts []string) erro
 
 // printNewLinks prints the links whenever the secret changes, and says once why there is none.
 func (c *cli) printNewLinks(ctx context.Context, server *web.Server, printed string) {
-	unread := make(chan os.Signal, 1) // or a script that read only the first link would end the server at the second
-	signal.Notify(unread, syscall.SIGPIPE)
-	defer signal.Stop(unread)
+	// A script may read only the first link and close the pipe. Printing the second must not end the server.
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipe)
 	for {
 		select {
 		case <-ctx.Done():

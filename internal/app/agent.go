@@ -24,31 +24,61 @@ import (
 
 // Agent builds the agent's verbs.
 func (a *App) Agent() work.Agent {
-	password, _ := disk.Text(a.Data("opencode-password")) // a server may have none
-	server := opencode.Server{
-		URL: a.RunsServer, User: a.Env("OPENCODE_SERVER_USERNAME"),
-		Password: cmp.Or(a.Env("OPENCODE_SERVER_PASSWORD"), strings.TrimSpace(string(password))),
-	}
-	subAgents := work.Runs{Registry: opencode.Registry{Dir: a.Data("runs"), Disk: a.Disk, Server: server, Clock: a.Now}, Write: a.Write}
-	history := a.History()
 	here := work.Here{Projects: a.Projects(), Caller: a.Caller}
+	history := a.History()
+	runs := a.subAgentRuns()
 	tasks := work.Tasks{
-		Store: a.Store, Here: here, Trials: a.trials(), Prompts: a.Prompts(), Checker: a.checker(), Write: a.Write, OwnerChat: a.ChatID,
-		Dir: a.Dir, Disk: a.Disk, Random: a.Random, Feed: a.Feed, Tokens: a.Tokens(),
+		Store:     a.Store,
+		Here:      here,
+		Trials:    a.trials(),
+		Prompts:   a.Prompts(),
+		Tokens:    a.Tokens(),
+		Checker:   a.checker(),
+		Write:     a.Write,
+		OwnerChat: a.ChatID,
+		Feed:      a.Feed,
+		Dir:       a.Dir,
+		Disk:      a.Disk,
+		Random:    a.Random,
 	}
 	return work.Agent{
-		Tasks: tasks, History: history, Runs: subAgents,
+		Tasks:    tasks,
+		History:  history,
+		Runs:     runs,
+		Requests: work.Requests{Store: a.Store, Here: here},
+		Queue:    work.Queue{Store: a.Store, Here: here, Tasks: tasks, Runs: runs},
 		Promises: work.Promises{Store: a.Store, Here: here, Checker: a.checker(), Chatlog: a.Chatlog, OwnerChats: a.ownerChats()},
 		Asks: work.Asks{
-			Store: a.Store, Here: here, Workspace: a.Workspace, Paired: a.Sender != nil || a.TickHost != "", Decisions: history.RecordDecisions,
+			Store:     a.Store,
+			Here:      here,
+			Workspace: a.Workspace,
+			Paired:    a.Sender != nil || a.TickHost != "",
+			Decisions: history.RecordDecisions,
 		},
-		Requests: work.Requests{Store: a.Store, Here: here},
-		Queue:    work.Queue{Store: a.Store, Here: here, Tasks: tasks, Runs: subAgents},
 		Session: work.Session{
-			Store: a.Store, Here: here, Runs: subAgents, Faults: a.faults, Recheck: tasks.Recheck, SeenDir: SeenDir(a.Dir), Disk: a.Disk,
-			Sessions: a.Sessions(), Under: sessions.Under(a.Env), Alerts: func() []outbox.Record { return a.Outbox().Standing() },
+			Store:    a.Store,
+			Here:     here,
+			Runs:     runs,
+			Sessions: a.Sessions(),
+			Under:    sessions.Under(a.Env),
+			Alerts:   func() []outbox.Record { return a.Outbox().Standing() },
+			Faults:   a.faults,
+			Recheck:  tasks.Recheck,
+			SeenDir:  SeenDir(a.Dir),
+			Disk:     a.Disk,
 		},
 	}
+}
+
+func (a *App) subAgentRuns() work.Runs {
+	password, _ := disk.Text(a.Data("opencode-password")) // a server may have none
+	server := opencode.Server{
+		URL:      a.RunsServer,
+		User:     a.Env("OPENCODE_SERVER_USERNAME"),
+		Password: cmp.Or(a.Env("OPENCODE_SERVER_PASSWORD"), strings.TrimSpace(string(password))),
+	}
+	registry := opencode.Registry{Dir: a.Data("runs"), Disk: a.Disk, Server: server, Clock: a.Now}
+	return work.Runs{Registry: registry, Write: a.Write}
 }
 
 // faults lists what is wrong with ulika itself.
@@ -57,7 +87,8 @@ func (a *App) faults() (faults []string) {
 	if stopped := memory.Stopped(a.Now()); stopped != "" {
 		faults = append(faults, "Timer: "+stopped)
 	}
-	if faults = append(faults, memory.Failures(a.Zone)...); a.Broken != nil {
+	faults = append(faults, memory.Failures(a.Zone)...)
+	if a.Broken != nil {
 		faults = append(faults, "Settings: "+a.Broken.Error())
 	}
 	return faults
@@ -83,7 +114,16 @@ func (a *App) Projects() projects.Projects {
 	for _, folder := range a.Ignore {
 		ignore = append(ignore, a.Path(folder))
 	}
-	return projects.Projects{Home: a.Home, Workspace: a.Dir, Ignore: ignore, Dir: a.Local(""), Path: a.Env("PATH"), Disk: a.Disk, Runner: a.Executor(), Git: a.gitAt}
+	return projects.Projects{
+		Home:      a.Home,
+		Workspace: a.Dir,
+		Ignore:    ignore,
+		Dir:       a.Local(""),
+		Path:      a.Env("PATH"),
+		Disk:      a.Disk,
+		Runner:    a.Executor(),
+		Git:       a.gitAt,
+	}
 }
 
 // Locate makes the agent's verbs those of a caller in a folder. It starts no process.
@@ -102,18 +142,29 @@ func (a *App) Enter(ctx context.Context, dir string) {
 func (a *App) Prompts() prompts.Log { return prompts.Log{Dir: a.Local("prompts"), Disk: a.Disk} }
 
 func (a *App) trials() work.Trials {
-	dir := sync.OnceValue(func() string {
+	return work.Trials{
+		Starts:   evidence.Starts{Dir: a.Local("starts"), Disk: a.Disk},
+		Git:      a.gitAt,
+		Ours:     a.ownFileMatcher(),
+		Patterns: a.TestFiles,
+		Copies:   a.Counter,
+		Progress: a.Progress,
+	}
+}
+
+// ownFileMatcher returns a function that reports whether an absolute path is one of ulika's own files.
+func (a *App) ownFileMatcher() func(path string) bool {
+	workspace := sync.OnceValue(func() string {
 		resolved, _ := filepath.EvalSymlinks(a.Dir) // as a checkout's paths have it
 		return resolved + "/"
 	})
-	ours := slices.Concat(views.Files(), config.Private(), []string{config.FileName, config.LedgerPath, config.ProofPath, config.VoicePath})
-	return work.Trials{
-		Starts: evidence.Starts{Dir: a.Local("starts"), Disk: a.Disk}, Git: a.gitAt, Patterns: a.TestFiles, Copies: a.Counter, Progress: a.Progress,
-		Ours: func(path string) bool {
-			file, inside := strings.CutPrefix(path, dir())
-			return inside && slices.ContainsFunc(ours, func(pattern string) bool {
-				return doublestar.MatchUnvalidated(strings.TrimSuffix(pattern, "/")+"{,/**}", file)
-			})
-		},
+	records := []string{config.FileName, config.LedgerPath, config.ProofPath, config.VoicePath}
+	patterns := slices.Concat(views.Files(), config.Private(), records)
+	return func(path string) bool {
+		file, inside := strings.CutPrefix(path, workspace())
+		return inside && slices.ContainsFunc(patterns, func(pattern string) bool {
+			fileOrFolder := strings.TrimSuffix(pattern, "/") + "{,/**}"
+			return doublestar.MatchUnvalidated(fileOrFolder, file)
+		})
 	}
 }

@@ -17,12 +17,11 @@ import (
 	"ulika/internal/sys/text"
 )
 
-// A signature is what a tool takes, and how the command line spells that.
+// A signature is what a tool takes.
 type signature struct {
-	name       string
-	schema     *jsonschema.Schema
-	flags      map[string]string // each flag's argument
-	positional []string          // the arguments that the command takes with no flag
+	name   string
+	schema *jsonschema.Schema
+	flags  map[string]string // the argument for each flag, since a model that knows the command line may send those
 }
 
 // signatureOf reads an input's tags, and adds the folder that the agent works in.
@@ -38,9 +37,6 @@ func signatureOf[In any](name string) signature {
 		}
 		flag, _, _ := strings.Cut(field.Tag.Get("flag"), ",")
 		s.flags[cmp.Or(flag, strings.ReplaceAll(argument, "_", "-"))] = argument
-		if field.Tag.Get("arg") != "" {
-			s.positional = append(s.positional, argument)
-		}
 	}
 	return s
 }
@@ -84,7 +80,8 @@ func (s signature) value(given any, schema *jsonschema.Schema, name string) (any
 		}
 		return nil, fmt.Errorf("`%s` takes true or false", name)
 	case "integer":
-		if n, err := strconv.ParseFloat(strings.TrimSpace(word), 64); err == nil && n == math.Trunc(n) && math.Abs(n) < 1<<53 {
+		n, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
+		if err == nil && n == math.Trunc(n) && math.Abs(n) < 1<<53 {
 			return int64(n), nil
 		}
 		return nil, fmt.Errorf("`%s` takes a whole number", name)
@@ -100,7 +97,8 @@ func (s signature) value(given any, schema *jsonschema.Schema, name string) (any
 func (s signature) list(given any, schema *jsonschema.Schema, name string) (any, error) {
 	// Models also write a list as JSON in a string. The shell's [ 1 ] is JSON too, but holds a number.
 	if word, ok := given.(string); ok {
-		if inner, ok := parse(word).([]any); ok && !slices.ContainsFunc(inner, func(v any) bool { _, is := v.(json.Number); return is }) {
+		inner, isList := parse(word).([]any)
+		if isList && !slices.ContainsFunc(inner, isNumber) {
 			given = inner
 		}
 	}
@@ -116,7 +114,8 @@ func (s signature) list(given any, schema *jsonschema.Schema, name string) (any,
 		value, err := s.value(item, schema.Items, fmt.Sprintf("item %d of `%s`", i+1, name))
 		if err != nil && kindOf(schema.Items) == "string" {
 			return nil, fmt.Errorf("`%s` takes a list of strings%s", name, hint(schema))
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		list = append(list, value)
@@ -138,14 +137,15 @@ func (s signature) object(given map[string]any, schema *jsonschema.Schema, name 
 		case fields[argument] != nil:
 			return nil, fmt.Errorf("%s got `%s` under two names; give it once", name, argument)
 		}
-		var err error
-		if fields[argument], err = s.value(given[key], property, argument); err != nil {
+		value, err := s.value(given[key], property, argument)
+		if err != nil {
 			return nil, err
 		}
+		fields[argument] = value
 	}
 	var missing []string
 	for _, argument := range schema.Required {
-		if list, isList := fields[argument].([]any); fields[argument] == nil || isList && len(list) == 0 {
+		if fields[argument] == nil || isEmptyList(fields[argument]) {
 			missing = append(missing, "`"+argument+"`"+hint(schema.Properties[argument]))
 		}
 	}
@@ -157,16 +157,28 @@ func (s signature) object(given map[string]any, schema *jsonschema.Schema, name 
 
 // absent reports whether a value is a model's way to leave an argument out.
 func absent(given any, schema *jsonschema.Schema) bool {
-	list, isList := given.([]any)
-	return given == nil || isList && len(list) == 0 || given == "" && kindOf(schema) != "string"
+	return given == nil || isEmptyList(given) || given == "" && kindOf(schema) != "string"
+}
+
+func isEmptyList(value any) bool {
+	list, isList := value.([]any)
+	return isList && len(list) == 0
+}
+
+func isNumber(value any) bool {
+	_, is := value.(json.Number)
+	return is
 }
 
 // parse returns nil for what is not JSON. A number keeps its digits, since a chat's id is long.
-func parse(data string) (value any) {
-	if decoder := json.NewDecoder(strings.NewReader(data)); json.Valid([]byte(data)) {
-		decoder.UseNumber()
-		_ = decoder.Decode(&value) // it is valid
+func parse(data string) any {
+	if !json.Valid([]byte(data)) {
+		return nil
 	}
+	decoder := json.NewDecoder(strings.NewReader(data))
+	decoder.UseNumber()
+	var value any
+	_ = decoder.Decode(&value) // it is valid
 	return value
 }
 
@@ -203,5 +215,8 @@ func hint(schema *jsonschema.Schema) string {
 	if kindOf(schema.Items) == "object" {
 		return " (a list of objects with " + names(schema.Items) + ")"
 	}
-	return text.If(schema.Description != "", " ("+schema.Description+")")
+	if schema.Description == "" {
+		return ""
+	}
+	return " (" + schema.Description + ")"
 }

@@ -6,16 +6,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"ulika/internal/app"
+	"ulika/internal/config"
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/text"
 	"ulika/internal/work"
@@ -26,24 +26,31 @@ import (
 // server lives for days while the settings change.
 type Opener func() (*app.App, error)
 
-// Output is what every verb gives.
-type Output struct {
-	ID   string `json:"id,omitempty"`
-	Text string `json:"text"`
+// Serve answers one client until ctx or the input ends. Either cancels the calls that are still running.
+func Serve(ctx context.Context, open Opener, dir, version string, in io.Reader, out io.Writer) error {
+	s := newServer(open, dir, version)
+	s.addTools()
+	// A workspace that cannot be opened is reported by each call, where the agent sees it.
+	if a, err := open(); err == nil {
+		if a.Feed || disk.Exists(a.Path(config.VoicePath)) {
+			s.addVoiceTool()
+		}
+		if a.RunsServer != "" {
+			s.addRunsTools()
+		}
+	}
+	s.AddReceivingMiddleware(cancelWith(ctx), s.conformArguments)
+	err := s.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}})
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // a signal is the usual way to end
+	}
+	return err
 }
 
-// Serve answers one client until ctx ends, or its input has ended and all of it is answered.
-func Serve(ctx context.Context, open Opener, dir, version string, in io.Reader, out io.Writer) error {
-	s := &server{open: open, dir: dir, Server: sdk.NewServer(&sdk.Implementation{Name: "ulika", Version: version}, &sdk.ServerOptions{
-		Instructions: "If you have moved to another folder, such as a git worktree, give it to each tool as dir.",
-	})}
-	s.addTools()
-	s.AddReceivingMiddleware(s.conformArguments)
-	if err := s.Run(ctx, newConnection(ctx, in, out)); ctx.Err() == nil {
-		return err
-	}
-	return nil
-}
+// keptOpen is a writer that the SDK cannot close, since it is the caller's.
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }
 
 type server struct {
 	*sdk.Server
@@ -52,60 +59,78 @@ type server struct {
 	tools toolbox
 }
 
+func newServer(open Opener, dir, version string) *server {
+	options := &sdk.ServerOptions{
+		Instructions: "If you have moved to another folder, such as a git worktree, give it to each tool as dir.",
+	}
+	return &server{
+		Server: sdk.NewServer(&sdk.Implementation{Name: "ulika", Version: version}, options),
+		open:   open,
+		dir:    dir,
+		tools:  toolbox{},
+	}
+}
+
+// cancelWith cancels each request when the server is told to end. The SDK would wait for a running proof.
+func cancelWith(serving context.Context) sdk.Middleware {
+	return func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			stop := context.AfterFunc(serving, cancel)
+			defer stop()
+			return next(ctx, method, request)
+		}
+	}
+}
+
 // conformArguments comes before the SDK's check of the schema, whose errors are long and say nothing of what to pass.
 func (s *server) conformArguments(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
-		if call, ok := request.(*sdk.CallToolRequest); ok && call.Params != nil {
-			if tool, ok := s.tools.find(call.Params.Name); ok {
-				var err error
-				if call.Params.Arguments, err = tool.conform(call.Params.Arguments); err != nil {
-					refusal := &sdk.CallToolResult{}
-					refusal.SetError(err)
-					return refusal, nil
-				}
-			}
+		call, isCall := request.(*sdk.CallToolRequest)
+		if !isCall || call.Params == nil {
+			return next(ctx, method, request)
 		}
+		tool, offered := s.tools.named(call.Params.Name)
+		if !offered {
+			return next(ctx, method, request)
+		}
+		arguments, err := tool.conform(call.Params.Arguments)
+		if err != nil {
+			refusal := &sdk.CallToolResult{}
+			refusal.SetError(err)
+			return refusal, nil
+		}
+		call.Params.Arguments = arguments
 		return next(ctx, method, request)
 	}
 }
 
-// verb adds one of the agent's verbs.
-func verb[In any, Out fmt.Stringer](s *server, do func(work.Agent, context.Context, In) (Out, error), name, description string) {
-	tool(s, do, func(result Out, said string) Output {
-		output := Output{Text: said}
-		if recorded, ok := any(result).(work.Result); ok {
-			output.ID = recorded.ID
-		} else if listing, ok := any(result).(work.Listing); ok {
-			output.ID = listing.ID
-		}
-		return output
-	}, name, description)
+// A toolSpec says how a verb is offered.
+type toolSpec struct {
+	verb        string // as on the command line, and so in advice
+	name        string
+	description string
 }
 
-// tool adds a tool. The SDK turns an error into a tool error with its text, which says what to do.
-func tool[In any, Result fmt.Stringer, Out any](s *server, do func(work.Agent, context.Context, In) (Result, error),
-	output func(result Result, said string) Out, name, description string) {
-	signature := signatureOf[In](name)
-	s.tools = append(s.tools, signature)
-	described := &sdk.Tool{Name: name, Description: description, InputSchema: signature.schema}
-	sdk.AddTool(s.Server, described, func(ctx context.Context, request *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, none Out, _ error) {
-		a, err := s.enter(ctx, gjson.GetBytes(request.Params.Arguments, "dir").Str)
+// addTool offers a verb. From its result, and the text that words it, output makes the tool's structured output.
+func addTool[In, Result, Out any](s *server, spec toolSpec, do work.Verb[In, Result], output func(Result, string) Out) {
+	signature := signatureOf[In](spec.name)
+	s.tools[spec.verb] = signature
+	handle := func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
+		var none Out
+		agent, err := s.enter(ctx, gjson.GetBytes(request.Params.Arguments, "dir").Str)
 		if err != nil {
 			return nil, none, err
 		}
-		result, err := do(a, ctx, in)
-		reword := func(said string) string {
-			if !spellsCommandLine(said) {
-				return said
-			}
-			return s.tools.reword(said, signature, theirTexts(ctx, a, said, in, result))
-		}
+		result, err := do(agent, ctx, in)
 		if err != nil {
-			return nil, none, errors.New(reword(err.Error()))
+			return nil, none, errors.New(advice.Word(err, s.tools)) // which the SDK sends as a tool error
 		}
-		said := reword(result.String())
+		said := advice.Word(result, s.tools)
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: said}}}, output(result, said), nil
-	})
+	}
+	sdk.AddTool(s.Server, &sdk.Tool{Name: spec.name, Description: spec.description, InputSchema: signature.schema}, handle)
 }
 
 // enter opens the workspace for an agent that works in dir.
@@ -120,7 +145,8 @@ func (s *server) enter(ctx context.Context, dir string) (work.Agent, error) {
 		dir = filepath.Join(s.dir, dir)
 	}
 	if !disk.Exists(dir) && dir != s.dir {
-		return work.Agent{}, ledger.Refuse("dir: there is no folder %s; give the one that you work in, or leave dir out", text.Short(dir, 200))
+		return work.Agent{}, ledger.Refuse("dir: there is no folder %s; give the one that you work in, or leave dir out",
+			text.Short(dir, 200))
 	}
 	a.Enter(ctx, dir)
 	a.Caller.Session = cmp.Or(a.Caller.Session, s.dir) // a tool's dir gives no right to another folder

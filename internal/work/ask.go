@@ -3,13 +3,12 @@ package work
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"ulika/internal/config"
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/text"
 	"ulika/internal/work/store"
 	"ulika/ledger"
@@ -44,65 +43,90 @@ type AskInput struct {
 	Tags         []string `json:"tags,omitempty" flag:"tag" help:"a {tag}; may be repeated"`
 }
 
-const errCapped = ledger.Refusal("three questions are already open")
+// tooManyQuestions is the refusal of a question beyond ledger.MaxQuestions.
+type tooManyQuestions struct{ error }
+
+func (t tooManyQuestions) Unwrap() error { return t.error }
+
+func (t tooManyQuestions) Word(style advice.Style) string { return advice.Word(t.error, style) }
 
 // Ask records an ask, and says when it should be shown and expire.
-func (a Asks) Ask(ctx context.Context, in AskInput) (result Result, err error) {
-	ask, err := a.question(in, false)
+func (a Asks) Ask(ctx context.Context, in AskInput) (Result, error) {
+	ask, err := newAsk(in, true, a.Now())
 	if err != nil {
-		return result, err
+		return Result{}, err
 	}
 	if why := a.Caller.Foreign(a.Projects.Of(a.Caller)); why != "" && len(askCommands(&ask)) > 0 {
-		return result, ledger.Refuse("a command of this question cannot be taken: %s; ask from there, or leave the commands out", why)
+		return Result{}, refuse("a command of this question cannot be taken: %s; ask from there, or leave the commands out", why)
 	}
-	ahead, back := 0, time.Time{}
+	var ahead int
+	var ownerBack time.Time
 	written, err := a.create(ctx, []ledger.Event{ask}, func(placed []ledger.Event) ([]ledger.Event, error) {
 		return a.Update(ctx, ledger.Scope{IDs: []string{in.Task}}, func(state *ledger.State) ([]ledger.Event, error) {
-			ahead = len(slices.DeleteFunc(state.Open(ledger.Ask), func(it *ledger.Item) bool { return !it.Decision() || it.Shown != nil }))
-			_, back = state.Absence()
+			ahead = unshownQuestions(state)
+			_, ownerBack = state.Absence()
 			return createAsk(state, placed[0])
 		})
 	})
 	if err != nil {
-		return result, err
+		return Result{}, err
 	}
-	ask = written[0]
-	result = Result{ID: ask.ID, Shown: a.whenShown(ask, ahead)}
-	if back.After(result.Shown) {
-		result.Shown = a.Workspace.Quiet.Awake(back)
-		result.say("%s", awayNote(back))
+	return a.describeAsk(ctx, written[0], ahead, ownerBack), nil
+}
+
+func unshownQuestions(state *ledger.State) int {
+	count := 0
+	for _, ask := range state.Open(ledger.Ask) {
+		if ask.Decision() && ask.Shown == nil {
+			count++
+		}
+	}
+	return count
+}
+
+// describeAsk says what becomes of a new ask that has some questions ahead of it.
+func (a Asks) describeAsk(ctx context.Context, ask ledger.Event, ahead int, ownerBack time.Time) Result {
+	result := Result{ID: ask.ID, Shown: a.whenShown(ask, ahead)}
+	if ownerBack.After(result.Shown) {
+		result.Shown = a.Workspace.Quiet.Awake(ownerBack)
+		result.say("%s", awayNote(ownerBack))
 	}
 	midday := a.Workspace.Midday.Next(a.Now())
-	sooner := back.IsZero() && ask.Need == ledger.NeedDecision && !midday.IsZero() && midday.Before(result.Shown)
-	result.say("%s should be shown %s%s.", ask.ID, clock(result.Shown),
-		text.If(sooner, "; if a midday card goes out, it is shown and expires sooner"))
+	if ownerBack.IsZero() && ask.Need == ledger.NeedDecision && !midday.IsZero() && midday.Before(result.Shown) {
+		result.say("%s should be shown %s; if a midday card goes out, it is shown and expires sooner.", ask.ID, clock(result.Shown))
+	} else {
+		result.say("%s should be shown %s.", ask.ID, clock(result.Shown))
+	}
 	if ask.Default == "" {
 		result.say("It has no default, and waits for the owner.")
-	} else if _, created, err := a.Find(ctx, ask.ID); err == nil { // it is on record either way
-		result.Expires = created.DeadlineFrom(result.Shown, a.Workspace.Quiet)
-		result.say("With no answer by %s it takes %s. Go on with other work; you will be told.", clock(result.Expires), ask.Default)
 	}
-	if _, created, err := a.Find(ctx, ask.ID); err == nil {
+	if _, created, err := a.Find(ctx, ask.ID); err == nil { // it is on record either way
+		if ask.Default != "" {
+			result.Expires = created.DeadlineFrom(result.Shown, a.Workspace.Quiet)
+			result.say("With no answer by %s it takes %s. Go on with other work; you will be told.",
+				clock(result.Expires), ask.Default)
+		}
 		a.sayRights(ctx, created, &result)
 	}
 	if !a.Paired {
-		result.say("This workspace has no bot, so no clock starts until `ulika pair`.")
+		result.say("This workspace has no bot, so no clock starts until %s.", advice.Run("pair"))
 	}
-	return result, nil
+	return result
 }
 
 // whenShown estimates when an ask is shown: each card carries one new question.
 func (a Asks) whenShown(ask ledger.Event, ahead int) time.Time {
 	at := a.Now()
 	switch {
-	case ask.Now || len(a.Workspace.SureCards()) == 0:
+	case ask.Now || len(a.Workspace.SureCards()) == 0: // it waits for no card
 	case !a.Workspace.Morning.Off() && ask.Need != ledger.NeedDecision:
 		at = a.Workspace.Morning.Next(at)
 	default:
 		for range ahead + 1 {
 			at = a.Workspace.NextCard(at)
 		}
-		if morning := a.Workspace.Morning.Next(a.Now()); ask.Irreversible && !morning.IsZero() && morning.Before(at) {
+		morning := a.Workspace.Morning.Next(a.Now())
+		if ask.Irreversible && !morning.IsZero() && morning.Before(at) {
 			at = morning
 		}
 	}
@@ -117,136 +141,91 @@ func createAsk(state *ledger.State, ask ledger.Event) ([]ledger.Event, error) {
 			err = mustBeOpen(task, ledger.Task)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("--task: %w", err)
+			return nil, refuse("%s: %v", advice.Flag("task"), err)
 		}
-		ask.Task, ask.Of, ask.Project = task.ID, task.Key(), cmp.Or(task.Project(), ask.Project)
+		ask.Task = task.ID
+		ask.Of = task.Key()
+		ask.Project = cmp.Or(task.Project(), ask.Project)
 	}
-	if open := state.Questions(); ask.Need == ledger.NeedDecision && len(open) >= ledger.MaxQuestions {
-		return []ledger.Event{ledger.NewAskRefused(ask.Title, ask.Anchor)},
-			fmt.Errorf("%w (%s, %s, %s), and the evening card will say so; decide this one yourself, or withdraw one with `ulika drop ID --why TEXT`",
-				errCapped, open[0].Label, open[1].Label, open[2].Label)
+	open := state.Questions()
+	if ask.Need == ledger.NeedDecision && len(open) >= ledger.MaxQuestions {
+		refusal := refuse("three questions are already open (%s, %s, %s), and the evening card will say so; "+
+			"decide this one yourself, or withdraw one with %s",
+			open[0].Label, open[1].Label, open[2].Label, advice.Run("drop", advice.ID("ID"), whyFlag()))
+		return []ledger.Event{ledger.NewAskRefused(ask.Title, ask.Anchor)}, tooManyQuestions{refusal}
 	}
 	return []ledger.Event{state.Create(ask)}, nil
 }
 
-func (a Asks) question(in AskInput, pulled bool) (e ledger.Event, err error) {
-	e = ledger.NewAsk(strings.TrimSpace(in.Title), keyword(in.Need, ledger.NeedDecision))
-	e.Task, e.Tags, e.Cost, e.CostCmd, e.Now = strings.TrimSpace(in.Task), text.Tags(in.Tags), in.Cost, in.CostCmd, in.Now
-	costless := blank(in.Cost) && blank(in.CostCmd) && !pulled
-	const needsCost = "add --cost-cmd CMD, which prints what waiting has cost so far, or --cost TEXT"
+// newAsk returns the event that makes an ask, or a refusal. With needsCost, one that never expires must say what waiting costs.
+func newAsk(in AskInput, needsCost bool, now time.Time) (ledger.Event, error) {
+	e := ledger.NewAsk(strings.TrimSpace(in.Title), keyword(in.Need, ledger.NeedDecision))
+	e.Task = strings.TrimSpace(in.Task)
+	e.Tags = text.Tags(in.Tags)
+	e.Cost, e.CostCmd = in.Cost, in.CostCmd
+	e.Now = in.Now
+	lacksCost := needsCost && blank(in.Cost) && blank(in.CostCmd)
+	addCost := advice.Say("add %s, which prints what waiting has cost so far, or %s",
+		advice.Flag("cost_cmd", "CMD"), advice.Flag("cost", "TEXT"))
 	switch {
 	case blank(e.Title):
-		return e, ledger.Refuse("an ask needs a title: the question itself")
+		return e, refuse("an ask needs a title: the question itself")
 	case !isNeed(e.Need):
-		return e, ledger.Refuse("--need is decision, access or hands")
-	case e.Need != ledger.NeedDecision && costless:
-		return e, ledger.Refuse("the owner must see what waiting costs; " + needsCost)
+		return e, refuse("%s is decision, access or hands", advice.Flag("need"))
+	case e.Need != ledger.NeedDecision && lacksCost:
+		return e, refuse("the owner must see what waiting costs; %s", addCost)
 	case e.Need != ledger.NeedDecision:
 		return e, nil
 	}
-	e.A, e.B, e.RunA, e.RunB, e.Irreversible = in.A, in.B, in.RunA, in.RunB, in.Irreversible
-	required := [][2]string{{"a", in.A}, {"b", in.B}, {"default", in.Default}, {"undo", in.Undo}, {"deadline", in.Deadline}}
-	if in.Irreversible {
-		required = required[:2]
-	}
-	var missing []string
-	for _, flag := range required {
-		if blank(flag[1]) {
-			missing = append(missing, "--"+flag[0])
-		}
-	}
+
+	e.A, e.B = in.A, in.B
+	e.RunA, e.RunB = in.RunA, in.RunB
+	e.Irreversible = in.Irreversible
+	missing := missingFromQuestion(in)
 	switch {
 	case len(missing) > 0:
-		return e, ledger.Refuse("a question with no default is homework; add %s "+
-			"(only money, publishing and legal matters may use --irreversible)", strings.Join(missing, ", "))
-	case in.Irreversible && in.Default+in.Deadline+in.RunUndo != "":
-		return e, ledger.Refuse("an irreversible question has no default and never expires; leave out --default, --deadline and --run-undo")
-	case in.Irreversible && costless:
-		return e, ledger.Refuse("an irreversible question waits, so the owner must see what that costs; " + needsCost)
+		return e, refuse("a question with no default is homework; add %s (only money, publishing and legal matters may use %s)",
+			advice.Join(missing, ", "), advice.Switch("irreversible"))
+	case in.Irreversible && (in.Default != "" || in.Deadline != "" || in.RunUndo != ""):
+		return e, refuse("an irreversible question has no default and never expires; leave out %s, %s and %s",
+			advice.Flag("default"), advice.Flag("deadline"), advice.Flag("run_undo"))
+	case in.Irreversible && lacksCost:
+		return e, refuse("an irreversible question waits, so the owner must see what that costs; %s", addCost)
 	case in.Irreversible:
 		return e, nil
 	case ledger.Letter(in.Default) == "":
-		return e, ledger.Refuse("--default is a or b: the cheapest branch that can be undone")
+		return e, refuse("%s is a or b: the cheapest branch that can be undone", advice.Flag("default"))
 	}
-	e.Default, e.Undo, e.RunUndo = ledger.Letter(in.Default), in.Undo, in.RunUndo
-	if e.Deadline, err = parseTime("deadline", in.Deadline, a.Now()); err == nil && !e.Deadline.After(a.Now()) {
-		err = ledger.Refuse("--deadline %s has passed; give a length of time, such as 48h", clock(e.Deadline))
-	}
-	return e, err
-}
 
-// DecideInput is an answer that the owner gave in a sentence or by voice.
-type DecideInput struct {
-	ID     string `json:"id" arg:"first"`
-	Choice string `json:"choice" jsonschema:"a|b" help:"a or b"`
-	Text   string `json:"text" jsonschema:"the owner's words" help:"the owner's own words"`
-	By     string `json:"-" flag:"by" default:"relayed"` // task.py had this flag; any other value is refused with the reason
-}
-
-// Decide records a relayed answer. It is never the owner's own: the next tick
-// echoes it, and the owner can undo it.
-func (a Asks) Decide(ctx context.Context, in DecideInput) (Result, error) {
-	choice := ledger.Letter(in.Choice)
-	if cmp.Or(in.By, ledger.ByRelay) != ledger.ByRelay {
-		return Result{}, ledger.Refuse("only the owner's own reply is by the owner, and only the tick takes a default; leave out --by")
-	} else if choice == "" || blank(in.Text) {
-		return Result{}, ledger.Refuse("give --choice a or b, and the owner's own words as --text QUOTE")
-	}
-	ask, written, err := a.Change(ctx, in.ID, func(state *ledger.State, ask *ledger.Item) ([]ledger.Event, error) {
-		switch err := mustBeOpen(ask, ledger.Ask); {
-		case ask.Undoable():
-			return nil, ledger.Refuse(`%s stands decided (%s); only the owner can reverse it, by replying "undo %s"`,
-				ask.Label, ask.End.Choice, ask.Label)
-		case err != nil:
-			return nil, err
-		case !ask.Decision():
-			return nil, ledger.Refuse(`%s needs the owner's hands, and ends when the owner replies "done %s"`, ask.Label, ask.Label)
-		case ask.Origin().Irreversible:
-			return nil, ledger.Refuse(`%s is irreversible, so nobody can relay its answer; ask the owner to reply "%s %s" to ulika`,
-				ask.Label, choice, ask.Label)
-		case ask.Chosen != nil:
-			return nil, ledger.Refuse("%s already has an answer, %s, which holds once its undo has run; wait for the next tick",
-				ask.Label, ask.Chosen.Choice)
-		}
-		return state.Decide(ask, ledger.NewDecide(choice, ledger.ByRelay, "", in.Text)), nil
-	})
+	deadline, err := parseTime("deadline", in.Deadline, now)
 	if err != nil {
-		return Result{}, err
+		return e, err
 	}
-	result := resultFor(ask, "is relayed as %s: %s. The next tick echoes it to the owner, who can undo it.",
-		choice, text.Short(ask.Branch(choice), 100))
-	if last := written[len(written)-1]; last.Is(ledger.EvNew) {
-		result.say("Carry it out as %s.", last.ID)
-	} else if ask.Command(choice) != "" {
-		result.say("The tick then runs its command; do not run it yourself.")
+	if !deadline.After(now) {
+		return e, refuse("%s %s has passed; give a length of time, such as 48h", advice.Flag("deadline"), clock(deadline))
 	}
-	if err := a.Decisions(ctx); err != nil {
-		result.say("DECISIONS.md is behind: %v", err)
-	}
-	return result, nil
+	e.Default = ledger.Letter(in.Default)
+	e.Undo, e.RunUndo = in.Undo, in.RunUndo
+	e.Deadline = deadline
+	return e, nil
 }
 
-// OpinionInput is the only free text on the evening card.
-type OpinionInput struct {
-	Text string `json:"text" arg:"rest"`
-}
-
-// Opinion adds a line to the evening card.
-func (a Asks) Opinion(ctx context.Context, in OpinionInput) (Result, error) {
-	const longest = 190
-	switch opinion := text.OneLine(in.Text); {
-	case opinion == "":
-		return Result{}, ledger.Refuse(`say it in one sentence: ulika opinion "The bakery is going cold."`)
-	case strings.ContainsFunc(opinion, unicode.IsNumber):
-		return Result{}, ledger.Refuse("an opinion has no digits, since figures come from the ledger; say it in words")
-	case text.Width(opinion) > longest:
-		return Result{}, ledger.Refuse("an opinion is one line of a card; shorten it to %d characters", longest)
-	default:
-		if err := a.Append(ctx, ledger.NewOpinion(opinion)); err != nil {
-			return Result{}, err
+// missingFromQuestion returns the arguments that a question needs and lacks.
+func missingFromQuestion(in AskInput) []advice.Arg {
+	var missing []advice.Arg
+	require := func(name, value string) {
+		if blank(value) {
+			missing = append(missing, advice.Flag(name))
 		}
-		return Result{Text: "It goes into the evening card."}, nil
 	}
+	require("a", in.A)
+	require("b", in.B)
+	if !in.Irreversible {
+		require("default", in.Default)
+		require("undo", in.Undo)
+		require("deadline", in.Deadline)
+	}
+	return missing
 }
 
 func isNeed(need string) bool {

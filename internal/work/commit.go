@@ -16,8 +16,8 @@ import (
 )
 
 // MendLostLines is what to do about LostLines.
-const MendLostLines = "bring them back with `git show HEAD:./tasks/ledger.jsonl >> tasks/ledger.jsonl` (doubled lines count once), " +
-	"or commit the file yourself if you meant it"
+const MendLostLines = "bring them back with `git show HEAD:./tasks/ledger.jsonl >> tasks/ledger.jsonl` " +
+	"(doubled lines count once), or commit the file yourself if you meant it"
 
 var errLostLines = errors.New("nothing is committed")
 
@@ -32,8 +32,8 @@ func (h History) LostLines(ctx context.Context) (int, error) {
 	return h.File.Missing(committed)
 }
 
-// inTurn waits for ulika's other commits, and then calls do if this is the time and the place for one.
-func (h History) inTurn(ctx context.Context, do func() error) error {
+// withCommitLock waits for ulika's other commits, and then calls do if the repository is ready for one.
+func (h History) withCommitLock(ctx context.Context, do func() error) error {
 	unlock, err := h.Repo.Lock(ctx)
 	if err != nil {
 		return h.noteCommit(err)
@@ -46,33 +46,36 @@ func (h History) inTurn(ctx context.Context, do func() error) error {
 }
 
 // commit puts back what git took away, and commits. It refuses a ledger that has lost
-// other lines, since that would bury the loss.
-func (h History) commit(ctx context.Context, wholeNow bool) (committed bool, err error) {
+// other lines, since that would hide the loss. With allOfNowFile, the user's part of NOW.md is committed too.
+func (h History) commit(ctx context.Context, allOfNowFile bool) (committed bool, err error) {
 	defer func() { err = h.noteCommit(err) }()
 	if err := errors.Join(h.File.WithContext(ctx).PutBack(), h.Proofs.PutBack()); err != nil {
 		return false, err
-	} else if lost, err := h.LostLines(ctx); err != nil {
+	}
+	lost, err := h.LostLines(ctx)
+	if err != nil {
 		return false, err
-	} else if lost > 0 {
+	}
+	if lost > 0 {
 		return false, fmt.Errorf("%w, because the ledger lacks %d lines that git has; %s", errLostLines, lost, MendLostLines)
 	}
-	committed, err = h.commitOwn(ctx, wholeNow)
-	if committed && !h.besideCode() { // beside code, the user's own git does it
+	committed, err = h.commitOwn(ctx, allOfNowFile)
+	if committed && !h.holdsCode() { // in a repository of code, the user's own git packs it
 		_ = h.Repo.Pack(ctx) // the next commit tries again
 	}
 	return committed, err
 }
 
-// commitOwn commits what ulika wrote and nothing else, whatever is staged. With no code
-// around, NOW.md is the agent's page of this same record, and goes in whole.
-func (h History) commitOwn(ctx context.Context, wholeNow bool) (bool, error) {
-	wholeNow = wholeNow || !h.besideCode()
+// commitOwn commits what ulika wrote and nothing else, whatever is staged. Where the repository
+// holds no code, all of NOW.md is the agent's own notes, so all of it is committed.
+func (h History) commitOwn(ctx context.Context, allOfNowFile bool) (bool, error) {
+	allOfNowFile = allOfNowFile || !h.holdsCode()
 	return h.Repo.Commit(ctx, git.Change{
 		Message: "chore: record the ledger and its views",
 		Whole:   []string{config.LedgerPath, views.OpenFile, config.ProofPath, config.VoicePath},
 		Shared:  views.Shared(),
 		Part: func(path string, committed, present []byte) []byte {
-			if path == views.NowFile && wholeNow {
+			if path == views.NowFile && allOfNowFile {
 				return present
 			}
 			return views.OwnPart(h.Write(), path, committed, present)
@@ -80,8 +83,8 @@ func (h History) commitOwn(ctx context.Context, wholeNow bool) (bool, error) {
 	})
 }
 
-// besideCode reports whether the checkout has more at its top than ulika's files, dotfiles and Markdown.
-func (h History) besideCode() bool {
+// holdsCode reports whether the checkout has more at its top than ulika's files, dotfiles and Markdown.
+func (h History) holdsCode() bool {
 	entries, err := os.ReadDir(git.Locate(h.Dir).Root)
 	own := []string{config.FileName, config.TemplatesPath, "tasks", "data", "channels", "archive"}
 	return err != nil || slices.ContainsFunc(entries, func(entry os.DirEntry) bool {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/sys/advice"
+	"ulika/internal/sys/secret"
 	"ulika/internal/sys/text"
 	"ulika/internal/work/evidence"
 	"ulika/internal/work/projects"
@@ -37,12 +39,13 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 	case err != nil:
 		return Result{}, err
 	case !in.Force && len(in.Proof) == 0:
-		return Result{}, ledger.Refuse("a task closes with a proof that ulika runs: add --proof verify, " +
-			"or --proof with a command, url:, msg:, git: or human:. With none, --force --why TEXT closes on word, and the owner sees that")
+		return Result{}, refuse("a task closes with a proof that ulika runs: add %s, or %s with a command, url:, msg:, git: "+
+			"or human:. With none, %s %s closes on word, and the owner sees that",
+			advice.Flag("proof", "verify"), advice.Flag("proof"), advice.Switch("force"), whyFlag())
 	case in.Force && blank(in.Why):
-		return Result{}, ledger.Refuse("closing on word needs its reason; add --why TEXT")
+		return Result{}, refuse("closing on word needs its reason; add %s", whyFlag())
 	case in.Tokens < 0 || in.Minutes < 0:
-		return Result{}, ledger.Refuse("--tokens and --minutes cannot be negative")
+		return Result{}, refuse("%s and %s cannot be negative", advice.Flag("tokens"), advice.Flag("minutes"))
 	}
 	_, task, err := t.Find(ctx, in.ID)
 	if err != nil {
@@ -71,7 +74,7 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	} else if verdict.Outcome != proof.OK {
-		return unproved(task, verdict, t.proofPath(verdict.File), fmt.Sprintf("run `ulika done %s` again", task.Label))
+		return unproved(task, verdict, t.proofPath(verdict.File), t.doneAgain(task, in.Proof))
 	}
 	done.Proof, done.Proofs, done.Seconds = in.Proof[0], append(done.Proofs, in.Proof[1:]...), int(time.Since(began).Seconds())
 	record(&done, verdict)
@@ -79,6 +82,18 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 		return Result{}, fmt.Errorf("%s stays open: %w", task.Label, ctx.Err())
 	}
 	return t.close(ctx, task, done, work, trial)
+}
+
+// doneAgain returns the call that repeats a done. A proof that is long, or holds a secret, is left for the agent to fill in.
+func (t Tasks) doneAgain(task *ledger.Item, proofs []string) advice.Call {
+	var shown []string
+	for _, p := range proofs {
+		if text.Short(p, 80) != p || secret.Marked(t.Vault.Secrets.Blank(p)) {
+			p = "P"
+		}
+		shown = append(shown, p)
+	}
+	return advice.Run("done", advice.ID(task.Label), advice.Flag("proof", shown...))
 }
 
 // record puts in a done event what its proofs gave.
@@ -106,7 +121,8 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 		if err := mustBeOpen(task, ledger.Task); err != nil {
 			return nil, err
 		} else if task.Check != checked.Check || task.Verify != checked.Verify || task.Expect != checked.Expect {
-			return nil, ledger.Refuse("%s was amended while its proof ran; run `ulika done` again", task.Label)
+			return nil, refuse("%s was amended while its proof ran; run %s again",
+				task.Label, advice.Run("done", advice.ID(task.Label), advice.Flag("proof", "P")))
 		}
 		if done.Minutes == 0 && !task.Taken.IsZero() {
 			done.Minutes = max(1, int(t.Now().Sub(task.Taken).Minutes()))
@@ -127,11 +143,12 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 	closed := *task
 	closed.End = &written[0]
 	grade := t.Proofs.Grade(&closed)
-	result := resultFor(task, "is closed: %s. The owner sees %s.", labels(grade, &closed), cmp.Or(text.If(grade.Earns(), "✅"), "☑️"))
-	result.Text += held
-	if advice := advice(grade, trial); advice != "" {
-		result.say("%s", advice)
+	mark := "☑️"
+	if grade.Earns() {
+		mark = "✅"
 	}
+	result := resultFor(task, "is closed: %s. The owner sees %s.%s", labels(grade, &closed), mark, held)
+	result.say("%s", howToEarn(task, grade, trial))
 	if result.Outcome, result.ProofFile = done.ProofResult, done.ProofFile; done.ProofFile != "" && done.Force {
 		result.say("The %s.", done.Why)
 	} else if done.ProofFile != "" {
@@ -163,12 +180,14 @@ func (t Tasks) proofsOf(task *ledger.Item, in DoneInput) ([]proof.Proof, error) 
 	}
 	switch {
 	case task.Src == ledger.SrcClient && !has(fromSomeoneElse):
-		return nil, ledger.Refuse("%s is a client's, so it closes only by someone else's hand: "+
-			"--proof msg:<chat>/<id> for what you sent them, or --proof 'human:<chat>/<id> <quote>' for their answer", task.Label)
+		return nil, refuse("%s is a client's, so it closes only by someone else's hand: "+
+			"%s for what you sent them, or %s for their answer",
+			task.Label, advice.Flag("proof", "msg:CHAT/ID"), advice.Flag("proof", "human:CHAT/ID QUOTE"))
 	case len(proofs) == 0 && !in.Force:
-		return nil, ledger.Refuse("%s has no verify; give --proof a command, url:, msg: or human:", task.Label)
+		return nil, refuse("%s has no verify; give %s a command, url:, msg: or human:", task.Label, advice.Flag("proof"))
 	case has(func(p proof.Proof) bool { return p.Form == proof.Commit }) && !has(proof.Proof.Repeatable):
-		return nil, ledger.Refuse("pushed is not deployed; add a second --proof, a command or url: that checks the live thing")
+		return nil, refuse("pushed is not deployed; add a second %s, a command or url: that checks the live thing",
+			advice.Flag("proof"))
 	}
 	return proofs, nil
 }
@@ -180,7 +199,7 @@ func parseTimeout(typed string) (time.Duration, error) {
 	}
 	timeout, err := schedule.ParsePeriod(typed + text.If(strings.Trim(typed, "0123456789") == "", "s"))
 	if err != nil {
-		return 0, ledger.Refuse("--timeout: %v", err)
+		return 0, refuse("%s: %v", advice.Flag("timeout"), err)
 	}
 	return timeout, nil
 }

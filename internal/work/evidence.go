@@ -12,6 +12,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/git"
 	"ulika/internal/sys/text"
 	"ulika/internal/work/evidence"
@@ -64,16 +65,16 @@ func (t Tasks) checkerIn(place projects.Place, task *ledger.Item) proof.Checker 
 
 // startRun runs a task's verify before the work, at new or at take, and remembers how the checkout stands.
 // It returns an event with the outcome, and what to tell the agent.
-func (t Tasks) startRun(ctx context.Context, task *ledger.Item, at ledger.EventType, e ledger.Event) (_ ledger.Event, saw string, _ error) {
+func (t Tasks) startRun(ctx context.Context, task *ledger.Item, at ledger.EventType, e ledger.Event) (_ ledger.Event, saw advice.Text, _ error) {
 	proofs, unreadable := proof.For(task) // which done will say
 	if unreadable != nil || len(proofs) == 0 || task.Latest(ledger.EvTake) != nil || task.Reopened != nil {
-		return e, "", nil
+		return e, advice.Text{}, nil
 	}
 	place := t.placeFor(ctx, task)
 	t.Trials.announce(task, "its verify, to see it before the work")
 	verdict, err := t.checkerIn(place, task).Check(ctx, task, proofs, t.Now())
 	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return e, "", err
+		return e, advice.Text{}, err
 	}
 	outcome, site := evidence.OutcomeOf(verdict.Finding), t.Trials.site(place.Runner, proofs[0])
 	if place.Missing != "" || verdict.Outcome == proof.Unknown && outcome == evidence.Failed && testrunner.Named(task.Verify) {
@@ -88,7 +89,7 @@ func (t Tasks) startRun(ctx context.Context, task *ledger.Item, at ledger.EventT
 	}
 	saw = t.describeStart(outcome, verdict)
 	if verdict.Advice != "" && (outcome == evidence.Failed || outcome == "") && !verdict.TimedOut {
-		saw += "\n" + verdict.Advice
+		saw = advice.Say("%s\n%s", saw, verdict.Advice)
 	}
 	return e, saw, nil
 }
@@ -96,23 +97,29 @@ func (t Tasks) startRun(ctx context.Context, task *ledger.Item, at ledger.EventT
 // nothingShown is the evidence of a run at the start that timed out, or did not reach its tests.
 const nothingShown = "nothing"
 
-func (t Tasks) describeStart(outcome evidence.Outcome, verdict proof.Verdict) string {
+func (t Tasks) describeStart(outcome evidence.Outcome, verdict proof.Verdict) advice.Text {
 	const needsTest = "To earn ✅, add a test that fails without your work; done checks that in a copy."
-	switch reason := text.Short(verdict.Reason, 120); {
+	reason := text.Short(verdict.Reason, 120)
+	switch {
 	case outcome == evidence.Failed:
-		return fmt.Sprintf("Its verify fails now (%s), as it should. Make it pass without changing its tests, and that earns ✅.", reason)
+		return advice.Say("Its verify fails now (%s), as it should. Make it pass without changing its tests, and that earns ✅.",
+			reason)
 	case outcome == evidence.Passed && verdict.Suite:
-		return "Its verify passes already. " + needsTest
+		return advice.Plain("Its verify passes already. " + needsTest)
 	case outcome == evidence.Passed:
-		return `Its verify passes already, so the closure will say "passed before the work" unless you add a test that fails without it.`
+		return advice.Plain(`Its verify passes already, so the closure will say "passed before the work" ` +
+			"unless you add a test that fails without it.")
 	case outcome == evidence.Empty:
-		return "Its verify runs no test yet. " + needsTest
+		return advice.Plain("Its verify runs no test yet. " + needsTest)
 	case verdict.Withheld:
-		return fmt.Sprintf("Its verify could not be checked: %s.", verdict.Reason)
-	default:
-		return fmt.Sprintf("Its verify could not be checked just now (%s), which shows nothing; see %s.%s", reason, t.proofPath(verdict.File),
-			text.If(verdict.TimedOut, " `--timeout 10m` at new or done gives it longer."))
+		return advice.Say("Its verify could not be checked: %s.", verdict.Reason)
 	}
+	unchecked := advice.Say("Its verify could not be checked just now (%s), which shows nothing; see %s.",
+		reason, t.proofPath(verdict.File))
+	if verdict.TimedOut {
+		return advice.Say("%s %s at new or done gives it longer.", unchecked, advice.Flag("timeout", "10m"))
+	}
+	return unchecked
 }
 
 // recordedStart returns what the ledger says of the latest run before the work that showed anything.
@@ -194,24 +201,28 @@ func workHash(c *evidence.Case, verdict proof.Verdict) string {
 	return strconv.FormatUint(sum.Sum64(), 16)
 }
 
-// advice tells the agent what would have earned the mark.
-func advice(grade proof.Grade, c *evidence.Case) string {
+// howToEarn tells the agent what would have earned the mark.
+func howToEarn(task *ledger.Item, grade proof.Grade, c *evidence.Case) advice.Text {
 	own := text.Short(strings.Join(c.Own(), ", "), 160)
 	why := map[proof.Shortfall]string{
-		proof.PassedBefore:   "Its proof held before the work began. To earn ✅, give new a verify that fails then, or add a test that fails without the work.",
-		proof.PassesWithout:  "The check passes with your changes taken out. To earn ✅, a test must fail on the old code and pass on the new.",
-		proof.OnlyReads:      "The check reads " + own + ", which you changed. To earn ✅, check what the work does, not a file that says so.",
-		proof.TestChanged:    "You changed " + own + ". To earn ✅, the tests that were there must pass as they were; add new ones beside them.",
-		proof.NeverFailed:    "No run shows it failing. To earn ✅, give new a verify that fails before the work.",
-		proof.NothingChanged: "The owner rejected this very closure. To earn ✅, deal with the reason that `ulika show` gives.",
+		proof.PassedBefore:  "Its proof held before the work began. To earn ✅, give new a verify that fails then, or add a test that fails without the work.",
+		proof.PassesWithout: "The check passes with your changes taken out. To earn ✅, a test must fail on the old code and pass on the new.",
+		proof.OnlyReads:     "The check reads " + own + ", which you changed. To earn ✅, check what the work does, not a file that says so.",
+		proof.TestChanged:   "You changed " + own + ". To earn ✅, the tests that were there must pass as they were; add new ones beside them.",
+		proof.NeverFailed:   "No run shows it failing. To earn ✅, give new a verify that fails before the work.",
 	}[grade.Shortfall]
+	remedy := advice.Plain(why)
+	if grade.Shortfall == proof.NothingChanged {
+		remedy = advice.Say("The owner rejected this very closure. To earn ✅, deal with the reason that %s gives.",
+			advice.Run("show", advice.ID(task.Label)))
+	}
 	switch {
 	case grade.OwnCheck:
-		return "To earn ✅, give the command to new as --verify, before the work."
-	case why != "" && c.Hindrance != "":
-		return "No counter-proof could be made: " + text.Short(c.Hindrance, 200) + ". " + why
+		return advice.Say("To earn ✅, give the command to new as %s, before the work.", advice.Flag("verify"))
+	case !remedy.Empty() && c.Hindrance != "":
+		return advice.Say("No counter-proof could be made: %s. %s", text.Short(c.Hindrance, 200), remedy)
 	}
-	return why
+	return remedy
 }
 
 // proofPath returns where an agent finds a proof file: from a project, the workspace is elsewhere.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/text"
 	"ulika/internal/work/projects"
 	"ulika/internal/work/store"
@@ -29,20 +30,28 @@ func (h Here) view(state *ledger.State, named string) (*ledger.State, error) {
 	project := cmp.Or(strings.TrimSpace(named), h.Caller.Project, projects.All)
 	if project == projects.All {
 		return state, nil
-	} else if project == h.Caller.Project {
-		return state.In(project), nil
-	} else if !h.Projects.Home {
-		return nil, ledger.Refuse("only the home has projects; leave out --project, or see `ulika setup`")
 	}
-	known := slices.Compact(slices.Sorted(slices.Values(append(h.Projects.Names(), state.Projects()...))))
+	if project == h.Caller.Project {
+		return state.In(project), nil
+	}
+	if !h.Projects.Home {
+		return nil, refuse("only the home has projects; leave out %s, or see %s", advice.Flag("project"), advice.Run("setup"))
+	}
+	known := slices.Concat(h.Projects.Names(), state.Projects())
+	slices.Sort(known)
+	known = slices.Compact(known)
 	if !slices.Contains(known, project) {
-		return nil, ledger.Refuse("there is no project %q; --project takes %s", text.Short(project, 40), strings.Join(append(known, projects.All), ", "))
+		return nil, refuse("there is no project %q; %s takes %s",
+			text.Short(project, 40), advice.Flag("project"), strings.Join(append(known, projects.All), ", "))
 	}
 	return state.In(project), nil
 }
 
-// create makes items in the caller's project, by a write that is given them with their project.
-func (h Here) create(ctx context.Context, events []ledger.Event, write func([]ledger.Event) ([]ledger.Event, error)) ([]ledger.Event, error) {
+// A writeFunc appends events to the ledger, and returns them as they were written.
+type writeFunc = func([]ledger.Event) ([]ledger.Event, error)
+
+// create puts new items in the caller's project, and then writes them.
+func (h Here) create(ctx context.Context, events []ledger.Event, write writeFunc) ([]ledger.Event, error) {
 	caller, err := h.Projects.Register(ctx, h.Caller)
 	if err != nil {
 		return nil, err
@@ -57,7 +66,9 @@ func (h Here) create(ctx context.Context, events []ledger.Event, write func([]le
 
 // createIn is create for items that depend on no rule.
 func (h Here) createIn(ctx context.Context, records store.Store, events ...ledger.Event) ([]ledger.Event, error) {
-	return h.create(ctx, events, func(events []ledger.Event) ([]ledger.Event, error) { return records.Create(ctx, events...) })
+	return h.create(ctx, events, func(events []ledger.Event) ([]ledger.Event, error) {
+		return records.Create(ctx, events...)
+	})
 }
 
 // live reads the live items, once the claims whose checkout is gone have ended.
@@ -66,7 +77,8 @@ func (h Here) live(ctx context.Context, records store.Store, scope ledger.Scope)
 	if err != nil || len(h.Projects.Abandoned(ctx, state, records.Now())) == 0 {
 		return state, err
 	}
-	_, _ = records.Update(ctx, ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) { // or the tick ends them
+	// If this fails, the tick ends them.
+	_, _ = records.Update(ctx, ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) {
 		return h.Projects.Abandoned(ctx, state, records.Now()), nil
 	})
 	return records.Read(ctx, scope)
@@ -79,7 +91,10 @@ func (h Here) queue(view *ledger.State, now time.Time) []ledger.Entry {
 
 // heldNote tells a caller that ends a task which other agent was at work on it, or is "".
 func (h Here) heldNote(state *ledger.State, task *ledger.Item, now time.Time) string {
-	return text.If(state.HeldByOther(task, h.Caller.Agent, now), " It was held by "+holder(task)+", who may still be at work on it.")
+	if !state.HeldByOther(task, h.Caller.Agent, now) {
+		return ""
+	}
+	return " It was held by " + holder(task) + ", who may still be at work on it."
 }
 
 // holder names the agent that has a task in hand.

@@ -3,10 +3,10 @@ package work
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"ulika/internal/config"
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
 	"ulika/internal/sys/text"
@@ -36,25 +36,28 @@ func (h History) views(ctx context.Context) (views.Views, error) {
 	return views.Views{Dir: h.Dir, Disk: h.Disk, State: state, Now: h.Now(), Write: h.Write(), Proofs: h.Proofs}, err
 }
 
-// busy says what the user is in the middle of, or returns "". A view written then would
+// gitBusy says what git operation the user is in the middle of, or returns "". A view written then would
 // land among their conflicts, or stop their rebase, so it waits for the next upkeep.
-func (h History) busy(ctx context.Context) git.NotNow {
+func (h History) gitBusy(ctx context.Context) git.NotNow {
 	reason, _ := errors.AsType[git.NotNow](h.Repo.Idle(ctx))
 	return reason
 }
 
-// unwelcome is busy for the views that nobody asked for. On another branch they would stop the user's switch back.
-func (h History) unwelcome(ctx context.Context) git.NotNow {
-	if reason := h.busy(ctx); reason != "" {
+// skipReason says why the views must not be rewritten unasked just now, or returns "".
+// On another branch they would stop the user's switch back.
+func (h History) skipReason(ctx context.Context) git.NotNow {
+	if reason := h.gitBusy(ctx); reason != "" {
 		return reason
 	}
-	own, _ := h.Repo.Away(ctx, h.Branch, config.LedgerPath)
-	return git.NotNow(text.If(own != "", "they belong on the branch "+own))
+	if ledgerBranch, _ := h.Repo.Away(ctx, h.Branch, config.LedgerPath); ledgerBranch != "" {
+		return git.NotNow("they belong on the branch " + ledgerBranch)
+	}
+	return ""
 }
 
 // RecordDecisions brings DECISIONS.md up to date with the ledger.
 func (h History) RecordDecisions(ctx context.Context) error {
-	if h.unwelcome(ctx) != "" {
+	if h.skipReason(ctx) != "" {
 		return nil
 	}
 	view, err := h.views(ctx)
@@ -66,7 +69,7 @@ func (h History) RecordDecisions(ctx context.Context) error {
 
 // Regen rewrites the views of the ledger, on whatever branch. There it also writes out the lines that were held back.
 func (h History) Regen(ctx context.Context, _ NoInput) (Result, error) {
-	busy := h.busy(ctx)
+	busy := h.gitBusy(ctx)
 	if _, heldBack := h.Repo.Away(ctx, h.Branch, config.LedgerPath); heldBack && busy == "" {
 		if err := h.File.WithContext(ctx).PutBack(); err != nil {
 			return Result{}, err
@@ -77,7 +80,7 @@ func (h History) Regen(ctx context.Context, _ NoInput) (Result, error) {
 
 func (h History) regenUnless(ctx context.Context, reason git.NotNow) (Result, error) {
 	if reason != "" {
-		return Result{Text: fmt.Sprintf("The views are left as they are: %v.", reason)}, nil
+		return resultOf("The views are left as they are: %v.", reason), nil
 	}
 	view, err := h.views(ctx)
 	if err != nil {
@@ -87,7 +90,7 @@ func (h History) regenUnless(ctx context.Context, reason git.NotNow) (Result, er
 	if err = errors.Join(err, view.Decisions(ctx), view.Open(), view.NowBlock()); err != nil {
 		return Result{}, err
 	}
-	return Result{Text: fmt.Sprintf("The views are up to date. Closures added to CHANGELOG.md: %d.", added)}, nil
+	return resultOf("The views are up to date. Closures added to CHANGELOG.md: %d.", added), nil
 }
 
 // CloseSession says what is in work without proof, rewrites the views and
@@ -95,7 +98,7 @@ func (h History) regenUnless(ctx context.Context, reason git.NotNow) (Result, er
 func (h History) CloseSession(ctx context.Context, _ NoInput) (result Result, err error) {
 	now := h.Now()
 	today := schedule.Midnight(now)
-	_, unrecorded := h.Update(ctx, ledger.Scope{Since: today}, func(state *ledger.State) ([]ledger.Event, error) {
+	_, recordErr := h.Update(ctx, ledger.Scope{Since: today}, func(state *ledger.State) ([]ledger.Event, error) {
 		for _, task := range state.Open(ledger.Task) {
 			if state.InWork(task, now) && (h.Agent == "" || task.Holder == h.Agent) {
 				result.IDs = append(result.IDs, task.Label)
@@ -108,12 +111,12 @@ func (h History) CloseSession(ctx context.Context, _ NoInput) (result Result, er
 		}
 		return []ledger.Event{ledger.NewSessionClosed()}, nil
 	})
-	rewritten, unwritten := h.regenUnless(ctx, h.unwelcome(ctx))
-	if unwritten == nil {
-		result.say("%s", rewritten.Text)
+	rewritten, viewsErr := h.regenUnless(ctx, h.skipReason(ctx))
+	if viewsErr == nil {
+		result.say("%s", rewritten)
 	}
 	committed := false
-	err = h.inTurn(ctx, func() (err error) {
+	err = h.withCommitLock(ctx, func() (err error) {
 		committed, err = h.commit(ctx, false)
 		return err
 	})
@@ -122,9 +125,9 @@ func (h History) CloseSession(ctx context.Context, _ NoInput) (result Result, er
 		result.say("Nothing is committed: %v.", err)
 		err = nil
 	case committed:
-		result.say("Committed locally; `ulika sync` pushes.")
+		result.say("Committed locally; %s pushes.", advice.Run("sync"))
 	case err == nil:
 		result.say("Nothing new to commit.")
 	}
-	return result, errors.Join(unrecorded, unwritten, err)
+	return result, errors.Join(recordErr, viewsErr, err)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/text"
 	"ulika/internal/work/store"
 	"ulika/ledger"
@@ -18,9 +19,14 @@ const (
 	maxReplyWidth = 3000 // so that it is one Telegram message
 	maxReplyLines = 30
 	maxListed     = 20
-	// howToDeal follows the owner's words wherever an agent is handed them.
-	howToDeal = "`ulika new --anchor msg:CHAT/ID`, or `ulika reply msg:CHAT/ID [TEXT]`"
 )
+
+// howToDeal follows the owner's words wherever an agent is handed them.
+func howToDeal() advice.Text {
+	return advice.Say("%s, or %s",
+		advice.Run("new", advice.Flag("anchor", "msg:CHAT/ID")),
+		advice.Run("reply", advice.Operand("msg", "msg:CHAT/ID"), advice.Operand("text", "TEXT")))
+}
 
 // Requests has the verbs for what the owner wrote.
 type Requests struct {
@@ -41,23 +47,35 @@ type Message struct {
 	Text    string    `json:"text"`
 }
 
-func (i Inbox) String() string {
+func (i Inbox) String() string { return i.Word(advice.CommandLine{}) }
+
+// Word implements advice.Wordable.
+func (i Inbox) Word(style advice.Style) string {
 	if len(i.Messages) == 0 {
 		return "The inbox is empty."
 	}
-	var lines []string
+	var lines []advice.Text
 	for _, m := range i.Messages[:min(len(i.Messages), maxListed)] {
-		lines = append(lines, fmt.Sprintf("%s · %s%s · %s", m.Msg, clock(m.At), text.If(m.Project != "", " · "+m.Project), excerpt(m.Msg, m.Text, 1000)))
+		heading := m.Msg + " · " + clock(m.At)
+		if m.Project != "" {
+			heading += " · " + m.Project
+		}
+		lines = append(lines, advice.Say("%s · %s", heading, excerpt(m.Msg, m.Text, 1000)))
 	}
 	if hidden := len(i.Messages) - maxListed; hidden > 0 {
-		lines = append(lines, fmt.Sprintf("%d more come after these.", hidden))
+		lines = append(lines, advice.Say("%d more come after these.", hidden))
 	}
-	return strings.Join(append(lines, "Deal with each: "+howToDeal+"."), "\n")
+	lines = append(lines, advice.Say("Deal with each: %s.", howToDeal()))
+	return advice.Join(lines, "\n").Word(style)
 }
 
-func excerpt(msg, words string, width int) string {
+// excerpt cuts a message's words to a width, and says where the rest is.
+func excerpt(msg, words string, width int) advice.Text {
 	short := text.Short(words, width)
-	return short + text.If(short != text.OneLine(words), " (`ulika show "+msg+"` has the rest)")
+	if short == text.OneLine(words) {
+		return advice.Plain(short)
+	}
+	return advice.Say("%s (%s has the rest)", short, advice.Run("show", advice.ID(msg)))
 }
 
 // Inbox lists what the owner wrote for the caller's project, or for any.
@@ -73,7 +91,7 @@ func (r Requests) Inbox(ctx context.Context, in ProjectInput) (Inbox, error) {
 	for _, request := range state.Inbox() {
 		said := request.Said
 		at := cmp.Or(said.Date, said.TS).In(r.Now().Location())
-		inbox.Messages = append(inbox.Messages, Message{request.Msg, at, said.Project, r.OwnersWords(said)})
+		inbox.Messages = append(inbox.Messages, Message{Msg: request.Msg, At: at, Project: said.Project, Text: r.OwnersWords(said)})
 	}
 	return inbox, nil
 }
@@ -85,49 +103,73 @@ type ReplyInput struct {
 }
 
 // Reply deals with a message by answering it, or with no text by a reaction. The tick sends either.
-func (r Requests) Reply(ctx context.Context, in ReplyInput) (result Result, err error) {
-	msg, words := strings.TrimPrefix(strings.TrimSpace(in.Msg), "msg:"), text.If(!blank(in.Text), strings.TrimSpace(in.Text))
-	words = r.Vault.Secrets.Blank(words) // as an earlier reply was, to which it is compared
-	if text.Width(words) > maxReplyWidth || len(text.Lines(words)) > maxReplyLines {
-		return result, ledger.Refuse("a reply has at most %d characters in %d lines; the owner reads it on a phone, so shorten it", maxReplyWidth, maxReplyLines)
+func (r Requests) Reply(ctx context.Context, in ReplyInput) (Result, error) {
+	msg := messageRef(in.Msg)
+	words := ""
+	if !blank(in.Text) {
+		words = r.Vault.Secrets.Blank(strings.TrimSpace(in.Text)) // as an earlier reply was, to which it is compared
 	}
-	_, err = r.Update(ctx, ledger.Recent(r.Now()), func(state *ledger.State) ([]ledger.Event, error) {
+	if text.Width(words) > maxReplyWidth || len(text.Lines(words)) > maxReplyLines {
+		return Result{}, refuse("a reply has at most %d characters in %d lines; the owner reads it on a phone, so shorten it",
+			maxReplyWidth, maxReplyLines)
+	}
+	isRepeat := func(earlier *ledger.Event) bool { return words == "" || earlier.Text == words }
+	var result Result
+	_, err := r.Update(ctx, ledger.Recent(r.Now()), func(state *ledger.State) ([]ledger.Event, error) {
 		request := state.Request(msg)
 		switch {
 		case request == nil || !request.Said.Own():
-			return nil, ledger.Refuse("%s is no message that the owner wrote in the last 30 days; `ulika inbox` lists those that wait", text.Short(msg, 40))
-		case !request.Open() && slices.ContainsFunc(request.Replies, func(e *ledger.Event) bool { return words == "" || e.Text == words }):
-			result = Result{Text: request.Msg + " has its answer already, so nothing more is sent."}
+			return nil, refuse("%s is no message that the owner wrote in the last 30 days; %s lists those that wait",
+				text.Short(msg, 40), advice.Run("inbox"))
+		case !request.Open() && slices.ContainsFunc(request.Replies, isRepeat):
+			result = resultOf("%s has its answer already, so nothing more is sent.", request.Msg)
 			return nil, nil
 		case !request.Open() && len(request.Replies) >= maxReplies:
-			return nil, ledger.Refuse("%s has had %d replies, which is the most; the cards tell the owner of your work, and `ulika ask` puts a question", request.Msg, maxReplies)
+			return nil, refuse("%s has had %d replies, which is the most; the cards tell the owner of your work, "+
+				"and %s puts a question", request.Msg, maxReplies, advice.Run("ask"))
 		}
-		result = Result{Text: request.Msg + " is dealt with. The next tick sends the owner " + cmp.Or(text.If(words != "", "your reply."), "a reaction: seen, and nothing to do.")}
-		if before := dealtWith(request, nil); before != "" {
-			result.say("%s", before)
+		sent := "your reply"
+		if words == "" {
+			sent = "a reaction: seen, and nothing to do"
 		}
+		result = resultOf("%s is dealt with. The next tick sends the owner %s.", request.Msg, sent)
+		result.say("%s", dealtWith(request, nil))
 		replied := ledger.NewReplied(request.Msg, words)
-		replied.Agent, replied.Project = r.Caller.Agent, r.Caller.Project
+		replied.Agent = r.Caller.Agent
+		replied.Project = r.Caller.Project
 		return []ledger.Event{replied}, nil
 	})
 	return result, err
 }
 
 // dealtWith says what was done about a message before, leaving out the caller's new tasks, or is "".
-func dealtWith(request *ledger.Request, own []string) string {
+func dealtWith(request *ledger.Request, newTasks []string) string {
 	var done []string
 	for _, task := range request.Tasks {
-		if !slices.Contains(own, task.ID) {
-			done = append(done, task.Label+" "+text.Short(task.Title, 60)+text.If(!task.Open(), " (ended)"))
+		if slices.Contains(newTasks, task.ID) {
+			continue
+		}
+		name := task.Label + " " + text.Short(task.Title, 60)
+		if !task.Open() {
+			name += " (ended)"
+		}
+		done = append(done, name)
+	}
+	for _, reply := range request.Replies {
+		if reply.Text == "" {
+			done = append(done, "a reaction")
+		} else {
+			done = append(done, fmt.Sprintf("the reply %q", text.Short(reply.Text, 60)))
 		}
 	}
-	for _, e := range request.Replies {
-		done = append(done, cmp.Or(text.If(e.Text != "", fmt.Sprintf("the reply %q", text.Short(e.Text, 60))), "a reaction"))
+	if len(done) == 0 {
+		return ""
 	}
-	return text.If(len(done) > 0, "That message already has: "+strings.Join(done, "; ")+".")
+	return "That message already has: " + strings.Join(done, "; ") + "."
 }
 
-// requestBehind returns the owner's message that a task was made from, or nil. The task is on record whatever becomes of that.
+// requestBehind returns the owner's message that a task was made from, or nil.
+// A failure to read it is no error, since the task is already on record.
 func (t Tasks) requestBehind(ctx context.Context, made ledger.Event) *ledger.Request {
 	if made.Source() == "" {
 		return nil

@@ -3,18 +3,17 @@ package work
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
 	"ulika/internal/agents/prompts"
 	"ulika/internal/agents/tokens"
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/text"
 	"ulika/internal/wording"
@@ -65,84 +64,81 @@ type NewInput struct {
 
 // New records a task. What "done" means is fixed here, before the work starts.
 func (t Tasks) New(ctx context.Context, in NewInput) (Result, error) {
-	event, err := t.task(in)
+	event, err := newTask(in, t.Now())
 	if err != nil {
 		return Result{}, err
 	}
-	return t.createTasks(ctx, event)
+	if event.Said != "" {
+		event.Heard = !t.Prompts.Find(event.Said, t.Now()).IsZero()
+	}
+	var result Result
+	err = t.createTasks(ctx, &result, event)
+	return result, err
 }
 
-func (t Tasks) createTasks(ctx context.Context, tasks ...ledger.Event) (Result, error) {
-	// A process is slow at its first regular expression and its first template, so it meets those while it waits for the disk.
-	var ahead sync.WaitGroup
-	defer ahead.Wait()
-	check, write := tasks[0].Check, t.Write()
-	ahead.Go(func() {
-		proof.Fingerprint(check, "")
-		wording.Receipt.Line(write, wording.ReceiptData{Items: []wording.ReceiptItem{{ID: "M-0001", Title: "A task"}}})
-	})
+// createTasks records tasks, tries each one's verify, and adds all that to a result.
+func (t Tasks) createTasks(ctx context.Context, result *Result, tasks ...ledger.Event) error {
 	written, err := t.createIn(ctx, t.Store, tasks...)
 	if err != nil {
-		return Result{}, err
+		return err
 	}
-	result := Result{ID: written[0].ID, Due: written[0].Due}
+	result.ID = written[0].ID
+	result.Due = written[0].Due
 	var items []wording.ReceiptItem
 	for _, e := range written {
 		result.IDs = append(result.IDs, e.ID)
 		items = append(items, wording.ReceiptItem{ID: templates.Verbatim(e.ID), Title: text.Short(e.Title, 80)})
-		result.say("%s %s.", e.ID, t.Checker.Runner.Secrets.Blank(howChecked(e.Src, e.Check, e.Verify, e.Expect)))
-		if e.Verify != "" {
-			t.tryNew(ctx, e, &result)
-		}
-		if e.Said != "" && !e.Heard {
-			result.say("No hook saw the owner type those words, so they are marked as your account.")
-		}
-		if !e.Due.IsZero() {
-			result.say("Due %s%s.", clock(e.Due), text.If(e.Due.Before(e.TS), ", which has already passed"))
-		}
+		t.describeNew(ctx, e, result)
 	}
 	if request := t.requestBehind(ctx, written[0]); request != nil {
 		if before := dealtWith(request, result.IDs); before != "" {
-			result.say("%s If yours is the same work, drop it with `ulika drop`.", before)
+			result.say("%s If yours is the same work, drop it with %s.", before, advice.Run("drop", advice.ID(result.ID), whyFlag()))
 		}
 		if request.Tracked() && !t.Feed {
 			result.say("ulika sends the owner the receipt.")
-			return result, nil
+			return nil
 		}
 	}
-	result.Receipt = wording.Receipt.Fit(write, wording.ReceiptData{Items: items}, templates.MessageWidth).Plain()
+	result.Receipt = wording.Receipt.Fit(t.Write(), wording.ReceiptData{Items: items}, templates.MessageWidth).Plain()
 	result.say("%s", result.Receipt)
-	return result, nil
+	return nil
 }
 
-func (t Tasks) task(in NewInput) (ledger.Event, error) {
-	trim := strings.TrimSpace
-	e := ledger.NewTask(trim(in.Title), trim(in.Check), keyword(in.Src, ""))
-	e.Verify, e.Expect, e.Anchor, e.ChatID, e.Bleed = trim(in.Verify), trim(in.Expect), trim(in.Anchor), trim(in.Chat), trim(in.Bleed)
-	e.Kind, e.Who, e.Paid, e.Once, e.Tags = ledger.KindMove, in.Who, in.Paid, in.Once, text.Tags(in.Tags)
-	if e.Said = text.OneLine(in.Said); e.Said != "" {
-		e.Heard = !t.Prompts.Find(e.Said, t.Now()).IsZero()
+func (t Tasks) describeNew(ctx context.Context, made ledger.Event, result *Result) {
+	result.say("%s %s.", made.ID, t.howCheckedWithoutSecrets(made.Src, made.Check, made.Verify, made.Expect))
+	if made.Verify != "" {
+		t.tryNew(ctx, made, result)
 	}
+	if made.Said != "" && !made.Heard {
+		result.say("No hook saw the owner type those words, so they are marked as your account.")
+	}
+	switch {
+	case made.Due.IsZero():
+	case made.Due.Before(made.TS):
+		result.say("Due %s, which has already passed.", clock(made.Due))
+	default:
+		result.say("Due %s.", clock(made.Due))
+	}
+}
+
+// newTask returns the event that makes a task, or a refusal.
+func newTask(in NewInput, now time.Time) (ledger.Event, error) {
+	e := ledger.NewTask(strings.TrimSpace(in.Title), strings.TrimSpace(in.Check), keyword(in.Src, ""))
+	e.Verify = strings.TrimSpace(in.Verify)
+	e.Expect = strings.TrimSpace(in.Expect)
+	e.Anchor = strings.TrimSpace(in.Anchor)
+	e.ChatID = strings.TrimSpace(in.Chat)
+	e.Bleed = strings.TrimSpace(in.Bleed)
+	e.Said = text.OneLine(in.Said)
+	e.Who = in.Who
+	e.Paid = in.Paid
+	e.Once = in.Once
+	e.Tags = text.Tags(in.Tags)
+	e.Kind = ledger.KindMove
 	if ledger.IsBuild(in.Kind) {
 		e.Kind = ledger.KindBuild
 	}
-	switch {
-	case blank(e.Title):
-		return e, ledger.Refuse(`a task needs a title: ulika new "Fix the pay button" --src self --check 'health gives pay=ok'`)
-	case blank(e.Check):
-		return e, ledger.Refuse(`no --check, no task: say what done means before the work starts, as in --check 'health gives pay=ok'`)
-	case !isSource(e.Src):
-		return e, ledger.Refuse("say whose task it is: --src owner, client, director, group or self")
-	case e.Said != "" && e.Src != ledger.SrcOwner:
-		return e, ledger.Refuse("--said quotes the owner, so it goes with --src owner")
-	case e.Src == ledger.SrcOwner && e.Said == "" && !isAnchor(e.Anchor):
-		return e, ledger.Refuse("the owner's task needs the owner's own words: add --said QUOTE, --anchor msg:<chat>/<id> or voice:<file>#<n>, or use --src self")
-	case e.ChatID != "" && !isChat(e.ChatID):
-		return e, ledger.Refuse("--chat takes the chat's number, such as 555 or -1001234; a name goes in --who")
-	case e.Bleed != "" && !strings.ContainsFunc(e.Bleed, unicode.IsDigit):
-		return e, ledger.Refuse("--bleed is a measured loss and needs a number, as in 60/day; measure it, or leave it out")
-	}
-	if err := checkVerify(e.Check, e.Verify, e.Expect); err != nil {
+	if err := checkTask(e); err != nil {
 		return e, err
 	}
 	timeout, err := parseTimeout(in.Timeout)
@@ -150,23 +146,51 @@ func (t Tasks) task(in NewInput) (ledger.Event, error) {
 		return e, err
 	}
 	e.Seconds = int(math.Ceil(timeout.Seconds()))
-	e.Due, err = parseTime("due", in.Due, t.Now())
+	e.Due, err = parseTime("due", in.Due, now)
 	return e, err
 }
 
-// tryNew runs a new task's verify. The task is on record whatever becomes of that.
+// checkTask refuses a new task that lacks something, or whose fields do not go together.
+func checkTask(e ledger.Event) error {
+	exampleCheck := advice.Flag("check", "health gives pay=ok")
+	switch {
+	case blank(e.Title):
+		return refuse("a task needs a title: %s",
+			advice.Run("new", advice.Operand("title", "Fix the pay button"), advice.Flag("src", "self"), exampleCheck))
+	case blank(e.Check):
+		return refuse("no %s, no task: say what done means before the work starts, as in %s", advice.Flag("check"), exampleCheck)
+	case !isSource(e.Src):
+		return refuse("say whose task it is: %s, client, director, group or self", advice.Flag("src", "owner"))
+	case e.Said != "" && e.Src != ledger.SrcOwner:
+		return refuse("%s quotes the owner, so it goes with %s", advice.Flag("said"), advice.Flag("src", "owner"))
+	case e.Src == ledger.SrcOwner && e.Said == "" && !isAnchor(e.Anchor):
+		return refuse("the owner's task needs the owner's own words: add %s, %s or voice:FILE#N, or use %s",
+			advice.Flag("said", "QUOTE"), advice.Flag("anchor", "msg:CHAT/ID"), advice.Flag("src", "self"))
+	case e.ChatID != "" && !isChat(e.ChatID):
+		return refuse("%s takes the chat's number, such as 555 or -1001234; a name goes in %s",
+			advice.Flag("chat"), advice.Flag("who"))
+	case e.Bleed != "" && !strings.ContainsFunc(e.Bleed, unicode.IsDigit):
+		return refuse("%s is a measured loss and needs a number, as in 60/day; measure it, or leave it out", advice.Flag("bleed"))
+	}
+	return checkVerify(e.Check, e.Verify, e.Expect)
+}
+
+// tryNew runs a new task's verify. A failure to run it is no error, since the task is already on record.
 func (t Tasks) tryNew(ctx context.Context, made ledger.Event, result *Result) {
 	if whole, _, _ := t.Vault.Whole(made.Verify); whole != made.Verify {
 		result.say("Its verify holds a secret, which is kept on this machine alone.")
 	}
 	_, task, err := t.Find(ctx, made.ID)
-	var tried ledger.Event
-	var saw string
-	if err == nil {
-		tried, saw, err = t.try(ctx, task, ledger.EvNew)
+	if err != nil {
+		result.say("Its verify was not tried: %v.", err)
+		return
 	}
-	if result.Outcome, result.ProofFile = tried.ProofResult, tried.ProofFile; err != nil {
-		saw = fmt.Sprintf("Its verify was not tried: %v.", err)
+	tried, saw, err := t.try(ctx, task, ledger.EvNew)
+	result.Outcome = tried.ProofResult
+	result.ProofFile = tried.ProofFile
+	if err != nil {
+		result.say("Its verify was not tried: %v.", err)
+		return
 	}
 	result.say("%s", saw)
 }
@@ -185,10 +209,13 @@ func isAnchor(anchor string) bool {
 		_, _, ok = proof.SplitMessage(ref)
 		return ok
 	}
-	rest, voice := strings.CutPrefix(anchor, "voice:")
-	at := strings.LastIndex(rest, "#")
-	_, err := strconv.ParseUint(rest[at+1:], 10, 16)
-	return voice && at > 0 && err == nil
+	point, isVoice := strings.CutPrefix(anchor, "voice:")
+	hash := strings.LastIndex(point, "#")
+	if !isVoice || hash <= 0 {
+		return false
+	}
+	_, err := strconv.ParseUint(point[hash+1:], 10, 16)
+	return err == nil
 }
 
 // checkVerify refuses a verify that nothing ties to the check.
@@ -201,35 +228,52 @@ func checkVerify(check, verify, expect string) error {
 	case err != nil:
 		return err
 	case !p.Repeatable():
-		return ledger.Refuse("--verify takes a command or url:; give %s: to `ulika done --proof` when the work is finished", p.Form)
+		return refuse("%s takes a command or url:; give %s: to %s when the work is finished",
+			advice.Flag("verify"), p.Form, advice.Run("done", advice.ID("ID"), advice.Flag("proof", "P")))
 	case p.Form == proof.Command && testrunner.Named(p.Target): // its exit code is the check
 	case p.Extra == "" && proof.Fingerprint(check, expect) == "" && !strings.EqualFold(expect, proof.ExitOnly):
-		return ledger.Refuse(`nothing ties --verify to the check: put a "quoted text" or a name=value in --check, ` +
-			`or add --expect TEXT (or --expect exit:0 if the exit code is the check)`)
+		return refuse(`nothing ties %s to the check: put a "quoted text" or a name=value in %s, `+
+			"or add %s (or %s if the exit code is the check)",
+			advice.Flag("verify"), advice.Flag("check"), advice.Flag("expect", "TEXT"), advice.Flag("expect", proof.ExitOnly))
 	}
 	return nil
 }
 
+func (t Tasks) howCheckedWithoutSecrets(src, check, verify, expect string) advice.Text {
+	secrets := t.Vault.Secrets
+	return howChecked(src, secrets.Blank(check), secrets.BlankCommand(verify), secrets.Blank(expect))
+}
+
 // howChecked says what done will look for.
-func howChecked(src, check, verify, expect string) string {
+func howChecked(src, check, verify, expect string) advice.Text {
+	sought := whatIsSought(check, verify, expect)
+	byClient := advice.Say("%s of what you sent the client, or human: with their answer", advice.Flag("proof", "msg:CHAT/ID"))
+	switch {
+	case verify == "" && src == ledger.SrcClient:
+		return advice.Say("closes with %s", byClient)
+	case verify == "":
+		return advice.Say("has no verify: it closes with a message on file, or your own check that %s", sought)
+	case src == ledger.SrcClient:
+		return advice.Say("closes when `%s` %s, and with %s", text.Short(verify, 80), sought, byClient)
+	default:
+		return advice.Say("closes when `%s` %s", text.Short(verify, 80), sought)
+	}
+}
+
+// whatIsSought says what a verify must do: pass, show some text, or only exit 0.
+func whatIsSought(check, verify, expect string) string {
 	fingerprint := proof.Fingerprint(check, expect)
 	if p, err := proof.Parse(verify); err == nil && p.Form == proof.URL {
 		fingerprint = cmp.Or(p.Extra, fingerprint)
 	}
-	sought := "exits 0 (exit code only)"
-	if testrunner.Named(verify) && (expect == "" || fingerprint == "") && (fingerprint == "" || !strings.HasPrefix(verify, "make")) {
-		sought = "passes"
-	} else if fingerprint != "" {
-		sought = "shows " + strconv.Quote(text.Short(fingerprint, 80))
-	}
-	const byHand = "--proof msg:<chat>/<id> of what you sent the client, or human: with their answer"
+	// A test runner is held to a text only if expect names one, or if it is make, whose targets may do anything.
+	needsText := fingerprint != "" && (expect != "" || strings.HasPrefix(verify, "make"))
 	switch {
-	case verify == "" && src == ledger.SrcClient:
-		return "closes with " + byHand
-	case verify == "":
-		return "has no verify: it closes with a message on file, or your own check that " + sought
-	case src == ledger.SrcClient:
-		sought += ", and with " + byHand
+	case testrunner.Named(verify) && !needsText:
+		return "passes"
+	case fingerprint != "":
+		return "shows " + strconv.Quote(text.Short(fingerprint, 80))
+	default:
+		return "exits 0 (exit code only)"
 	}
-	return "closes when `" + text.Short(verify, 80) + "` " + sought
 }

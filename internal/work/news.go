@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/text"
 	"ulika/internal/wording"
@@ -23,8 +22,8 @@ type kind int
 const (
 	decision    kind = iota // or an undo, or the owner's word on a task
 	ownersWords             // that are handed over once: a reaction, or what an earlier release stored
-	inInbox
-	fallen
+	inInbox                 // a message of the owner's that waits for an agent
+	closureFell
 	alert
 	promiseDue
 )
@@ -32,62 +31,112 @@ const (
 // warnBefore is how long before its due a running session hears of a promise.
 const warnBefore = 15 * time.Minute
 
+// maxNews is how many updates a session is handed at a time.
+const maxNews = 15
+
+// A line is a line for an agent, with its titles and quotes cut to a width.
+type line func(width int) advice.Text
+
+// plainLine returns a line with no advice in it.
+func plainLine(words func(width int) string) line {
+	return func(width int) advice.Text { return advice.Plain(words(width)) }
+}
+
+func fixedLine(words string) line {
+	return func(int) advice.Text { return advice.Plain(words) }
+}
+
 // An update is something that happened without the agent's doing.
 type update struct {
-	key  string
+	key  string // by which it is remembered as seen
 	kind kind
 	at   time.Time
-	line func(width int) string
+	line line
 }
 
 // updates returns all that happened within ledger.Memory, oldest first.
 func (s Session) updates(state *ledger.State) []update {
+	all := slices.Concat(s.itemUpdates(state), s.messageUpdates(state), s.ownerUpdates(state), s.alertUpdates())
+	slices.SortStableFunc(all, func(x, y update) int { return x.at.Compare(y.at) })
+	return all
+}
+
+func (s Session) itemUpdates(state *ledger.State) []update {
 	now := s.Now()
 	var all []update
 	for _, it := range state.All("") {
 		for _, e := range it.History {
-			if what, kind := s.happened(state, it, e); what != "" && now.Sub(e.TS) < ledger.Memory {
-				all = append(all, update{e.Key(), kind, e.TS, func(width int) string {
-					return it.Label + " " + text.Short(it.Title, width) + ": " + what
-				}})
+			what, kind := s.happened(state, it, e)
+			if what == "" || now.Sub(e.TS) >= ledger.Memory {
+				continue
 			}
+			words := func(width int) string { return it.Label + " " + text.Short(it.Title, width) + ": " + what }
+			all = append(all, update{key: e.Key(), kind: kind, at: e.TS, line: plainLine(words)})
 		}
-		if it.Type == ledger.Promise && it.Open() && !it.Origin().Auto && !it.Due.IsZero() && !now.Before(it.Due.Add(-warnBefore)) {
+		isPromise := it.Type == ledger.Promise && it.Open() && !it.Origin().Auto
+		if isPromise && !it.Due.IsZero() && !now.Before(it.Due.Add(-warnBefore)) {
 			promise := row(s.Store, state, it, "")
 			promise.Why = "a promise"
-			all = append(all, update{fmt.Sprint(it.Key(), it.Due.Unix(), it.BrokenAt(now).IsZero()), promiseDue, it.Due, promise.Line})
+			key := fmt.Sprint(it.Key(), it.Due.Unix(), it.BrokenAt(now).IsZero()) // so it is news again when it moves or breaks
+			all = append(all, update{key: key, kind: promiseDue, at: it.Due, line: plainLine(promise.Line)})
 		}
 	}
+	return all
+}
+
+func (s Session) messageUpdates(state *ledger.State) []update {
+	var all []update
 	for _, request := range state.Requests() {
-		line := func(width int) string {
-			return "The owner wrote (msg:" + request.Msg + "): " + excerpt(request.Msg, s.OwnersWords(request.Said), 4*width)
+		u := update{key: request.Said.Key(), at: request.Said.TS}
+		u.line = func(width int) advice.Text {
+			return advice.Say("The owner wrote (msg:%s): %s", request.Msg, excerpt(request.Msg, s.OwnersWords(request.Said), 4*width))
 		}
-		if request.Open() {
-			all = append(all, update{request.Said.Key(), inInbox, request.Said.TS, line})
-		} else if !request.Tracked() && len(request.Tasks)+len(request.Replies) == 0 {
-			all = append(all, update{request.Said.Key(), ownersWords, request.Said.TS, line})
+		switch {
+		case request.Open():
+			u.kind = inInbox
+		case !request.Tracked() && len(request.Tasks) == 0 && len(request.Replies) == 0:
+			u.kind = ownersWords
+		default:
+			continue
 		}
+		all = append(all, u)
 	}
+	return all
+}
+
+// ownerUpdates says that the owner is away, is back, or has lifted a stop.
+func (s Session) ownerUpdates(state *ledger.State) []update {
+	now := s.Now()
+	var all []update
 	if said, until := state.Absence(); now.Before(until) {
-		all = append(all, update{fmt.Sprint("away", until.Unix()), alert, said, func(int) string { return awayNote(until) }})
+		all = append(all, update{key: fmt.Sprint("away", until.Unix()), kind: alert, at: said, line: fixedLine(awayNote(until))})
 	}
 	for _, e := range state.Standalone(ledger.EvBack) {
-		all = append(all, update{e.Key(), decision, e.TS, func(int) string { return "The owner is back." }})
+		all = append(all, update{key: e.Key(), kind: decision, at: e.TS, line: fixedLine("The owner is back.")})
 	}
 	for _, e := range state.Standalone(ledger.EvGo) {
-		if now.Sub(e.TS) < time.Hour && (e.Project == "" || e.Project == s.Caller.Project) && !state.Stopped(s.Caller.Project) {
-			all = append(all, update{e.Key(), decision, e.TS, func(int) string { return "The owner has lifted the stop." }})
+		coversCaller := e.Project == "" || e.Project == s.Caller.Project
+		if now.Sub(e.TS) < time.Hour && coversCaller && !state.Stopped(s.Caller.Project) {
+			all = append(all, update{key: e.Key(), kind: decision, at: e.TS, line: fixedLine("The owner has lifted the stop.")})
 		}
 	}
+	return all
+}
+
+func (s Session) alertUpdates() []update {
+	var all []update
 	for _, live := range s.Alerts() {
 		// A promise is itself news, and another agent's wait is for the owner alone.
-		if live.Essence != string(wording.AlertPromise) && live.Essence != string(wording.AlertWaits) {
-			all = append(all, update{disk.Name(fmt.Sprint(live.Key, live.Essence, live.Since.Unix())), alert, live.Since, func(width int) string {
-				return "Alert " + text.Short(live.Key, 40) + ": " + text.Short(live.What, width) + " · fix: " + text.Short(live.Fix, 2*width)
-			}})
+		if live.Essence == string(wording.AlertPromise) || live.Essence == string(wording.AlertWaits) {
+			continue
 		}
+		key := disk.Name(fmt.Sprint(live.Key, live.Essence, live.Since.Unix()))
+		words := func(width int) string {
+			return fmt.Sprintf("Alert %s: %s · fix: %s",
+				text.Short(live.Key, 40), text.Short(live.What, width), text.Short(live.Fix, 2*width))
+		}
+		all = append(all, update{key: key, kind: alert, at: live.Since, line: plainLine(words)})
 	}
-	slices.SortStableFunc(all, func(x, y update) int { return x.at.Compare(y.at) })
 	return all
 }
 
@@ -95,7 +144,8 @@ func awayNote(until time.Time) string {
 	return "The owner is away until " + clock(until) + ": no question is shown or takes its default before then."
 }
 
-// happened describes an event that the agent did not write itself, or returns "". Such an event must change the ledger's Signals.
+// happened describes an event that the agent did not write itself, or returns "".
+// Such an event must change the ledger's Signals.
 func (s Session) happened(state *ledger.State, it *ledger.Item, e *ledger.Event) (string, kind) {
 	var work []string
 	for _, task := range state.Followups(it) {
@@ -107,21 +157,25 @@ func (s Session) happened(state *ledger.State, it *ledger.Item, e *ledger.Event)
 	}
 	switch {
 	case e.Is(ledger.EvChecked) && e.Result == proof.Fail:
-		return "its closure fell, so it was opened again; see " + e.ProofFile, fallen
+		return "its closure fell, so it was opened again; see " + e.ProofFile, closureFell
 	case e.Is(ledger.EvTake) && e.Over != "":
 		return "taken over from " + e.Over + " by " + cmp.Or(e.Agent, "another agent"), decision
 	case e.Is(ledger.EvDecide) && !e.Own():
-		return fmt.Sprintf("decided by another program: %s, %s%s", text.Short(e.Choice, 20), text.Short(it.Branch(e.Choice), 80), todo), decision
+		branch := text.Short(it.Branch(e.Choice), 80)
+		return fmt.Sprintf("decided by another program: %s, %s%s", text.Short(e.Choice, 20), branch, todo), decision
 	case e.Is(ledger.EvDecide) && !it.Decision():
 		return "the owner has done it", decision
 	case e.Is(ledger.EvDecide):
-		by := map[string]string{ledger.ByOwner: "by the owner", ledger.ByDefault: "by default", ledger.ByRelay: "as relayed"}[e.By]
 		if it.Command(e.Choice) != "" {
 			todo = "; ulika runs its command"
 		}
-		return fmt.Sprintf("decided %s: %s, %s%s", cmp.Or(by, "by hand"), e.Choice, text.Short(it.Branch(e.Choice), 80), todo), decision
+		return fmt.Sprintf("decided %s: %s, %s%s", decidedBy(e), e.Choice, text.Short(it.Branch(e.Choice), 80), todo), decision
 	case e.Is(ledger.EvUndone) && it.Type == ledger.Task:
-		return "the owner rejected its end, so it was opened again" + text.If(e.Text != "", ": "+text.Short(s.OwnersWords(e), 400)), decision
+		rejected := "the owner rejected its end, so it was opened again"
+		if e.Text != "" {
+			rejected += ": " + text.Short(s.OwnersWords(e), 400)
+		}
+		return rejected, decision
 	case e.Is(ledger.EvUndone):
 		return "undone by the owner" + todo, decision
 	case e.Is(ledger.EvDrop) && e.By == ledger.ByOwner:
@@ -130,36 +184,16 @@ func (s Session) happened(state *ledger.State, it *ledger.Item, e *ledger.Event)
 	return "", decision
 }
 
-// seen is the updates that an agent has been handed, and when.
-type seen map[string]time.Time
-
-// everyone is the reader that is handed whatever any session is. A new session
-// starts from there.
-const everyone = ""
-
-func (s Session) seenPath(session string) string {
-	return filepath.Join(s.SeenDir, disk.Name(session)+".json")
-}
-
-func (s Session) seenBy(session string) seen {
-	if !disk.Exists(s.seenPath(session)) {
-		session = everyone
-	}
-	return disk.OrEmpty(disk.Load[seen](s.seenPath(session)))
-}
-
-// markSeen cannot fail: what it does not store is handed over again.
-func (s Session) markSeen(session string, keys []string) {
-	now := s.Now()
-	for _, reader := range slices.Compact([]string{session, everyone}) {
-		known := s.seenBy(reader)
-		for _, key := range keys {
-			known[key] = now
-		}
-		maps.DeleteFunc(known, func(_ string, at time.Time) bool { return now.Sub(at) > 2*ledger.Memory })
-		if len(keys) > 0 || !disk.Exists(s.seenPath(reader)) {
-			_ = s.Disk.Save(s.seenPath(reader), known)
-		}
+func decidedBy(decide *ledger.Event) string {
+	switch decide.By {
+	case ledger.ByOwner:
+		return "by the owner"
+	case ledger.ByDefault:
+		return "by default"
+	case ledger.ByRelay:
+		return "as relayed"
+	default:
+		return "by hand"
 	}
 }
 
@@ -174,7 +208,6 @@ type News struct {
 
 // News hands a session, once each, what happened without its doing.
 func (s Session) News(ctx context.Context, session string) (News, error) {
-	const most = 15
 	now := s.Now()
 	state, err := s.Recent(ctx)
 	if err != nil {
@@ -188,22 +221,26 @@ func (s Session) News(ctx context.Context, session string) (News, error) {
 	defer unlock()
 	news := News{Until: now.Add(24 * time.Hour)}
 	known := s.seenBy(session)
-	if s.bystander(state, known) {
+	if s.nothingConcernsCaller(state, known) {
 		return news, nil
 	}
-	news.Signals = state.Signals() // not for a bystander, whom any new task concerns
+	news.Signals = state.Signals() // left unset above, since any new task would concern that caller
 	var keys []string
 	requested := false
 	for _, u := range s.updates(state) {
-		if _, old := known[u.key]; !old && len(keys) == most {
-			news.Until = now
-		} else if !old {
-			news.Lines, keys = append(news.Lines, u.line(100)), append(keys, u.key)
-			requested = requested || u.kind == inInbox
+		if known.has(u) {
+			continue
 		}
+		if len(keys) == maxNews {
+			news.Until = now // the rest comes with the next call
+			break
+		}
+		news.Lines = append(news.Lines, u.line(100).String())
+		keys = append(keys, u.key)
+		requested = requested || u.kind == inInbox
 	}
 	if requested {
-		news.Lines = append(news.Lines, "The owner waits until you deal with that: "+howToDeal)
+		news.Lines = append(news.Lines, "The owner waits until you deal with that: "+howToDeal().String())
 	}
 	for _, promise := range state.Open(ledger.Promise) {
 		for _, at := range []time.Time{promise.Due.Add(-warnBefore), promise.Due} {

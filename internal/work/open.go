@@ -10,6 +10,7 @@ import (
 
 	"ulika/internal/agents/sessions"
 	"ulika/internal/chat/outbox"
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/text"
 	"ulika/internal/work/store"
@@ -22,6 +23,9 @@ import (
 // keep a Briefing within 60 lines.
 const maxBriefing = 6000
 
+// nextInBriefing is how much of the queue a Briefing shows.
+const nextInBriefing = 5
+
 // A Briefing is the start of a working session.
 type Briefing struct {
 	Sections []Section `json:"sections"`
@@ -33,24 +37,38 @@ type Section struct {
 	Lines  []string `json:"lines"`
 	Hidden int      `json:"hidden,omitzero"`
 
-	heading, rest string
+	heading advice.Text
+	rest    advice.Text   // where to find what is hidden
+	lines   []advice.Text // Lines, before they are worded
 }
 
-func (b Briefing) String() string {
+func (b Briefing) String() string { return b.Word(advice.CommandLine{}) }
+
+// Word implements advice.Wordable.
+func (b Briefing) Word(style advice.Style) string {
 	var lines []string
 	for _, section := range b.Sections {
 		indent := ""
-		if heading := section.heading; heading != "" {
-			if section.Hidden > 0 {
-				heading += fmt.Sprintf(" (%d more%s)", section.Hidden, text.If(section.rest != "", ": "+section.rest))
-			}
-			lines, indent = append(lines, heading+":"), "  "
+		if !section.heading.Empty() {
+			lines = append(lines, section.title().Word(style))
+			indent = "  "
 		}
-		for _, line := range section.Lines {
-			lines = append(lines, indent+line)
+		for _, line := range section.lines {
+			lines = append(lines, indent+line.Word(style))
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+func (s Section) title() advice.Text {
+	switch {
+	case s.Hidden == 0:
+		return advice.Say("%s:", s.heading)
+	case s.rest.Empty():
+		return advice.Say("%s (%d more):", s.heading, s.Hidden)
+	default:
+		return advice.Say("%s (%d more: %s):", s.heading, s.Hidden, s.rest)
+	}
 }
 
 // Session has the verbs that tell an agent what it must know.
@@ -78,9 +96,11 @@ type OpenInput struct {
 
 // A part is a Section before it is cut to size.
 type part struct {
-	name, heading, rest string
-	most                int
-	entries             []update
+	name    string
+	heading advice.Text
+	rest    advice.Text
+	most    int
+	entries []update
 }
 
 // Open tells an agent what is wrong, what is new and what is next.
@@ -99,22 +119,17 @@ func (s Session) Open(ctx context.Context, in OpenInput) (Briefing, error) {
 		return Briefing{}, err
 	}
 	known := s.seenBy(in.Session)
-	if in.Unasked && s.bystander(state, known) {
+	if in.Unasked && s.nothingConcernsCaller(state, known) {
 		return Briefing{}, nil
 	}
-	parts := s.parts(ctx, state, faults, known, plain(s.agentLines(state, in.Session, cmp.Or(in.Project, s.Caller.Project))...))
-	for i := range parts {
-		if in.Short {
+	agents := s.agentLines(state, in.Session, cmp.Or(in.Project, s.Caller.Project))
+	parts := s.parts(ctx, state, faults, known, agents)
+	if in.Short {
+		for i := range parts {
 			parts[i].most = 1
 		}
 	}
-	var briefing Briefing
-	var keys []string
-	for width := 100; width >= 10; width -= 15 {
-		if briefing, keys = cut(parts, width); len(briefing.String()) <= maxBriefing {
-			break
-		}
-	}
+	briefing, keys := fit(parts)
 	for _, u := range s.updates(state) {
 		if u.kind == promiseDue { // the promises above cover it
 			keys = append(keys, u.key)
@@ -124,74 +139,141 @@ func (s Session) Open(ctx context.Context, in OpenInput) (Briefing, error) {
 	return briefing, nil
 }
 
-func cut(parts []part, width int) (briefing Briefing, keys []string) {
-	for _, p := range parts {
-		section := Section{Name: p.name, Hidden: max(0, len(p.entries)-p.most), heading: p.heading, rest: p.rest}
-		for _, entry := range p.entries[:min(len(p.entries), p.most)] {
-			if section.Lines = append(section.Lines, entry.line(width)); entry.key != "" {
-				keys = append(keys, entry.key)
-			}
-		}
-		if len(section.Lines) > 0 {
-			briefing.Sections = append(briefing.Sections, section)
+// fit cuts parts to the greatest width at which they keep within maxBriefing. It also returns the keys of the updates shown.
+func fit(parts []part) (briefing Briefing, keys []string) {
+	for width := 100; width >= 10; width -= 15 {
+		briefing, keys = cut(parts, width)
+		if len(briefing.String()) <= maxBriefing {
+			break
 		}
 	}
 	return briefing, keys
 }
 
-func (s Session) parts(ctx context.Context, state *ledger.State, faults []string, known seen, agents []update) []part {
-	now, updates := s.Now(), s.updates(state)
-	fresh := func(kinds ...kind) []update {
-		return slices.DeleteFunc(slices.Clone(updates), func(u update) bool {
-			_, old := known[u.key]
-			return !slices.Contains(kinds, u.kind) || old && u.kind != alert && u.kind != inInbox
-		})
-	}
-	rows := func(t ledger.Type, wanted func(*ledger.Item) bool) (entries []update) {
-		for _, it := range state.Open(t) {
-			if wanted(it) {
-				entries = append(entries, update{line: func(width int) string { return row(s.Store, state, it, "").Line(width) }})
+func cut(parts []part, width int) (briefing Briefing, keys []string) {
+	for _, p := range parts {
+		shown := p.entries[:min(len(p.entries), p.most)]
+		if len(shown) == 0 {
+			continue
+		}
+		section := Section{Name: p.name, Hidden: len(p.entries) - len(shown), heading: p.heading, rest: p.rest}
+		for _, entry := range shown {
+			line := entry.line(width)
+			section.lines = append(section.lines, line)
+			section.Lines = append(section.Lines, line.String())
+			if entry.key != "" {
+				keys = append(keys, entry.key)
 			}
 		}
-		return entries
+		briefing.Sections = append(briefing.Sections, section)
 	}
-	var next, suspects, unmerged []update
-	for _, row := range firstRows(s.Store, state, s.queue(state, now), 5) {
-		next = append(next, update{line: row.Line})
-	}
-	if len(next) == 0 {
-		next = plain("Nothing is in the queue.")
-	}
-	for _, it := range state.Open(ledger.Suspect) {
-		suspects = append(suspects, update{line: func(width int) string { return it.Origin().Msg + " " + text.Short(it.Title, width) }})
-	}
-	for _, it := range state.Only((*ledger.Item).AwaitsMerge).All("") {
-		unmerged = append(unmerged, plain(fmt.Sprintf("%s %s: %s", it.Label, text.Short(it.Title, 60), whereabouts(it.End)))...)
-	}
+	return briefing, keys
+}
+
+// parts returns all that a briefing could say, in its order.
+func (s Session) parts(ctx context.Context, state *ledger.State, faults []string, known seen, agents []string) []part {
+	now := s.Now()
+	updates := s.updates(state)
 	if problems, count := state.Problems(); count > 0 {
-		faults = append(faults, fmt.Sprintf("Unreadable ledger lines: %d. Line %d: %s", count, problems[0].Line, problems[0].Reason))
+		first := problems[0]
+		faults = append(faults, fmt.Sprintf("Unreadable ledger lines: %d. Line %d: %s", count, first.Line, first.Reason))
 	}
+	heading := advice.Plain
+	see := func(verb string) advice.Text { return advice.Say("%s", advice.Run(verb)) }
 	return []part{
-		{"stop", "", "", 1, plain(s.stopLines(state)...)},
-		{"faults", "", "", 4, plain(faults...)},
-		{"red", "", "", 2, plain(redLines(state, now)...)},
-		{"promises", "Broken and burning promises", "ulika list", 5, rows(ledger.Promise, func(it *ledger.Item) bool { return it.Burning(now) })},
-		{"suspects", "Sent, and sounds like a promise; `ulika scan-sent --mark MSG P-0007|no`", "ulika scan-sent", 4, suspects},
-		{"decisions", "Since the last open", "open again", 7, fresh(decision, fallen)},
-		{"alerts", "Live alerts", "ulika doctor", 4, fresh(alert)},
-		{"owner", "From the owner; " + howToDeal, "ulika inbox", 5, fresh(ownersWords, inInbox)},
-		{"stalled", "Stalled", "ulika list", 4, rows(ledger.Task, func(it *ledger.Item) bool { return state.Stalled(it, now) })},
-		{"unmerged", "Closed, but not merged", "ulika list", 2, unmerged},
-		{"runs", "Sub-agent runs in trouble; `ulika runs resume KEY`", "ulika runs", 3, s.Runs.troubled(ctx, state)},
-		{"agents", "Agents", "", 4, agents},
-		{"next", "Next", "", 5, next},
-		{"reverified", "Re-verified", "", 3, lastChecks(state)},
+		{name: "stop", most: 1, entries: plain(s.stopLines(state)...)},
+		{name: "faults", most: 4, entries: plain(faults...)},
+		{name: "red", most: 2, entries: plain(redLines(state, now)...)},
+		{
+			name: "promises", heading: heading("Broken and burning promises"), rest: see("list"), most: 5,
+			entries: s.openRows(state, ledger.Promise, func(it *ledger.Item) bool { return it.Burning(now) }),
+		},
+		{
+			name: "suspects", heading: advice.Say("Sent, and sounds like a promise; %s", howToMark("MSG")),
+			rest: see("scan-sent"), most: 4, entries: suspectLines(state),
+		},
+		{
+			name: "decisions", heading: heading("Since the last open"), rest: advice.Plain("open again"), most: 7,
+			entries: untold(updates, known, decision, closureFell),
+		},
+		{name: "alerts", heading: heading("Live alerts"), rest: see("doctor"), most: 4, entries: untold(updates, known, alert)},
+		{
+			name: "owner", heading: advice.Say("From the owner; %s", howToDeal()), rest: see("inbox"), most: 5,
+			entries: untold(updates, known, ownersWords, inInbox),
+		},
+		{
+			name: "stalled", heading: heading("Stalled"), rest: see("list"), most: 4,
+			entries: s.openRows(state, ledger.Task, func(it *ledger.Item) bool { return state.Stalled(it, now) }),
+		},
+		{name: "unmerged", heading: heading("Closed, but not merged"), rest: see("list"), most: 2, entries: unmergedLines(state)},
+		{
+			name: "runs", heading: advice.Say("Sub-agent runs in trouble; %s", advice.Run("runs resume", advice.Operand("key", "KEY"))),
+			rest: see("runs"), most: 3, entries: s.Runs.troubled(ctx, state),
+		},
+		{name: "agents", heading: heading("Agents"), most: 4, entries: plain(agents...)},
+		{name: "next", heading: heading("Next"), most: nextInBriefing, entries: s.nextLines(state)},
+		{name: "reverified", heading: heading("Re-verified"), most: 3, entries: lastChecks(state)},
 	}
 }
 
-func plain(lines ...string) (entries []update) {
+// untold returns the updates of some kinds that an agent has not seen. An alert, and a message in the inbox,
+// are told for as long as they stand.
+func untold(updates []update, known seen, kinds ...kind) []update {
+	var entries []update
+	for _, u := range updates {
+		stands := u.kind == alert || u.kind == inInbox
+		if slices.Contains(kinds, u.kind) && (stands || !known.has(u)) {
+			entries = append(entries, u)
+		}
+	}
+	return entries
+}
+
+func (s Session) openRows(state *ledger.State, t ledger.Type, wanted func(*ledger.Item) bool) []update {
+	var entries []update
+	for _, it := range state.Open(t) {
+		if wanted(it) {
+			words := func(width int) string { return row(s.Store, state, it, "").Line(width) }
+			entries = append(entries, update{line: plainLine(words)})
+		}
+	}
+	return entries
+}
+
+func (s Session) nextLines(state *ledger.State) []update {
+	var entries []update
+	for _, row := range firstRows(s.Store, state, s.queue(state, s.Now()), nextInBriefing) {
+		entries = append(entries, update{line: plainLine(row.Line)})
+	}
+	if len(entries) == 0 {
+		return plain("Nothing is in the queue.")
+	}
+	return entries
+}
+
+func suspectLines(state *ledger.State) []update {
+	var entries []update
+	for _, it := range state.Open(ledger.Suspect) {
+		words := func(width int) string { return it.Origin().Msg + " " + text.Short(it.Title, width) }
+		entries = append(entries, update{line: plainLine(words)})
+	}
+	return entries
+}
+
+func unmergedLines(state *ledger.State) []update {
+	var lines []string
+	for _, it := range state.Only((*ledger.Item).AwaitsMerge).All("") {
+		lines = append(lines, fmt.Sprintf("%s %s: %s", it.Label, text.Short(it.Title, 60), whereabouts(it.End)))
+	}
+	return plain(lines...)
+}
+
+// plain makes entries of whole sentences, which get more room than a title.
+func plain(lines ...string) []update {
+	var entries []update
 	for _, line := range lines {
-		entries = append(entries, update{line: func(width int) string { return text.Short(line, 100+width) }})
+		words := func(width int) string { return text.Short(line, 100+width) }
+		entries = append(entries, update{line: plainLine(words)})
 	}
 	return entries
 }
@@ -199,8 +281,11 @@ func plain(lines ...string) (entries []update) {
 func redLines(state *ledger.State, now time.Time) (lines []string) {
 	today := schedule.Midnight(now)
 	yesterday := schedule.Midnight(today.Add(-time.Hour))
-	closed := slices.ContainsFunc(state.Standalone(ledger.EvSessionClosed), func(e *ledger.Event) bool { return !e.TS.Before(yesterday) })
-	if began := state.Began(); !closed && !began.IsZero() && began.Before(today) {
+	closed := slices.ContainsFunc(state.Standalone(ledger.EvSessionClosed), func(e *ledger.Event) bool {
+		return !e.TS.Before(yesterday)
+	})
+	began := state.Began()
+	if !closed && !began.IsZero() && began.Before(today) {
 		lines = append(lines, "RED: yesterday was not closed; run `ulika close-session`.")
 	}
 	if idle := state.Idle(now); idle > 0 {
@@ -216,13 +301,27 @@ func lastChecks(state *ledger.State) (entries []update) {
 		e := task.Latest(ledger.EvChecked)
 		if e == nil || e.TS.Before(latest) {
 			continue
-		} else if e.TS.After(latest) {
-			latest, entries = e.TS, nil
 		}
-		verdict := cmp.Or(map[string]string{proof.OK: "holds", proof.Fail: "FELL"}[e.Result], "could not be checked")
-		entries = append(entries, update{line: func(width int) string {
-			return fmt.Sprintf("%s %s · %s at %s", task.Label, text.Short(task.Title, width), verdict, e.TS.Format("02.01 15:04"))
-		}})
+		if e.TS.After(latest) {
+			latest = e.TS
+			entries = nil
+		}
+		words := func(width int) string {
+			title := text.Short(task.Title, width)
+			return fmt.Sprintf("%s %s · %s at %s", task.Label, title, recheckOutcome(e), e.TS.Format("02.01 15:04"))
+		}
+		entries = append(entries, update{line: plainLine(words)})
 	}
 	return entries
+}
+
+func recheckOutcome(checked *ledger.Event) string {
+	switch checked.Result {
+	case proof.OK:
+		return "holds"
+	case proof.Fail:
+		return "FELL"
+	default:
+		return "could not be checked"
+	}
 }

@@ -3,11 +3,11 @@ package work
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
 	"ulika/internal/chat/chatlog"
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/text"
 	"ulika/internal/work/store"
 	"ulika/ledger"
@@ -35,22 +35,9 @@ type PromiseInput struct {
 
 // Promise records a promise. One to anyone but the owner is to a client.
 func (p Promises) Promise(ctx context.Context, in PromiseInput) (Result, error) {
-	e := ledger.NewPromise(strings.TrimSpace(in.To), in.What)
-	e.Who, e.Src, e.Tags = in.Who, ledger.PromiseSrc(keyword(in.Src, ""), e.ChatID, p.OwnerChats...), text.Tags(in.Tags)
-	var err error
-	switch e.Due, err = parseTime("due", in.Due, p.Now()); {
-	case !isChat(e.ChatID):
-		return Result{}, ledger.Refuse("--to takes the number of the chat where the promise is made, such as 555 or -1001234; a name goes in --who")
-	case blank(in.What):
-		return Result{}, ledger.Refuse("say what is promised: add --what TEXT")
-	case !isSource(e.Src):
-		return Result{}, ledger.Refuse("--src is owner, client, director, group or self")
-	case err != nil:
+	e, err := newPromise(in, p.OwnerChats, p.Now())
+	if err != nil {
 		return Result{}, err
-	case e.Due.IsZero() && e.Src == ledger.SrcClient:
-		e.Due = p.Now().Add(time.Hour)
-	case !e.Due.IsZero() && e.Due.Before(p.Now().Truncate(time.Minute)):
-		return Result{}, ledger.Refuse("--due %s has passed; give the time that you will tell them", clock(e.Due))
 	}
 	written, err := p.createIn(ctx, p.Store, e)
 	if err != nil {
@@ -58,12 +45,46 @@ func (p Promises) Promise(ctx context.Context, in PromiseInput) (Result, error) 
 	}
 	result := Result{ID: written[0].ID, Due: written[0].Due}
 	if e.Due.IsZero() {
-		result.say("%s has no due, so it burns until `ulika amend %s --due T --why TEXT` gives it one.", result.ID, result.ID)
+		amend := advice.Run("amend", advice.ID(result.ID), advice.Flag("due", "T"), whyFlag())
+		result.say("%s has no due, so it burns until %s gives it one.", result.ID, amend)
 	} else {
 		result.say("%s is due %s.", result.ID, clock(e.Due))
 	}
-	result.say("When it is delivered: ulika keep %s --msg %s/<id>", result.ID, e.ChatID)
+	result.say("When it is delivered: %s", howToKeep(result.ID, e.ChatID))
 	return result, nil
+}
+
+// newPromise returns the event that makes a promise, or a refusal.
+func newPromise(in PromiseInput, ownerChats []int64, now time.Time) (ledger.Event, error) {
+	e := ledger.NewPromise(strings.TrimSpace(in.To), in.What)
+	e.Who = in.Who
+	e.Src = ledger.PromiseSrc(keyword(in.Src, ""), e.ChatID, ownerChats...)
+	e.Tags = text.Tags(in.Tags)
+	switch {
+	case !isChat(e.ChatID):
+		return e, refuse("%s takes the number of the chat where the promise is made, such as 555 or -1001234; a name goes in %s",
+			advice.Flag("to"), advice.Flag("who"))
+	case blank(in.What):
+		return e, refuse("say what is promised: add %s", advice.Flag("what", "TEXT"))
+	case !isSource(e.Src):
+		return e, refuse("%s is owner, client, director, group or self", advice.Flag("src"))
+	}
+	due, err := parseTime("due", in.Due, now)
+	switch {
+	case err != nil:
+		return e, err
+	case due.IsZero() && e.Src == ledger.SrcClient:
+		due = now.Add(time.Hour)
+	case !due.IsZero() && due.Before(now.Truncate(time.Minute)):
+		return e, refuse("%s %s has passed; give the time that you will tell them", advice.Flag("due"), clock(due))
+	}
+	e.Due = due
+	return e, nil
+}
+
+// howToKeep returns the call that ends a promise made in a chat.
+func howToKeep(id, chat string) advice.Call {
+	return advice.Run("keep", advice.ID(id), advice.Flag("msg", cmp.Or(chat, "CHAT")+"/ID"))
 }
 
 // KeepInput ends a promise.
@@ -78,32 +99,42 @@ type KeepInput struct {
 func (p Promises) Keep(ctx context.Context, in KeepInput) (Result, error) {
 	keep := ledger.NewKeep(messageRef(in.Msg))
 	keep.Force, keep.Why = in.Force, in.Why
-	if _, _, ok := proof.SplitMessage(keep.Msg); !ok && !in.Force || in.Force && blank(in.Why) {
-		return Result{}, ledger.Refuse("a promise ends with the message that delivered it: add --msg <chat>/<id>. " +
-			"With none, --force --why TEXT keeps it on word, and the owner sees that")
+	_, _, namesMessage := proof.SplitMessage(keep.Msg)
+	if in.Force && blank(in.Why) || !in.Force && !namesMessage {
+		return Result{}, refuse("a promise ends with the message that delivered it: add %s. "+
+			"With none, %s %s keeps it on word, and the owner sees that",
+			advice.Flag("msg", "CHAT/ID"), advice.Switch("force"), whyFlag())
 	}
 	promise, err := p.keepable(ctx, in.ID, keep.Msg)
 	if err != nil {
 		return Result{}, err
 	}
 	if !in.Force {
-		verdict, err := p.Checker.Check(ctx, promise, []proof.Proof{{Form: proof.Message, Target: keep.Msg, Text: "msg:" + keep.Msg}}, p.Now())
+		message := proof.Proof{Form: proof.Message, Target: keep.Msg, Text: "msg:" + keep.Msg}
+		verdict, err := p.Checker.Check(ctx, promise, []proof.Proof{message}, p.Now())
 		if err != nil {
 			return Result{}, err
-		} else if verdict.Outcome != proof.OK {
-			return unproved(promise, verdict, verdict.File, fmt.Sprintf("run `ulika keep %s` again", promise.Label))
 		}
-		keep.Date, keep.ProofResult, keep.ProofFile = verdict.Date, verdict.Outcome, verdict.File
+		if verdict.Outcome != proof.OK {
+			return unproved(promise, verdict, verdict.File, advice.Run("keep", advice.ID(promise.Label), advice.Flag("msg", keep.Msg)))
+		}
+		keep.Date = verdict.Date
+		keep.ProofResult = verdict.Outcome
+		keep.ProofFile = verdict.File
 	}
-	if _, _, err = p.Change(ctx, promise.Label, func(_ *ledger.State, promise *ledger.Item) ([]ledger.Event, error) {
+	_, _, err = p.Change(ctx, promise.Label, func(_ *ledger.State, promise *ledger.Item) ([]ledger.Event, error) {
 		if err := mustBeOpen(promise, ledger.Promise); err != nil {
 			return nil, err
 		}
 		return []ledger.Event{promise.Event(keep)}, nil
-	}); err != nil {
+	})
+	if err != nil {
 		return Result{}, err
 	}
-	result := resultFor(promise, "is kept%s.", text.If(in.Force, " on word, no machine check"))
+	result := resultFor(promise, "is kept.")
+	if in.Force {
+		result = resultFor(promise, "is kept on word, no machine check.")
+	}
 	if broke := promise.BrokenAt(cmp.Or(keep.Date, p.Now())); !broke.IsZero() {
 		result.say("It was due %s, so it stays in the record as broken.", clock(broke))
 	}
@@ -111,7 +142,8 @@ func (p Promises) Keep(ctx context.Context, in KeepInput) (Result, error) {
 	return result, nil
 }
 
-// keepable refuses the very message that made a promise, which is newer than it too.
+// keepable returns the open promise that a message may end. It refuses the message that made the promise,
+// which would pass as proof since it too was sent after the promise was recorded.
 func (p Promises) keepable(ctx context.Context, id, msg string) (*ledger.Item, error) {
 	state, err := p.Read(ctx, ledger.Scope{Since: ledger.Recent(p.Now()).Since, IDs: []string{id}})
 	if err != nil {
@@ -123,7 +155,7 @@ func (p Promises) keepable(ctx context.Context, id, msg string) (*ledger.Item, e
 	}
 	for _, suspect := range state.All(ledger.Suspect) {
 		if suspect.Origin().Msg == msg && !suspect.Open() && suspect.End.Text == promise.Label {
-			return nil, ledger.Refuse("%s is the message that made %s; give the one that delivers it", msg, promise.Label)
+			return nil, refuse("%s is the message that made %s; give the one that delivers it", msg, promise.Label)
 		}
 	}
 	return promise, mustBeOpen(promise, ledger.Promise)
@@ -139,16 +171,7 @@ type BrokenInput struct {
 // that will not be kept in time.
 func (p Promises) BrokenPromises(ctx context.Context, in BrokenInput) (Listing, error) {
 	if in.ID != "" {
-		if _, _, err := p.Change(ctx, in.ID, func(_ *ledger.State, promise *ledger.Item) ([]ledger.Event, error) {
-			if err := mustBeOpen(promise, ledger.Promise); err != nil {
-				return nil, err
-			} else if promise.Origin().Auto {
-				return nil, ledger.Refuse("%s is a scanner's guess, which never breaks; use `ulika drop`", promise.Label)
-			} else if blank(in.Why) {
-				return nil, ledger.Refuse("say why it is broken: add --why TEXT")
-			}
-			return []ledger.Event{promise.Event(ledger.NewBroken(in.Why))}, nil
-		}); err != nil {
+		if err := p.markBroken(ctx, in); err != nil {
 			return Listing{}, err
 		}
 	}
@@ -166,4 +189,19 @@ func (p Promises) BrokenPromises(ctx context.Context, in BrokenInput) (Listing, 
 	return listing, nil
 }
 
-func messageRef(typed string) string { return strings.TrimPrefix(strings.TrimSpace(typed), "msg:") }
+func (p Promises) markBroken(ctx context.Context, in BrokenInput) error {
+	_, _, err := p.Change(ctx, in.ID, func(_ *ledger.State, promise *ledger.Item) ([]ledger.Event, error) {
+		if err := mustBeOpen(promise, ledger.Promise); err != nil {
+			return nil, err
+		}
+		if promise.Origin().Auto {
+			return nil, refuse("%s is a scanner's guess, which never breaks; use %s",
+				promise.Label, advice.Run("drop", advice.ID(promise.Label), whyFlag()))
+		}
+		if blank(in.Why) {
+			return nil, refuse("say why it is broken: add %s", whyFlag())
+		}
+		return []ledger.Event{promise.Event(ledger.NewBroken(in.Why))}, nil
+	})
+	return err
+}

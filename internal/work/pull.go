@@ -20,6 +20,7 @@ import (
 	"ulika/ledger"
 )
 
+// escalations is the folder where other agents leave their questions.
 const escalations = "inbox-directors"
 
 // Pull turns each file in inbox-directors/ into an ask, exactly once. One that
@@ -37,9 +38,10 @@ func (a Asks) Pull(ctx context.Context, _ NoInput) (result Result, err error) {
 		}
 		id, err := a.pullOne(ctx, name)
 		refusal, refused := errors.AsType[ledger.Refusal](err)
-		switch shown := text.Short(name, 60); {
+		shown := text.Short(name, 60)
+		switch {
 		case errors.Is(err, fs.ErrNotExist): // another pull took it
-		case errors.Is(err, errCapped):
+		case errors.As(err, new(tooManyQuestions)):
 			result.say("%s waits in the inbox: three questions are open.", shown)
 		case refused:
 			result.say("%s is set aside in %s/rejected/: %s.", shown, escalations, refusal)
@@ -47,32 +49,37 @@ func (a Asks) Pull(ctx context.Context, _ NoInput) (result Result, err error) {
 		case err != nil:
 			errs = append(errs, err)
 		default:
-			result.ID, result.IDs = cmp.Or(result.ID, id), append(result.IDs, id)
+			result.ID = cmp.Or(result.ID, id)
+			result.IDs = append(result.IDs, id)
 			result.say("%s is %s.", shown, id)
 			errs = append(errs, a.moveTo(name, "taken", ""))
 		}
 	}
-	result.Text = cmp.Or(result.Text, "Nothing to pull.")
+	if result.Text == "" {
+		result.say("Nothing to pull.")
+	}
 	return result, errors.Join(errs...)
 }
 
 func (a Asks) pullOne(ctx context.Context, name string) (id string, err error) {
 	data, err := disk.Text(filepath.Join(a.Workspace.Path(escalations), name))
 	if errors.Is(err, disk.ErrTooBig) {
-		return "", ledger.Refuse("it is over 1 MiB")
-	} else if err != nil {
+		return "", refuse("it is over 1 MiB")
+	}
+	if err != nil {
 		return "", err
 	}
 	in, err := escalation(data)
 	if err != nil {
 		return "", err
 	}
-	ask, err := a.question(in, true)
+	ask, err := newAsk(in, false, a.Now())
 	if err != nil {
 		return "", err
 	}
 	// The ledger remembers the file, so a crash before it is moved makes no second ask.
-	ask.Src, ask.Anchor = ledger.SrcDirector, "file:"+disk.Name(name+"\n"+string(data))
+	ask.Src = ledger.SrcDirector
+	ask.Anchor = "file:" + disk.Name(name+"\n"+string(data))
 	same := func(e *ledger.Event) bool { return e.Anchor == ask.Anchor }
 	_, err = a.Update(ctx, ledger.Recent(a.Now()), func(state *ledger.State) ([]ledger.Event, error) {
 		for _, old := range state.All(ledger.Ask) {
@@ -88,7 +95,7 @@ func (a Asks) pullOne(ctx context.Context, name string) (id string, err error) {
 		if err == nil {
 			id = events[0].ID
 		} else if slices.ContainsFunc(state.Standalone(ledger.EvAskRefused), same) {
-			events = nil
+			events = nil // the refusal is on record already
 		}
 		return events, err
 	})
@@ -98,19 +105,28 @@ func (a Asks) pullOne(ctx context.Context, name string) (id string, err error) {
 // escalation reads the fields of an ask. Commands are not among them.
 func escalation(data []byte) (AskInput, error) {
 	if !json.Valid(data) || !gjson.ParseBytes(data).IsObject() || !utf8.Valid(data) {
-		return AskInput{}, ledger.Refuse("it is not one JSON object in UTF-8")
+		return AskInput{}, refuse("it is not one JSON object in UTF-8")
 	}
 	values := map[string]string{}
 	for name, value := range gjson.ParseBytes(data).Map() {
 		values[keyword(name, "")] = value.String()
 	}
 	if !isNeed(keyword(values["need"], "")) {
-		return AskInput{}, ledger.Refuse(`its "need" must be decision, access or hands`)
+		return AskInput{}, refuse(`its "need" must be decision, access or hands`)
 	}
+	isListSyntax := func(r rune) bool { return strings.ContainsRune(`[]",`, r) }
 	return AskInput{
-		Title: values["title"], Need: values["need"], A: values["a"], B: values["b"], Default: values["default"], Undo: values["undo"],
-		Deadline: values["deadline"], Irreversible: keyword(values["irreversible"], "false") != "false", Task: values["task"], Cost: values["cost"],
-		Tags: strings.FieldsFunc(values["tags"], func(r rune) bool { return strings.ContainsRune(`[]",`, r) }),
+		Title:        values["title"],
+		Need:         values["need"],
+		A:            values["a"],
+		B:            values["b"],
+		Default:      values["default"],
+		Undo:         values["undo"],
+		Deadline:     values["deadline"],
+		Irreversible: keyword(values["irreversible"], "false") != "false",
+		Task:         values["task"],
+		Cost:         values["cost"],
+		Tags:         strings.FieldsFunc(values["tags"], isListSyntax), // a JSON list, or one string with commas
 	}, nil
 }
 
@@ -121,9 +137,11 @@ func (a Asks) moveTo(name, folder, why string) error {
 	for n := 2; disk.Exists(to); n++ {
 		to = filepath.Join(inbox, folder, fmt.Sprint(n, "-", name))
 	}
-	if err := a.Workspace.Disk.Move(filepath.Join(inbox, name), to); errors.Is(err, fs.ErrNotExist) {
+	err := a.Workspace.Disk.Move(filepath.Join(inbox, name), to)
+	if errors.Is(err, fs.ErrNotExist) { // another pull took it
 		return nil
-	} else if err != nil || why == "" {
+	}
+	if err != nil || why == "" {
 		return err
 	}
 	return a.Workspace.Disk.Write(to+".why.txt", []byte(why+"\n"), disk.Public)

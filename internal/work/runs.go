@@ -3,11 +3,11 @@ package work
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"ulika/internal/opencode"
+	"ulika/internal/sys/advice"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/templates"
@@ -36,7 +36,8 @@ func (r Runs) ListRuns(ctx context.Context, q opencode.Query) (opencode.Page, er
 	if _, err := r.Registry.List(q); err != nil {
 		return opencode.Page{}, asRefusal(err)
 	}
-	if _, err := r.Registry.Rescan(ctx); err != nil && !errors.Is(err, opencode.ErrDown) && !errors.Is(err, opencode.ErrNoServer) {
+	_, err := r.Registry.Rescan(ctx)
+	if err != nil && !errors.Is(err, opencode.ErrDown) && !errors.Is(err, opencode.ErrNoServer) {
 		return opencode.Page{}, err
 	}
 	return r.Registry.List(q)
@@ -50,10 +51,10 @@ func (r Runs) Rescan(ctx context.Context, _ NoInput) (Result, error) {
 	}
 	page, err := r.Registry.List(opencode.Query{Limit: 1})
 	if !scanned {
-		text := fmt.Sprintf("Not scanned: the last try was under %s ago. Runs: %d; server %s.", opencode.RescanEvery, page.Total, page.ServerState())
-		return Result{Text: text}, err
+		return resultOf("Not scanned: the last try was under %s ago. Runs: %d; server %s.",
+			opencode.RescanEvery, page.Total, page.ServerState()), err
 	}
-	return Result{Text: fmt.Sprintf("Scanned. Runs: %d.", page.Total)}, err
+	return resultOf("Scanned. Runs: %d.", page.Total), err
 }
 
 // Resume continues the run behind a key.
@@ -62,11 +63,14 @@ func (r Runs) Resume(ctx context.Context, in ResumeInput) (Result, error) {
 	if err != nil {
 		return Result{}, asRefusal(err)
 	}
-	text := fmt.Sprintf("Resumed %s, attempt %d. Its answer does not reach the parent; `ulika runs` shows how it does.", run.Key, run.Attempts)
+	repeated := ""
 	if run.Repeated {
-		text = "That message had already gone, and was not sent again. " + text
+		repeated = "That message had already gone, and was not sent again. "
 	}
-	return Result{ID: run.Session, Text: text}, nil
+	result := Result{ID: run.Session}
+	result.say("%sResumed %s, attempt %d. Its answer does not reach the parent; %s shows how it does.",
+		repeated, run.Key, run.Attempts, advice.Run("runs"))
+	return result, nil
 }
 
 // AskForReport is Resume with the usual words.
@@ -77,11 +81,15 @@ func (r Runs) AskForReport(ctx context.Context, in ResumeInput) (Result, error) 
 // Continue is Resume for a caller that wants the run itself.
 func (r Runs) Continue(ctx context.Context, in ResumeInput) (opencode.Resumed, error) {
 	opening := wording.Resume.Fit(r.Write(), wording.ResumeData{Key: in.Key}, templates.MessageWidth).Plain()
-	return r.Registry.Resume(ctx, opencode.Request{Key: in.Key, Run: in.Run, Opening: opening, Text: in.Text, IdempotencyKey: in.IdempotencyKey})
+	return r.Registry.Resume(ctx, opencode.Request{
+		Key: in.Key, Run: in.Run, Opening: opening, Text: in.Text, IdempotencyKey: in.IdempotencyKey,
+	})
 }
 
+// asRefusal makes a refusal of an error that the caller can mend.
 func asRefusal(err error) error {
-	if errors.As(err, new(opencode.BadRequest)) || errors.Is(err, opencode.ErrNoRun) || errors.Is(err, opencode.ErrKeyUsed) || errors.Is(err, opencode.ErrNoServer) {
+	if errors.As(err, new(opencode.BadRequest)) || errors.Is(err, opencode.ErrNoRun) ||
+		errors.Is(err, opencode.ErrKeyUsed) || errors.Is(err, opencode.ErrNoServer) {
 		return ledger.Refusal(err.Error())
 	}
 	return err
@@ -113,10 +121,14 @@ func runsOf(linked map[string][]*opencode.Run, it *ledger.Item) []*opencode.Run 
 func (r Runs) troubled(ctx context.Context, state *ledger.State) (entries []update) {
 	linked := r.byID(ctx)
 	for _, it := range state.Open("") {
-		if own := runsOf(linked, it); len(own) > 0 {
-			if now := own[0].Now(); now.Status == opencode.Error || now.Status == opencode.Aborted || now.Quiet {
-				entries = append(entries, update{line: func(width int) string { return own[0].Line(width / 2) }})
-			}
+		runs := runsOf(linked, it)
+		if len(runs) == 0 {
+			continue
+		}
+		latest := runs[0].Now()
+		if latest.Status == opencode.Error || latest.Status == opencode.Aborted || latest.Quiet {
+			words := func(width int) string { return runs[0].Line(width / 2) }
+			entries = append(entries, update{line: plainLine(words)})
 		}
 	}
 	return entries

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ulika/internal/chat/chatlog"
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/text"
 	"ulika/ledger"
 	"ulika/ledger/proof"
@@ -31,7 +32,8 @@ func promisePattern() *regexp.Regexp {
 			`|исправл|поправл|законч|уточн|позвон|сообщ|додела)[юу]` +
 			`|пришл[её]м|отправим|скинем|сделаем|подготовим|проверим|ответим|напишем|вышлем|исправим` +
 			`|вернусь|верн[её]мся|отпишусь|займусь|обещаю|будет готов[аоы]?` +
-			`|(?:после)?завтра|(?:до|к) (?:понедельник|вторник|сред|четверг|пятниц|суббот|воскресень|вечер|утр|обед|конц)[аеуыюя]` +
+			`|(?:после)?завтра` +
+			`|(?:до|к) (?:понедельник|вторник|сред|четверг|пятниц|суббот|воскресень|вечер|утр|обед|конц)[аеуыюя]` +
 			`|(?:до|к) \d{1,2}:\d\d|через (?:час|полчаса|день|неделю|\d+ ?(?:мин|час|дн)\pL*)|в течение (?:часа|дня|недели)`
 	)
 	return regexp.MustCompile(`(?i)(?:^|[^\pL\pN])(?:` + english + `|` + russian + `)(?:$|[^\pL\pN])`)
@@ -45,7 +47,8 @@ func (p Promises) likelyPromises() (found []chatlog.Sent, read int, err error) {
 		read++
 		sent.Text = p.Vault.Secrets.Blank(sent.Text) // before a part is cut out of it
 		if at := pattern().FindStringIndex(sent.Text); at != nil {
-			sent.Text = sent.Text[strings.LastIndexAny(sent.Text[:at[0]+1], ".!?\n")+1:]
+			sentenceStart := strings.LastIndexAny(sent.Text[:at[0]+1], ".!?\n") + 1
+			sent.Text = sent.Text[sentenceStart:]
 			found = append(found, sent)
 		}
 	})
@@ -55,7 +58,7 @@ func (p Promises) likelyPromises() (found []chatlog.Sent, read int, err error) {
 
 // scan finds sent messages that sound like a promise. Open lists each until it is marked.
 func (p Promises) scan(ctx context.Context) (Result, error) {
-	found, seen, err := p.likelyPromises()
+	found, read, err := p.likelyPromises()
 	if err != nil {
 		return Result{}, err
 	}
@@ -65,10 +68,11 @@ func (p Promises) scan(ctx context.Context) (Result, error) {
 	if len(found) > 0 {
 		scope = ledger.Recent(p.Now())
 	}
-	if _, err := p.Update(ctx, scope, func(state *ledger.State) (events []ledger.Event, _ error) {
+	_, err = p.Update(ctx, scope, func(state *ledger.State) (events []ledger.Event, _ error) {
 		known := map[string]bool{}
 		for _, suspect := range state.All(ledger.Suspect) {
-			if known[suspect.Origin().Msg] = true; suspect.Open() {
+			known[suspect.Origin().Msg] = true
+			if suspect.Open() {
 				unmarked = append(unmarked, *suspect.Origin())
 			}
 		}
@@ -80,26 +84,34 @@ func (p Promises) scan(ctx context.Context) (Result, error) {
 		}
 		unmarked = append(unmarked, events...)
 		return events, nil
-	}); err != nil {
+	})
+	if err != nil {
 		return Result{}, err
 	}
-	const most = 20
 	for i, e := range unmarked {
-		if result.IDs = append(result.IDs, e.Msg); i < most {
+		result.IDs = append(result.IDs, e.Msg)
+		if i < maxListed {
 			result.say("%s %s", e.Msg, text.Short(e.Text, 100))
 		}
 	}
-	result.say("Unmarked: %d. Messages read: %d; the scan sees only what the hook or a sender put on file.", len(unmarked), seen)
+	result.say("Unmarked: %d. Messages read: %d; the scan sees only what the hook or a sender put on file.",
+		len(unmarked), read)
 	if len(unmarked) > 0 {
-		result.say("Mark each: ulika scan-sent --mark <chat>/<id> P-0007|no")
+		result.say("Mark each: %s", howToMark("CHAT/ID"))
 	}
 	return result, nil
 }
 
+// howToMark says how to settle a sent message that sounds like a promise.
+func howToMark(msg string) advice.Text {
+	mark := advice.Run("scan-sent", advice.Flag("mark", msg), advice.Operand("promise", "P-0007"))
+	return advice.Say("%s, or no in place of the promise", mark)
+}
+
 // ScanInput says which promise a sent message made, or "no". With neither, it asks for a scan.
 type ScanInput struct {
-	Msg     string `json:"msg,omitempty" flag:"mark" help:"the {message} to mark with its promise, or as no promise"`
-	Promise string `json:"promise,omitempty" jsonschema:"P-0007|no" arg:"rest"`
+	Msg     string `flag:"mark" help:"the {message} to mark with its promise, or as no promise"`
+	Promise string `arg:"rest"`
 }
 
 // ScanSent finds messages that sound like a promise, or settles one of them.
@@ -107,44 +119,52 @@ func (p Promises) ScanSent(ctx context.Context, in ScanInput) (Result, error) {
 	if in == (ScanInput{}) {
 		return p.scan(ctx)
 	}
-	msg, none := messageRef(in.Msg), slices.Contains([]string{"no", "none", "нет"}, keyword(in.Promise, ""))
+	msg := messageRef(in.Msg)
 	if _, _, ok := proof.SplitMessage(msg); !ok || blank(in.Promise) {
-		return Result{}, ledger.Refuse("name the message and its promise: ulika scan-sent --mark <chat>/<id> P-0007, or no in place of the promise")
+		return Result{}, refuse("name the message and its promise: %s", howToMark("CHAT/ID"))
 	}
 	mark := ledger.NewMark(msg, "no")
-	if !none {
+	if !slices.Contains([]string{"no", "none", "нет"}, keyword(in.Promise, "")) {
 		_, promise, err := p.Find(ctx, in.Promise)
 		if err != nil {
 			return Result{}, err
-		} else if promise.Type != ledger.Promise {
-			return Result{}, ledger.Refuse("%s is not a promise; record one with `ulika promise`, or mark the message as no", promise.Label)
+		}
+		if promise.Type != ledger.Promise {
+			return Result{}, refuse("%s is not a promise; record one with %s, or mark the message as no",
+				promise.Label, advice.Run("promise"))
 		}
 		mark.Text = promise.Label
 	}
-	settle := func() error {
-		_, err := p.Update(ctx, ledger.Scope{}, func(state *ledger.State) (events []ledger.Event, _ error) {
-			for _, suspect := range state.Open(ledger.Suspect) {
-				if suspect.Origin().Msg == msg {
-					events = append(events, suspect.Event(mark))
-				}
-			}
-			if len(events) == 0 {
-				return nil, ledger.Refuse("%s is not waiting for a mark; `ulika scan-sent` lists those that are", msg)
-			}
-			return events, nil
-		})
-		return err
-	}
-	err := settle()
-	if _, refused := errors.AsType[ledger.Refusal](err); refused { // it may be newer than the last scan
-		if found, _, _ := p.likelyPromises(); slices.ContainsFunc(found, func(sent chatlog.Sent) bool { return sent.Ref() == msg }) {
-			if _, err = p.scan(ctx); err == nil {
-				err = settle()
-			}
+	err := p.settle(ctx, msg, mark)
+	if errors.As(err, new(ledger.Refusal)) && p.soundsLikePromise(msg) { // it may be newer than the last scan
+		if _, err := p.scan(ctx); err != nil {
+			return Result{}, err
 		}
+		err = p.settle(ctx, msg, mark)
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Text: msg + " is marked: " + mark.Text + "."}, nil
+	return resultOf("%s is marked: %s.", msg, mark.Text), nil
+}
+
+// settle marks a message that a scan has found, and refuses any other.
+func (p Promises) settle(ctx context.Context, msg string, mark ledger.Event) error {
+	_, err := p.Update(ctx, ledger.Scope{}, func(state *ledger.State) (events []ledger.Event, _ error) {
+		for _, suspect := range state.Open(ledger.Suspect) {
+			if suspect.Origin().Msg == msg {
+				events = append(events, suspect.Event(mark))
+			}
+		}
+		if len(events) == 0 {
+			return nil, refuse("%s is not waiting for a mark; %s lists those that are", msg, advice.Run("scan-sent"))
+		}
+		return events, nil
+	})
+	return err
+}
+
+func (p Promises) soundsLikePromise(msg string) bool {
+	found, _, _ := p.likelyPromises() // a message that cannot be read is not among them
+	return slices.ContainsFunc(found, func(sent chatlog.Sent) bool { return sent.Ref() == msg })
 }

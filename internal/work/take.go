@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"ulika/internal/sys/text"
+	"ulika/internal/sys/advice"
 	"ulika/ledger"
 )
 
@@ -24,9 +24,12 @@ func (t Tasks) Take(ctx context.Context, in TakeInput) (Result, error) {
 	task, err := state.Find(in.ID)
 	if err != nil {
 		return Result{}, err
-	} else if t.holds(state, task) {
+	}
+	if t.holds(state, task) {
 		return resultFor(task, "is in work already, since %s.", clock(task.Taken)), nil
-	} else if _, err := t.claim(state, task, ledger.NewTake(), in.Over); err != nil {
+	}
+	// A claim that will be refused is refused before the verify runs, which may take long.
+	if _, err := t.claim(state, task, ledger.NewTake(), in.Over); err != nil {
 		return Result{}, err
 	}
 	take, saw, err := t.startRun(ctx, task, ledger.EvTake, ledger.NewTake())
@@ -49,18 +52,27 @@ func (t Tasks) holds(state *ledger.State, task *ledger.Item) bool {
 
 // claim returns the event by which the caller takes a task, none if it holds it already, or a refusal.
 func (t Tasks) claim(state *ledger.State, task *ledger.Item, take ledger.Event, over bool) ([]ledger.Event, error) {
-	held := state.HeldByOther(task, t.Caller.Agent, t.Now())
-	if err := mustBeOpen(task, ledger.Task); err != nil || t.holds(state, task) {
-		return nil, err
-	} else if ask := state.WaitsOn(task); ask != nil {
-		return nil, ledger.Refuse("%s waits on %s; `ulika next` gives what can be done meanwhile", task.Label, ask.Label)
-	} else if held && !over {
-		return nil, ledger.Refuse("%s is held by the agent %s, since %s; `ulika next` gives a free task, and --over takes this one anyway",
-			task.Label, holder(task), clock(task.Taken))
-	} else if err := state.MayClaim(task, t.Caller.Agent, t.Now()); err != nil {
+	if err := mustBeOpen(task, ledger.Task); err != nil {
 		return nil, err
 	}
-	take.Agent, take.Over = t.Caller.Agent, text.If(held, holder(task))
+	if t.holds(state, task) {
+		return nil, nil
+	}
+	if ask := state.WaitsOn(task); ask != nil {
+		return nil, refuse("%s waits on %s; %s gives what can be done meanwhile", task.Label, ask.Label, advice.Run("next"))
+	}
+	held := state.HeldByOther(task, t.Caller.Agent, t.Now())
+	if held && !over {
+		return nil, refuse("%s is held by the agent %s, since %s; %s gives a free task, and %s takes this one anyway",
+			task.Label, holder(task), clock(task.Taken), advice.Run("next"), advice.Switch("over"))
+	}
+	if err := state.MayClaim(task, t.Caller.Agent, t.Now()); err != nil {
+		return nil, err
+	}
+	take.Agent = t.Caller.Agent
+	if held {
+		take.Over = holder(task)
+	}
 	return []ledger.Event{task.Event(take)}, nil
 }
 
@@ -68,26 +80,29 @@ func (t Tasks) claim(state *ledger.State, task *ledger.Item, take ledger.Event, 
 // Its Result has no ID if the queue has no task.
 func (t Tasks) takeNext(ctx context.Context, project string) (Result, error) {
 	var task *ledger.Item
-	written, err := t.Update(ctx, ledger.Scope{}, func(state *ledger.State) (_ []ledger.Event, first error) {
+	written, err := t.Update(ctx, ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) {
 		view, err := t.view(state, project)
 		if err != nil {
 			return nil, err
 		}
+		var firstRefusal error
 		for _, entry := range t.queue(view, t.Now()) {
 			if entry.Type != ledger.Task {
 				continue
 			}
 			events, err := t.claim(state, entry.Item, ledger.NewTake(), false)
-			if first = cmp.Or(first, err); err == nil {
+			if err == nil {
 				task = entry.Item
 				return events, nil
 			}
+			firstRefusal = cmp.Or(firstRefusal, err)
 		}
-		return nil, first
+		return nil, firstRefusal
 	})
 	if err != nil || task == nil {
 		return Result{}, err
-	} else if len(written) == 0 {
+	}
+	if len(written) == 0 {
 		return resultFor(task, "is in work already, since %s.", clock(task.Taken)), nil
 	}
 	t.Projects.NoteTaken(t.Caller, task)
@@ -95,11 +110,11 @@ func (t Tasks) takeNext(ctx context.Context, project string) (Result, error) {
 	return taken(task, tried, saw), err
 }
 
-func taken(task *ledger.Item, start ledger.Event, saw string) Result {
+func taken(task *ledger.Item, start ledger.Event, saw advice.Text) Result {
 	result := resultFor(task, "is in work, and %s.", howChecked(task.Src, task.Check, task.Verify, task.Expect))
-	if result.Outcome, result.ProofFile = start.ProofResult, start.ProofFile; saw != "" {
-		result.say("%s", saw)
-	}
+	result.Outcome = start.ProofResult
+	result.ProofFile = start.ProofFile
+	result.say("%s", saw)
 	if reason := rejection(task); reason != "" {
 		result.say("The owner rejected its last closure: %s", reason)
 	}
@@ -107,10 +122,12 @@ func taken(task *ledger.Item, start ledger.Event, saw string) Result {
 }
 
 // try is startRun for a task that is on record already, so the run is an event of its own.
-func (t Tasks) try(ctx context.Context, task *ledger.Item, at ledger.EventType) (ledger.Event, string, error) {
+func (t Tasks) try(ctx context.Context, task *ledger.Item, at ledger.EventType) (ledger.Event, advice.Text, error) {
 	tried, saw, err := t.startRun(ctx, task, at, ledger.NewTried())
-	if err == nil && saw != "" {
-		_, err = t.Revisit(ctx, task, func(_ *ledger.State, task *ledger.Item) []ledger.Event { return []ledger.Event{task.Event(tried)} })
+	if err == nil && !saw.Empty() {
+		_, err = t.Revisit(ctx, task, func(_ *ledger.State, task *ledger.Item) []ledger.Event {
+			return []ledger.Event{task.Event(tried)}
+		})
 	}
 	return tried, saw, err
 }

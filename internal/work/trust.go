@@ -19,8 +19,9 @@ func (t Tasks) Grant(ctx context.Context, written string) (trust.Grant, error) {
 		p, err := proof.Parse(written)
 		if err != nil {
 			return trust.Grant{}, err
-		} else if p.Form != proof.Command {
-			return trust.Grant{}, ledger.Refuse("only a command or url:ADDRESS needs trust")
+		}
+		if p.Form != proof.Command {
+			return trust.Grant{}, refuse("only a command or url:ADDRESS needs trust")
 		}
 		command = p.Target
 	}
@@ -39,8 +40,9 @@ func (t Tasks) Untrusted(ctx context.Context) (all []Untrusted, _ error) {
 	}
 	add := func(it *ledger.Item, place projects.Place, command string) {
 		fix := "cd " + text.Shell(place.Runner.Dir) + " && " + place.Runner.HowToTrust(command)
-		if place.Missing == "" && !place.Runner.Trusts(command) && !slices.ContainsFunc(all, func(u Untrusted) bool { return u.Fix == fix }) {
-			all = append(all, Untrusted{it.Label, text.Short(place.Runner.Grant(command).Command, 80), fix})
+		listed := slices.ContainsFunc(all, func(u Untrusted) bool { return u.Fix == fix })
+		if place.Missing == "" && !place.Runner.Trusts(command) && !listed {
+			all = append(all, Untrusted{Label: it.Label, Command: text.Short(place.Runner.Grant(command).Command, 80), Fix: fix})
 		}
 	}
 	for _, task := range append(state.Open(ledger.Task), proof.Pool(state, t.Now())...) {
@@ -51,15 +53,16 @@ func (t Tasks) Untrusted(ctx context.Context) (all []Untrusted, _ error) {
 			switch {
 			case p.Form == proof.URL && (refused || executor.NamesPrivateHost(p.Target)):
 				add(task, place, executor.HostGrant("url:"+p.Target))
-			case p.Form != proof.Command || task.Closed() && task.End.Sandboxed:
+			case p.Form != proof.Command || task.Closed() && task.End.Sandboxed: // it is no command, or it has passed in the sandbox
 			case refused || t.Trials.site(place.Runner, p).NeedsTrust():
 				add(task, place, p.Target)
 			}
 		}
 	}
 	for _, ask := range state.All(ledger.Ask) {
-		if ask.Open() || ask.Undoable() || ask.NextStep() != nil {
-			for _, command := range slices.DeleteFunc(askCommands(ask.Origin()), func(c string) bool { return !executor.NeedsTrust(c) }) {
+		mayStillRun := ask.Open() || ask.Undoable() || ask.NextStep() != nil
+		for _, command := range askCommands(ask.Origin()) {
+			if mayStillRun && executor.NeedsTrust(command) {
 				add(ask, t.Projects.AskedIn(ctx, ask), command)
 			}
 		}
@@ -77,10 +80,12 @@ func (a Asks) sayRights(ctx context.Context, ask *ledger.Item, result *Result) {
 	commands := slices.DeleteFunc(askCommands(ask.Origin()), runner.Trusts)
 	if len(commands) == 0 {
 		return
-	} else if err := runner.Unavailable(ctx); err != nil {
+	}
+	if err := runner.Unavailable(ctx); err != nil {
 		result.say("Its commands cannot run until they are trusted: %v.", err)
 	} else {
-		result.say("Its commands will run here, in ulika's sandbox: no network, no logins, and no writing to .git or outside the checkout.")
+		result.say("Its commands will run here, in ulika's sandbox: " +
+			"no network, no logins, and no writing to .git or outside the checkout.")
 	}
 	result.say("A branch whose command fails becomes a task. If one needs more, the user can allow that now:")
 	for _, command := range slices.Compact(commands) {

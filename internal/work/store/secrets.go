@@ -12,7 +12,9 @@ import (
 // Its commands are kept whole in the vault.
 func WithoutSecrets(vault secret.Vault) func(*ledger.Event) error {
 	return func(e *ledger.Event) (err error) {
-		e.Proofs, e.Tags = slices.Clone(e.Proofs), slices.Clone(e.Tags) // they are the caller's too
+		// The caller shares these slices, and must not see them blanked.
+		e.Proofs = slices.Clone(e.Proofs)
+		e.Tags = slices.Clone(e.Tags)
 		commands := []*string{&e.CostCmd, &e.RunA, &e.RunB, &e.RunUndo}
 		texts := []*string{
 			&e.Title, &e.Check, &e.Expect, &e.Who, &e.Anchor, &e.What, &e.Bleed, &e.A, &e.B, &e.Undo, &e.Cost,
@@ -27,7 +29,7 @@ func WithoutSecrets(vault secret.Vault) func(*ledger.Event) error {
 		}
 		texts = append(texts, pointers(e.Tags)...)
 
-		// A password that one field shows to be one is blanked where another has it bare.
+		// A secret that is recognised in one field, as after password=, is also blanked where it stands alone in another.
 		secrets := vault.Secrets
 		for _, text := range texts {
 			secrets = secrets.And(*text)
@@ -36,7 +38,7 @@ func WithoutSecrets(vault secret.Vault) func(*ledger.Event) error {
 			if *command, err = vault.Keep(*command); err != nil {
 				return err
 			}
-			whole, _, _ := vault.Whole(*command) // one from another machine has no secrets to tell
+			whole, _, _ := vault.Whole(*command) // a command from another machine stays blanked
 			secrets = secrets.And(whole)
 		}
 		for _, text := range texts {
@@ -49,7 +51,7 @@ func WithoutSecrets(vault secret.Vault) func(*ledger.Event) error {
 // KeepProofs returns proofs as the ledger will have them, so that they can be compared with those there, and printed.
 func (s Store) KeepProofs(proofs []string) (stored []string, err error) {
 	for _, written := range proofs {
-		if !isQuote(written) { // a quote must first be found in its message
+		if !isQuote(written) { // a quote stays whole until it has been found in its message
 			if written, err = s.Vault.Keep(written); err != nil {
 				return nil, err
 			}

@@ -52,6 +52,7 @@ func (s Store) Update(ctx context.Context, scope ledger.Scope, rule Rule) ([]led
 	return s.witnessed(s.File.WithContext(ctx).Update(s.Now(), scope, rule))
 }
 
+// witnessed tells the Witness of a write, and passes its outcome on.
 func (s Store) witnessed(written []ledger.Event, err error) ([]ledger.Event, error) {
 	if len(written) > 0 {
 		s.Witness.Note(written[0].TS)
@@ -71,7 +72,9 @@ func (s Store) Change(ctx context.Context, id string, rule ItemRule) (it *ledger
 }
 
 // Revisit appends what a rule makes of an item that was read earlier, as it is now. If it is gone, nothing is written.
-func (s Store) Revisit(ctx context.Context, was *ledger.Item, rule func(*ledger.State, *ledger.Item) []ledger.Event) ([]ledger.Event, error) {
+func (s Store) Revisit(
+	ctx context.Context, was *ledger.Item, rule func(*ledger.State, *ledger.Item) []ledger.Event,
+) ([]ledger.Event, error) {
 	return s.Update(ctx, ledger.Scope{IDs: []string{was.ID}}, func(state *ledger.State) ([]ledger.Event, error) {
 		if it := state.Same(was); it != nil {
 			return rule(state, it), nil
