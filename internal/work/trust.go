@@ -47,7 +47,7 @@ func (t Tasks) Untrusted(ctx context.Context) (all []Untrusted, _ error) {
 	}
 	for _, task := range append(state.Open(ledger.Task), proof.Pool(state, t.Now())...) {
 		checked := task.Latest(ledger.EvChecked)
-		refused := checked != nil && checked.What == ledger.NeedsTrust
+		refused := checked.WhyUnchecked() == ledger.NeedsTrust
 		for _, p := range proof.Closing(task) {
 			place := t.Projects.For(ctx, projects.Caller{}, task)
 			switch {
