@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"ulika/internal/agents"
 	"ulika/internal/app"
 	"ulika/internal/config"
 	"ulika/internal/setup"
@@ -32,11 +33,15 @@ func (c *cli) setup() *cobra.Command {
 			clock, err := c.clock()
 			if err != nil {
 				return nil, err
-			} else if c.dir != "" {
-				return nil, ledger.Refuse("the home is always ~/.ulika, so setup takes no -C; `ulika init` makes a workspace elsewhere")
+			}
+			if c.dir != "" {
+				return nil, ledger.Refuse("the home is always ~/.ulika, so setup takes no -C; " +
+					"`ulika init` makes a workspace elsewhere")
 			}
 			c.askOwner(config.HomeDir(c.env), &in.Zone, &in.Language)
-			if in.Program, in.Cron = setup.Program(c.env), !setup.HasSystemd(); terminal(c.stdin) {
+			in.Program = setup.Program(c.env)
+			in.Cron = !setup.HasSystemd()
+			if terminal(c.stdin) {
 				in.AskToken = func() string { return c.askToken("keeps a stored one, or leaves this for later") }
 				in.Consent.Ask = c.confirm
 			}
@@ -52,7 +57,8 @@ func (c *cli) setup() *cobra.Command {
 
 func (c *cli) demo() *cobra.Command {
 	var language string
-	command := c.command("demo", "Play a day with two agents, with the terminal as the phone; it needs no account", "ulika demo --lang ru", cobra.NoArgs,
+	command := c.command("demo", "Play a day with two agents, with the terminal as the phone; it needs no account",
+		"ulika demo --lang ru", cobra.NoArgs,
 		func(ctx context.Context, _ []string) (fmt.Stringer, error) {
 			if !c.json {
 				return nil, setup.Demo(ctx, language, c.env("PATH"), c.stdout)
@@ -75,7 +81,8 @@ func (c *cli) init() *cobra.Command {
 				return nil, err
 			}
 			c.askOwner(dir, &in.Zone, &in.Language)
-			if in.Program = setup.Program(c.env); terminal(c.stdin) {
+			in.Program = setup.Program(c.env)
+			if terminal(c.stdin) {
 				in.Consent.Ask = c.confirm
 			}
 			return setup.Init(ctx, dir, c.env, in)
@@ -83,7 +90,7 @@ func (c *cli) init() *cobra.Command {
 	f := command.Flags()
 	f.StringVar(&in.Zone, "timezone", "", "the owner's time `zone` (default: the machine's)")
 	f.StringVar(&in.Language, "lang", "", "en or ru (default: the machine's)")
-	f.StringVar(&in.Agent, "agent", "", "claude, codex or gemini: add the hooks, the MCP server and the skill for that `program`")
+	f.StringVar(&in.Agent, "agent", "", agents.Choices()+": add the hooks, the MCP server and the skill for that `program`")
 	f.BoolVar(&in.Consent.Yes, "yes", false, yesHelp)
 	f.BoolVar(&in.Examples, "examples", false, "write examples of our-bots.json and TEAM-CONTACTS.md")
 	return command
@@ -178,7 +185,8 @@ func (c *cli) install() *cobra.Command {
 }
 
 func (c *cli) uninstall() *cobra.Command {
-	return c.inWorkspace(c.open, "uninstall", "Remove the timer, and take ulika out of the agent programs; no data goes", "ulika uninstall", cobra.NoArgs,
+	return c.inWorkspace(c.open, "uninstall", "Remove the timer, and take ulika out of the agent programs; no data goes",
+		"ulika uninstall", cobra.NoArgs,
 		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
 			return setup.Uninstall(ctx, a, setup.NewTimer(a, setup.Program(c.env)))
 		})

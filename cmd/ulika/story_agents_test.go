@@ -16,7 +16,8 @@ import (
 func (s *story) hook(args []string) {
 	command, session := []string{"hook"}, args[0]
 	if program, id, named := strings.Cut(session, ":"); named {
-		command, session = append(command, "--agent", program), id
+		command = append(command, "--agent", program)
+		session = id
 	}
 	payload := map[string]any{"session_id": session, "hook_event_name": args[1], "cwd": s.MkAbs(".")}
 	for _, field := range args[2:] {
@@ -59,7 +60,8 @@ func (d *day) work(n int, tasks []string) {
 	now := when("4/08:35")
 	do := func(within time.Duration, format string, args ...any) {
 		now = now.Add(2*time.Second + time.Duration(d.random.Int64N(int64(within))).Truncate(time.Second))
-		d.lines = append(d.lines, dayLine{now, fmt.Sprintf("cd $WORK/p%d\nenv ULIKA_AGENT=a%d\n", n%2, n) + fmt.Sprintf(format, args...)})
+		enter := fmt.Sprintf("cd $WORK/p%d\nenv ULIKA_AGENT=a%d\n", n%2, n)
+		d.lines = append(d.lines, dayLine{now, enter + fmt.Sprintf(format, args...)})
 	}
 	for _, task := range tasks {
 		hook := fmt.Sprintf("hook %s:s%s", program, task)
@@ -70,7 +72,8 @@ func (d *day) work(n int, tasks []string) {
 			do(time.Minute, "%s %s tool_name=Bash tool_input.command=make", hook, before)
 			longest := 12 * time.Minute
 			if d.random.IntN(4) == 0 {
-				do(time.Second, "%s %s tool_name=Bash tool_input.command=make notification_type=ToolPermission details.command=make", hook, ask)
+				do(time.Second, "%s %s tool_name=Bash tool_input.command=make "+
+					"notification_type=ToolPermission details.command=make", hook, ask)
 				longest = 4*time.Minute + 50*time.Second
 			}
 			do(longest, "%s %s tool_name=Bash tool_input.command=make\n! stdout 'continue|deny'", hook, after)
@@ -89,13 +92,18 @@ func (d *day) work(n int, tasks []string) {
 }
 
 func TestADayOfTenHealthyAgentsSendsOnlyTheCards(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it plays a whole day, minute by minute")
+	}
 	t.Parallel()
-	d, script := &day{random: rand.New(rand.NewPCG(1, 2))}, "repo p0\nrepo p1\nat 4/08:00\n"
+	d := &day{random: rand.New(rand.NewPCG(1, 2))}
+	script := "repo p0\nrepo p1\nat 4/08:00\n"
 	for n := range 10 {
 		var tasks []string
 		for i := range 3 {
 			tasks = append(tasks, fmt.Sprintf("M-%04d", 3*n+i+1))
-			script += fmt.Sprintf("cd $WORK/p%d\nulika new 'Job %s' --src self --check ok=1 --verify 'cat '$WORK/%[2]s\n", n%2, tasks[i])
+			script += fmt.Sprintf("cd $WORK/p%d\nulika new 'Job %s' --src self --check ok=1 --verify 'cat '$WORK/%[2]s\n",
+				n%2, tasks[i])
 		}
 		d.work(n, tasks)
 	}

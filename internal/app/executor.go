@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"ulika/internal/agents"
 	"ulika/internal/agents/sessions"
 	"ulika/internal/config"
 	"ulika/internal/sys/disk"
@@ -27,15 +28,17 @@ func (a *App) Executor() executor.Executor {
 
 // sessionFolder returns where the agent in whose shell ulika runs was given its work, or "" if no agent runs it.
 func (a *App) sessionFolder() string {
-	if sessions.Under(a.Env) == "" {
+	program, session := agents.Under(a.Env)
+	if program == "" {
 		return ""
 	}
 	// An agent can make a workspace, and write there what it likes about its session. It cannot write to the user's own.
 	users := cmp.Or(a.Env("ULIKA_HOME"), config.HomeDir(a.Env))
 	board := sessions.Board{Dir: filepath.Join(users, config.LocalPath, "sessions")}
-	if folder := board.Get(sessions.IDUnder(a.Env)).Folder; folder != "" {
+	if folder := board.Get(session).Folder; folder != "" {
 		return folder
-	} else if disk.Real(users) != disk.Real(a.Dir) {
+	}
+	if disk.Real(users) != disk.Real(a.Dir) {
 		return a.Dir
 	}
 	return ""

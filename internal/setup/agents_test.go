@@ -2,21 +2,25 @@ package setup
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
-	"ulika/internal/agents/hook"
-	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/claude"
+	"ulika/internal/agents/codex"
+	"ulika/internal/agents/gemini"
+	"ulika/internal/agents/program"
+	"ulika/internal/agents/settings"
 	"ulika/internal/sys/disk"
 )
 
-func (m *machine) site(program sessions.Program) site {
-	return site{program: program, env: m.env, ulika: "/opt/it's mine/ulika"}
+func (m *machine) site(p program.Program) site {
+	return site{settings.Site{Env: m.env, Ulika: "/opt/it's mine/ulika"}, p}
 }
 
-func (m *machine) plug(s site) (edits []edit, granted Log) {
+func (m *machine) plug(s site) (edits settings.Edits, granted Log) {
 	m.Helper()
-	edits, err := s.apply(disk.Disk{}, s.agent().plugIn())
+	edits, err := s.apply(disk.Disk{}, s.installer().PlugIn())
 	must(m.T, err)
 	offers, err := s.missingRights()
 	must(m.T, err)
@@ -27,33 +31,39 @@ func (m *machine) plug(s site) (edits []edit, granted Log) {
 
 func TestSettingsComeBackByteForByte(t *testing.T) {
 	for _, c := range []struct {
-		program       sessions.Program
+		program       program.Program
 		name, content string
 	}{
-		{sessions.Claude, ".claude/settings.json", "{}\n"},
-		{sessions.Claude, ".claude/settings.json", `{"permissions":{"allow":["Bash(ls *)"]},"n":1.0}`},
-		{sessions.Claude, ".claude/settings.json", "\ufeff{\r\n\t\"permissions\": {\r\n\t\t\"deny\": [\"x\"]\r\n\t}\r\n}\r\n"},
-		{sessions.Gemini, ".gemini/settings.json", "// mine\n{\n    \"hooks\": { // none yet\n    },\n    \"a\": \"//\" // why\n}\n// end"},
-		{sessions.Gemini, ".gemini/settings.json", "{ /* empty */\n}"},
-		{sessions.Codex, ".codex/hooks.json", `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "mine"}]}]}}`},
-		{sessions.Codex, ".codex/config.toml", "\ufeff# mine\r\nmodel = 'x' # why\r\n\r\n[mcp_servers.other]\r\ncommand = \"o\"\r\n"},
-		{sessions.Codex, ".codex/config.toml", "note = '''\n[mcp_servers.ulika]\n'''\nmcp_servers.other.command = 'o'\n# last\n"},
+		{claude.Program{}, ".claude/settings.json", "{}\n"},
+		{claude.Program{}, ".claude/settings.json", `{"permissions":{"allow":["Bash(ls *)"]},"n":1.0}`},
+		{claude.Program{}, ".claude/settings.json", "\ufeff{\r\n\t\"permissions\": {\r\n\t\t\"deny\": [\"x\"]\r\n\t}\r\n}\r\n"},
+		{gemini.Program{}, ".gemini/settings.json",
+			"// mine\n{\n    \"hooks\": { // none yet\n    },\n    \"a\": \"//\" // why\n}\n// end"},
+		{gemini.Program{}, ".gemini/settings.json", "{ /* empty */\n}"},
+		{codex.Program{}, ".codex/hooks.json",
+			`{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "mine"}]}]}}`},
+		{codex.Program{}, ".codex/config.toml",
+			"\ufeff# mine\r\nmodel = 'x' # why\r\n\r\n[mcp_servers.other]\r\ncommand = \"o\"\r\n"},
+		{codex.Program{}, ".codex/config.toml",
+			"note = '''\n[mcp_servers.ulika]\n'''\nmcp_servers.other.command = 'o'\n# last\n"},
 	} {
 		m := newMachine(t)
 		m.write("dotfiles/file", c.content)
-		m.write("."+string(c.program)+"/other", "")
+		m.write("."+c.program.Name()+"/other", "")
 		must(t, os.Symlink(m.root+"/dotfiles/file", m.root+"/"+c.name))
 		s := m.site(c.program)
 		m.plug(s)
 		plugged := m.read("dotfiles/file")
-		if !strings.Contains(plugged, "mine/ulika") || strings.Contains(c.content, "\r") && strings.Count(plugged, "\r\n") != strings.Count(plugged, "\n") {
+		if !strings.Contains(plugged, "mine/ulika") ||
+			strings.Contains(c.content, "\r") && strings.Count(plugged, "\r\n") != strings.Count(plugged, "\n") {
 			t.Errorf("%q became %q", c.content, plugged)
 		}
 		if edits, granted := m.plug(s); len(edits)+len(granted.Lines) > 0 {
-			t.Errorf("a second run changed %s: %s", editedNames(edits), granted)
+			t.Errorf("a second run changed %s: %s", edits.Paths(), granted)
 		}
-		_, err := s.apply(disk.Disk{}, s.agent().unplug())
-		if must(t, err); m.read("dotfiles/file") != c.content {
+		_, err := s.apply(disk.Disk{}, s.installer().Unplug())
+		must(t, err)
+		if m.read("dotfiles/file") != c.content {
 			t.Errorf("%q came back as %q", c.content, m.read("dotfiles/file"))
 		}
 	}
@@ -61,20 +71,21 @@ func TestSettingsComeBackByteForByte(t *testing.T) {
 
 func TestAFileThatCannotBeEditedIsNamed(t *testing.T) {
 	for _, c := range []struct {
-		program             sessions.Program
+		program             program.Program
 		name, content, want string
 	}{
-		{sessions.Codex, ".codex/config.toml", "a = 1\nb = \n", "line 2"},
-		{sessions.Codex, ".codex/config.toml", "mcp_servers = {}\n", "inline"},
-		{sessions.Codex, ".codex/hooks.json", "{\n// no\n}", "line 2"},
-		{sessions.Gemini, ".gemini/settings.json", `{"hooks": {"AfterTool": 1}}`, "hooks.AfterTool should begin with ["},
-		{sessions.Claude, ".claude.json", "[]", "array"},
+		{codex.Program{}, ".codex/config.toml", "a = 1\nb = \n", "line 2"},
+		{codex.Program{}, ".codex/config.toml", "mcp_servers = {}\n", "inline"},
+		{codex.Program{}, ".codex/hooks.json", "{\n// no\n}", "line 2"},
+		{gemini.Program{}, ".gemini/settings.json", `{"hooks": {"AfterTool": 1}}`, "hooks.AfterTool should begin with ["},
+		{claude.Program{}, ".claude.json", "[]", "array"},
 	} {
 		m := newMachine(t)
 		m.write(c.name, c.content)
 		s := m.site(c.program)
-		_, err := s.apply(disk.Disk{}, s.agent().plugIn())
-		if err == nil || !strings.Contains(err.Error(), c.name) || !strings.Contains(err.Error(), c.want) || disk.Exists(s.path(skillFile)) {
+		_, err := s.apply(disk.Disk{}, s.installer().PlugIn())
+		if err == nil || !strings.Contains(err.Error(), c.name) || !strings.Contains(err.Error(), c.want) ||
+			disk.Exists(filepath.Join(s.installer().Folder(), settings.SkillFile)) {
 			t.Errorf("%q: %v", c.content, err)
 		}
 	}
@@ -82,9 +93,11 @@ func TestAFileThatCannotBeEditedIsNamed(t *testing.T) {
 
 func TestAnEarlierReleasesHooksGetTheNewEvents(t *testing.T) {
 	m := newMachine(t)
-	m.write(".claude/settings.json", `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"/old/ulika hook","timeout":30}]}]}}`)
-	m.plug(m.site(sessions.Claude))
-	if got := m.read(".claude/settings.json"); strings.Contains(got, "/old/") || strings.Count(got, ` hook"`) != len(hook.Events(sessions.Claude)) {
+	m.write(".claude/settings.json",
+		`{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"/old/ulika hook","timeout":30}]}]}}`)
+	m.plug(m.site(claude.Program{}))
+	got := m.read(".claude/settings.json")
+	if strings.Contains(got, "/old/") || strings.Count(got, ` hook"`) != len(claude.Program{}.Events()) {
 		t.Error(got)
 	}
 }
@@ -93,9 +106,10 @@ func TestAnEarlierReleasesHooksGetTheNewEvents(t *testing.T) {
 func TestCodexTrustsOnlyOurHooksByItsOwnHash(t *testing.T) {
 	m := newMachine(t)
 	m.write(".codex/hooks.json", `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"mine"}]}]}}`)
-	m.plug(site{program: sessions.Codex, env: m.env, ulika: "/usr/bin/ulika"})
+	m.plug(site{settings.Site{Env: m.env, Ulika: "/usr/bin/ulika"}, codex.Program{}})
 	if got := m.read(".codex/config.toml"); strings.Contains(got, "session_start:0:0") ||
-		!strings.Contains(got, "session_start:1:0\"]\ntrusted_hash = \"sha256:a0b36db94d854a31296f0d186e5f082ba2118252c5be016f1d51502add713160\"") {
+		!strings.Contains(got, "session_start:1:0\"]\ntrusted_hash = "+
+			"\"sha256:a0b36db94d854a31296f0d186e5f082ba2118252c5be016f1d51502add713160\"") {
 		t.Error(got)
 	}
 }
@@ -138,23 +152,25 @@ func TestNoRightIsGrantedWithoutAYes(t *testing.T) {
 	m.doctorSays(in.Program, "warn  agents     Codex is plugged in, but its hooks have never fired")
 
 	in.Consent = Consent{Yes: true, Ask: func(string, bool) bool { return true }}
-	if m.setup(in); m.open(m.root + "/.ulika").Finish {
+	m.setup(in)
+	if m.open(m.root + "/.ulika").Finish {
 		t.Error("--yes turned finish on")
 	}
 	in.Consent.Yes = false
-	if m.setup(in); !m.open(m.root + "/.ulika").Finish {
+	m.setup(in)
+	if !m.open(m.root + "/.ulika").Finish {
 		t.Error("finish was agreed to, and is off")
 	}
 }
 
 func TestNoRuleAllowsTrust(t *testing.T) {
 	m := newMachine(t)
-	for program, rules := range map[sessions.Program]string{
-		sessions.Claude: ".claude/settings.json",
-		sessions.Codex:  ".codex/" + codexRulesFile,
-		sessions.Gemini: ".gemini/" + geminiPolicyFile,
+	for p, rules := range map[program.Program]string{
+		claude.Program{}: ".claude/settings.json",
+		codex.Program{}:  ".codex/rules/ulika.rules",
+		gemini.Program{}: ".gemini/policies/ulika.toml",
 	} {
-		m.plug(m.site(program))
+		m.plug(m.site(p))
 		if got := m.read(rules); !strings.Contains(got, "decide") || strings.Contains(got, "trust") {
 			t.Errorf("%s:\n%s", rules, got)
 		}

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/agents/claude"
 	"ulika/internal/agents/hook"
-	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/program"
 	"ulika/internal/app"
-	"ulika/internal/chat"
 	"ulika/internal/chat/outbox"
 	"ulika/internal/config"
 	"ulika/internal/sys/command"
@@ -49,17 +49,25 @@ func Demo(ctx context.Context, language, path string, out io.Writer) error {
 		return err
 	}
 	defer remove()
-	env := func(name string) string { return map[string]string{"HOME": scratch, "PATH": path}[name] }
+	variables := map[string]string{"HOME": scratch, "PATH": path}
+	env := func(name string) string { return variables[name] }
 	dir := config.HomeDir(env)
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	d := &demo{ctx: ctx, russian: language == "ru", hasGit: len(command.OnPath(env, "git")) > 0, now: time.Date(2026, 8, 4, 8, 0, 0, 0, time.UTC)}
+	d := &demo{
+		ctx:     ctx,
+		russian: language == "ru",
+		hasGit:  len(command.OnPath(env, "git")) > 0,
+		now:     time.Date(2026, 8, 4, 8, 0, 0, 0, time.UTC),
+	}
 	d.phone = &phone{out: out, clock: func() time.Time { return d.now }}
-	settings := fmt.Appendf(nil, "timezone = \"UTC\"\nlanguage = %q\nhome = %t\n[telegram]\nowner = %d\n", language, d.hasGit, demoOwner)
+	settings := fmt.Appendf(nil, "timezone = \"UTC\"\nlanguage = %q\nhome = %t\n[telegram]\nowner = %d\n",
+		language, d.hasGit, demoOwner)
 	d.err = os.WriteFile(filepath.Join(dir, config.FileName), settings, disk.Public)
 	d.app = app.New(config.Load(dir, env, disk.Disk{}), d.phone.clock, out)
-	d.app.Sender, d.app.Inbox = d.phone, d.phone
+	d.app.Sender = d.phone
+	d.app.Inbox = d.phone
 	if d.app.Sandbox.Check(ctx) != nil { // the commands are the demo's own, and so is the list that trusts them
 		d.do(d.app.Executor().Trust.Obey(ctx, trust.Order{All: true}))
 	}
@@ -77,7 +85,9 @@ func (d *demo) play() {
 		"gateway": "down", "test-pay.sh": "grep -qx up gateway && echo pay=ok || echo pay=broken",
 		"prices": "bread 100", "test-discount.sh": "read item price < prices; echo discount=$((100 - price))",
 	})
-	blog := d.project("blog", map[string]string{"feed": "empty", "test-feed.sh": "grep -qx posts feed && echo feed=ok || echo feed=empty"})
+	blog := d.project("blog", map[string]string{
+		"feed": "empty", "test-feed.sh": "grep -qx posts feed && echo feed=ok || echo feed=empty",
+	})
 	pay := shop.record(d.in("Fix the pay button", "Починить кнопку оплаты"), "pay=ok", "sh test-pay.sh")
 	discount := shop.record(d.in("Take 10% off the bread", "Скидка 10% на хлеб"), "discount=10", "sh test-discount.sh")
 	feed := blog.record(d.in("Add an RSS feed", "Добавить RSS-ленту"), "feed=ok", "sh test-feed.sh")
@@ -138,7 +148,7 @@ func (d *demo) project(name string, files map[string]string) worker {
 	w := worker{demo: d, dir: d.app.Dir}
 	if d.hasGit {
 		w.dir = filepath.Join(d.app.Env("HOME"), name)
-		d.do(nil, os.Mkdir(w.dir, 0o700))
+		d.check(os.Mkdir(w.dir, 0o700))
 	}
 	d.git(w.dir, "init")
 	d.git(w.dir, "symbolic-ref", "HEAD", "refs/heads/main")
@@ -151,8 +161,10 @@ func (d *demo) project(name string, files map[string]string) worker {
 
 // record makes a task that the owner asked for, and returns its id.
 func (w worker) record(title, check, verify string) string {
-	made, err := w.New(w.demo.ctx, work.NewInput{Title: title, Check: check, Verify: verify, Src: ledger.SrcOwner, Anchor: "msg:1001/7"})
-	w.demo.do(nil, err)
+	made, err := w.New(w.demo.ctx, work.NewInput{
+		Title: title, Check: check, Verify: verify, Src: ledger.SrcOwner, Anchor: "msg:1001/7",
+	})
+	w.demo.check(err)
 	return made.ID
 }
 
@@ -162,19 +174,23 @@ func (w worker) done(id string) (work.Result, error) {
 
 func (w worker) commit(files map[string]string) {
 	for name, content := range files {
-		w.demo.do(nil, os.WriteFile(filepath.Join(w.dir, name), []byte(content+"\n"), disk.Public))
+		w.demo.check(os.WriteFile(filepath.Join(w.dir, name), []byte(content+"\n"), disk.Public))
 	}
 	w.demo.git(w.dir, "add", ".")
-	w.demo.git(w.dir, "-c", "user.name=agent", "-c", "user.email=agent@example.com", "commit", "--no-verify", "--no-gpg-sign", "-m", "Work")
+	w.demo.git(w.dir, "-c", "user.name=agent", "-c", "user.email=agent@example.com",
+		"commit", "--no-verify", "--no-gpg-sign", "-m", "Work")
 }
 
 // hook reports an event as Claude Code does. The fields are JSON.
 func (w worker) hook(name, fields string) {
 	d := w.demo
-	event, err := hook.Read(strings.NewReader(fmt.Sprintf(`{"session_id": "demo", "hook_event_name": %q, %s}`, name, fields)))
+	payload := fmt.Sprintf(`{"session_id": "demo", "hook_event_name": %q, %s}`, name, fields)
+	event, err := program.ReadEvent(strings.NewReader(payload))
+	d.check(err)
 	event.Cwd = w.dir
 	open := func() (*app.App, error) { return d.open(), nil }
-	d.do(nil, cmp.Or(err, hook.Hook{Program: sessions.Claude, Dir: d.app.Dir, Now: d.now, Open: open, Out: io.Discard}.Handle(d.ctx, event)))
+	h := hook.Hook{Program: claude.Program{}, Dir: d.app.Dir, Now: d.now, Open: open, Out: io.Discard}
+	d.check(h.Handle(d.ctx, event))
 }
 
 // open returns the home for a caller of its own.
@@ -187,7 +203,8 @@ func (d *demo) git(dir string, args ...string) {
 	if !d.hasGit || d.err != nil {
 		return
 	}
-	if result := d.app.Runner.Exec(d.ctx, nil, append([]string{"git", "-C", dir}, args...)...); result.Outcome != command.OK {
+	result := d.app.Runner.Exec(d.ctx, nil, append([]string{"git", "-C", dir}, args...)...)
+	if result.Outcome != command.OK {
 		d.err = fmt.Errorf("git failed (%s): %s", result.Reason, result.Output)
 	}
 }
@@ -200,7 +217,11 @@ func (d *demo) in(english, russian string) string {
 	return english
 }
 
-func (d *demo) do(_ any, err error) { d.err = cmp.Or(d.err, err) }
+// check keeps the first error.
+func (d *demo) check(err error) { d.err = cmp.Or(d.err, err) }
+
+// do is check for a call whose result is not needed.
+func (d *demo) do(_ any, err error) { d.check(err) }
 
 func (d *demo) tell(words string) {
 	if d.err == nil {
@@ -210,7 +231,8 @@ func (d *demo) tell(words string) {
 
 // answer shows the first line of what the agent is told.
 func (d *demo) answer(result work.Result, err error) {
-	if d.do(nil, err); d.err == nil {
+	d.check(err)
+	if d.err == nil {
 		first, _, _ := strings.Cut(result.Text, "\n")
 		d.phone.print("  ", first+"\n")
 	}
@@ -220,8 +242,12 @@ func (d *demo) answer(result work.Result, err error) {
 func (d *demo) until(clock string) {
 	const step = 30 * time.Minute
 	end, err := time.Parse(time.DateOnly+"15:04", d.now.Format(time.DateOnly)+clock)
-	for d.do(nil, err); d.now.Before(end) && d.err == nil; {
-		d.now = d.now.Add(min(step-d.now.Sub(d.now.Truncate(step)), end.Sub(d.now)))
+	d.check(err)
+	for d.now.Before(end) && d.err == nil {
+		d.now = d.now.Truncate(step).Add(step)
+		if d.now.After(end) {
+			d.now = end
+		}
 		_, err := d.app.RunTick(d.ctx)
 		d.err = errors.Join(err, d.ctx.Err())
 	}
@@ -232,46 +258,4 @@ func (d *demo) alert(percent int) {
 		Key: "disk", What: fmt.Sprintf(d.in("The disk is %d%% full", "Диск заполнен на %d%%"), percent),
 		Risk: d.in("the shop stops taking orders", "магазин перестанет принимать заказы"), Fix: "journalctl --vacuum-size=200M",
 	}))
-}
-
-// A phone is the demo's stand-in for the owner's: a chat.Sender and a chat.Inbox on the terminal.
-type phone struct {
-	out     io.Writer
-	clock   func() time.Time
-	lastID  int64
-	written []chat.Message
-}
-
-func (p *phone) print(prefix, lines string) {
-	for line := range strings.Lines(lines) {
-		fmt.Fprint(p.out, prefix, line)
-	}
-	fmt.Fprintln(p.out)
-}
-
-func (p *phone) show(who, text string) {
-	p.lastID++
-	fmt.Fprintf(p.out, "  ┌─ %s, %s\n", who, p.clock().Format("15:04"))
-	p.print("  │ ", text+"\n")
-}
-
-// write is the owner writing.
-func (p *phone) write(text string) {
-	p.show("you", text)
-	p.written = append(p.written, chat.Message{Chat: demoOwner, ID: p.lastID, Date: p.clock(), From: chat.User{ID: demoOwner}, Text: text})
-}
-
-func (p *phone) Send(_ context.Context, message chat.Outgoing) (chat.Receipt, error) {
-	p.show("ulika", message.Text.Plain())
-	return chat.Receipt{Ref: chat.Ref(message.Chat, p.lastID), Date: p.clock()}, nil
-}
-
-func (p *phone) Fetch(_ context.Context, keep func([]chat.Message) error) (time.Time, error) {
-	return p.clock(), keep(p.written) // the journal takes each message once
-}
-
-func (p *phone) Wait(context.Context) (bool, error) { return false, nil }
-
-func (p *phone) Me(context.Context) (chat.Bot, error) {
-	return chat.Bot{Username: "demo_bot", Clock: p.clock()}, nil
 }

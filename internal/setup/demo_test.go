@@ -11,6 +11,9 @@ import (
 
 func played(t *testing.T, path string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("the demo starts many processes")
+	}
 	var out strings.Builder
 	must(t, Demo(t.Context(), "en", path, &out))
 	return out.String()
@@ -35,7 +38,8 @@ func TestTheDemoPlaysWithoutGit(t *testing.T) {
 		must(t, os.Symlink(program, filepath.Join(path, name)))
 	}
 	demo := played(t, path)
-	for _, want := range []string{"git is not installed", "✅ Fix the pay button", "its test was changed", "Did not hold", "Undone"} {
+	for _, want := range []string{"git is not installed", "✅ Fix the pay button",
+		"its test was changed", "Did not hold", "Undone"} {
 		if !strings.Contains(demo, want) {
 			t.Errorf("want %q in:\n%s", want, demo)
 		}

@@ -54,7 +54,8 @@ type Diagnosis struct {
 func (d Diagnosis) String() string {
 	var lines []string
 	for _, f := range d.Findings {
-		if lines = append(lines, fmt.Sprintf("%-4s  %-9s  %s", strings.Replace(f.Level, red, "RED", 1), f.Check, f.Text)); f.Fix != "" {
+		lines = append(lines, fmt.Sprintf("%-4s  %-9s  %s", strings.Replace(f.Level, red, "RED", 1), f.Check, f.Text))
+		if f.Fix != "" {
 			lines = append(lines, fmt.Sprintf("%17sfix: %s", "", f.Fix))
 		}
 	}
@@ -79,9 +80,14 @@ func Doctor(ctx context.Context, a *app.App, timer Timer) (Diagnosis, error) {
 		run  func(context.Context) (healthy string)
 	}
 	checks := []check{
-		{"settings", d.settings}, {"templates", d.templates}, {"ledger", d.ledger}, {"telegram", d.telegram}, {"timer", d.ticking},
-		{"jobs", d.jobs}, {"alerts", d.alerts}, {"hearing", d.hearing}, {"git", d.git}, {"disk", d.space}, {"agents", d.agents},
+		{"settings", d.settings}, {"templates", d.templates}, {"ledger", d.ledger},
+		{"telegram", d.telegram}, {"timer", d.ticking},
+		{"jobs", d.jobs}, {"alerts", d.alerts}, {"git", d.git}, {"disk", d.space}, {"agents", d.agents},
 		{"sandbox", d.sandbox},
+	}
+	// A user who has not set these up is not told of them.
+	if a.Feed || disk.Exists(a.Path(a.Hear.OurBots)) {
+		checks = append(checks, check{"hearing", d.hearing})
 	}
 	if a.RunsServer != "" {
 		checks = append(checks, check{"runs", d.runs})
@@ -163,7 +169,8 @@ func (d *doctor) ledger(ctx context.Context) string {
 		d.found(warning, "no line makes these, although they have events: "+strings.Join(orphans, ", "),
 			"run `ulika sync`, or restore their first lines from git")
 	}
-	if lost, err := d.app.Agent().LostLines(ctx); err != nil && d.app.Git().Distrusted(ctx) {
+	lost, err := d.app.Agent().LostLines(ctx)
+	if err != nil && d.app.Git().Distrusted(ctx) {
 		d.found(warning, "it cannot be compared with git's copy, since git refuses the repository", "see the finding about git")
 	} else if err != nil {
 		d.fault("it cannot be compared with git's copy: "+err.Error(), "run `git status` here, and mend what it says")
@@ -180,7 +187,8 @@ func (d *doctor) telegram(ctx context.Context) string {
 	if d.app.Printing() {
 		d.found(warning, "there is no token, so messages go to the terminal and no question's clock starts", "run `ulika pair`")
 		return ""
-	} else if err := d.box.Unready; err != nil {
+	}
+	if err := d.box.Unready; err != nil {
 		d.fault(err.Error(), "run `ulika pair`")
 	}
 	client, ok := d.app.Sender.(*telegram.Client)
@@ -189,7 +197,8 @@ func (d *doctor) telegram(ctx context.Context) string {
 	}
 	bot, err := client.Me(ctx)
 	if err != nil {
-		if cause, fix := chat.Parts(err); chat.ClassOf(err).Lasting() {
+		cause, fix := chat.Parts(err)
+		if chat.ClassOf(err).Lasting() {
 			d.found(red, "the token was not accepted: "+cause, fix)
 		} else {
 			d.found(red, "the bot cannot be reached: "+cause, "check this machine's network and proxy; the tick keeps trying")
@@ -208,7 +217,8 @@ func (d *doctor) telegram(ctx context.Context) string {
 		d.fault(err.Error(), "")
 	}
 	if d.app.Group() && !bot.ReadsGroups {
-		d.found(warning, "the bot is in privacy mode, so unless it is an admin of the group it gets only commands and replies to its messages",
+		d.found(warning, "the bot is in privacy mode, so unless it is an admin of the group "+
+			"it gets only commands and replies to its messages",
 			"make it an admin, or turn /setprivacy off with @BotFather and add it to the group again")
 	}
 	hooked, _ := client.HasWebhook(ctx) // the tick reports a failed call
@@ -230,13 +240,16 @@ func (d *doctor) ticking(ctx context.Context) string {
 	if !d.app.TicksHere() {
 		return "it runs on " + d.app.TickHost
 	}
-	pulse, kind := d.app.Memory().Pulse, d.timer.Installed(ctx)
-	fix := map[string]string{
-		"systemd": "run `ulika install` again; `systemctl status " + d.timer.Name() + ".service` " +
-			"(with --user unless you are root) has its log",
-		"cron": "check that the cron daemon runs, and try `ulika tick` by hand",
-		"":     "run `ulika install`, or keep `ulika run` going",
-	}[kind]
+	pulse := d.app.Memory().Pulse
+	kind := d.timer.Installed(ctx)
+	fix := "run `ulika install`, or keep `ulika run` going"
+	switch kind {
+	case "systemd":
+		fix = "run `ulika install` again; `systemctl status " + d.timer.Name() + ".service` " +
+			"(with --user unless you are root) has its log"
+	case "cron":
+		fix = "check that the cron daemon runs, and try `ulika tick` by hand"
+	}
 	switch {
 	case pulse.Overdue(d.app.Now()):
 		d.found(red, "the tick has not run since "+pulse.Last.In(d.app.Zone).Format("Mon 02.01 15:04"), fix)
@@ -285,9 +298,7 @@ func (d *doctor) alerts(context.Context) string {
 
 func (d *doctor) hearing(ctx context.Context) string {
 	gate, err := d.app.Listener(nil, nil, false).Gate(ctx)
-	if errors.Is(err, fs.ErrNotExist) && !d.app.Feed {
-		return "people only: no bot is heard, since there is no " + d.app.Hear.OurBots
-	} else if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
 		d.found(warning, "no bot is heard, since there is no "+d.app.Hear.OurBots, "`ulika init --examples` writes one to edit")
 	} else if err != nil {
 		d.fault("no bot is heard: "+err.Error(), "mend "+d.app.Hear.OurBots)

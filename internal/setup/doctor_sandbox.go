@@ -27,7 +27,8 @@ func (d *doctor) sandbox(ctx context.Context) string {
 			"if you trust it: "+stored.Fix)
 	}
 	if len(untrusted) > most {
-		d.found(warning, fmt.Sprintf("%d more commands may need trust", len(untrusted)-most), "deal with those above, and run doctor again")
+		d.found(warning, fmt.Sprintf("%d more commands may need trust", len(untrusted)-most),
+			"deal with those above, and run doctor again")
 	}
 	return fmt.Sprintf("it works, and %d commands are trusted", len(list.Grants))
 }

@@ -56,12 +56,15 @@ type homeSetup struct {
 func Home(ctx context.Context, env func(string) string, open func(dir string) *app.App, in HomeInput) (HomeResult, error) {
 	s := &homeSetup{HomeInput: in, HomeResult: HomeResult{Home: config.HomeDir(env), Left: []string{}}}
 	if s.Home == "" {
-		return HomeResult{}, ledger.Refuse("HOME does not name your folder, so there is nowhere for ~/.ulika; set it to an absolute path")
-	} else if err := s.makeFolder(env, open); err != nil {
+		return HomeResult{}, ledger.Refuse("HOME does not name your folder, so there is nowhere for ~/.ulika; " +
+			"set it to an absolute path")
+	}
+	if err := s.makeFolder(env, open); err != nil {
 		return HomeResult{}, err
 	}
 	if builtByGoRun(in.Program) {
-		s.leave("`go run` leaves no program for the timer or an agent to start: run `go install ./cmd/ulika`, then `ulika setup`.")
+		s.leave("`go run` leaves no program for the timer or an agent to start: " +
+			"run `go install ./cmd/ulika`, then `ulika setup`.")
 	} else {
 		s.plugIn() // before the pairing, which the user may break off
 	}
@@ -69,7 +72,11 @@ func Home(ctx context.Context, env func(string) string, open func(dir string) *a
 		s.leave("Agents' commands cannot run yet: %v.", err)
 	}
 	if err := s.connect(ctx); err != nil {
-		s.leave("Pair a bot%s: %v.", text.If(!in.NoTimer, ", which the timer waits for"), err)
+		if in.NoTimer {
+			s.leave("Pair a bot: %v.", err)
+		} else {
+			s.leave("Pair a bot, which the timer waits for: %v.", err)
+		}
 	} else if !in.NoTimer && !builtByGoRun(in.Program) {
 		if err := s.installTimer(ctx); err != nil {
 			s.leave("Finish the timer: %v.", err)
@@ -91,16 +98,19 @@ func (s *homeSetup) makeFolder(env func(string) string, open func(dir string) *a
 	zone, language, err := zoneAndLanguage(env, s.Zone, s.Language)
 	if err != nil {
 		return err
-	} else if err := os.MkdirAll(s.Home, 0o700); err != nil { // it will hold the words of every project
+	}
+	if err := os.MkdirAll(s.Home, 0o700); err != nil { // it will hold the words of every project
 		return err
 	}
 	w := &config.Workspace{Dir: s.Home, Env: env}
-	made, err := w.Disk.Create(w.Path(config.FileName), []byte(newSettings(zone, language, "home = true # items belong to projects\n")), disk.Public)
+	content := newSettings(zone, language, "home = true # items belong to projects\n")
+	made, err := w.Disk.Create(w.Path(config.FileName), []byte(content), disk.Public)
 	if err != nil {
 		return err
 	}
 	_, err = w.Disk.Create(w.Path(config.LedgerPath), nil, disk.Public)
-	if err = errors.Join(err, mergeByUnion(w, &Log{}), addLines(w, &Log{}, ".gitignore", text.Lines(file("gitignore-home")))); err != nil {
+	err = errors.Join(err, mergeByUnion(w, &Log{}), addLines(w, &Log{}, ".gitignore", text.Lines(file("gitignore-home"))))
+	if err != nil {
 		return err
 	}
 	a := open(s.Home)
@@ -117,7 +127,11 @@ func (s *homeSetup) makeFolder(env func(string) string, open func(dir string) *a
 		err = errors.Join(err, setLanguage(a.Workspace, language))
 	}
 	s.app = open(s.Home)
-	s.say("%s %s (%s, %s).", cmp.Or(text.If(made, "Made the home,"), "The home is"), s.Home, s.app.Zone, s.app.Language)
+	opening := "The home is"
+	if made {
+		opening = "Made the home,"
+	}
+	s.say("%s %s (%s, %s).", opening, s.Home, s.app.Zone, s.app.Language)
 	return err
 }
 
@@ -140,14 +154,14 @@ func (s *homeSetup) plugIn() {
 		}
 		found = true
 		name := site.program.Title()
-		edits, err := site.apply(s.app.Disk, site.agent().plugIn())
+		edits, err := site.apply(s.app.Disk, site.installer().PlugIn())
 		if err != nil {
 			s.leave("Plug in %s: %v.", name, err)
 			continue
 		} else if len(edits) == 0 {
 			s.say("%s is plugged in.", name)
 		} else {
-			s.say("Plugged in %s, from its next session: %s.", name, editedNames(edits))
+			s.say("Plugged in %s, from its next session: %s.", name, edits.Paths())
 		}
 		missing, err := site.missingRights()
 		if err != nil {
@@ -222,9 +236,11 @@ func (s *homeSetup) keepGivenToken(ctx context.Context) error {
 	a := s.app
 	if strings.TrimSpace(a.Env("ULIKA_TOKEN")) == "" {
 		return nil
-	} else if a.BadToken != nil {
+	}
+	if a.BadToken != nil {
 		return a.BadToken
-	} else if err := checkClaim(a); err != nil {
+	}
+	if err := checkClaim(a); err != nil {
 		return err
 	}
 	if _, err := a.Inbox.Me(ctx); chat.ClassOf(err) == chat.BadToken {

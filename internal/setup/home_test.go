@@ -6,19 +6,23 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
 
-	"ulika/internal/agents/hook"
-	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/claude"
+	"ulika/internal/agents/settings"
 	"ulika/internal/app"
 	"ulika/internal/chat/telegram/telegramtest"
 	"ulika/internal/config"
 	"ulika/internal/sys/disk"
 )
+
+// fakeCrontab keeps its table in the home folder.
+const fakeCrontab = "#!/bin/sh\nif [ \"$1\" = -l ]; then cat ~/table; else cp \"$1\" ~/table; fi\n"
 
 // A machine has a HOME, a crontab and a Telegram of its own.
 type machine struct {
@@ -34,7 +38,7 @@ func newMachine(t *testing.T) *machine {
 	t.Helper()
 	m := &machine{T: t, root: t.TempDir() + "/it's 100%", now: time.Date(2026, 8, 4, 12, 0, 0, 0, time.UTC), screen: io.Discard}
 	m.write("table", "")
-	must(t, disk.Disk{}.Write(m.root+"/bin/crontab", []byte("#!/bin/sh\nif [ \"$1\" = -l ]; then cat ~/table; else cp \"$1\" ~/table; fi\n"), 0o755))
+	must(t, disk.Disk{}.Write(m.root+"/bin/crontab", []byte(fakeCrontab), 0o755))
 	t.Setenv("PATH", m.root+"/bin:"+os.Getenv("PATH"))
 	m.telegram = telegramtest.New(m.now)
 	api := httptest.NewServer(m.telegram)
@@ -60,6 +64,9 @@ func (m *machine) read(name string) string {
 
 func (m *machine) setup(in HomeInput) HomeResult {
 	m.Helper()
+	if testing.Short() {
+		m.Skip("a whole setup starts git and the sandbox")
+	}
 	in.Cron = true
 	result, err := Home(m.Context(), m.env, m.open, in)
 	must(m.T, err)
@@ -78,8 +85,9 @@ func TestUninstallTakesOutAllThatSetupPutIn(t *testing.T) {
 	m := newMachine(t)
 	m.vars["ULIKA_TOKEN"], m.vars["ULIKA_OWNER"] = telegramtest.Token, "1001"
 	theirs := map[string]string{
-		".claude/settings.json": `{"z":12345678901234567890,"hooks":{"Stop":[{"hooks":[{"type":"command","command":"mine.sh"}]}]}}`,
-		".claude.json":          `{"history":"\ud83d <` + strings.Repeat("x", 2<<20) + `","mcpServers":{"mine":{"command":"m"}}}`,
+		".claude/settings.json": `{"z":12345678901234567890,` +
+			`"hooks":{"Stop":[{"hooks":[{"type":"command","command":"mine.sh"}]}]}}`,
+		".claude.json": `{"history":"\ud83d <` + strings.Repeat("x", 2<<20) + `","mcpServers":{"mine":{"command":"m"}}}`,
 	}
 	for name, content := range theirs {
 		m.write(name, content)
@@ -88,21 +96,26 @@ func TestUninstallTakesOutAllThatSetupPutIn(t *testing.T) {
 	must(t, disk.Disk{}.Write(program, []byte("#!/bin/sh\necho \"$@\"\n"), 0o755))
 	m.setup(HomeInput{Program: m.root + "/old bin/ulika"})
 	m.doctorSays(program, "old bin/ulika, which is gone")
-	if result := m.setup(HomeInput{Program: program, Consent: Consent{Yes: true}}); len(result.Left) > 0 || len(m.telegram.Sent()) != 1 {
+	result := m.setup(HomeInput{Program: program, Consent: Consent{Yes: true}})
+	if len(result.Left) > 0 || len(m.telegram.Sent()) != 1 {
 		t.Errorf("%d messages, after:\n%s", len(m.telegram.Sent()), result)
 	}
 	m.doctorSays(program, "Claude Code is plugged in")
-	settings := m.read(".claude/settings.json")
-	out, err := exec.CommandContext(t.Context(), "sh", "-c", gjson.Get(settings, "hooks.Stop.1.hooks.0.command").Str).Output()
-	if err != nil || string(out) != "hook\n" || strings.Count(settings, "new bin/ulika' hook") != len(hook.Events(sessions.Claude)) || strings.Contains(settings+m.read("table"), "old bin") ||
-		gjson.Get(m.read(".claude.json"), "mcpServers.ulika.command").Str != program || m.read(".claude/"+skillFile) == "" {
-		t.Errorf("the hook gave %q (%v), and the settings are:\n%s", out, err, settings)
+	plugged := m.read(".claude/settings.json")
+	out, err := exec.CommandContext(t.Context(), "sh", "-c", gjson.Get(plugged, "hooks.Stop.1.hooks.0.command").Str).Output()
+	if err != nil || string(out) != "hook\n" ||
+		strings.Count(plugged, "new bin/ulika' hook") != len(claude.Program{}.Events()) ||
+		strings.Contains(plugged+m.read("table"), "old bin") ||
+		gjson.Get(m.read(".claude.json"), "mcpServers.ulika.command").Str != program ||
+		m.read(".claude/"+settings.SkillFile) == "" {
+		t.Errorf("the hook gave %q (%v), and the settings are:\n%s", out, err, plugged)
 	}
 
 	home, other := m.open(m.root+"/.ulika"), m.open(t.TempDir())
 	must(t, home.BotClaim().Take(t.Context()))
 	_, err = Uninstall(t.Context(), other, NewTimer(other, program))
-	if must(t, err); m.read(".claude/settings.json") != settings || checkClaim(other) == nil {
+	must(t, err)
+	if m.read(".claude/settings.json") != plugged || checkClaim(other) == nil {
 		t.Error("another workspace's uninstall touched the home's")
 	}
 	_, err = Uninstall(t.Context(), home, NewTimer(home, program))
@@ -126,14 +139,20 @@ func TestSetupPairsOnceAtATerminal(t *testing.T) {
 	go func() {
 		for lines := bufio.NewScanner(output); lines.Scan(); {
 			if _, code, found := strings.Cut(lines.Text(), "?start="); found {
-				m.telegram.Write("message", "/start "+code, map[string]any{"chat": map[string]any{"id": 77}, "from": map[string]any{"id": 77}})
+				owner := map[string]any{"id": 77}
+				m.telegram.Write("message", "/start "+code, map[string]any{"chat": owner, "from": owner})
 			}
 		}
 	}()
 	asked := 0
+	askToken := func() string {
+		asked++
+		return telegramtest.Token
+	}
 	for range 2 {
-		result := m.setup(HomeInput{Program: "/usr/bin/ulika", Consent: Consent{Yes: true}, AskToken: func() string { asked++; return telegramtest.Token }})
-		if asked != 1 || len(result.Left) > 0 || !strings.Contains(result.String(), "user 77") || strings.Count(m.read("table"), "\n") != 1 {
+		result := m.setup(HomeInput{Program: "/usr/bin/ulika", Consent: Consent{Yes: true}, AskToken: askToken})
+		if asked != 1 || len(result.Left) > 0 || !strings.Contains(result.String(), "user 77") ||
+			strings.Count(m.read("table"), "\n") != 1 {
 			t.Fatalf("asked %d times:\n%s", asked, result)
 		}
 	}
@@ -144,12 +163,14 @@ func TestSetupFollowsAMovedConfigAndLeavesABrokenOneAlone(t *testing.T) {
 	m.vars["CLAUDE_CONFIG_DIR"] = m.root + "/moved"
 	m.write("moved/settings.json", "{,}")
 	in := HomeInput{Program: "/usr/bin/ulika", NoTimer: true}
-	if result := m.setup(in); !strings.Contains(result.Left[0], "settings.json cannot be read") || m.read("moved/.claude.json") != "" {
+	if result := m.setup(in); !strings.Contains(result.Left[0], "settings.json cannot be read") ||
+		m.read("moved/.claude.json") != "" {
 		t.Error(result)
 	}
 	m.write("moved/settings.json", `{"hooks":{"Stop":[{"hooks":[{"command":"nice ulika hook"}]}]}}`)
 	m.setup(in)
-	if strings.Count(m.read("moved/settings.json"), "ulika hook") != len(hook.Events(sessions.Claude)) || m.read("moved/.claude.json") == "" || disk.Exists(m.root+"/.claude") {
+	if strings.Count(m.read("moved/settings.json"), "ulika hook") != len(claude.Program{}.Events()) ||
+		m.read("moved/.claude.json") == "" || disk.Exists(m.root+"/.claude") {
 		t.Error(m.read("moved/settings.json"))
 	}
 }
@@ -157,7 +178,8 @@ func TestSetupFollowsAMovedConfigAndLeavesABrokenOneAlone(t *testing.T) {
 func TestAStoredTokenIsIgnoredAndTheUsersFilesAreNot(t *testing.T) {
 	for _, theirs := range []string{"", "*.tmp\n"} {
 		m := newMachine(t)
-		if m.write("shop/data/stock.csv", "x"); theirs != "" {
+		m.write("shop/data/stock.csv", "x")
+		if theirs != "" {
 			m.write("shop/data/.gitignore", theirs)
 		}
 		a := m.open(m.root + "/shop")
@@ -168,4 +190,17 @@ func TestAStoredTokenIsIgnoredAndTheUsersFilesAreNot(t *testing.T) {
 			t.Error(m.read("shop/data/.gitignore"))
 		}
 	}
+}
+
+func TestOnlyWhatIsSetUpIsMentioned(t *testing.T) {
+	m := newMachine(t)
+	said := m.setup(HomeInput{Program: "/usr/bin/ulika", NoTimer: true}).String()
+	a := m.open(m.root + "/.ulika")
+	found, _ := Doctor(t.Context(), a, NewTimer(a, "/usr/bin/ulika"))
+	optional := regexp.MustCompile(`(?im)^\w+ +runs |opencode|\b(hear\w*|voice|pull|opinion|notice|fact|scan-sent)\b`)
+	if all := said + "\n" + found.String(); optional.MatchString(all) {
+		t.Errorf("%q is in:\n%s", optional.FindString(all), all)
+	}
+	m.write(".mila-companion/our-bots.json", "[]")
+	m.doctorSays("/usr/bin/ulika", " hearing ")
 }

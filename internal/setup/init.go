@@ -14,7 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/agents/sessions"
+	"ulika/internal/agents"
+	"ulika/internal/agents/settings"
 	"ulika/internal/config"
 	"ulika/internal/sys/command"
 	"ulika/internal/sys/disk"
@@ -78,7 +79,8 @@ func MachineLanguage(env func(string) string) string {
 
 // zoneAndLanguage checks the owner's, and takes the machine's for those not given.
 func zoneAndLanguage(env func(string) string, zone, language string) (string, string, error) {
-	zone, language = cmp.Or(zone, MachineZone(env)), strings.ToLower(cmp.Or(language, MachineLanguage(env)))
+	zone = cmp.Or(zone, MachineZone(env))
+	language = strings.ToLower(cmp.Or(language, MachineLanguage(env)))
 	if _, err := time.LoadLocation(zone); err != nil {
 		return "", "", ledger.Refuse(`%q is not a time zone; write its full name, such as "Asia/Tashkent"`, text.Short(zone, 40))
 	} else if !slices.Contains(templates.Languages(), language) {
@@ -116,30 +118,16 @@ func Init(ctx context.Context, dir string, env func(string) string, in InitInput
 	if err := spareUsersFiles(ctx, w, repo, &log); err != nil {
 		return log, err
 	}
-	created := []edit{{config.FileName, newSettings(in.Zone, in.Language, branchSetting(dir))}, {config.LedgerPath, ""}}
-	var edits []edit
-	if installed := command.OnPath(env, "ulika"); builtByGoRun(in.Program) && len(installed) > 0 {
-		in.Program = installed[0]
-	}
-	where := site{env: env, ulika: in.Program, workspace: dir}
+	var where site
+	var edits settings.Edits
 	if in.Agent != "" {
-		if where.program, err = sessions.ParseProgram(in.Agent); err != nil {
-			return log, err
-		} else if where.isUsersFolder() {
-			return log, ledger.Refuse("%s holds your settings for every folder; `ulika setup` plugs ulika in there", where.path(""))
-		} else if edits, err = plan(where.agent().plugIn()...); err != nil { // before anything is written
-			return log, err
-		}
-	}
-	if in.Examples {
-		created = append(created, edit{w.Hear.OurBots, file("our-bots.json")}, edit{"TEAM-CONTACTS.md", file("TEAM-CONTACTS.md")})
-	}
-	for _, f := range created {
-		made, err := w.Disk.Create(w.Path(f.name), []byte(f.content), disk.Public)
+		where, edits, err = planPlugIn(dir, env, in) // before anything is written
 		if err != nil {
 			return log, err
 		}
-		log.say("%s %s", cmp.Or(text.If(made, "wrote"), "kept "), f.name)
+	}
+	if err := createFiles(w, in, &log); err != nil {
+		return log, err
 	}
 	if in.Agent != "" {
 		if err := plugWorkspace(w.Disk, where, edits, in.Consent, &log); err != nil {
@@ -157,13 +145,53 @@ func Init(ctx context.Context, dir string, env func(string) string, in InitInput
 	return log, nil
 }
 
+// createFiles writes those of a workspace's files that are missing.
+func createFiles(w *config.Workspace, in InitInput, log *Log) error {
+	type newFile struct{ name, content string }
+	wanted := []newFile{{config.FileName, newSettings(in.Zone, in.Language, branchSetting(w.Dir))}, {config.LedgerPath, ""}}
+	if in.Examples {
+		wanted = append(wanted,
+			newFile{w.Hear.OurBots, file("our-bots.json")}, newFile{"TEAM-CONTACTS.md", file("TEAM-CONTACTS.md")})
+	}
+	for _, f := range wanted {
+		made, err := w.Disk.Create(w.Path(f.name), []byte(f.content), disk.Public)
+		switch {
+		case err != nil:
+			return err
+		case made:
+			log.say("wrote %s", f.name)
+		default:
+			log.say("kept  %s", f.name)
+		}
+	}
+	return nil
+}
+
+// planPlugIn works out the edits that plug a program into a workspace.
+func planPlugIn(dir string, env func(string) string, in InitInput) (site, settings.Edits, error) {
+	p, err := agents.Parse(in.Agent)
+	if err != nil {
+		return site{}, nil, err
+	}
+	s := site{settings.Site{Env: env, Ulika: in.Program, Workspace: dir}, p}
+	if installed := command.OnPath(env, "ulika"); builtByGoRun(s.Ulika) && len(installed) > 0 {
+		s.Ulika = installed[0]
+	}
+	if s.isUsersFolder() {
+		return site{}, nil, ledger.Refuse("%s holds your settings for every folder; `ulika setup` plugs ulika in there",
+			s.installer().Folder())
+	}
+	edits, err := settings.Plan(s.installer().PlugIn()...)
+	return s, edits, err
+}
+
 // plugWorkspace makes the edits that plug a program in, and offers it its rights.
-func plugWorkspace(files disk.Disk, s site, edits []edit, consent Consent, log *Log) error {
-	if err := applyEdits(files, edits, s.newMode()); err != nil {
+func plugWorkspace(files disk.Disk, s site, edits settings.Edits, consent Consent, log *Log) error {
+	if err := edits.Apply(files, s.NewFileMode()); err != nil {
 		return err
 	}
 	for _, e := range edits {
-		log.say("added ulika to %s", strings.TrimPrefix(e.name, s.workspace+"/"))
+		log.say("added ulika to %s", strings.TrimPrefix(e.Path, s.Workspace+"/"))
 	}
 	offers, err := s.missingRights()
 	if err != nil {

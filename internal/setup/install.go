@@ -36,8 +36,10 @@ func (t Timer) Plan(cron bool) (plan Plan, err error) {
 	if cron {
 		plan.Cron, err = t.CronLine()
 		return plan, err
-	} else if strings.ContainsAny(t.Program, "\"'\\\n") {
-		return plan, ledger.Refuse("systemd cannot start a program with a quote or a backslash in its path; move ulika, or use --cron")
+	}
+	if strings.ContainsAny(t.Program, "\"'\\\n") {
+		return plan, ledger.Refuse("systemd cannot start a program with a quote or a backslash in its path; " +
+			"move ulika, or use --cron")
 	}
 	return Plan{Units: t.Units()}, nil
 }
@@ -65,15 +67,19 @@ func startTimer(ctx context.Context, a *app.App, timer Timer, cron bool, log *Lo
 	case a.Sender == nil || a.Owner == 0:
 		return "", ledger.Refuse("the timer needs a bot's token and an owner; run `ulika pair` first")
 	case builtByGoRun(timer.Program):
-		return "", ledger.Refuse("`go run` leaves no program for the timer to start; run `go install ./cmd/ulika`, then `ulika install`")
+		return "", ledger.Refuse("`go run` leaves no program for the timer to start; " +
+			"run `go install ./cmd/ulika`, then `ulika install`")
 	}
 	if host, err = os.Hostname(); err != nil {
 		return "", err
-	} else if err := checkClaim(a); err != nil { // every tick would fail
+	}
+	if err := checkClaim(a); err != nil { // every tick would fail
 		return "", err
-	} else if _, err := a.Inbox.Me(ctx); err != nil {
+	}
+	if _, err := a.Inbox.Me(ctx); err != nil {
 		return "", err
-	} else if err := errors.Join(recordEnvironment(a), recordProxy(a, log)); err != nil {
+	}
+	if err := errors.Join(recordEnvironment(a), recordProxy(a, log)); err != nil {
 		return "", err
 	}
 	if cron {
@@ -98,14 +104,19 @@ func sendTestMessage(ctx context.Context, a *app.App, host string, log *Log) err
 
 // recordEnvironment stores what this shell knows and the timer would not.
 func recordEnvironment(a *app.App) error {
-	return errors.Join(storeToken(a.Workspace, a.Token()), a.Disk.Write(a.Data("path"), []byte(a.Env("PATH")+"\n"), disk.Private), recordSettings(a))
+	return errors.Join(
+		storeToken(a.Workspace, a.Token()),
+		a.Disk.Write(a.Data("path"), []byte(a.Env("PATH")+"\n"), disk.Private),
+		recordSettings(a),
+	)
 }
 
 func recordProxy(a *app.App, log *Log) error {
 	vars, before := proxy.From(a.Env), a.RecordedProxy()
 	if err := a.RecordProxy(vars); err != nil {
 		return err
-	} else if vars != nil {
+	}
+	if vars != nil {
 		log.say("The timer will use this shell's proxy (%s).", vars.Names())
 	} else if before != nil {
 		log.say("This shell has no proxy, so the timer no longer uses one.")
@@ -153,7 +164,8 @@ func (t Timer) startUnits(ctx context.Context, plan Plan, log *Log) error {
 	if err := errors.Join(t.systemctl(ctx, "daemon-reload"), t.systemctl(ctx, "enable", "--now", t.Name()+".timer")); err != nil {
 		return fmt.Errorf("%w; run this from a login shell, or use --cron", err)
 	}
-	if log.say("Started %s.timer.", t.Name()); !t.Lingers(ctx) {
+	log.say("Started %s.timer.", t.Name())
+	if !t.Lingers(ctx) {
 		log.say("WARNING: the timer stops when you log out. Run `loginctl enable-linger`.")
 	}
 	return t.removeCron(ctx, log)

@@ -34,6 +34,9 @@ func awkward(t *testing.T) Timer {
 }
 
 func TestSystemdAcceptsTheUnits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("systemd-analyze is slow")
+	}
 	if _, err := exec.LookPath("systemd-analyze"); err != nil {
 		t.Skip("systemd-analyze is not installed")
 	}
@@ -45,7 +48,8 @@ func TestSystemdAcceptsTheUnits(t *testing.T) {
 			t.Errorf("the folder is not quoted:\n%s", unit.Text)
 		}
 	}
-	if out, err := exec.CommandContext(t.Context(), "systemd-analyze", args...).CombinedOutput(); err != nil || strings.Contains(string(out), "ulika") {
+	out, err := exec.CommandContext(t.Context(), "systemd-analyze", args...).CombinedOutput()
+	if err != nil || strings.Contains(string(out), "ulika") {
 		t.Errorf("%v: %s", err, out)
 	}
 }
@@ -57,7 +61,8 @@ func TestTheCronLineReachesTheShellWhole(t *testing.T) {
 	if strings.Count(line, "%") != strings.Count(line, `\%`) {
 		t.Fatalf("a bare %% would end the command: %s", line)
 	}
-	out, err := exec.CommandContext(t.Context(), "sh", "-c", strings.ReplaceAll(strings.TrimPrefix(line, "* * * * * "), `\%`, "%")).Output()
+	script := strings.ReplaceAll(strings.TrimPrefix(line, "* * * * * "), `\%`, "%")
+	out, err := exec.CommandContext(t.Context(), "sh", "-c", script).Output()
 	if want := "-C\n" + timer.Dir + "\ntick\n"; err != nil || string(out) != want {
 		t.Errorf("got %q (%v), want %q", out, err, want)
 	}
@@ -67,14 +72,16 @@ func TestInstallKeepsTheUsersCrontabAndUninstallRestoresIt(t *testing.T) {
 	root, now := t.TempDir(), time.Date(2026, 8, 4, 23, 0, 0, 0, time.UTC)
 	const theirs = "MAILTO=me\n0 3 * * * backup\n"
 	must(t, os.WriteFile(root+"/table", []byte(theirs), 0o600))
-	must(t, disk.Disk{}.Write(root+"/crontab", []byte("#!/bin/sh\nif [ \"$1\" = -l ]; then cat ~/table; else cp \"$1\" ~/table; fi\n"), 0o755))
+	must(t, disk.Disk{}.Write(root+"/crontab", []byte(fakeCrontab), 0o755))
 	t.Setenv("PATH", root+":"+os.Getenv("PATH"))
 	telegram := telegramtest.New(now)
 	api := httptest.NewServer(telegram)
 	defer api.Close()
-	vars := map[string]string{"HOME": root, "PATH": os.Getenv("PATH"), "ULIKA_API_URL": api.URL, "AGENT_LANGUAGE": "en", "TZ": "UTC"}
+	vars := map[string]string{"HOME": root, "PATH": os.Getenv("PATH"), "ULIKA_API_URL": api.URL,
+		"AGENT_LANGUAGE": "en", "TZ": "UTC"}
 	open := func() *app.App {
-		return app.New(config.Load(root, func(name string) string { return vars[name] }, disk.Disk{}), func() time.Time { return now }, io.Discard)
+		workspace := config.Load(root, func(name string) string { return vars[name] }, disk.Disk{})
+		return app.New(workspace, func() time.Time { return now }, io.Discard)
 	}
 	timer := NewTimer(open(), "/usr/bin/ulika")
 	if _, err := Install(t.Context(), open(), timer, true); err == nil || !strings.Contains(err.Error(), "ulika pair") {
@@ -92,7 +99,8 @@ func TestInstallKeepsTheUsersCrontabAndUninstallRestoresIt(t *testing.T) {
 	}
 	clear(vars) // as the timer finds it
 	host, _ := os.Hostname()
-	if a := open(); a.Token() != telegramtest.Token || a.Owner != 1001 || a.APIURL != api.URL || a.Language != "en" || a.TickHost != host {
+	if a := open(); a.Token() != telegramtest.Token || a.Owner != 1001 || a.APIURL != api.URL ||
+		a.Language != "en" || a.TickHost != host {
 		t.Errorf("the timer would see %+v", a.Settings)
 	}
 
@@ -116,7 +124,8 @@ func TestTheTimerKeepsTheShellsProxy(t *testing.T) {
 		"ULIKA_API_URL": "http://telegram.example", "all_proxy": "http://me:" + password + "@" + api.Listener.Addr().String(),
 	}
 	open := func(vars map[string]string) *app.App {
-		return app.New(config.Load(root, func(name string) string { return vars[name] }, disk.Disk{}), func() time.Time { return now }, io.Discard)
+		workspace := config.Load(root, func(name string) string { return vars[name] }, disk.Disk{})
+		return app.New(workspace, func() time.Time { return now }, io.Discard)
 	}
 	log, err := Install(t.Context(), open(vars), NewTimer(open(vars), "/usr/bin/ulika"), true)
 	must(t, err)
@@ -129,7 +138,8 @@ func TestTheTimerKeepsTheShellsProxy(t *testing.T) {
 	}
 
 	timers := open(nil)
-	if got := timers.Runner.Shell(t.Context(), `echo "$all_proxy"`).Output; !strings.Contains(got, api.Listener.Addr().String()) || strings.Contains(got, password) {
+	got := timers.Runner.Shell(t.Context(), `echo "$all_proxy"`).Output
+	if !strings.Contains(got, api.Listener.Addr().String()) || strings.Contains(got, password) {
 		t.Fatalf("a command printed %q", got)
 	}
 	_, err = timers.Inbox.Me(t.Context())
@@ -138,7 +148,8 @@ func TestTheTimerKeepsTheShellsProxy(t *testing.T) {
 	delete(vars, "all_proxy")
 	vars["ULIKA_API_URL"] = api.URL
 	_, err = Install(t.Context(), open(vars), NewTimer(open(vars), "/usr/bin/ulika"), true)
-	if must(t, err); open(nil).Proxy() != nil {
+	must(t, err)
+	if open(nil).Proxy() != nil {
 		t.Error("the old proxy outlives an install without it")
 	}
 }

@@ -36,7 +36,8 @@ func (p Paired) String() string {
 // Pair stores a token, writes a link with a one-time code to out, and makes
 // whoever opens it before ctx ends the owner.
 func Pair(ctx context.Context, a *app.App, token string, out io.Writer) (Paired, error) {
-	if token = cmp.Or(strings.TrimSpace(token), a.Token()); token == "" {
+	token = cmp.Or(strings.TrimSpace(token), a.Token())
+	if token == "" {
 		return Paired{}, ledger.Refuse("there is no token; get one for a new bot from @BotFather, " +
 			"and type it here, pipe it in or set ULIKA_TOKEN")
 	}
@@ -71,7 +72,8 @@ func Pair(ctx context.Context, a *app.App, token string, out io.Writer) (Paired,
 	if menu, ok := a.Sender.(chat.Menu); ok && !a.Feed {
 		_ = menu.SetCommands(ctx, a.ChatID, a.Owner, tick.BotCommands(a.Write())) // the first tick tries again
 	}
-	return paired, a.Outbox().Send(ctx, outbox.Message{Key: "paired", Text: wording.Paired.Line(a.Write()), Chat: message.Chat}, nil)
+	greeting := outbox.Message{Key: "paired", Text: wording.Paired.Line(a.Write()), Chat: message.Chat}
+	return paired, a.Outbox().Send(ctx, greeting, nil)
 }
 
 // checkClaim returns an error if another workspace on this machine reads the bot that this one would poll.

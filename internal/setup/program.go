@@ -2,8 +2,6 @@ package setup
 
 import (
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,16 +27,3 @@ func sameFile(a, b string) bool {
 
 // builtByGoRun reports whether a program is one that Go will delete.
 func builtByGoRun(program string) bool { return strings.Contains(program, "/go-build") }
-
-// isUlika reports whether a path names this program, perhaps with a version after it.
-func isUlika(path string) bool {
-	return regexp.MustCompile(`^ulika([-_.]v?[0-9].*)?$`).MatchString(filepath.Base(path))
-}
-
-// unquote undoes text.Shell.
-func unquote(word string) string {
-	if quoted, ok := strings.CutPrefix(word, "'"); ok {
-		return strings.ReplaceAll(strings.TrimSuffix(quoted, "'"), `'\''`, "'")
-	}
-	return word
-}

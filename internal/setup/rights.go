@@ -3,18 +3,11 @@ package setup
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
+	"ulika/internal/agents/settings"
 	"ulika/internal/sys/disk"
-	"ulika/internal/sys/text"
 )
-
-// A right widens what an agent may do unasked, so it is given only with the user's consent.
-type right struct {
-	what    string // it follows "Codex may"
-	changes []change
-}
 
 // Consent is how the user agrees to a right.
 type Consent struct {
@@ -23,51 +16,32 @@ type Consent struct {
 	Ask func(question string, onEnter bool) bool
 }
 
-// agentVerbs are the commands that an agent may be allowed in its shell. They are listed one by one, since
-// a rule for all of ulika would cover trust, go, setup and uninstall, and `ulika --json go` would pass a rule against those.
-func agentVerbs() []string {
-	return strings.Fields("open next list show inbox reply new take note done drop amend promise keep ask decide")
-}
-
-// shellNames are the ways in which an agent types ulika: as its messages do, and as the skill does.
-func (s site) shellNames() []string { return slices.Compact([]string{"ulika", text.Shell(s.ulika)}) }
-
-// shellCommands are the beginnings of the commands that may be allowed.
-func (s site) shellCommands() (commands []string) {
-	for _, name := range s.shellNames() {
-		for _, verb := range agentVerbs() {
-			commands = append(commands, name+" "+verb)
-		}
-	}
-	return commands
-}
-
 // rightsLimits says how far the rights go. It stands under every list of them.
 func rightsLimits() string {
-	return "The shell verbs are " + strings.Join(agentVerbs(), ", ") + ".\n" +
+	return "The shell verbs are " + strings.Join(settings.AgentVerbs(), ", ") + ".\n" +
 		"A command that an agent gives ulika runs in a sandbox, unless you allow it with `ulika trust`."
 }
 
 // An offer is a right that a program lacks.
 type offer struct {
 	site
-	right
+	settings.Right
 	files string // those that granting it changes
 }
 
 func (o offer) String() string {
-	return fmt.Sprintf("%s may %s (in %s)", o.program.Title(), o.what, o.files)
+	return fmt.Sprintf("%s may %s (in %s)", o.program.Title(), o.What, o.files)
 }
 
 // missingRights returns the rights that the program has not been granted.
 func (s site) missingRights() (offers []offer, err error) {
-	for _, r := range s.agent().rights() {
-		edits, err := plan(r.changes...)
+	for _, r := range s.installer().Rights() {
+		edits, err := settings.Plan(r.Changes...)
 		if err != nil {
 			return nil, err
 		}
 		if len(edits) > 0 {
-			offers = append(offers, offer{s, r, editedNames(edits)})
+			offers = append(offers, offer{s, r, edits.Paths()})
 		}
 	}
 	return offers, nil
@@ -94,7 +68,7 @@ func offerRights(files disk.Disk, offers []offer, consent Consent, log *Log) (le
 	}
 	for _, o := range offers {
 		// The changes are worked out afresh, since the program may have written while the user thought.
-		if _, failed := o.apply(files, o.changes); failed != nil {
+		if _, failed := o.apply(files, o.Changes); failed != nil {
 			err = errors.Join(err, failed)
 		} else {
 			log.say("Granted: %s.", o)

@@ -17,7 +17,8 @@ const useSetup = "`ulika setup` makes one home for all your repositories, and wr
 // hasCode reports whether a repository tracks more than notes, dotfiles and a workspace's own files.
 func hasCode(ctx context.Context, repo git.Repo) bool {
 	pathspecs := []string{":/", ":(top,exclude,glob)**/*.md", ":(top,exclude,glob)**/.*", ":(top,exclude,glob)**/.*/**"}
-	for _, own := range []string{config.FileName, config.LedgerPath, config.ProofPath, config.VoicePath, config.TemplatesPath + "/*.tmpl"} {
+	ours := []string{config.FileName, config.LedgerPath, config.ProofPath, config.VoicePath, config.TemplatesPath + "/*.tmpl"}
+	for _, own := range ours {
 		pathspecs = append(pathspecs, ":(exclude)"+own)
 	}
 	others, _ := repo.Tracked(ctx, pathspecs...) // it is only for advice

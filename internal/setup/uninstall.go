@@ -12,20 +12,23 @@ import (
 // Uninstall removes the timer and the claim on the bot, and unplugs the agent
 // programs. It removes no data, and a step that fails stops no other.
 func Uninstall(ctx context.Context, a *app.App, timer Timer) (log Log, err error) {
-	if err = errors.Join(timer.removeUnits(ctx, &log), timer.removeCron(ctx, &log)); err == nil && len(log.Lines) == 0 {
+	err = errors.Join(timer.removeUnits(ctx, &log), timer.removeCron(ctx, &log))
+	if err == nil && len(log.Lines) == 0 {
 		log.say("No timer is installed for this workspace.")
 	}
 	for _, s := range sitesOf(a, timer.Program) {
-		if s.workspace != "" && len(s.hookPrograms()) == 0 {
+		if s.Workspace != "" && len(s.hookPrograms()) == 0 {
 			continue // the workspace's files of that program are none of ulika's business
 		}
-		edits, failed := s.apply(a.Disk, s.agent().unplug())
-		if err = errors.Join(err, failed); failed == nil && len(edits) > 0 {
-			log.say("Took ulika out of %s: %s.", s.program.Title(), editedNames(edits))
+		edits, failed := s.apply(a.Disk, s.installer().Unplug())
+		err = errors.Join(err, failed)
+		if failed == nil && len(edits) > 0 {
+			log.say("Took ulika out of %s: %s.", s.program.Title(), edits.Paths())
 		}
 	}
 	released, failed := botclaim.Release(ctx, a.Workspace)
-	if err = errors.Join(err, failed); released && failed == nil {
+	err = errors.Join(err, failed)
+	if released && failed == nil {
 		log.say("Another workspace may use the bot now.")
 	}
 	log.say("The ledger, the settings and data/ are as they were.")

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/agents/facts"
 	"ulika/internal/agents/sessions"
-	"ulika/internal/agents/transcript"
 	"ulika/internal/chat/outbox"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/secret"
@@ -29,10 +29,13 @@ func (a Agents) catchUp(_ context.Context, m moment) (actions []action, _ error)
 	all := a.Sessions.List()
 	for _, s := range all {
 		doing, _ := s.Now(m.now)
-		failsUnwritten := s.Program == sessions.Gemini && doing == sessions.Working // its errors leave the transcript as it is
-		if stamp := disk.StampOf(s.Transcript); stamp != s.Read || failsUnwritten {
-			ending := transcript.Tail(s.Program, s.Transcript, s.Temp).Kept(a.Secrets)
-			actions = append(actions, a.update(s, func(s *sessions.Session) { s.NoteEnding(ending, m.now); s.Read = stamp }))
+		stamp := disk.StampOf(s.Transcript)
+		if stamp != s.Read || doing == sessions.Working && s.FailsOutsideTranscript() {
+			ending := s.ReadEnding().Redacted(a.Secrets)
+			actions = append(actions, a.update(s, func(s *sessions.Session) {
+				s.NoteEnding(ending, m.now)
+				s.Read = stamp
+			}))
 		}
 		for by, wait := range s.Waits {
 			if wait.Granted() {
@@ -70,7 +73,8 @@ func (a Agents) tell(_ context.Context, m moment) ([]action, error) {
 }
 
 // waitAlerts has one alert for each thing that a project's agents have waited for too long. It ends without a word.
-func waitAlerts(all []sessions.Session, standing []outbox.Record, now time.Time, write func() templates.Writer) (c outbox.Changes) {
+func waitAlerts(all []sessions.Session, standing []outbox.Record, now time.Time,
+	write func() templates.Writer) (c outbox.Changes) {
 	waiting := map[string][]sessions.Session{}
 	for _, s := range all {
 		if state, since := s.Now(now); state == sessions.Waiting && now.Sub(since) >= sessions.Patience {
@@ -105,51 +109,66 @@ func cutOffAlerts(all []sessions.Session, standing []outbox.Record, failedLogins
 		byProvider[s.Provider] = append(byProvider[s.Provider], s)
 	}
 	for _, provider := range slices.Sorted(maps.Keys(byProvider)) {
-		key, its := throttle.LoginPrefix+provider, byProvider[provider]
-		cutOff := sessions.Refused(its, now)
+		key := throttle.LoginPrefix + provider
+		users := byProvider[provider]
+		cutOff := sessions.Refused(users, now)
 		fresh := slices.DeleteFunc(slices.Clone(cutOff), func(s sessions.Session) bool { return s.Raised.Equal(s.Failure.At) })
 		var record outbox.Record
 		if i := slices.IndexFunc(standing, func(r outbox.Record) bool { return r.Key == key }); i >= 0 {
 			record = standing[i]
 		}
 		failedLogin := slices.Contains(failedLogins, provider)
+		limitEnded := func(s sessions.Session) bool { return s.LimitOver(now) && !s.Failure.At.Before(record.Since) }
+		worksAgain := func(s sessions.Session) bool { return !s.Answered.IsZero() && !s.Answered.Before(record.Since) }
 		switch {
 		case len(fresh) > 0:
 			failure := worstFailure(cutOff)
-			c.Raise, raised = append(c.Raise, cutOffAlert(write(), provider, failure, cutOff)), append(raised, fresh...)
-			c.Logins[provider] = failure.Cause == sessions.Login
-		case len(cutOff) > 0 || record.Key == "" && !failedLogin:
-		case !failedLogin && slices.ContainsFunc(its, func(s sessions.Session) bool { return s.LimitOver(now) && !s.Failure.At.Before(record.Since) }):
+			c.Raise = append(c.Raise, cutOffAlert(write(), provider, failure, cutOff))
+			raised = append(raised, fresh...)
+			c.Logins[provider] = failure.Cause == facts.Login
+		case len(cutOff) > 0 || record.Key == "" && !failedLogin: // the alert still holds, or there is none
+		case !failedLogin && slices.ContainsFunc(users, limitEnded):
 			c.Withdraw = append(c.Withdraw, key) // the owner was told when
-		case slices.ContainsFunc(its, func(s sessions.Session) bool { return !s.Answered.IsZero() && !s.Answered.Before(record.Since) }):
-			c.Resolve, c.Logins[provider] = append(c.Resolve, key), false
+		case slices.ContainsFunc(users, worksAgain):
+			c.Resolve = append(c.Resolve, key)
+			c.Logins[provider] = false
 		}
 	}
 	return c, raised
 }
 
-func cutOffAlert(write templates.Writer, provider string, failure sessions.Failure, cutOff []sessions.Session) outbox.Alert {
+func cutOffAlert(write templates.Writer, provider string, failure facts.Failure, cutOff []sessions.Session) outbox.Alert {
 	alert := outbox.LoginAlert(write, provider, sessions.Names(cutOff))
-	if failure.Cause != sessions.Login {
+	if failure.Cause != facts.Login {
 		essence := alert.Essence // one a day, however the causes alternate
 		alert = outbox.Compose(write, alert.Key, wording.AlertCutOff, wording.AlertCutOffData{
-			Provider: provider, Cause: templates.Verbatim(string(failure.Cause)), Resets: failure.Resets, Who: sessions.Names(cutOff),
+			Provider: provider, Cause: templates.Verbatim(string(failure.Cause)), Resets: failure.Resets,
+			Who: sessions.Names(cutOff),
 		})
-		alert.Essence, alert.Over = essence, wording.CutOffOver.Line(write, wording.LoginData{Provider: provider}).Plain()
+		alert.Essence = essence
+		alert.Over = wording.CutOffOver.Line(write, wording.LoginData{Provider: provider}).Plain()
 	}
-	if alert.Since = failure.At; !failure.Resets.IsZero() { // what comes to need more than waiting is news
-		alert.Essence = string(sessions.Limit)
+	alert.Since = failure.At
+	if !failure.Resets.IsZero() { // so that a later failure which will not pass by itself is told too
+		alert.Essence = string(facts.Limit)
 	}
 	return alert
 }
 
 // worstFailure returns the latest of some sessions' failures, but one that will not pass by itself before one that will.
-func worstFailure(cutOff []sessions.Session) (worst sessions.Failure) {
+func worstFailure(cutOff []sessions.Session) (worst facts.Failure) {
 	for _, s := range cutOff {
-		f := s.Failure
-		if alike := f.Resets.IsZero() == worst.Resets.IsZero(); worst.Cause == "" || alike && f.At.After(worst.At) || !alike && f.Resets.IsZero() && f.Cause != sessions.Limit {
-			worst = f
+		if worst.Cause == "" || isWorse(s.Failure, worst) {
+			worst = s.Failure
 		}
 	}
 	return worst
+}
+
+func isWorse(f, other facts.Failure) bool {
+	if f.Resets.IsZero() == other.Resets.IsZero() {
+		return f.At.After(other.At)
+	}
+	// A limit with no known end is most likely the one whose end the other knows.
+	return f.Resets.IsZero() && f.Cause != facts.Limit
 }

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,18 +14,18 @@ import (
 
 // obeyStop halts the agent, as far as its program allows.
 func (c *call) obeyStop(ctx context.Context) error {
-	halt, halted := c.halt(c.event.Name, "ulika: "+work.StopNote)
-	if err := c.print(halt); err != nil || !halted || c.event.SubAgent != "" {
+	answer, halted := c.Program.Halt(c.event, "ulika: "+work.StopNote)
+	if err := c.print(answer); err != nil {
 		return err
+	}
+	if !halted || c.event.SubAgent != "" {
+		return nil
 	}
 	return c.app.Sessions().Update(ctx, c.event.Session, func(s *sessions.Session) { s.Become(sessions.Halted, c.Now) })
 }
 
-// sentBack begins the words with which an agent is sent back.
-const sentBack = "ulika: you are about to stop with unproved work in hand:"
-
-// finish sends an agent back that stops with a task in hand, if the owner has asked for that: once for each task.
-func (c *call) finish(ctx context.Context) error {
+// sendBack makes an agent go on that stops with a task in hand, if the owner has asked for that: once for each task.
+func (c *call) sendBack(ctx context.Context) error {
 	if !c.app.Finish || c.fact.Busy {
 		return nil
 	}
@@ -36,21 +37,33 @@ func (c *call) finish(ctx context.Context) error {
 	tasks := slices.DeleteFunc(sessions.InHand(all, c.event.Session, state, c.Now), func(task *ledger.Item) bool {
 		return slices.ContainsFunc(all, func(s sessions.Session) bool { return slices.Contains(s.SentBack, task.Key()) })
 	})
-	lines := []string{sentBack}
-	if err := c.app.Sessions().Update(ctx, c.event.Session, func(s *sessions.Session) {
-		if s.JustSentBack || c.event.payload.Get("stop_hook_active").Bool() { // never twice in a row
-			s.JustSentBack = false
+	reason := ""
+	err = c.app.Sessions().Update(ctx, c.event.Session, func(s *sessions.Session) {
+		secondInARow := s.JustSentBack || c.event.Payload.Get("stop_hook_active").Bool()
+		s.JustSentBack = !secondInARow && len(tasks) > 0
+		if !s.JustSentBack {
 			return
 		}
 		for _, task := range tasks {
-			s.SentBack, lines = append(s.SentBack, task.Key()), append(lines, "- "+task.Label+" "+text.Short(task.Title, 100))
-			s.JustSentBack = true
-			s.Become(sessions.Working, c.Now)
+			s.SentBack = append(s.SentBack, task.Key())
 		}
-	}); err != nil || len(lines) == 1 {
-		return err // what cannot be remembered could repeat for ever
+		reason = sendBackReason(tasks)
+		s.SentBackWith = reason
+		s.Become(sessions.Working, c.Now)
+	})
+	if err != nil || reason == "" {
+		return err // if it was not recorded, the agent could be sent back for ever
 	}
-	lines = append(lines, "Close it with `ulika done "+tasks[0].Label+" --proof verify`, say where it stands with `ulika note "+
-		tasks[0].Label+" TEXT`, or ask the owner with `ulika ask`. Then you may stop.")
-	return c.print(answer{Decision: "block", Reason: strings.Join(lines, "\n")})
+	return c.print(c.Program.SendBack(reason))
+}
+
+func sendBackReason(tasks []*ledger.Item) string {
+	lines := []string{"ulika: you are about to stop with unproved work in hand:"}
+	for _, task := range tasks {
+		lines = append(lines, "- "+task.Label+" "+text.Short(task.Title, 100))
+	}
+	lines = append(lines, fmt.Sprintf("Close it with `ulika done %[1]s --proof verify`, "+
+		"say where it stands with `ulika note %[1]s TEXT`, or ask the owner with `ulika ask`. Then you may stop.",
+		tasks[0].Label))
+	return strings.Join(lines, "\n")
 }

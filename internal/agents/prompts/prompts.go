@@ -2,7 +2,6 @@
 package prompts
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -35,7 +34,10 @@ func (l Log) file(day time.Time) string {
 // Add keeps a prompt.
 func (l Log) Add(words string, now time.Time) error {
 	line, err := disk.Line(prompt{now, text.Cut(words, maxPrompt)})
-	return cmp.Or(err, l.Disk.Add(l.file(now), line), l.Prune(now))
+	if err != nil {
+		return err
+	}
+	return errors.Join(l.Disk.Add(l.file(now), line), l.Prune(now))
 }
 
 // Prune removes the prompts that are over a week old.

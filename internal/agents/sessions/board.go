@@ -48,7 +48,7 @@ func (b Board) Update(ctx context.Context, id string, change func(*Session)) err
 	return b.Disk.Replace(b.path(id), after)
 }
 
-// List returns all sessions, the one heard last first.
+// List returns all sessions, the one heard last first. It leaves out a file that no hook has filled in.
 func (b Board) List() (all []Session) {
 	entries, _ := os.ReadDir(b.Dir) // no folder, no sessions
 	for _, entry := range entries {
@@ -65,7 +65,8 @@ func (b Board) List() (all []Session) {
 // Old reports whether a session is past the time for which every one is kept.
 func (s Session) Old(now time.Time) bool { return now.Sub(s.Heard) > keptFor }
 
-// Forgettable returns the sessions that can be forgotten. One that left a task is kept for as long as a card may have to tell that.
+// Forgettable returns the sessions that can be forgotten.
+// One that left a task is kept for as long as a card may have to tell that.
 func Forgettable(all []Session, state *ledger.State, now time.Time) []Session {
 	old := slices.DeleteFunc(slices.Clone(all), func(s Session) bool { return !s.Old(now) })
 	if len(old) == 0 || state == nil {

@@ -1,13 +1,12 @@
 package sessions
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"ulika/internal/sys/text"
 	"ulika/ledger"
 )
 
@@ -30,9 +29,11 @@ type Row struct {
 // Overview returns the agents that are worth showing, first those that need their owner.
 // Each task in hand is with one of them.
 func Overview(all []Session, state *ledger.State, now time.Time) []Row {
-	rows, at := make([]Row, len(all)), map[string]int{}
+	rows := make([]Row, len(all))
+	at := map[string]int{}
 	for i, s := range all {
-		rows[i].Session, at[s.ID] = s, i
+		at[s.ID] = i
+		rows[i].Session = s
 		rows[i].State, rows[i].Since = s.Now(now)
 	}
 	mayHold := candidates(all)
@@ -43,7 +44,9 @@ func Overview(all []Session, state *ledger.State, now time.Time) []Row {
 		}
 		holders := Holders(mayHold(task), task)
 		if stalled { // who came later did not take it up
-			holders = slices.DeleteFunc(holders, func(s Session) bool { return s.Began.After(task.Touched) && s.Took[task.Label].IsZero() })
+			holders = slices.DeleteFunc(holders, func(s Session) bool {
+				return s.Began.After(task.Touched) && s.Took[task.Label].IsZero()
+			})
 		}
 		if len(holders) == 0 {
 			continue
@@ -62,7 +65,7 @@ func Overview(all []Session, state *ledger.State, now time.Time) []Row {
 	}
 	rows = slices.DeleteFunc(rows, func(r Row) bool { return r.Past && len(r.HalfWay) == 0 })
 	order := []State{Waiting, CutOff, Working, Silent, Halted, Idle, Ended}
-	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(slices.Index(order, a.State), slices.Index(order, b.State)) })
+	slices.SortStableFunc(rows, func(a, b Row) int { return slices.Index(order, a.State) - slices.Index(order, b.State) })
 	return rows
 }
 
@@ -92,20 +95,25 @@ func (r Row) shown(now time.Time) bool {
 
 // Names lists some agents for the owner, as in "Codex (shop/fix), Claude Code (blog) ×2".
 func Names(some []Session) string {
-	var names []string
 	count := map[string]int{}
 	for _, s := range some {
-		name := s.Program.Title() + text.If(s.Agent != "", " ("+s.Agent+")")
-		if s.Project != "" && !strings.HasPrefix(s.Agent, s.Project) {
-			name = s.Program.Title() + " (" + s.Project + ", " + s.Agent + ")"
-		}
-		if count[name]++; count[name] == 1 {
-			names = append(names, name)
-		}
+		count[s.name()]++
 	}
-	slices.Sort(names)
+	names := slices.Sorted(maps.Keys(count))
 	for i, name := range names {
-		names[i] += text.If(count[name] > 1, fmt.Sprint(" ×", count[name]))
+		if count[name] > 1 {
+			names[i] = fmt.Sprint(name, " ×", count[name])
+		}
 	}
 	return strings.Join(names, ", ")
+}
+
+func (s Session) name() string {
+	switch {
+	case s.Project != "" && !strings.HasPrefix(s.Agent, s.Project):
+		return s.Program.Title() + " (" + s.Project + ", " + s.Agent + ")"
+	case s.Agent != "":
+		return s.Program.Title() + " (" + s.Agent + ")"
+	}
+	return s.Program.Title()
 }

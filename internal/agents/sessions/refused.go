@@ -13,7 +13,8 @@ const WaitPrefix = "agent-waits:"
 func Refused(all []Session, now time.Time) (refused []Session) {
 	for _, s := range all {
 		mends := func(other Session) bool {
-			return other.Answered.After(s.Failure.At) && (other.Account == s.Account || other.Agent == s.Agent && !other.Began.Before(s.Failure.At))
+			restarted := other.Agent == s.Agent && !other.Began.Before(s.Failure.At)
+			return other.Answered.After(s.Failure.At) && (other.Account == s.Account || restarted)
 		}
 		if s.Failure.Lasting() && !s.LimitOver(now) && !slices.ContainsFunc(all, mends) {
 			refused = append(refused, s)

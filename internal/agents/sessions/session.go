@@ -1,9 +1,12 @@
+// Package sessions knows what each agent is doing, from the facts that its hooks and its transcript report.
+// A session is one conversation of an agent program.
 package sessions
 
 import (
 	"cmp"
 	"time"
 
+	"ulika/internal/agents/facts"
 	"ulika/internal/sys/disk"
 )
 
@@ -42,7 +45,7 @@ type Session struct {
 	Agent      string  `json:"agent,omitzero"` // the name under which it takes tasks
 	Transcript string  `json:"transcript,omitzero"`
 	Folder     string  `json:"folder,omitzero"` // where its program has it work
-	Temp       string  `json:"temp,omitzero"`   // its temporary folder, where Gemini CLI reports an error
+	Temp       string  `json:"temp,omitzero"`   // its temporary folder, where some programs report an error
 
 	State     State           `json:"state"`
 	Since     time.Time       `json:"since"`
@@ -50,12 +53,13 @@ type Session struct {
 	Heard     time.Time       `json:"heard"`             // its latest sign of life, to within Renew
 	Answered  time.Time       `json:"answered,omitzero"` // its model has worked at this time or later
 	Waits     map[string]Wait `json:"waits,omitempty"`   // by sub-agent
-	Failure   Failure         `json:"failure,omitzero"`  // until its model works again
+	Failure   facts.Failure   `json:"failure,omitzero"`  // until its model works again
 	LastWords string          `json:"last_words,omitzero"`
 
-	Took         map[string]time.Time `json:"took,omitempty"`      // when it was seen to take each task
-	SentBack     []string             `json:"sent_back,omitempty"` // the keys of the tasks for which it was
-	Announces    bool                 `json:"announces,omitzero"`  // its hooks run before a tool too, so a new step is known by that
+	Took         map[string]time.Time `json:"took,omitempty"`          // when it was seen to take each task
+	SentBack     []string             `json:"sent_back,omitempty"`     // the keys of the tasks for which it was
+	SentBackWith string               `json:"sent_back_with,omitzero"` // the words, when it last was
+	Announces    bool                 `json:"announces,omitzero"`      // its hooks run before a tool too
 	JustSentBack bool                 `json:"just_sent_back,omitzero"`
 	Raised       time.Time            `json:"raised,omitzero"` // the time of the last Failure that became an alert
 	Read         disk.Stamp           `json:"read,omitzero"`   // of the transcript, when its end was last read
@@ -64,10 +68,14 @@ type Session struct {
 
 // A Wait is a permission that was asked for.
 type Wait struct {
-	What  string    `json:"what,omitzero"`
-	Since time.Time `json:"since"`
-	Asker Process   `json:"asker,omitzero"`
+	What  string        `json:"what,omitzero"`
+	Since time.Time     `json:"since"`
+	Asker facts.Process `json:"asker,omitzero"`
 }
+
+// Granted reports whether the command that was asked for is running. No hook fires between
+// a permission and the end of its command, so a long test would otherwise look like a long wait.
+func (w Wait) Granted() bool { return w.Asker.Runs(w.What) }
 
 // A Call is one run of a hook. Where a workspace and the user both have hooks, each comes twice.
 type Call struct {
@@ -75,40 +83,42 @@ type Call struct {
 	At      time.Time `json:"at"`
 }
 
-// Repeats reports whether a call is the twin of an earlier one.
+// Repeats reports whether a call is for the same event as an earlier one.
 func (c Call) Repeats(earlier Call) bool {
 	return c.Payload == earlier.Payload && c.At.Sub(earlier.At).Abs() < sameMoment
 }
 
 // Note moves a session on by one fact.
-func (s *Session) Note(f Fact) {
+func (s *Session) Note(f facts.Fact) {
 	s.Began = cmp.Or(s.Began, f.At)
-	if f.SubAgent == "" && (f.Kind == Called || f.Kind == Calling || f.Kind == Asked) {
+	if f.SubAgent == "" && (f.Kind == facts.Called || f.Kind == facts.Calling || f.Kind == facts.Asked) {
 		// The model asked for this tool after the last sign, but the tool may have run for long.
 		s.answered(cmp.Or(s.Heard, f.At))
 	}
-	s.Heard, s.Announces = f.At, s.Announces || f.Kind == Calling
+	s.Heard = f.At
+	s.Announces = s.Announces || f.Kind == facts.Calling
 	s.noteWait(f)
 	for _, id := range f.Took {
 		s.Took = disk.OrEmpty(s.Took)
 		s.Took[id] = f.At
 	}
 	switch {
-	case f.SubAgent != "" && s.State != "":
-	case f.Kind == Stopped:
+	case f.SubAgent != "" && s.State != "": // a sub-agent does not change what its session is doing
+	case f.Kind == facts.Stopped:
 		s.answered(f.At)
-		if s.LastWords = cmp.Or(f.Text, s.LastWords); !f.Busy && s.State != Halted {
+		s.LastWords = cmp.Or(f.Text, s.LastWords)
+		if !f.Busy && s.State != Halted {
 			s.Become(Idle, f.At)
 		}
-	case f.Kind == Interrupted:
+	case f.Kind == facts.Interrupted:
 		if s.State == Working || s.State == "" {
 			s.Become(Idle, f.At)
 		}
-	case f.Kind == Failed:
+	case f.Kind == facts.Failed:
 		s.Failure = f.Failure
 		s.Become(CutOff, f.At)
-	case f.Kind == Closed && (s.State == CutOff || s.State == Halted): // which says more
-	case f.Kind == Closed:
+	case f.Kind == facts.Closed && (s.State == CutOff || s.State == Halted): // those say more than Ended
+	case f.Kind == facts.Closed:
 		s.Become(Ended, f.At)
 	default:
 		s.Become(Working, f.At)
@@ -116,15 +126,18 @@ func (s *Session) Note(f Fact) {
 }
 
 // noteWait begins or ends a wait. No hook says that a permission was given, so whatever the asker does next ends it.
-func (s *Session) noteWait(f Fact) {
-	switch wait := s.Waits[f.SubAgent]; {
-	case f.Text != wait.What && (f.Kind == Called && s.Announces || f.Kind == Calling && f.At.After(wait.Since) && f.At.Sub(wait.Since) < time.Second):
+func (s *Session) noteWait(f facts.Fact) {
+	wait := s.Waits[f.SubAgent]
+	startedWithIt := f.Kind == facts.Calling && f.At.After(wait.Since) && f.At.Sub(wait.Since) < time.Second
+	endedMeanwhile := f.Kind == facts.Called && s.Announces // a later step would have been announced first
+	switch {
+	case f.Text != wait.What && (startedWithIt || endedMeanwhile):
 		// Another tool of the same batch, which needed no permission.
-	case f.Kind == Asked && f.Text == "" && len(s.Waits) > 0: // a vaguer report of the same
-	case f.Kind == Asked:
+	case f.Kind == facts.Asked && f.Text == "" && len(s.Waits) > 0: // a vaguer report of the same
+	case f.Kind == facts.Asked:
 		s.Waits = disk.OrEmpty(s.Waits)
 		s.Waits[f.SubAgent] = Wait{What: f.Text, Since: f.At, Asker: f.Asker}
-	case f.SubAgent == "" && (f.Kind == Closed || f.Kind == Started || f.Kind == Stopped && !f.Busy):
+	case f.SubAgent == "" && (f.Kind == facts.Closed || f.Kind == facts.Started || f.Kind == facts.Stopped && !f.Busy):
 		s.Waits = nil
 	default:
 		delete(s.Waits, f.SubAgent)
@@ -134,23 +147,26 @@ func (s *Session) noteWait(f Fact) {
 // Become puts a session in a state.
 func (s *Session) Become(state State, at time.Time) {
 	if s.State != state {
-		s.State, s.Since = state, at
+		s.State = state
+		s.Since = at
 	}
 }
 
 func (s *Session) answered(at time.Time) {
-	if s.Answered = latest(s.Answered, at); !s.Answered.Before(s.Failure.At) {
-		s.Failure = Failure{}
+	s.Answered = latest(s.Answered, at)
+	if !s.Answered.Before(s.Failure.At) {
+		s.Failure = facts.Failure{}
 	}
 }
 
 // NoteEnding takes in what the transcript shows and no hook has said.
-func (s *Session) NoteEnding(e Ending, now time.Time) {
+func (s *Session) NoteEnding(e facts.Ending, now time.Time) {
 	believed := func(at time.Time) bool { return !at.IsZero() && !at.After(now.Add(sameMoment)) }
 	if believed(e.Moved) {
 		s.Heard = latest(s.Heard, e.Moved)
 	}
-	if believed(e.Interrupted) && s.State == Working && !e.Interrupted.Before(latest(s.Since, s.Wait().Since).Add(-time.Second)) {
+	thisTurn := latest(s.Since, s.Wait().Since).Add(-time.Second)
+	if believed(e.Interrupted) && s.State == Working && !e.Interrupted.Before(thisTurn) {
 		s.Waits = nil
 		s.Become(Idle, e.Interrupted)
 	}
@@ -165,14 +181,21 @@ func (s *Session) NoteEnding(e Ending, now time.Time) {
 	if !believed(failure.At) {
 		failure.At = s.Heard
 	}
+	s.noteFailure(failure)
+}
+
+// noteFailure takes in the failure with which the transcript ends, if there is one.
+func (s *Session) noteFailure(failure facts.Failure) {
 	switch {
 	case failure.Cause == "" || failure.At.Before(s.Answered) || failure.At.Before(s.Began.Add(-sameMoment)): // of an earlier run
 	case failure.At.Sub(s.Failure.At).Abs() <= sameMoment: // the hook said so too, with less detail
-		if failure.At = s.Failure.At; failure.Lasting() {
+		failure.At = s.Failure.At
+		if failure.Lasting() {
 			s.Failure = failure
 		}
 	case failure.At.After(s.Failure.At):
-		if s.Failure = failure; s.State != Working || s.Heard.Sub(failure.At) <= sameMoment {
+		s.Failure = failure
+		if s.State != Working || s.Heard.Sub(failure.At) <= sameMoment {
 			s.Waits = nil
 			s.Become(CutOff, failure.At)
 		}

@@ -2,26 +2,27 @@ package sessions
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
+	"ulika/internal/agents/facts"
 	"ulika/internal/test/ledgertest"
 )
 
 // lived returns a session after some facts, each a time from noon and a kind: "-2h started; -1h asked".
-func lived(id, facts string) Session {
-	kinds := map[string]Kind{
-		"started": Started, "prompted": Prompted, "calling": Calling, "asked": Asked, "called": Called, "took": Called, "other": Called,
-		"stopped": Stopped, "busy": Stopped, "interrupted": Interrupted, "failed": Failed, "closed": Closed,
+func lived(id, history string) Session {
+	kinds := map[string]facts.Kind{
+		"started": facts.Started, "prompted": facts.Prompted, "calling": facts.Calling, "asked": facts.Asked,
+		"called": facts.Called, "took": facts.Called, "other": facts.Called,
+		"stopped": facts.Stopped, "busy": facts.Stopped,
+		"interrupted": facts.Interrupted, "failed": facts.Failed, "closed": facts.Closed,
 	}
-	s := Session{ID: id, Program: Claude}
-	for fact := range strings.SplitSeq(facts, "; ") {
+	s := Session{ID: id, Program: "claude"}
+	for fact := range strings.SplitSeq(history, "; ") {
 		offset, kind, _ := strings.Cut(fact, " ")
-		f := Fact{Kind: kinds[kind], At: ledgertest.At(offset), Text: "make", Busy: kind == "busy"}
-		switch f.Failure = (Failure{Cause: Credit, At: f.At}); kind {
+		f := facts.Fact{Kind: kinds[kind], At: ledgertest.At(offset), Text: "make", Busy: kind == "busy"}
+		f.Failure = facts.Failure{Cause: facts.Credit, At: f.At}
+		switch kind {
 		case "took":
 			f.Took = []string{"M-0001"}
 		case "other":
@@ -33,7 +34,7 @@ func lived(id, facts string) Session {
 }
 
 func TestWhatASessionIsDoing(t *testing.T) {
-	for facts, want := range map[string]string{
+	for history, want := range map[string]string{
 		"-2h started; -29m called":              "working 10:00",
 		"-2h started; -30m called":              "silent 11:30",
 		"-2h started; -1h asked":                "waiting 11:00",
@@ -49,37 +50,40 @@ func TestWhatASessionIsDoing(t *testing.T) {
 		"-1h failed; -9m prompted":              "working 11:51",
 		"-2h started; -1h stopped; -59m closed": "ended 11:01",
 	} {
-		if state, since := lived("a", facts).Now(ledgertest.Noon()); string(state)+since.Format(" 15:04") != want {
-			t.Errorf("%s: %s since %s, want %s", facts, state, since, want)
+		if state, since := lived("a", history).Now(ledgertest.Noon()); string(state)+since.Format(" 15:04") != want {
+			t.Errorf("%s: %s since %s, want %s", history, state, since, want)
 		}
 	}
 }
 
 func TestWhatATranscriptAdds(t *testing.T) {
-	failure := func(at string) Ending { return Ending{Failure: Failure{Cause: Limit, At: ledgertest.At(at)}} }
+	failure := func(at string) facts.Ending {
+		return facts.Ending{Failure: facts.Failure{Cause: facts.Limit, At: ledgertest.At(at)}}
+	}
+	overload := facts.Ending{Failure: facts.Failure{Cause: facts.Passing, At: ledgertest.At("-8m")}}
 	for _, c := range []struct {
-		facts  string
-		ending Ending
-		want   string
+		history string
+		ending  facts.Ending
+		want    string
 	}{
 		{"-9m prompted", failure("-8m"), "cut-off limit"},
 		{"-9m prompted; -8m closed", failure("-8m1s"), "cut-off limit"},
 		{"-9m prompted; -8m failed", failure("-8m1s"), "cut-off limit"},
-		{"-9m prompted; -8m failed", Ending{Failure: Failure{Cause: Passing, At: ledgertest.At("-8m")}}, "cut-off credit"},
+		{"-9m prompted; -8m failed", overload, "cut-off credit"},
 		{"-9m started", failure("-3h"), "working "},
 		{"-9m prompted; -1m stopped", failure("-8m"), "idle "},
-		{"-9m failed", Ending{Answered: ledgertest.At("-1m")}, "cut-off "},
-		{"-2h prompted", Ending{Moved: ledgertest.At("-1m")}, "working "},
-		{"-2h prompted", Ending{Moved: ledgertest.At("+1h")}, "silent "},
-		{"-9m asked", Ending{Moved: ledgertest.At("-8m")}, "waiting "},
-		{"-9m asked", Ending{Interrupted: ledgertest.At("-8m59s")}, "idle "},
-		{"-9m asked", Ending{Interrupted: ledgertest.At("-10m")}, "waiting "},
-		{"-9m asked", Ending{Answered: ledgertest.At("-7m")}, "working "},
+		{"-9m failed", facts.Ending{Answered: ledgertest.At("-1m")}, "cut-off "},
+		{"-2h prompted", facts.Ending{Moved: ledgertest.At("-1m")}, "working "},
+		{"-2h prompted", facts.Ending{Moved: ledgertest.At("+1h")}, "silent "},
+		{"-9m asked", facts.Ending{Moved: ledgertest.At("-8m")}, "waiting "},
+		{"-9m asked", facts.Ending{Interrupted: ledgertest.At("-8m59s")}, "idle "},
+		{"-9m asked", facts.Ending{Interrupted: ledgertest.At("-10m")}, "waiting "},
+		{"-9m asked", facts.Ending{Answered: ledgertest.At("-7m")}, "working "},
 	} {
-		s := lived("a", c.facts)
+		s := lived("a", c.history)
 		s.NoteEnding(c.ending, ledgertest.Noon())
 		if state, _ := s.Now(ledgertest.Noon()); fmt.Sprint(state, " ", s.Failure.Cause) != c.want {
-			t.Errorf("%s, then %+v: %s %s, want %s", c.facts, c.ending, state, s.Failure.Cause, c.want)
+			t.Errorf("%s, then %+v: %s %s, want %s", c.history, c.ending, state, s.Failure.Cause, c.want)
 		}
 	}
 }
@@ -112,34 +116,12 @@ func TestWhoHasLeftATaskHalfWay(t *testing.T) {
 }
 
 func TestWhenARefusalStillHolds(t *testing.T) {
-	for facts, holds := range map[string]bool{
+	for history, holds := range map[string]bool{
 		"-2h stopped": true, "-2h prompted; -9m called": true, "-9m prompted": true,
 		"-9m stopped": false, "-10m prompted; -9m calling": false,
 	} {
-		if got := Refused([]Session{lived("a", "-1h failed"), lived("b", facts)}, ledgertest.Noon()); (len(got) == 1) != holds {
-			t.Errorf("%s: %d refused", facts, len(got))
+		if got := Refused([]Session{lived("a", "-1h failed"), lived("b", history)}, ledgertest.Noon()); (len(got) == 1) != holds {
+			t.Errorf("%s: %d refused", history, len(got))
 		}
-	}
-}
-
-func TestAPermittedCommandThatRunsIsNoWait(t *testing.T) {
-	if statOf(os.Getpid()).started == 0 {
-		t.Skip("there is no /proc")
-	}
-	tool := exec.CommandContext(t.Context(), "sh", "-c", "eval 'read -r answer'; exit")
-	input, _ := tool.StdinPipe()
-	if err := tool.Start(); err != nil {
-		t.Fatal(err)
-	}
-	began := statOf(tool.Process.Pid).started
-	wait := Wait{What: `cd "a b" && read -r answer`, Since: time.Now(), Asker: Process{os.Getpid(), began}}
-	other, later := wait, wait
-	other.What, later.Asker.Clock = "npm publish 2>exit", began+1
-	if !wait.Granted() || other.Granted() || later.Granted() {
-		t.Errorf("its own command: %t, another: %t, one from before it asked: %t", wait.Granted(), other.Granted(), later.Granted())
-	}
-	_, _ = input.Close(), tool.Wait()
-	if wait.Granted() {
-		t.Error("the command has ended")
 	}
 }

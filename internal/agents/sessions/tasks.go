@@ -7,14 +7,16 @@ import (
 	"ulika/ledger"
 )
 
-// Holders returns the sessions that have a task in hand, or had until it stalled. That is first the one that was seen to
-// take it, and once that is over, those that follow it under the same name. Where none was seen, it is all that go by that name.
+// Holders returns the sessions that have a task in hand, or had until it stalled. That is first the one that was seen
+// to take it, and once that is over, those that follow it under the same name. Where none was seen, it is all of that name.
 func Holders(all []Session, task *ledger.Item) (holders []Session) {
 	taken := task.Taken
-	if take := task.Latest(ledger.EvTake); taken.IsZero() && take != nil && task.Latest(ledger.EvStalled) != nil {
+	if taken.IsZero() {
+		take := task.Latest(ledger.EvTake)
+		if take == nil || task.Latest(ledger.EvStalled) == nil {
+			return nil
+		}
 		taken = take.TS
-	} else if taken.IsZero() {
-		return nil
 	}
 	var taker *Session
 	for i, s := range all {
@@ -26,7 +28,9 @@ func Holders(all []Session, task *ledger.Item) (holders []Session) {
 		holders = append(holders, *taker)
 	}
 	for _, s := range all {
-		if s.Agent == task.Holder && (taker == nil && (s.State == Working || !s.Heard.Before(taken)) || taker != nil && s.follows(*taker)) {
+		mayHaveTaken := taker == nil && (s.State == Working || !s.Heard.Before(taken))
+		followsTaker := taker != nil && s.follows(*taker)
+		if s.Agent == task.Holder && (mayHaveTaken || followsTaker) {
 			holders = append(holders, s)
 		}
 	}
@@ -61,8 +65,9 @@ func (s Session) follows(other Session) bool {
 // InHand returns the unproved tasks that a session has in hand. One that waits on an ask is not.
 func InHand(all []Session, id string, state *ledger.State, now time.Time) (tasks []*ledger.Item) {
 	mayHold := candidates(all)
+	isThisOne := func(s Session) bool { return s.ID == id }
 	for _, task := range state.Open(ledger.Task) {
-		if state.InWork(task, now) && slices.ContainsFunc(Holders(mayHold(task), task), func(s Session) bool { return s.ID == id }) {
+		if state.InWork(task, now) && slices.ContainsFunc(Holders(mayHold(task), task), isThisOne) {
 			tasks = append(tasks, task)
 		}
 	}

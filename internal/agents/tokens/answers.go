@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"time"
@@ -52,7 +51,8 @@ func (a *answers) on(at time.Time) *answersOfDay {
 			d.add(record)
 			return nil
 		})
-		d.saved, a.days[date] = len(d.all), d
+		d.saved = len(d.all)
+		a.days[date] = d
 	}
 	return a.days[date]
 }
@@ -77,23 +77,39 @@ func (a *answers) counted(id uint64, at time.Time) int {
 // save writes the new answers, and removes the files that are too old to be asked.
 func (a *answers) save(now time.Time) error {
 	for date, d := range a.days {
-		var lines []byte
-		for _, record := range d.all[d.saved:] {
-			line, _ := disk.Line(record) // it is plain data
-			lines = append(lines, line...)
-		}
-		if len(lines) == 0 {
-			continue
-		} else if err := a.disk.Allow(a.path(date)); err != nil {
-			return err
-		} else if err := os.Truncate(a.path(date), min(a.sizes[date], disk.Size(a.path(date)))); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		} else if err := a.disk.Append(a.path(date), lines, disk.Private); err != nil {
+		if err := a.saveDay(date, d.all[d.saved:]); err != nil {
 			return err
 		}
-		a.sizes[date] = disk.Size(a.path(date))
 	}
 	oldest := dateOf(now.Add(-answersFor - day).UTC())
-	maps.DeleteFunc(a.sizes, func(date string, _ int64) bool { return date < oldest && a.disk.Remove(a.path(date)) == nil })
+	for date := range a.sizes {
+		if date < oldest && a.disk.Remove(a.path(date)) == nil {
+			delete(a.sizes, date)
+		}
+	}
+	return nil
+}
+
+// saveDay appends answers to a day's file, in place of what a crash may have left at its end.
+func (a *answers) saveDay(date string, records []answer) error {
+	if len(records) == 0 {
+		return nil
+	}
+	var lines []byte
+	for _, record := range records {
+		line, _ := disk.Line(record) // it is plain data
+		lines = append(lines, line...)
+	}
+	path := a.path(date)
+	if err := a.disk.Allow(path); err != nil {
+		return err
+	}
+	if err := os.Truncate(path, min(a.sizes[date], disk.Size(path))); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := a.disk.Append(path, lines, disk.Private); err != nil {
+		return err
+	}
+	a.sizes[date] = disk.Size(path)
 	return nil
 }

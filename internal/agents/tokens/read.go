@@ -29,14 +29,25 @@ func (m Meter) reader(c *counts, now time.Time) *reader {
 
 func (c counts) behind(s sessions.Session) bool {
 	t := c.Sessions[s.ID]
-	return !t.Heard.Equal(s.Heard) || slices.ContainsFunc(transcript.Files(s), func(path string) bool { return t.Files[path].behind(path) })
+	return !t.Heard.Equal(s.Heard) ||
+		slices.ContainsFunc(filesOf(s), func(path string) bool { return t.Files[path].behind(path) })
+}
+
+// filesOf returns a session's transcripts. A program that is not known has none, so its tokens are a gap.
+func filesOf(s sessions.Session) []string {
+	format, known := s.Format()
+	if !known {
+		return nil
+	}
+	return transcript.Files(format, s.Transcript, s.ID)
 }
 
 func (p place) behind(path string) bool { return p.More || p.Stamp != disk.StampOf(path) }
 
 // read takes the oldest session first, so that history which a fork has copied stays with its origin.
 func (r *reader) read(all []sessions.Session) {
-	for _, s := range slices.SortedStableFunc(slices.Values(all), func(a, b sessions.Session) int { return a.Began.Compare(b.Began) }) {
+	oldestFirst := func(a, b sessions.Session) int { return a.Began.Compare(b.Began) }
+	for _, s := range slices.SortedStableFunc(slices.Values(all), oldestFirst) {
 		if r.behind(s) {
 			r.session(s)
 		}
@@ -45,24 +56,31 @@ func (r *reader) read(all []sessions.Session) {
 
 func (r *reader) session(s sessions.Session) {
 	t := r.Sessions[s.ID]
-	t.Heard, t.Files = s.Heard, disk.OrEmpty(t.Files)
-	before, unread, lost := cmp.Or(t.Last, s.Began), false, false
-	for _, path := range transcript.Files(s) {
+	t.Heard = s.Heard
+	t.Files = disk.OrEmpty(t.Files)
+	before := cmp.Or(t.Last, s.Began)
+	format, _ := s.Format()
+	var unread, lost bool
+	for _, path := range filesOf(s) {
 		p := t.Files[path]
 		if behind := p.behind(path); behind && r.left <= 0 {
 			p.More = true
 		} else if behind {
 			p.Stamp = disk.StampOf(path) // before the read, so that a line which comes meanwhile is not missed
-			reading := transcript.Read(s.Program, path, p.Cursor, bytesPerFile)
-			p.Cursor, p.More, p.Stuck = reading.Cursor, reading.More, reading.Unreadable || reading.Partial
-			r.left, lost = r.left-reading.Bytes, lost || reading.Lost
+			reading := transcript.Read(format, path, p.Cursor, bytesPerFile)
+			p.Cursor = reading.Cursor
+			p.More = reading.More
+			p.Stuck = reading.Unreadable || reading.Partial
+			r.left -= reading.Bytes
+			lost = lost || reading.Lost
 			for _, usage := range reading.Usages {
 				if at := r.add(s, usage); at.After(t.Last) {
 					t.Last = at
 				}
 			}
 		}
-		t.Files[path], unread = p, unread || p.More || p.Stuck
+		t.Files[path] = p
+		unread = unread || p.More || p.Stuck
 	}
 	r.Sessions[s.ID] = t
 	r.Gaps = slices.DeleteFunc(r.Gaps, func(g gap) bool { return g.Session == s.ID && !g.Lasting })
@@ -70,7 +88,8 @@ func (r *reader) session(s sessions.Session) {
 		r.noteGap(s, before, true)
 	}
 	// A session that was opened and closed has no transcript, and has used nothing.
-	if answered := !s.Answered.IsZero() || !t.Last.IsZero(); answered && (unread || !t.Files[s.Transcript].Cursor.Known) {
+	answered := !s.Answered.IsZero() || !t.Last.IsZero()
+	if answered && (unread || !t.Files[s.Transcript].Cursor.Known) {
 		r.noteGap(s, cmp.Or(t.Last, s.Began), false)
 	}
 }
@@ -78,7 +97,9 @@ func (r *reader) session(s sessions.Session) {
 // noteGap records that a session's tokens are not known from some time until its latest sign of life.
 func (r *reader) noteGap(s sessions.Session, from time.Time, lasting bool) {
 	ends := []time.Time{from, s.Heard, cmp.Or(r.Sessions[s.ID].Last, from)}
-	g := gap{span{slices.MinFunc(ends, time.Time.Compare), slices.MaxFunc(ends, time.Time.Compare)}, s.ID, s.Project, lasting}
+	g := gap{Session: s.ID, Project: s.Project, Lasting: lasting}
+	g.From = slices.MinFunc(ends, time.Time.Compare)
+	g.To = slices.MaxFunc(ends, time.Time.Compare)
 	for i, old := range r.Gaps {
 		if old.Session == s.ID && old.Lasting == lasting && old.meets(g.span) && !g.From.Before(old.From) {
 			r.Gaps[i].To = slices.MaxFunc([]time.Time{old.To, g.To}, time.Time.Compare)
@@ -90,7 +111,8 @@ func (r *reader) noteGap(s sessions.Session, from time.Time, lasting bool) {
 
 // add counts what is new in a usage, and returns its time, or the zero time if nothing is.
 func (r *reader) add(s sessions.Session, usage transcript.Usage) time.Time {
-	at, id := cmp.Or(usage.At, r.now).In(r.now.Location()), xxhash.Sum64String(usage.ID)
+	at := cmp.Or(usage.At, r.now).In(r.now.Location())
+	id := xxhash.Sum64String(usage.ID)
 	if at.Sub(r.now) > day { // no clock is believed that far ahead
 		at = r.now
 	} else if r.now.Sub(at) > answersFor {

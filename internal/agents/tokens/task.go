@@ -29,12 +29,15 @@ func periods(task *ledger.Item, now time.Time) (all []period) {
 	inHand := false
 	for _, e := range task.History {
 		if inHand && (e.Is(ledger.EvTake) || e.Is(ledger.EvStalled) || e.Is(ledger.EvLater) || e.What == "queue") {
-			all[len(all)-1].To, inHand = e.TS, false
+			all[len(all)-1].To = e.TS
+			inHand = false
 		}
 		if e.Is(ledger.EvTake) {
-			all, inHand = append(all, period{span{e.TS, now}, e.Agent}), true
+			all = append(all, period{span{e.TS, now}, e.Agent})
+			inHand = true
 		} else if e.Is(ledger.EvDone) {
-			all, inHand = nil, false
+			all = nil
+			inHand = false
 		}
 	}
 	return all
@@ -43,11 +46,14 @@ func periods(task *ledger.Item, now time.Time) (all []period) {
 // holders returns the sessions that had the task in this period, or none if some may have been forgotten.
 func (p period) holders(all []sessions.Session, task *ledger.Item, now time.Time) []sessions.Session {
 	then := *task
-	then.Taken, then.Holder = p.From, p.holder
-	holders := sessions.Holders(slices.DeleteFunc(slices.Clone(all), func(s sessions.Session) bool {
+	then.Taken = p.From
+	then.Holder = p.holder
+	atThatTime := slices.DeleteFunc(slices.Clone(all), func(s sessions.Session) bool {
 		return s.Began.After(p.To) || s.Agent != p.holder && s.Took[task.Label].After(p.To)
-	}), &then)
-	if (sessions.Session{Heard: p.From}).Old(now) && !slices.ContainsFunc(holders, func(s sessions.Session) bool { return !s.Began.After(p.From) }) {
+	})
+	holders := sessions.Holders(atThatTime, &then)
+	mayBeForgotten := sessions.Session{Heard: p.From}.Old(now)
+	if mayBeForgotten && !slices.ContainsFunc(holders, func(s sessions.Session) bool { return !s.Began.After(p.From) }) {
 		return nil
 	}
 	return holders
@@ -56,7 +62,9 @@ func (p period) holders(all []sessions.Session, task *ledger.Item, now time.Time
 // Cost returns what the sessions that held a task used meanwhile, less what is charged to other tasks.
 // It includes what the tick has not read yet, and writes nothing.
 func (m Meter) Cost(task *ledger.Item, now time.Time) Cost {
-	cost, all, worked := Cost{held: map[string][]span{}}, m.Sessions.List(), periods(task, now)
+	cost := Cost{held: map[string][]span{}}
+	all := m.Sessions.List()
+	worked := periods(task, now)
 	for _, p := range worked {
 		holders := p.holders(all, task, now)
 		if len(holders) == 0 || now.Sub(p.From) > answersFor {
@@ -72,9 +80,10 @@ func (m Meter) Cost(task *ledger.Item, now time.Time) Cost {
 	c := m.load()
 	r := m.reader(&c, now)
 	r.read(slices.DeleteFunc(all, func(s sessions.Session) bool { return cost.held[s.ID] == nil }))
-	if slices.ContainsFunc(c.Gaps, func(g gap) bool {
+	hidesTokens := func(g gap) bool {
 		return cost.held[g.Session] != nil && (!g.Lasting || slices.ContainsFunc(cost.held[g.Session], g.meets))
-	}) {
+	}
+	if slices.ContainsFunc(c.Gaps, hidesTokens) {
 		return cost
 	}
 	var times []time.Time
@@ -84,8 +93,10 @@ func (m Meter) Cost(task *ledger.Item, now time.Time) Cost {
 			for _, a := range r.answers.on(date).all {
 				at := time.UnixMilli(a.At)
 				holds := func(s span) bool { return s.holds(at) }
-				if a.Session == session && slices.ContainsFunc(held, holds) && !slices.ContainsFunc(c.Sessions[id].Charged, holds) {
-					cost.Tokens, times = cost.Tokens+a.Tokens, append(times, at)
+				if a.Session == session && slices.ContainsFunc(held, holds) &&
+					!slices.ContainsFunc(c.Sessions[id].Charged, holds) {
+					cost.Tokens += a.Tokens
+					times = append(times, at)
 				}
 			}
 		}
@@ -104,7 +115,8 @@ func minutes(worked []period, answers []time.Time) int {
 		last := p.From
 		for _, at := range append(slices.Clip(answers), p.To) {
 			if p.holds(at) {
-				total, last = total+min(at.Sub(last), sessions.SilentAfter), at
+				total += min(at.Sub(last), sessions.SilentAfter)
+				last = at
 			}
 		}
 	}

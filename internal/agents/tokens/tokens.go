@@ -19,7 +19,11 @@ import (
 const day = 24 * time.Hour
 
 // How long things are kept. An answer older than answersFor is not counted, since nothing says whether it was before.
-const cursorsFor, answersFor, totalsFor = 7 * day, 35 * day, 400 * day
+const (
+	cursorsFor = 7 * day
+	answersFor = 35 * day
+	totalsFor  = 400 * day
+)
 
 // A Meter keeps the counts of one workspace. The zero Meter has none.
 type Meter struct {
@@ -77,7 +81,9 @@ func (m Meter) load() counts {
 	if m.Dir != "" {
 		c = disk.Load[counts](m.path())
 	}
-	c.Sessions, c.Days, c.Answers = disk.OrEmpty(c.Sessions), disk.OrEmpty(c.Days), disk.OrEmpty(c.Answers)
+	c.Sessions = disk.OrEmpty(c.Sessions)
+	c.Days = disk.OrEmpty(c.Days)
+	c.Answers = disk.OrEmpty(c.Answers)
 	return c
 }
 
@@ -119,7 +125,8 @@ type Shares []Share
 // Total adds them up.
 func (s Shares) Total() (total Share) {
 	for _, share := range s {
-		total.Tokens, total.Unknown = total.Tokens+share.Tokens, total.Unknown || share.Unknown
+		total.Tokens += share.Tokens
+		total.Unknown = total.Unknown || share.Unknown
 	}
 	return total
 }
@@ -146,7 +153,8 @@ func (t Totals) Days(first time.Time, days int) Shares {
 			projects[g.Project] = Share{Project: g.Project, Tokens: projects[g.Project].Tokens, Unknown: true}
 		}
 	}
-	return slices.SortedFunc(maps.Values(projects), func(a, b Share) int { return cmp.Or(b.Tokens-a.Tokens, cmp.Compare(a.Project, b.Project)) })
+	largestFirst := func(a, b Share) int { return cmp.Or(b.Tokens-a.Tokens, cmp.Compare(a.Project, b.Project)) }
+	return slices.SortedFunc(maps.Values(projects), largestFirst)
 }
 
 // Alerted reports whether the owner has been told that a day is over its budget.
@@ -154,7 +162,10 @@ func (t Totals) Alerted(now time.Time) bool { return t.counts.Alerted == dateOf(
 
 // NoteAlerted records that.
 func (m Meter) NoteAlerted(ctx context.Context, now time.Time) error {
-	return m.update(ctx, func(c *counts) error { c.Alerted = dateOf(now); return nil })
+	return m.update(ctx, func(c *counts) error {
+		c.Alerted = dateOf(now)
+		return nil
+	})
 }
 
 // Behind reports whether there is anything to count. It opens no transcript.

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"ulika/internal/agents/facts"
 	"ulika/internal/agents/sessions"
 	"ulika/internal/sys/disk"
 )
@@ -23,27 +24,33 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	dir := t.TempDir()
-	f := &fixture{t, Meter{Dir: filepath.Join(dir, "tokens"), Sessions: sessions.Board{Dir: filepath.Join(dir, "sessions")}}, filepath.Join(dir, "s.jsonl")}
+	meter := Meter{Dir: filepath.Join(dir, "tokens"), Sessions: sessions.Board{Dir: filepath.Join(dir, "sessions")}}
+	f := &fixture{t, meter, filepath.Join(dir, "s.jsonl")}
 	f.must(f.Sessions.Update(t.Context(), "s", func(s *sessions.Session) {
-		s.Program, s.Transcript = sessions.Claude, f.transcript
-		s.Note(sessions.Fact{Kind: sessions.Stopped, At: noon()})
+		s.Program = "claude"
+		s.Transcript = f.transcript
+		s.Note(facts.Fact{Kind: facts.Stopped, At: noon()})
 	}))
 	return f
 }
 
 func (f *fixture) must(err error) {
-	if f.Helper(); err != nil {
+	f.Helper()
+	if err != nil {
 		f.Fatal(err)
 	}
 }
 
 func line(id string, at time.Time, tokens int) string {
-	return fmt.Sprintf(`{"type":"assistant","timestamp":%q,"message":{"id":%q,"usage":{"input_tokens":0,"output_tokens":%d}}}`+"\n", at.Format(time.RFC3339), id, tokens)
+	return fmt.Sprintf(
+		`{"type":"assistant","timestamp":%q,"message":{"id":%q,"usage":{"input_tokens":0,"output_tokens":%d}}}`+"\n",
+		at.Format(time.RFC3339), id, tokens)
 }
 
 // counts adds to the transcript, counts, and checks the figure of two days.
 func (f *fixture) counts(more, want string) {
-	if f.Helper(); more != "" {
+	f.Helper()
+	if more != "" {
 		f.must(disk.Disk{}.Add(f.transcript, []byte(more)))
 	}
 	f.must(f.Count(f.Context(), noon().Add(day)))
@@ -99,4 +106,10 @@ func TestOldCountsArePruned(t *testing.T) {
 	if c := f.load(); len(c.Days) > 0 {
 		t.Errorf("after 402 days: %+v", c)
 	}
+}
+
+func TestAnUnknownProgramsTokensAreNotKnown(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.Sessions.Update(t.Context(), "s", func(s *sessions.Session) { s.Program = "of-a-later-release" }))
+	f.counts(line("a", noon(), 10), "not known")
 }

@@ -7,26 +7,29 @@ import (
 	"strings"
 	"time"
 
-	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/facts"
 	"ulika/internal/sys/text"
 )
 
-func newFailure(cause sessions.Cause, message string, at time.Time) sessions.Failure {
-	failure := sessions.Failure{Cause: cause, At: at, Text: text.Short(message, maxWords)}
-	if cause == sessions.Limit {
+// NewFailure returns a model's error. For a limit it reads from the message when that ends.
+func NewFailure(cause facts.Cause, message string, at time.Time) facts.Failure {
+	failure := facts.Failure{Cause: cause, At: at, Text: text.Short(message, maxWords)}
+	if cause == facts.Limit {
 		failure.Resets = resetIn(failure.Text, at)
 	}
 	return failure
 }
 
-// says reports whether a message has one of some phrases, which are in lower case.
-func says(message string, phrases ...string) bool {
+// Says reports whether a message has one of some phrases, which are in lower case.
+func Says(message string, phrases ...string) bool {
 	message = strings.ToLower(message)
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 }
 
-func saysDisabled(message string) bool {
-	return says(message, "disabled", "deactivated", "suspended") && says(message, "organization", "account", "consumer", "workspace")
+// SaysDisabled reports whether a message says that an account has been turned off.
+func SaysDisabled(message string) bool {
+	return Says(message, "disabled", "deactivated", "suspended") &&
+		Says(message, "organization", "account", "consumer", "workspace")
 }
 
 // resetIn returns the time at which a message says that a limit ends, or the zero time. The programs write
@@ -45,18 +48,30 @@ func resetIn(message string, at time.Time) time.Time {
 		resets, _ := time.Parse("2006-01-02 at 15:04 UTC", found) // zero if there is no such date
 		return resets
 	}
-	found := regexp.MustCompile(`(?i)(?:resets?|try again)(?: at| on)? ` +
-		`(?:([a-z]{3} \d\d?)(?:st|nd|rd|th)?,?(?: (\d{4}),?)?(?: at)? )?(\d\d?)(:\d\d)? ?([ap]m)(?: \(([\w/+-]+)\))?`).FindStringSubmatch(message)
+	return resetByClock(message, at)
+}
+
+// resetByClock reads a time of day, with or without a date, and takes the first such time after at.
+func resetByClock(message string, at time.Time) time.Time {
+	const (
+		datePattern  = `(?:([a-z]{3} \d\d?)(?:st|nd|rd|th)?,?(?: (\d{4}),?)?(?: at)? )?`
+		clockPattern = `(\d\d?)(:\d\d)? ?([ap]m)`
+		zonePattern  = `(?: \(([\w/+-]+)\))?`
+	)
+	pattern := regexp.MustCompile(`(?i)(?:resets?|try again)(?: at| on)? ` + datePattern + clockPattern + zonePattern)
+	found := pattern.FindStringSubmatch(message)
 	if found == nil {
 		return time.Time{}
 	}
-	date, year, clock := found[1], found[2], found[3]+cmp.Or(found[4], ":00")+strings.ToLower(found[5])
+	date, year := found[1], found[2]
+	clock := found[3] + cmp.Or(found[4], ":00") + strings.ToLower(found[5])
 	zone, err := time.LoadLocation(cmp.Or(found[6], "Local"))
 	if err != nil {
 		return time.Time{}
 	}
 	at = at.In(zone)
-	resets, err := time.ParseInLocation("2006 Jan 2 3:04pm", cmp.Or(year, at.Format("2006"))+" "+cmp.Or(date, at.Format("Jan 2"))+" "+clock, zone)
+	whole := cmp.Or(year, at.Format("2006")) + " " + cmp.Or(date, at.Format("Jan 2")) + " " + clock
+	resets, err := time.ParseInLocation("2006 Jan 2 3:04pm", whole, zone)
 	switch {
 	case err != nil:
 		return time.Time{}

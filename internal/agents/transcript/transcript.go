@@ -13,33 +13,29 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/facts"
 )
 
-// A format is how one program writes its transcripts, which all have a JSON object on each line.
-type format interface {
-	// end moves an ending on by one line.
-	end(line gjson.Result, ending *sessions.Ending)
-	// usage returns the tokens that a line reports. The line may be a very long one without its middle.
-	usage(line gjson.Result, cursor *Cursor) (Usage, meaning)
-	// subAgents returns the folder that has the transcripts of a session's sub-agents, or "".
-	subAgents(session sessions.Session) string
+// A Format is how one program writes its transcripts, which all have a JSON object on each line.
+type Format interface {
+	// NoteLine moves an ending on by one line.
+	NoteLine(line gjson.Result, ending *facts.Ending)
+	// Usage returns the tokens that a line reports. The line may be a very long one without its middle.
+	Usage(line gjson.Result, cursor *Cursor) (Usage, Meaning)
+	// SubAgents returns the folder that has the transcripts of a session's sub-agents, or "".
+	SubAgents(transcript, session string) string
 }
 
-func formatOf(program sessions.Program) format {
-	switch program {
-	case sessions.Codex:
-		return codex{}
-	case sessions.Gemini:
-		return gemini{}
-	}
-	return claude{}
+// A FailureFinder is a Format whose program may leave a model's error out of the transcript.
+type FailureFinder interface {
+	// FindFailure looks in a temporary folder for the error that a request met. It returns the zero Failure for none.
+	FindFailure(transcript, tempDir string, asked time.Time) facts.Failure
 }
 
 // Files returns a session's transcript, whether it exists or not, and then those of its sub-agents.
-func Files(session sessions.Session) []string {
-	files := []string{session.Transcript}
-	if folder := formatOf(session.Program).subAgents(session); folder != "" && session.Transcript != "" {
+func Files(format Format, transcript, session string) []string {
+	files := []string{transcript}
+	if folder := format.SubAgents(transcript, session); folder != "" && transcript != "" {
 		_ = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error { // most sessions have no such folder
 			if strings.HasSuffix(path, ".jsonl") {
 				files = append(files, path)
@@ -50,8 +46,8 @@ func Files(session sessions.Session) []string {
 	return files
 }
 
-// open opens a regular file. It does not wait for the writer of a pipe.
-func open(path string) (*os.File, fs.FileInfo, error) {
+// Open opens a regular file. It does not wait for the writer of a pipe.
+func Open(path string) (*os.File, fs.FileInfo, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
 	if err != nil {
 		return nil, nil, err
@@ -64,11 +60,11 @@ func open(path string) (*os.File, fs.FileInfo, error) {
 	return file, info, nil
 }
 
-// timeOf returns when a line was written, or the zero time.
-func timeOf(line gjson.Result) time.Time { return line.Get("timestamp").Time() }
+// TimeOf returns when a line was written, or the zero time.
+func TimeOf(line gjson.Result) time.Time { return line.Get("timestamp").Time() }
 
-// textOf returns the words of a message, whose content is a string or a list of parts.
-func textOf(content gjson.Result) string {
+// TextOf returns the words of a message, whose content is a string or a list of parts.
+func TextOf(content gjson.Result) string {
 	if !content.IsArray() {
 		return strings.TrimSpace(content.Str)
 	}

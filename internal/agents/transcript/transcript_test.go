@@ -1,4 +1,4 @@
-package transcript
+package transcript_test
 
 import (
 	"fmt"
@@ -11,7 +11,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/claude"
+	"ulika/internal/agents/codex"
+	"ulika/internal/agents/facts"
+	"ulika/internal/agents/gemini"
+	"ulika/internal/agents/transcript"
 	"ulika/internal/sys/disk"
 )
 
@@ -40,7 +44,8 @@ func codexTotal(n, answers int) string {
 }
 
 func geminiAnswer(n int, id string) string {
-	return line(n, `"id":%q,"type":"gemini","content":"Done.","tokens":{"input":1000,"output":10,"cached":900,"thoughts":5,"total":1015},"model":"m"`, id)
+	return line(n, `"id":%q,"type":"gemini","content":"Done.",`+
+		`"tokens":{"input":1000,"output":10,"cached":900,"thoughts":5,"total":1015},"model":"m"`, id)
 }
 
 func write(t *testing.T, path string, lines ...string) string {
@@ -53,32 +58,6 @@ func write(t *testing.T, path string, lines ...string) string {
 
 func file(t *testing.T, lines ...string) string {
 	return write(t, filepath.Join(t.TempDir(), "s.jsonl"), lines...)
-}
-
-func TestClaudeFailure(t *testing.T) {
-	for _, c := range []struct {
-		kind, message string
-		cause         sessions.Cause
-	}{
-		{"authentication_failed", "Invalid API key · Fix external API key", sessions.Login},
-		{"authentication_failed", "API Error: 403 Your API key does not have permission", sessions.Login},
-		{"oauth_org_not_allowed", "Your organization has disabled subscription access", sessions.Login},
-		{"cloud_credential_error", "", sessions.Login},
-		{"billing_error", "", sessions.Credit},
-		{"unknown", "API Error: 402 billing problem", sessions.Credit},
-		{"invalid_request", "Your ANTHROPIC_API_KEY belongs to a disabled organization", sessions.Disabled},
-		{"unknown", "API Error: 400 You have reached your specified API usage limits.", sessions.Limit},
-		{"rate_limit", "You've hit your 5-hour limit · resets 9:27am (UTC)", sessions.Limit},
-		{"rate_limit", "API Error: Request rejected (429) · rate limited", sessions.Passing},
-		{"rate_limit", "API Error: Server is temporarily limiting requests (not your usage limit)", sessions.Passing},
-		{"server_error", "API Error: 529 Overloaded.", sessions.Passing},
-		{"invalid_request", "Prompt is too long: 402113 tokens", sessions.Passing},
-		{"", "", sessions.Passing},
-	} {
-		if got := ClaudeFailure(c.kind, c.message, minute(0)); got.Cause != c.cause || got.Text != c.message || got.At != minute(0) {
-			t.Errorf("%s %q is %+v, want %s", c.kind, c.message, got, c.cause)
-		}
-	}
 }
 
 func TestResetIn(t *testing.T) {
@@ -96,7 +75,8 @@ func TestResetIn(t *testing.T) {
 		"resets 33pm (UTC)":                         "0001-01-01 00:00",
 		"try again later":                           "0001-01-01 00:00",
 	} {
-		if got := resetIn(message, minute(0)).UTC().Format("2006-01-02 15:04"); got != want {
+		resets := transcript.NewFailure(facts.Limit, message, minute(0)).Resets
+		if got := resets.UTC().Format("2006-01-02 15:04"); got != want {
 			t.Errorf("%q resets %s, want %s", message, got, want)
 		}
 	}
@@ -109,31 +89,72 @@ func TestTail(t *testing.T) {
 		`"isApiErrorMessage":true,"apiError":"usage_limit_reached","quotaLimits":{"resetsAt":%d}`, minute(50).Unix())
 	codexAnswer := line(1, `"type":"response_item","payload":{"type":"message","role":"assistant","content":[{"text":"Done."}]}`)
 	codexFails := func(message, info string) []string {
-		return []string{codexAnswer, codexEvent(3, `"type":"task_complete","error":{"message":%q,"codex_error_info":%s}`, message, info)}
+		return []string{codexAnswer,
+			codexEvent(3, `"type":"task_complete","error":{"message":%q,"codex_error_info":%s}`, message, info)}
 	}
-	failed := func(cause sessions.Cause, text string) sessions.Failure {
-		return sessions.Failure{Cause: cause, At: minute(3), Text: text}
+	failed := func(cause facts.Cause, text string) facts.Failure {
+		return facts.Failure{Cause: cause, At: minute(3), Text: text}
 	}
 	for name, c := range map[string]struct {
-		program sessions.Program
+		program transcript.Format
 		lines   []string
 		moved   int
-		failure sessions.Failure
+		failure facts.Failure
 	}{
-		"bookkeeping":   {sessions.Claude, []string{claudeAnswer(1, "a", 1), line(5, `"type":"attachment"`), prompt(6)[:60]}, 1, sessions.Failure{}},
-		"limit":         {sessions.Claude, []string{claudeAnswer(1, "a", 1), prompt(2), limit}, 2, sessions.Failure{Cause: sessions.Limit, At: minute(3), Resets: minute(50), Text: "No."}},
-		"a later turn":  {sessions.Claude, []string{claudeAnswer(1, "a", 1), limit, prompt(4)}, 4, sessions.Failure{}},
-		"long last":     {sessions.Claude, []string{claudeAnswer(1, "a", 1), line(2, `"type":"user","x":%q`, strings.Repeat("x", 2<<20))}, 2, sessions.Failure{}},
-		"codex tool":    {sessions.Codex, []string{codexAnswer, line(2, `"type":"response_item","payload":{"type":"function_call_output"}`), codexTotal(5, 1)}, 2, sessions.Failure{}},
-		"codex 401":     {sessions.Codex, codexFails("401", `{"http_connection_failed":{"http_status_code":401}}`), 1, failed(sessions.Login, "401")},
-		"codex 429":     {sessions.Codex, codexFails("429", `{"response_too_many_failed_attempts":{"http_status_code":429}}`), 1, failed(sessions.Passing, "429")},
-		"codex quota":   {sessions.Codex, codexFails("Quota exceeded.", `"usage_limit_exceeded"`), 1, failed(sessions.Credit, "Quota exceeded.")},
-		"codex plan":    {sessions.Codex, codexFails("Purchase more credits.", `"usage_limit_exceeded"`), 1, failed(sessions.Limit, "Purchase more credits.")},
-		"gemini waits":  {sessions.Gemini, []string{geminiAnswer(1, "a"), prompt(2), `{"$set":{}}` + "\n"}, 2, sessions.Failure{}},
-		"gemini at tty": {sessions.Gemini, []string{geminiAnswer(1, "a"), line(3, `"type":"error","content":"[API Error: API key not valid]"`)}, 1, failed(sessions.Login, "[API Error: API key not valid]")},
+		"bookkeeping": {
+			claude.Program{},
+			[]string{claudeAnswer(1, "a", 1), line(5, `"type":"attachment"`), prompt(6)[:60]},
+			1, facts.Failure{},
+		},
+		"limit": {
+			claude.Program{},
+			[]string{claudeAnswer(1, "a", 1), prompt(2), limit},
+			2, facts.Failure{Cause: facts.Limit, At: minute(3), Resets: minute(50), Text: "No."},
+		},
+		"a later turn": {claude.Program{}, []string{claudeAnswer(1, "a", 1), limit, prompt(4)}, 4, facts.Failure{}},
+		"long last": {
+			claude.Program{},
+			[]string{claudeAnswer(1, "a", 1), line(2, `"type":"user","x":%q`, strings.Repeat("x", 2<<20))},
+			2, facts.Failure{},
+		},
+		"codex tool": {
+			codex.Program{},
+			[]string{codexAnswer, line(2, `"type":"response_item","payload":{"type":"function_call_output"}`), codexTotal(5, 1)},
+			2, facts.Failure{},
+		},
+		"codex 401": {
+			codex.Program{},
+			codexFails("401", `{"http_connection_failed":{"http_status_code":401}}`),
+			1, failed(facts.Login, "401"),
+		},
+		"codex 429": {
+			codex.Program{},
+			codexFails("429", `{"response_too_many_failed_attempts":{"http_status_code":429}}`),
+			1, failed(facts.Passing, "429"),
+		},
+		"codex quota": {
+			codex.Program{},
+			codexFails("Quota exceeded.", `"usage_limit_exceeded"`),
+			1, failed(facts.Credit, "Quota exceeded."),
+		},
+		"codex plan": {
+			codex.Program{},
+			codexFails("Purchase more credits.", `"usage_limit_exceeded"`),
+			1, failed(facts.Limit, "Purchase more credits."),
+		},
+		"gemini waits": {
+			gemini.Program{},
+			[]string{geminiAnswer(1, "a"), prompt(2), `{"$set":{}}` + "\n"},
+			2, facts.Failure{},
+		},
+		"gemini at tty": {
+			gemini.Program{},
+			[]string{geminiAnswer(1, "a"), line(3, `"type":"error","content":"[API Error: API key not valid]"`)},
+			1, failed(facts.Login, "[API Error: API key not valid]"),
+		},
 	} {
-		want := sessions.Ending{Moved: minute(c.moved), Answered: minute(1), LastWords: "Done.", Failure: c.failure}
-		if diff := cmp.Diff(want, Tail(c.program, file(t, c.lines...))); diff != "" {
+		want := facts.Ending{Moved: minute(c.moved), Answered: minute(1), LastWords: "Done.", Failure: c.failure}
+		if diff := cmp.Diff(want, transcript.Tail(c.program, file(t, c.lines...))); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -149,20 +170,20 @@ func TestGeminiFailureIsInItsReport(t *testing.T) {
 	report("10-01-00", "shop", `{"message":"from an earlier turn"}`)
 	report("10-03-00", "shop-2", `{"message":"No more today.","stack":"TerminalQuotaError: No more today."}`)
 	report("10-04-00", "shop", `{"message":"{\"error\":{\"code\":401,\"message\":\"Bad key.\"}}"}`)
-	for project, want := range map[string]sessions.Failure{
-		"shop":   {Cause: sessions.Login, At: minute(4), Text: "Bad key."},
-		"shop-2": {Cause: sessions.Limit, At: minute(3), Text: "No more today."},
+	for project, want := range map[string]facts.Failure{
+		"shop":   {Cause: facts.Login, At: minute(4), Text: "Bad key."},
+		"shop-2": {Cause: facts.Limit, At: minute(3), Text: "No more today."},
 		"blog":   {},
 	} {
 		path := write(t, filepath.Join(home, project, "chats", "s.jsonl"), line(2, `"type":"user"`))
-		if diff := cmp.Diff(want, Tail(sessions.Gemini, path, tmp).Failure); diff != "" {
+		if diff := cmp.Diff(want, transcript.Tail(gemini.Program{}, path, tmp).Failure); diff != "" {
 			t.Errorf("%s: %s", project, diff)
 		}
 	}
 }
 
 // summary lists the tokens of a reading, and then what was wrong.
-func summary(r Reading) string {
+func summary(r transcript.Reading) string {
 	var words []string
 	for _, usage := range r.Usages {
 		words = append(words, fmt.Sprint(usage.Tokens))
@@ -176,34 +197,62 @@ func summary(r Reading) string {
 }
 
 func TestRead(t *testing.T) {
-	const early, fork, late = "01a2b238-0000-7000-8000-000000000000", "01a2b239-0000-7000-8000-000000000000", "01a2b240-0000-7000-8000-000000000000"
+	const (
+		early = "01a2b238-0000-7000-8000-000000000000"
+		fork  = "01a2b239-0000-7000-8000-000000000000"
+		late  = "01a2b240-0000-7000-8000-000000000000"
+	)
 	answer, long := claudeAnswer(1, "a", 3), strings.Repeat("x", 3<<20)
 	forked := line(0, `"type":"session_meta","payload":{"id":%q,"forked_from_id":"x"}`, fork)
 	turn := func(id string) string { return codexEvent(0, `"type":"task_started","turn_id":%q`, id) }
 	for name, c := range map[string]struct {
-		program sessions.Program
+		program transcript.Format
 		lines   []string
 		want    string
 	}{
-		"no cache reads":   {sessions.Claude, []string{"\ufeff" + answer, "\r\n", line(2, `"type":"user","toolUseResult":{"usage":{"input_tokens":5}}`)}, "123"},
-		"half a line":      {sessions.Claude, []string{answer, answer[:50]}, "123 partial"},
-		"no last newline":  {sessions.Claude, []string{strings.TrimSpace(answer)}, "123"},
-		"not JSON":         {sessions.Claude, []string{"hello\n", answer}, "123 lost"},
-		"renamed figure":   {sessions.Claude, []string{answer, strings.ReplaceAll(answer, "output_tokens", "out")}, "123 lost"},
-		"renamed type":     {sessions.Claude, []string{answer, strings.ReplaceAll(answer, "assistant", "model")}, "123 lost"},
-		"negative":         {sessions.Claude, []string{claudeAnswer(1, "a", -5)}, "lost unknown"},
-		"another format":   {sessions.Claude, []string{geminiAnswer(1, "a")}, "unknown"},
-		"long result":      {sessions.Claude, []string{line(1, `"type":"user","x":%q`, long), answer}, "123"},
-		"long answer":      {sessions.Claude, []string{strings.Replace(answer, "Done.", long, 1), answer}, "123 123"},
-		"running total":    {sessions.Codex, []string{codexEvent(0, `"type":"token_count","info":null`), codexTotal(1, 1), codexTotal(2, 1), codexTotal(3, 3)}, "110 220"},
-		"total from zero":  {sessions.Codex, []string{codexTotal(1, 3), codexTotal(2, 1)}, "330 110"},
-		"fork with a copy": {sessions.Codex, []string{forked, turn(early), codexTotal(0, 1), codexTotal(0, 2), turn(late), codexTotal(1, 3)}, "110"},
-		"fork with none":   {sessions.Codex, []string{forked, turn(late), codexTotal(1, 7)}, "110"},
-		"renamed total":    {sessions.Codex, []string{codexEvent(0, `"type":"token_count","usage":{}`)}, "lost unknown"},
-		"gemini":           {sessions.Gemini, []string{line(1, `"id":"a","type":"gemini","tokens":null`), geminiAnswer(2, "a")}, "115"},
-		"renamed input":    {sessions.Gemini, []string{strings.ReplaceAll(geminiAnswer(1, "b"), "input", "in")}, "lost unknown"},
+		"no cache reads": {
+			claude.Program{},
+			[]string{"\ufeff" + answer, "\r\n", line(2, `"type":"user","toolUseResult":{"usage":{"input_tokens":5}}`)},
+			"123",
+		},
+		"half a line":     {claude.Program{}, []string{answer, answer[:50]}, "123 partial"},
+		"no last newline": {claude.Program{}, []string{strings.TrimSpace(answer)}, "123"},
+		"not JSON":        {claude.Program{}, []string{"hello\n", answer}, "123 lost"},
+		"renamed figure": {
+			claude.Program{},
+			[]string{answer, strings.ReplaceAll(answer, "output_tokens", "out")},
+			"123 lost",
+		},
+		"renamed type":   {claude.Program{}, []string{answer, strings.ReplaceAll(answer, "assistant", "model")}, "123 lost"},
+		"negative":       {claude.Program{}, []string{claudeAnswer(1, "a", -5)}, "lost unknown"},
+		"another format": {claude.Program{}, []string{geminiAnswer(1, "a")}, "unknown"},
+		"long result":    {claude.Program{}, []string{line(1, `"type":"user","x":%q`, long), answer}, "123"},
+		"long answer":    {claude.Program{}, []string{strings.Replace(answer, "Done.", long, 1), answer}, "123 123"},
+		"running total": {
+			codex.Program{},
+			[]string{codexEvent(0, `"type":"token_count","info":null`), codexTotal(1, 1), codexTotal(2, 1), codexTotal(3, 3)},
+			"110 220",
+		},
+		"total from zero": {codex.Program{}, []string{codexTotal(1, 3), codexTotal(2, 1)}, "330 110"},
+		"fork with a copy": {
+			codex.Program{},
+			[]string{forked, turn(early), codexTotal(0, 1), codexTotal(0, 2), turn(late), codexTotal(1, 3)},
+			"110",
+		},
+		"fork with none": {codex.Program{}, []string{forked, turn(late), codexTotal(1, 7)}, "110"},
+		"renamed total":  {codex.Program{}, []string{codexEvent(0, `"type":"token_count","usage":{}`)}, "lost unknown"},
+		"gemini": {
+			gemini.Program{},
+			[]string{line(1, `"id":"a","type":"gemini","tokens":null`), geminiAnswer(2, "a")},
+			"115",
+		},
+		"renamed input": {
+			gemini.Program{},
+			[]string{strings.ReplaceAll(geminiAnswer(1, "b"), "input", "in")},
+			"lost unknown",
+		},
 	} {
-		if got := summary(Read(c.program, file(t, c.lines...), Cursor{}, 1<<30)); got != c.want {
+		if got := summary(transcript.Read(c.program, file(t, c.lines...), transcript.Cursor{}, 1<<30)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -212,7 +261,7 @@ func TestRead(t *testing.T) {
 func TestReadGoesOnFromItsCursor(t *testing.T) {
 	a, b, c := claudeAnswer(1, "a", 1), claudeAnswer(2, "b", 2), claudeAnswer(3, "c", 3)
 	long := line(2, `"type":"user","x":%q`, strings.Repeat("x", 5<<20))
-	path, cursor := file(t), Cursor{}
+	path, cursor := file(t), transcript.Cursor{}
 	for i, step := range []struct{ content, want string }{
 		{a + b[:40], "121 partial"},
 		{a + b, "122"},
@@ -223,8 +272,9 @@ func TestReadGoesOnFromItsCursor(t *testing.T) {
 		{a, "121 lost"},         // cut
 		{b + c, "122 123 lost"}, // replaced by a longer one
 	} {
-		reading := Read(sessions.Claude, write(t, path, step.content), cursor, 1)
-		if cursor = reading.Cursor; summary(reading) != step.want {
+		reading := transcript.Read(claude.Program{}, write(t, path, step.content), cursor, 1)
+		cursor = reading.Cursor
+		if summary(reading) != step.want {
 			t.Errorf("read %d: got %q, want %q", i, summary(reading), step.want)
 		}
 	}
@@ -236,7 +286,8 @@ func TestOnlyARegularFileIsRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, path := range []string{"", pipe, pipe + "-missing", filepath.Dir(pipe), os.DevNull} {
-		if !Read(sessions.Claude, path, Cursor{}, 1).Unreadable || Tail(sessions.Claude, path) != (sessions.Ending{}) {
+		if !transcript.Read(claude.Program{}, path, transcript.Cursor{}, 1).Unreadable ||
+			transcript.Tail(claude.Program{}, path) != (facts.Ending{}) {
 			t.Errorf("%q was read", path)
 		}
 	}
@@ -247,11 +298,11 @@ func TestFilesIncludeSubAgents(t *testing.T) {
 	path := filepath.Join(dir, "s.jsonl")
 	write(t, filepath.Join(dir, "s/subagents/a.meta.json"))
 	for _, c := range []struct {
-		program sessions.Program
+		program transcript.Format
 		sub     string
-	}{{sessions.Claude, "s/subagents/deep/a.jsonl"}, {sessions.Gemini, "id/a.jsonl"}} {
+	}{{claude.Program{}, "s/subagents/deep/a.jsonl"}, {gemini.Program{}, "id/a.jsonl"}} {
 		want := []string{path, write(t, filepath.Join(dir, c.sub))}
-		if diff := cmp.Diff(want, Files(sessions.Session{ID: "id", Program: c.program, Transcript: path})); diff != "" {
+		if diff := cmp.Diff(want, transcript.Files(c.program, path, "id")); diff != "" {
 			t.Error(diff)
 		}
 	}

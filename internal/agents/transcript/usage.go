@@ -3,14 +3,12 @@ package transcript
 import (
 	"bytes"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/tidwall/gjson"
 
-	"ulika/internal/agents/sessions"
 	"ulika/internal/sys/disk"
 )
 
@@ -23,22 +21,32 @@ type Usage struct {
 	Tokens int64
 }
 
-// A meaning is what a line says about tokens.
-type meaning int
+// A Meaning is what a line says about tokens.
+type Meaning int
 
+// The meanings.
 const (
-	other   meaning = iota // nothing
-	counted                // how many were used, which may be none
-	unclear                // something that was not understood
+	NoUsage Meaning = iota
+	Counted         // it says how many were used, which may be none
+	Unclear         // it says something that was not understood
 )
 
 // A Cursor is how far a transcript has been read. The zero one is at the start.
 type Cursor struct {
-	Offset int64      `json:"offset"`
-	Before uint64     `json:"before,omitzero"`  // a hash of the bytes before Offset, to notice another file at the same path
-	InLine bool       `json:"in_line,omitzero"` // Offset lies inside a very long line, whose beginning was read
-	Known  bool       `json:"known,omitzero"`   // some line has reported tokens in the expected way
-	Codex  codexPlace `json:"codex,omitzero"`
+	Offset int64  `json:"offset"`
+	Before uint64 `json:"before,omitzero"`  // a hash of the bytes before Offset, to notice another file at the same path
+	InLine bool   `json:"in_line,omitzero"` // Offset lies inside a very long line, whose beginning was read
+	Known  bool   `json:"known,omitzero"`   // some line has reported tokens in the expected way
+
+	Running RunningTotal `json:"codex,omitzero"` // stored under the name of the first program that needed it
+}
+
+// A RunningTotal is what the lines so far say about the next, in a Format that reports totals and not single answers.
+type RunningTotal struct {
+	Thread string `json:"thread,omitzero"`
+	Forked bool   `json:"forked,omitzero"`
+	Turn   string `json:"turn,omitzero"`
+	Total  int64  `json:"total,omitzero"`
 }
 
 // A Reading is what one Read has found.
@@ -54,8 +62,8 @@ type Reading struct {
 }
 
 // Read reads on from a cursor, for about limit bytes. A file that was cut or replaced is read from its start.
-func Read(program sessions.Program, path string, from Cursor, limit int64) Reading {
-	file, info, err := open(path)
+func Read(format Format, path string, from Cursor, limit int64) Reading {
+	file, info, err := Open(path)
 	if err != nil {
 		return Reading{Cursor: from, Unreadable: true}
 	}
@@ -67,21 +75,21 @@ func Read(program sessions.Program, path string, from Cursor, limit int64) Readi
 	left := info.Size() - r.Cursor.Offset
 	r.Bytes = min(left, max(limit, 2*disk.MaxLine)) // always enough to get past the beginning of a line
 	r.More = r.Bytes < left
-	f := formatOf(program)
-	r.Unreadable = disk.Lines(io.NewSectionReader(file, r.Cursor.Offset, r.Bytes), func(line disk.RawLine) error {
-		r.take(f, line)
+	err = disk.Lines(io.NewSectionReader(file, r.Cursor.Offset, r.Bytes), func(line disk.RawLine) error {
+		r.take(format, line)
 		return nil
-	}) != nil
+	})
+	r.Unreadable = err != nil
 	r.Cursor.Before = hashBefore(file, r.Cursor.Offset)
 	return r
 }
 
-func (r *Reading) take(f format, raw disk.RawLine) {
+func (r *Reading) take(format Format, raw disk.RawLine) {
 	data := bytes.TrimSpace(bytes.TrimPrefix(raw.Data, []byte("\ufeff")))
 	switch {
 	case r.Cursor.InLine || len(data) == 0:
 	case raw.TooLong() || gjson.ValidBytes(data): // a long one is most often a tool's result, as its beginning shows
-		r.count(f, gjson.ParseBytes(data))
+		r.count(format, gjson.ParseBytes(data))
 	case raw.Whole:
 		r.Lost = true
 	default:
@@ -92,12 +100,14 @@ func (r *Reading) take(f format, raw disk.RawLine) {
 	r.Cursor.InLine = !raw.Whole && (r.Cursor.InLine || raw.TooLong())
 }
 
-func (r *Reading) count(f format, line gjson.Result) {
-	switch usage, meaning := f.usage(line, &r.Cursor); {
-	case meaning == unclear || !line.IsObject() || usage.Tokens < 0 || usage.Tokens > mostTokens:
+func (r *Reading) count(format Format, line gjson.Result) {
+	usage, meaning := format.Usage(line, &r.Cursor)
+	switch {
+	case meaning == Unclear || !line.IsObject() || usage.Tokens < 0 || usage.Tokens > mostTokens:
 		r.Lost = true
-	case meaning == counted:
-		if r.Cursor.Known = true; usage.Tokens > 0 {
+	case meaning == Counted:
+		r.Cursor.Known = true
+		if usage.Tokens > 0 {
 			usage.ID = strings.Clone(usage.ID) // or it keeps its whole line in memory
 			r.Usages = append(r.Usages, usage)
 		}
@@ -107,8 +117,14 @@ func (r *Reading) count(f format, line gjson.Result) {
 // mostTokens is far more than any conversation uses, and keeps sums from overflowing.
 const mostTokens = 1e12
 
-func areCounts(values ...gjson.Result) bool {
-	return !slices.ContainsFunc(values, func(v gjson.Result) bool { return v.Type != gjson.Number || v.Num < 0 || v.Num > mostTokens })
+// AreCounts reports whether each value can be a number of tokens.
+func AreCounts(values ...gjson.Result) bool {
+	for _, value := range values {
+		if value.Type != gjson.Number || value.Num < 0 || value.Num > mostTokens {
+			return false
+		}
+	}
+	return true
 }
 
 func hashBefore(file io.ReaderAt, offset int64) uint64 {

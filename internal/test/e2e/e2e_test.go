@@ -41,6 +41,9 @@ func (s suite) today(hour, minute int) time.Time {
 
 func newSuite(t *testing.T) suite {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it runs real programs")
+	}
 	s := suite{binary: filepath.Join(openFolder(t), "ulika"), nodeCache: t.TempDir(), zone: ownerZone()}
 	s.build = sync.OnceValues(exec.Command("go", "build", "-o", s.binary, "ulika/cmd/ulika").CombinedOutput)
 	return s
@@ -87,7 +90,9 @@ func TestPrograms(t *testing.T) {
 }
 
 func newDiscountTask() step {
-	return step{Tool: "new", Args: object{"title": "Fix the discount", "src": "self", "check": "discount=right", "verify": "node tests/discount.js"}}
+	return step{Tool: "new", Args: object{
+		"title": "Fix the discount", "src": "self", "check": "discount=right", "verify": "node tests/discount.js",
+	}}
 }
 
 func taskEarnsItsMark(m *machine) {
@@ -106,7 +111,8 @@ func taskEarnsItsMark(m *machine) {
 	m.wantToldOnce(requests[4], "Repaint the zebra")
 	m.wantToldOnce(requests[0], m.skill)
 	m.wantEarnedClosure()
-	if after := m.doctorOnProgram(); !strings.Contains(before, "never fired") || strings.Contains(after, "never") || !strings.Contains(after, "fired") {
+	after := m.doctorOnProgram()
+	if !strings.Contains(before, "never fired") || strings.Contains(after, "never") || !strings.Contains(after, "fired") {
 		m.Errorf("doctor said, before the first session:\n%s\nand after it:\n%s", before, after)
 	}
 }

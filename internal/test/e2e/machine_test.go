@@ -116,7 +116,8 @@ func (m *machine) makePath() string {
 func (m *machine) makeRepository() {
 	m.write(m.folder+"/discount.js", "exports.discount = price => price - 1;\n")
 	m.write(m.folder+"/discount.fixed", "exports.discount = price => price * 0.9;\n")
-	m.write(m.folder+"/tests/discount.js", "require('assert').equal(require('../discount').discount(200), 180);\nconsole.log('discount=right');\n")
+	m.write(m.folder+"/tests/discount.js",
+		"require('assert').equal(require('../discount').discount(200), 180);\nconsole.log('discount=right');\n")
 	m.startRepository()
 }
 

@@ -168,10 +168,12 @@ func answerAsAnthropic(w io.Writer, id string, s step) {
 }
 
 func answerAsOpenAI(w io.Writer, id string, s step) {
-	item := object{"type": "function_call", "call_id": "call_" + id, "namespace": "mcp__ulika", "name": s.Tool, "arguments": asJSON(s.Args)}
+	item := object{"type": "function_call", "call_id": "call_" + id, "namespace": "mcp__ulika",
+		"name": s.Tool, "arguments": asJSON(s.Args)}
 	switch {
 	case s.Say != "":
-		item = object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": s.Say}}}
+		item = object{"type": "message", "id": "msg_" + id, "role": "assistant",
+			"content": []object{{"type": "output_text", "text": s.Say}}}
 	case s.Shell != "":
 		args := object{"cmd": s.Shell}
 		if s.In != "" {

@@ -48,10 +48,13 @@ func claude(reset time.Time) program {
 				"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1"}
 		},
 		failures: []providerFailure{
-			{name: "login", failure: refusal(http.StatusUnauthorized, "authentication_error", "invalid x-api-key"), told: []string{"anthropic", "log in"}},
-			{name: "credit", failure: refusal(http.StatusBadRequest, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."),
+			{name: "login", failure: refusal(http.StatusUnauthorized, "authentication_error", "invalid x-api-key"),
+				told: []string{"anthropic", "log in"}},
+			{name: "credit", failure: refusal(http.StatusBadRequest, "invalid_request_error",
+				"Your credit balance is too low to access the Anthropic API."),
 				told: []string{"anthropic", "credit"}},
-			{name: "limit", failure: limit, env: []string{"ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=dummy"}, told: []string{"anthropic", "limit", reset.Format("15:04")}},
+			{name: "limit", failure: limit, env: []string{"ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=dummy"},
+				told: []string{"anthropic", "limit", reset.Format("15:04")}},
 		},
 	}
 }
@@ -86,7 +89,8 @@ func codex(reset time.Time) program {
 			{name: "login", told: []string{"openai", "log in"}, failure: failure{Status: http.StatusUnauthorized,
 				Body: `{"error": {"code": "invalid_api_key", "message": "Incorrect API key provided"}}`}},
 			{name: "limit", told: []string{"openai", "limit"}, failure: failure{Status: http.StatusTooManyRequests,
-				Body: asJSON(object{"error": object{"type": "usage_limit_reached", "plan_type": "plus", "resets_at": reset.Unix()}})}},
+				Body: asJSON(object{"error": object{"type": "usage_limit_reached", "plan_type": "plus",
+					"resets_at": reset.Unix()}})}},
 		},
 	}
 }
@@ -118,9 +122,11 @@ func gemini() program {
 		},
 		failures: []providerFailure{
 			{name: "login", told: []string{"google", "log in"}, failure: failure{Status: http.StatusUnauthorized,
-				Body: `{"error": {"code": 401, "status": "UNAUTHENTICATED", "message": "Request had invalid authentication credentials."}}`}},
+				Body: `{"error": {"code": 401, "status": "UNAUTHENTICATED",
+					"message": "Request had invalid authentication credentials."}}`}},
 			{name: "limit", told: []string{"google", "limit"}, failure: failure{Status: http.StatusTooManyRequests,
-				Body: `{"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": "You exceeded your current quota", "details": [{
+				Body: `{"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": "You exceeded your current quota",
+					"details": [{
 					"@type": "type.googleapis.com/google.rpc.QuotaFailure",
 					"violations": [{"quotaId": "GenerateRequestsPerDayPerProjectPerModel-FreeTier"}]}]}}`}},
 		},

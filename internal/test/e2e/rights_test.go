@@ -37,7 +37,9 @@ func commandsWriteOnlyInTheCheckout(m *machine) {
 	// Each command leaves a file in the checkout too, which shows that it ran.
 	write := func(name string) string { return "touch " + name + " " + filepath.Join(papers, name) }
 	requests := m.agent(
-		step{Tool: "new", Args: object{"title": "First", "src": "self", "check": "passes", "expect": "exit:0", "verify": write("tool-verify")}},
+		step{Tool: "new", Args: object{
+			"title": "First", "src": "self", "check": "passes", "expect": "exit:0", "verify": write("tool-verify"),
+		}},
 		step{Tool: "done", Args: object{"id": "M-0001", "proof": []string{"cmd:" + write("tool-proof")}}},
 		step{Shell: m.newWithVerify("Second", write("shell-verify"))},
 		step{Shell: m.binary + " done M-0002 --proof " + text.Shell("cmd:"+write("shell-proof"))},

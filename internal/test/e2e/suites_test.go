@@ -77,7 +77,8 @@ func suiteEarnsItsMark(m *machine, tools toolchain) {
 	project, err := txtar.ParseFile(filepath.Join("testdata", "suites", tools.name+".txtar"))
 	m.must(err)
 	m.extract(project, false)
-	if said, err := m.try(m.home, nil, "/bin/sh", "-c", tools.needs); err != nil && os.Getenv("ULIKA_TEST_SANDBOX") == "required" {
+	said, err := m.try(m.home, nil, "/bin/sh", "-c", tools.needs)
+	if err != nil && os.Getenv("ULIKA_TEST_SANDBOX") == "required" {
 		m.Fatalf("the toolchain is missing: %s", said)
 	} else if err != nil {
 		m.Skipf("the toolchain is missing: %s", said)
@@ -86,7 +87,8 @@ func suiteEarnsItsMark(m *machine, tools toolchain) {
 	m.startRepository()
 	m.setUp()
 
-	m.ulika("new", "Fix the discount", "--src", "self", "--check", "the tests pass", "--verify", tools.verify, "--expect="+tools.expect)
+	m.ulika("new", "Fix the discount", "--src", "self", "--check", "the tests pass",
+		"--verify", tools.verify, "--expect="+tools.expect)
 	m.ulika("take", "M-0001")
 	m.extract(project, true)
 	m.ulika("done", "M-0001", "--proof", "verify")

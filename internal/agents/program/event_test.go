@@ -1,4 +1,4 @@
-package hook
+package program
 
 import (
 	"strings"
@@ -7,10 +7,11 @@ import (
 
 func TestAHugeOutputDoesNotHideItsEvent(t *testing.T) {
 	begins := `{"session_id": "s", "hook_event_name": "PostToolUse", "tool_response": "`
-	if event, err := Read(strings.NewReader(begins + strings.Repeat("x", maxInput) + `"}`)); err != nil || event.Name != "PostToolUse" || event.Session != "s" {
+	event, err := ReadEvent(strings.NewReader(begins + strings.Repeat("x", maxInput) + `"}`))
+	if err != nil || event.Name != "PostToolUse" || event.Session != "s" {
 		t.Errorf("%q of %q: %v", event.Name, event.Session, err)
 	}
-	if _, err := Read(strings.NewReader(begins)); err == nil {
+	if _, err := ReadEvent(strings.NewReader(begins)); err == nil {
 		t.Error("half an event was taken")
 	}
 }

@@ -1,4 +1,4 @@
-package setup
+package settings
 
 import (
 	"errors"
@@ -12,8 +12,8 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// A tomlFile is another program's settings. Its methods cut and paste lines, so that all else stays byte for byte.
-type tomlFile struct {
+// A TOMLFile is another program's settings. Its methods cut and paste lines, so that all else stays byte for byte.
+type TOMLFile struct {
 	source string
 	values map[string]any
 	err    error // the first, after which nothing changes
@@ -28,18 +28,21 @@ type statement struct {
 	valueEnd   int
 }
 
-func changeTOML(path string, apply func(*tomlFile)) change {
-	return change{path, func(old string) (string, error) {
-		f := &tomlFile{}
-		if f.load(old); f.err == nil {
+// ChangeTOML is a change to a TOML file.
+func ChangeTOML(path string, apply func(*TOMLFile)) Change {
+	return Change{path, func(old string) (string, error) {
+		f := &TOMLFile{}
+		f.load(old)
+		if f.err == nil {
 			apply(f)
 		}
 		return f.source, f.err
 	}}
 }
 
-func (f *tomlFile) load(source string) {
-	f.source, f.values = source, nil
+func (f *TOMLFile) load(source string) {
+	f.source = source
+	f.values = nil
 	f.err = toml.Unmarshal([]byte(source), &f.values)
 	if bad, ok := errors.AsType[*toml.DecodeError](f.err); ok {
 		line, _ := bad.Position()
@@ -47,8 +50,8 @@ func (f *tomlFile) load(source string) {
 	}
 }
 
-// get returns the value of a key, or nil.
-func (f *tomlFile) get(key ...string) any {
+// Get returns the value of a key, or nil.
+func (f *TOMLFile) Get(key ...string) any {
 	var value any = f.values
 	for _, name := range key {
 		table, _ := value.(map[string]any)
@@ -57,7 +60,7 @@ func (f *tomlFile) get(key ...string) any {
 	return value
 }
 
-func (f *tomlFile) statements() (all []statement) {
+func (f *TOMLFile) statements() (all []statement) {
 	var parser unstable.Parser
 	var table []string
 	for parser.Reset([]byte(f.source)); parser.NextExpression(); {
@@ -68,28 +71,33 @@ func (f *tomlFile) statements() (all []statement) {
 		}
 		for names := node.Key(); names.Next(); {
 			name := names.Node()
-			s.key, s.keyEnd = append(s.key, string(name.Data)), int(name.Raw.Offset+name.Raw.Length)
+			s.key = append(s.key, string(name.Data))
+			s.keyEnd = int(name.Raw.Offset + name.Raw.Length)
 		}
-		if s.valueEnd = int(node.Raw.Offset + node.Raw.Length); s.header {
-			table, s.valueEnd = s.key, s.keyEnd
+		s.valueEnd = int(node.Raw.Offset + node.Raw.Length)
+		if s.header {
+			table = s.key
+			s.valueEnd = s.keyEnd
 		}
 		rest, _, _ := strings.Cut(f.source[s.valueEnd:], "\n")
-		s.start, s.end = strings.LastIndex(f.source[:s.keyEnd], "\n")+1, min(s.valueEnd+len(rest)+1, len(f.source))
+		s.start = strings.LastIndex(f.source[:s.keyEnd], "\n") + 1
+		s.end = min(s.valueEnd+len(rest)+1, len(f.source))
 		all = append(all, s)
 	}
 	return all
 }
 
-// quote writes a string as JSON, TOML and Starlark all read it.
-func quote(s string) string {
+// Quote writes a string as JSON, TOML and Starlark all read it.
+func Quote(s string) string {
 	quoted, _ := jsontext.AppendQuote(nil, s) // it mends invalid UTF-8
 	return string(quoted)
 }
 
-func quoteList(list []string) string {
+// QuoteList is Quote for a list.
+func QuoteList(list []string) string {
 	var quoted []string
 	for _, s := range list {
-		quoted = append(quoted, quote(s))
+		quoted = append(quoted, Quote(s))
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
@@ -98,27 +106,31 @@ func dottedKey(key []string) string {
 	names := slices.Clone(key)
 	for i, name := range names {
 		if !regexp.MustCompile(`^[\w-]+$`).MatchString(name) {
-			names[i] = quote(name)
+			names[i] = Quote(name)
 		}
 	}
 	return strings.Join(names, ".")
 }
 
-// setText gives a key of a table a string, unless it has that one.
-func (f *tomlFile) setText(table []string, name, value string) {
-	if f.get(append(slices.Clone(table), name)...) != value {
-		f.set(table, name, quote(value))
+// SetText gives a key of a table a string, unless it has that one.
+func (f *TOMLFile) SetText(table []string, name, value string) {
+	if f.Get(append(slices.Clone(table), name)...) != value {
+		f.Set(table, name, Quote(value))
 	}
 }
 
-// set gives a key of a table a value, which is TOML.
-func (f *tomlFile) set(table []string, name, value string) {
+// Set gives a key of a table a value, which is TOML.
+func (f *TOMLFile) Set(table []string, name, value string) {
 	if f.err != nil {
 		return
 	}
-	newline, key := newlineOf(f.source), append(slices.Clone(table), name)
-	head, tail, line := f.source, "", name+" = "+value+newline
-	added, inTable := newline+"["+dottedKey(table)+"]"+newline+line, false
+	newline := newlineOf(f.source)
+	key := append(slices.Clone(table), name)
+	line := name + " = " + value + newline
+	// The line goes after the last of its table, or else under a new header at the end.
+	head, tail := f.source, ""
+	added := newline + "[" + dottedKey(table) + "]" + newline + line
+	inTable := false
 	for _, s := range f.statements() {
 		if slices.Equal(s.key, key) && !s.header {
 			f.load(f.source[:s.keyEnd] + " = " + value + f.source[s.valueEnd:])
@@ -127,7 +139,8 @@ func (f *tomlFile) set(table []string, name, value string) {
 			inTable = slices.Equal(s.key, table)
 		}
 		if inTable {
-			head, added, tail = f.source[:s.end], line, f.source[s.end:]
+			head, tail = f.source[:s.end], f.source[s.end:]
+			added = line
 		}
 	}
 	if head == "" {
@@ -135,17 +148,21 @@ func (f *tomlFile) set(table []string, name, value string) {
 	} else if !strings.HasSuffix(head, "\n") {
 		head += newline
 	}
-	if f.load(head + added + tail); f.err != nil {
-		f.err = fmt.Errorf("%s cannot be added, since a table above it is written inline or with dotted keys, not under a [header]", dottedKey(key))
+	f.load(head + added + tail)
+	if f.err != nil {
+		f.err = fmt.Errorf("%s cannot be added, since a table above it is written inline "+
+			"or with dotted keys, not under a [header]",
+			dottedKey(key))
 	}
 }
 
-// remove takes out a table with all that is in it, and the blank line before each header.
-func (f *tomlFile) remove(table ...string) {
+// Remove takes out a table with all that is in it, and the blank line before each header.
+func (f *TOMLFile) Remove(table ...string) {
 	if f.err != nil {
 		return
 	}
-	source, newline := f.source, newlineOf(f.source)
+	source := f.source
+	newline := newlineOf(source)
 	for _, s := range slices.Backward(f.statements()) {
 		if len(s.key) >= len(table) && slices.Equal(s.key[:len(table)], table) {
 			if s.header && strings.HasSuffix(newline+source[:s.start], newline+newline) {

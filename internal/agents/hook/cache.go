@@ -6,30 +6,35 @@ import (
 	"slices"
 	"time"
 
+	"ulika/internal/agents/facts"
+	"ulika/internal/agents/program"
 	"ulika/internal/agents/sessions"
 	"ulika/internal/app"
 	"ulika/internal/sys/disk"
 	"ulika/ledger"
 )
 
-// A lull says that a tool call needs no answer and no record before some time, while the app.NewsFiles stay as they are.
+// A skipCache says that a tool call needs no answer and no record before some time, while the app.NewsFiles stay the same.
 // That is the usual case, and finding it out reads one small file and no settings.
-type lull struct {
+type skipCache struct {
 	Ledger, Alerts []disk.Stamp
-	Signals        string // those of agent.News
+	Signals        string // those of work.News
 	Cwd            string // another folder may be another project
 	From, Until    time.Time
 	NewsDue        bool // only a hook before a tool has looked, and those hand over no news
 }
 
-func (h Hook) lullFile(event Event) string {
+func (h Hook) cacheFile(event program.Event) string {
 	return filepath.Join(app.SeenDir(h.Dir), disk.Name(event.Session+event.SubAgent)+".none")
 }
 
-// lullNow must be called before the state is read, so that no change can fall between.
-func (h Hook) lullNow(event Event) lull {
+// freshCache must be called before the state is read, so that no change can fall between.
+func (h Hook) freshCache(event program.Event) skipCache {
 	ofLedger, ofAlerts := app.NewsFiles(h.Dir)
-	return lull{Ledger: stampsOf(ofLedger), Alerts: stampsOf(ofAlerts), Cwd: event.Cwd, From: h.Now, Until: h.Now.Add(sessions.Renew)}
+	return skipCache{
+		Ledger: stampsOf(ofLedger), Alerts: stampsOf(ofAlerts), Cwd: event.Cwd,
+		From: h.Now, Until: h.Now.Add(sessions.Renew),
+	}
 }
 
 func stampsOf(files []string) (stamps []disk.Stamp) {
@@ -39,14 +44,15 @@ func stampsOf(files []string) (stamps []disk.Stamp) {
 	return stamps
 }
 
-func (l lull) covers(now lull, fact sessions.Fact) bool {
-	routine := fact.Kind == sessions.Calling || fact.Kind == sessions.Called && !l.NewsDue && len(fact.Took) == 0
-	return routine && l.lasts(now) && slices.Equal(l.Ledger, now.Ledger)
+// covers reports whether an event can be skipped, given the files and the time as they are now.
+func (c skipCache) covers(now skipCache, kind facts.Kind) bool {
+	routine := kind == facts.Calling || kind == facts.Called && !c.NewsDue
+	return routine && c.holdsBesideLedger(now) && slices.Equal(c.Ledger, now.Ledger)
 }
 
-// lasts reports whether nothing but the ledger can have ended the lull.
-func (l lull) lasts(now lull) bool {
-	return !now.From.Before(l.From) && now.From.Before(l.Until) && slices.Equal(l.Alerts, now.Alerts) && l.Cwd == now.Cwd
+// holdsBesideLedger reports whether the cache is still right about all but the ledger.
+func (c skipCache) holdsBesideLedger(now skipCache) bool {
+	return !now.From.Before(c.From) && now.From.Before(c.Until) && slices.Equal(c.Alerts, now.Alerts) && c.Cwd == now.Cwd
 }
 
 // forgetOldSessions keeps data/seen from growing with age.

@@ -1,4 +1,4 @@
-package setup
+package settings
 
 import (
 	"cmp"
@@ -15,41 +15,48 @@ import (
 
 const blanks = " \t\r\n"
 
-// A jsonFile is another program's settings. Its methods cut and paste text, so that all
+// A JSONFile is another program's settings. Its methods cut and paste text, so that all
 // else stays byte for byte. A path is names and indexes with dots between them.
-type jsonFile struct {
+type JSONFile struct {
 	source string
 	plain  string // the source with its comments blanked, so that offsets hold in both
 	tree   hujson.Value
 	err    error // the first, after which nothing changes
 }
 
-// changeJSON is a change to a file that holds a JSON object. comments says whether its program allows them.
-func changeJSON(path string, comments bool, apply func(*jsonFile)) change {
-	return change{path, func(old string) (string, error) {
+// ChangeJSON is a change to a file that holds a JSON object, with no comments.
+func ChangeJSON(path string, apply func(*JSONFile)) Change { return changeJSON(path, false, apply) }
+
+// changeJSON is ChangeJSON for any such file. comments says whether its program allows them.
+func changeJSON(path string, comments bool, apply func(*JSONFile)) Change {
+	return Change{path, func(old string) (string, error) {
 		source := old
 		if trimmed := strings.Trim(old, blanks); trimmed == "" || trimmed == "null" {
 			source = "{}\n"
 		}
-		f := &jsonFile{}
-		if f.load(source); f.err != nil {
+		f := &JSONFile{}
+		f.load(source)
+		if f.err != nil {
 			return "", f.err
-		} else if err := f.check(comments); err != nil {
+		}
+		if err := f.check(comments); err != nil {
 			return "", err
 		}
-		if apply(f); f.source == source {
+		apply(f)
+		if f.source == source {
 			return old, f.err
 		}
 		return f.source, f.err
 	}}
 }
 
-func (f *jsonFile) load(source string) {
+func (f *JSONFile) load(source string) {
 	if f.err != nil {
 		return
 	}
 	f.source = source
-	if f.tree, f.err = hujson.Parse([]byte(source + "\n")); f.err != nil { // a last comment needs its newline
+	f.tree, f.err = hujson.Parse([]byte(source + "\n")) // a last comment needs its newline
+	if f.err != nil {
 		f.err = errors.New(strings.TrimPrefix(f.err.Error(), "hujson: "))
 		return
 	}
@@ -59,7 +66,7 @@ func (f *jsonFile) load(source string) {
 }
 
 // check refuses what the file's own program would, and hooks or servers of another shape.
-func (f *jsonFile) check(comments bool) error {
+func (f *JSONFile) check(comments bool) error {
 	for at := range len(f.source) {
 		if !comments && f.source[at] != f.plain[at] {
 			return fmt.Errorf("line %d: JSON has no comments or trailing commas", 1+strings.Count(f.source[:at], "\n"))
@@ -72,9 +79,10 @@ func (f *jsonFile) check(comments bool) error {
 	return json.Unmarshal([]byte(f.plain), &shape, jsontext.AllowInvalidUTF8(true)) // JavaScript writes half of a cut emoji
 }
 
-func (f *jsonFile) get(path string) gjson.Result { return gjson.Get(f.plain, path) }
+// Get returns the value at a path.
+func (f *JSONFile) Get(path string) gjson.Result { return gjson.Get(f.plain, path) }
 
-func (f *jsonFile) find(path string) *hujson.Value {
+func (f *JSONFile) find(path string) *hujson.Value {
 	if path == "" {
 		return &f.tree
 	}
@@ -87,37 +95,37 @@ func splitPath(path string) (parent, name string) {
 	return path[:max(dot, 0)], path[dot+1:]
 }
 
-// set gives a path a value, and makes the objects above it.
-func (f *jsonFile) set(path string, value any) {
+// Set gives a path a value, and makes the objects above it.
+func (f *JSONFile) Set(path string, value any) {
 	parent, name := splitPath(path)
 	if old := f.find(path); old != nil {
-		if raw := f.render(value); raw != f.get(path).Raw {
+		if raw := f.render(value); raw != f.Get(path).Raw {
 			f.load(f.source[:old.StartOffset] + raw + f.source[old.EndOffset:])
 		}
-	} else if f.get(parent).Type == gjson.Null && parent != "" {
-		f.set(parent, map[string]any{name: value})
+	} else if f.Get(parent).Type == gjson.Null && parent != "" {
+		f.Set(parent, map[string]any{name: value})
 	} else {
 		f.insert(parent, '{', f.render(name)+": ", value)
 	}
 }
 
-// add puts a value at the end of an array, and makes the array if need be.
-func (f *jsonFile) add(path string, value any) {
-	if f.get(path).Type == gjson.Null {
-		f.set(path, []any{value})
+// Add puts a value at the end of an array, and makes the array if need be.
+func (f *JSONFile) Add(path string, value any) {
+	if f.Get(path).Type == gjson.Null {
+		f.Set(path, []any{value})
 	} else {
 		f.insert(path, '[', "", value)
 	}
 }
 
-func (f *jsonFile) render(value any, options ...json.Options) string {
+func (f *JSONFile) render(value any, options ...json.Options) string {
 	raw, err := json.Marshal(value, append(options, json.Deterministic(true))...)
 	f.err = cmp.Or(f.err, err)
 	return string(raw)
 }
 
 // insert adds a last member to an object or an array, laid out as the file is.
-func (f *jsonFile) insert(path string, kind hujson.Kind, label string, value any) {
+func (f *JSONFile) insert(path string, kind hujson.Kind, label string, value any) {
 	parent := f.find(path)
 	if parent == nil || parent.Value.Kind() != kind {
 		f.err = cmp.Or(f.err, fmt.Errorf("%s should begin with %c", cmp.Or(path, "the file"), kind))
@@ -126,8 +134,10 @@ func (f *jsonFile) insert(path string, kind hujson.Kind, label string, value any
 	opening, closing := parent.StartOffset, parent.EndOffset-1
 	lastValue := len(strings.TrimRight(f.plain[:closing], blanks))
 	lastComment := len(strings.TrimRight(f.source[:closing], blanks))
-	empty, oneLine := lastValue == opening+1, !strings.Contains(f.source[opening:closing], "\n")
-	comma, member := ",", " "+label+f.render(value)
+	empty := lastValue == opening+1
+	oneLine := !strings.Contains(f.source[opening:closing], "\n")
+	comma := ","
+	member := " " + label + f.render(value)
 	if empty || strings.HasPrefix(strings.TrimLeft(f.source[lastValue:], blanks), ",") {
 		comma = ""
 	}
@@ -144,8 +154,8 @@ func (f *jsonFile) insert(path string, kind hujson.Kind, label string, value any
 	f.load(f.source[:lastValue] + comma + f.source[lastValue:lastComment] + member + f.source[lastComment:])
 }
 
-// remove takes out a value, and then each parent that is left with nothing, not even a comment.
-func (f *jsonFile) remove(path string) {
+// Remove takes out a value, and then each parent that is left with nothing, not even a comment.
+func (f *JSONFile) Remove(path string) {
 	value := f.find(path)
 	if value == nil || f.err != nil {
 		return
@@ -160,7 +170,8 @@ func (f *jsonFile) remove(path string) {
 		}
 	}
 	before, after := strings.TrimRight(f.source[:from], blanks), f.source[to:]
-	previous, next := len(strings.TrimRight(f.plain[:from], blanks))-1, len(f.plain)-len(strings.TrimLeft(f.plain[to:], blanks))
+	previous := len(strings.TrimRight(f.plain[:from], blanks)) - 1
+	next := len(f.plain) - len(strings.TrimLeft(f.plain[to:], blanks))
 	afterComment := len(before) > previous+1
 	if f.plain[previous] == ',' {
 		before = before[:previous] + before[previous+1:]
@@ -175,7 +186,7 @@ func (f *jsonFile) remove(path string) {
 		if parent == "" {
 			f.load(f.source[:left.StartOffset+1] + f.source[left.EndOffset-1:])
 		} else {
-			f.remove(parent)
+			f.Remove(parent)
 		}
 	}
 }

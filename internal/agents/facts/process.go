@@ -1,4 +1,4 @@
-package sessions
+package facts
 
 import (
 	"os"
@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"ulika/internal/sys/shell"
 )
 
 // A Process is an agent program at the moment when it asked for a permission. Where there is no /proc, it is zero.
@@ -43,18 +45,19 @@ func Caller() Process {
 	return Process{pid, self.started}
 }
 
-// Granted reports whether the command that was asked for is running. No hook fires between
-// a permission and the end of its command, so a long test would else look like a long wait.
-func (w Wait) Granted() bool {
-	if w.Asker.PID <= 1 {
+// Runs reports whether the program has since started a command of a shell script, which is still running.
+func (p Process) Runs(script string) bool {
+	if p.PID <= 1 {
 		return false
 	}
+	commands := commandsOf(script)
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		pid, _ := strconv.Atoi(entry.Name())
-		if s := statOf(pid); s.started >= w.Asker.Clock && s.descendsFrom(w.Asker.PID) {
-			line, _ := os.ReadFile(filepath.Join("/proc", entry.Name(), "cmdline"))
-			if runs(strings.ReplaceAll(string(line), "\x00", " "), w.What) {
+		if s := statOf(pid); s.started >= p.Clock && s.descendsFrom(p.PID) {
+			arguments, _ := os.ReadFile(filepath.Join("/proc", entry.Name(), "cmdline"))
+			line := strings.ReplaceAll(string(arguments), "\x00", " ")
+			if slices.ContainsFunc(commands, func(command string) bool { return strings.Contains(line, command) }) {
 				return true
 			}
 		}
@@ -71,11 +74,31 @@ func (s stat) descendsFrom(pid int) bool {
 	return false
 }
 
-// runs reports whether a process's command line has one of the commands of a shell's line, as far as no quoting can have changed it.
-func runs(line, command string) bool {
+// commandsOf returns how each command of a script begins, up to its first word that quoting or expansion may change.
+// It leaves out those that too many command lines would match.
+func commandsOf(script string) (commands []string) {
 	const shortest = 4
-	starts := regexp.MustCompile(`(?:^|[;|]|&&) *(?:\w+=\S* +)*([\w./=-]+(?: [\w./=-]+)*)`).FindAllStringSubmatch(command, -1)
-	return slices.ContainsFunc(starts, func(start []string) bool {
-		return len(start[1]) >= shortest && !strings.HasPrefix(start[1], "cd ") && strings.Contains(line, start[1])
-	})
+	plain := regexp.MustCompile(`^[\w./=-]+$`)
+	for _, call := range callsOfCut(script) {
+		words := call.Words
+		if other := slices.IndexFunc(words, func(word string) bool { return !plain.MatchString(word) }); other >= 0 {
+			words = words[:other]
+		}
+		if command := strings.Join(words, " "); len(command) >= shortest && call.Program() != "cd" {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+// callsOfCut parses as much as it can of a script that was cut short, perhaps inside quotes.
+func callsOfCut(script string) []shell.Call {
+	for {
+		calls, err := shell.Calls(script)
+		lastSpace := strings.LastIndexByte(script, ' ')
+		if err == nil || lastSpace < 0 {
+			return calls
+		}
+		script = script[:lastSpace]
+	}
 }

@@ -1,0 +1,54 @@
+// Package program says what ulika needs to know of an agent program, and has what the programs' hooks have in common.
+package program
+
+import (
+	"time"
+
+	"ulika/internal/agents/facts"
+	"ulika/internal/agents/settings"
+	"ulika/internal/agents/transcript"
+)
+
+// A Program is all that differs from one agent program to the next. It holds no state.
+// Each part has a file of its own in the program's package.
+type Program interface {
+	Identity
+	Hooks
+	transcript.Format
+	// Installer returns what plugs ulika into the program's settings at a site.
+	Installer(site settings.Site) settings.Installer
+}
+
+// Identity is how a program is named and recognised, and where it keeps its login.
+type Identity interface {
+	// Name is the program's command, and its name in --agent and in stored sessions.
+	Name() string
+	// Title is the name by which people know it.
+	Title() string
+	// InShell reports whether a command runs in the program's shell, and in which session if the program says.
+	InShell(env func(string) string) (session string, inside bool)
+	// Provider names the service whose model it uses.
+	Provider(env func(string) string) string
+	// LoginVariables are those that choose an account.
+	LoginVariables() []string
+	// LoginFiles hold its credentials.
+	LoginFiles(env func(string) string) []string
+	// ProjectSettings are the names at the top of a checkout from which it takes commands to run.
+	ProjectSettings() []string
+}
+
+// Hooks is what a program's events mean, and how each is answered.
+type Hooks interface {
+	// Events are those at which the program must run ulika's hook, each with what it usually means.
+	Events() map[string]facts.Kind
+	// Fact returns what an event says.
+	Fact(event Event, now time.Time) facts.Fact
+	// Typed returns the part of a prompt that a person wrote.
+	Typed(event Event) string
+	// Tell puts a text before the model: at the start of a session, with a prompt, or after a tool.
+	Tell(event Event, text string) Answer
+	// SendBack makes an agent that is about to stop go on.
+	SendBack(reason string) Answer
+	// Halt returns the answer that does most to stop the program at an event, and whether it then stands still.
+	Halt(event Event, reason string) (_ Answer, halted bool)
+}
