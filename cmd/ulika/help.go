@@ -12,7 +12,8 @@ import (
 const (
 	summary  = "Agents write their commitments to a ledger; a timer tells the owner what is true"
 	greeting = summary + ".\n" +
-		"New here? Run `ulika demo`, then `ulika setup`. After that your agents run the daily commands, and you reply in Telegram."
+		"New here? Run `ulika demo`, then `ulika setup`. " +
+		"After that your agents run the daily commands, and you reply in Telegram."
 	exitCodes = "Exit codes: 0 done, 1 tried and failed, 2 refused or bad usage, 3 could not check."
 )
 

@@ -17,7 +17,8 @@ import (
 func (w *workspace) client(at string) *sdk.ClientSession {
 	w.Helper()
 	replies, requests := w.connect(at)
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(w.Context(), &sdk.IOTransport{Reader: replies, Writer: requests}, nil)
+	client := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil)
+	session, err := client.Connect(w.Context(), &sdk.IOTransport{Reader: replies, Writer: requests}, nil)
 	w.must(err)
 	w.Cleanup(func() { _ = session.Close() })
 	return session
@@ -39,7 +40,7 @@ func TestMCPFollowsTheRulesOfTheCommandLine(t *testing.T) {
 		{"done", `{"id": "M-1", "proof": ["verify"]}`, true, "stays open"},
 		{"note", `{"id": "M-1", "text": "no file", "failed": true, "proof": "echo pay=ok > pay"}`, false, "failed attempt"},
 		{"done", `{"id": "M-1", "proof": ["verify"]}`, false, "only reads what the agent wrote"},
-		{"ask", `{"title": "Write?", "a": "yes", "b": "no", "default": "a", "undo": "recall", "deadline": "48h"}`, false, "A-0001"},
+		{"ask", `{"title": "Go?", "a": "yes", "b": "no", "default": "a", "undo": "recall", "deadline": "48h"}`, false, "A-0001"},
 		{"decide", `{"id": "A-1", "choice": "b", "text": "no", "by": "owner"}`, true, "by"},
 		{"decide", `{"id": "A-1", "choice": "b", "text": "better not"}`, false, "relayed"},
 		{"promise", `{"to": "555", "what": "prices"}`, false, "P-0001"},
@@ -48,7 +49,8 @@ func TestMCPFollowsTheRulesOfTheCommandLine(t *testing.T) {
 		{"open", `{}`, false, "Next"},
 		{"show", `{"id": "M-1"}`, false, "cat pay"},
 	} {
-		result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: step.tool, Arguments: json.RawMessage(step.arguments)})
+		call := &sdk.CallToolParams{Name: step.tool, Arguments: json.RawMessage(step.arguments)}
+		result, err := session.CallTool(t.Context(), call)
 		w.must(err)
 		if got, _ := json.Marshal(result); result.IsError != step.refused || !strings.Contains(string(got), step.want) {
 			t.Errorf("%s %s: want %q, got %s", step.tool, step.arguments, step.want, got)

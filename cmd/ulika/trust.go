@@ -29,7 +29,8 @@ func (c *cli) trust() *cobra.Command {
 			}
 			return trust.File{Home: c.env("HOME"), Disk: c.disk}.Obey(ctx, order)
 		})
-	command.Flags().BoolVar(&order.All, "all", false, "every command on this machine, as in a container that is itself the sandbox")
+	command.Flags().BoolVar(&order.All, "all", false,
+		"every command on this machine, as in a container that is itself the sandbox")
 	command.Flags().BoolVar(&order.Remove, "remove", false, "take the trust away")
 	return command
 }

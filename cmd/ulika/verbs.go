@@ -54,14 +54,16 @@ func (c *cli) otherVerbs() group {
 				`ulika reply 1001/7 "Yes, since 09:40."`,
 				"ulika reply 1001/8",
 				`ulika reply msg:-100123/9 "A group's number needs msg: before its minus."`),
-			c.completeIDs("P", verb(c, work.Agent.Keep, "keep ID --msg CHAT/ID", "End a promise with the message that delivered it",
+			c.completeIDs("P", verb(c, work.Agent.Keep, "keep ID --msg CHAT/ID",
+				"End a promise with the message that delivered it",
 				"ulika keep P-0007 --msg 555/19")),
 		},
 		rare: []*cobra.Command{
 			c.completeIDs("A", verb(c, work.Agent.Decide, "decide ID --choice a|b --text QUOTE",
 				"Relay an answer that the owner gave in words",
 				`ulika decide A-0009 --choice b --text "let's wait for the prices"`)),
-			c.completeIDs("P", verb(c, work.Agent.BrokenPromises, "broken [ID --why TEXT]", "List broken promises, or own up to one",
+			c.completeIDs("P", verb(c, work.Agent.BrokenPromises, "broken [ID --why TEXT]",
+				"List broken promises, or own up to one",
 				"ulika broken",
 				`ulika broken P-0007 --why "the supplier has no prices"`)),
 		},
@@ -140,7 +142,8 @@ func (c *cli) voice() *cobra.Command {
 		}
 		return a.Voice(ctx, in)
 	}
-	return verb(c, do, "voice FILE --item QUOTE --check TEXT ...", "Store a voice note's transcript, and make a task of each point",
+	return verb(c, do, "voice FILE --item QUOTE --check TEXT ...",
+		"Store a voice note's transcript, and make a task of each point",
 		`ulika voice note.txt --item "send the price list" --check 'the bakery has "prices"' `+
 			`--item "upload the video" --check 'it is online'`)
 }

@@ -105,7 +105,7 @@ func (a *App) Sessions() sessions.Board {
 // NewsFiles returns the files of a workspace whose change may be news to an agent.
 func NewsFiles(dir string) (ofLedger, ofAlerts []string) {
 	return []string{filepath.Join(dir, config.LedgerPath), filepath.Join(dir, config.LocalPath, config.WrittenFile)},
-		[]string{filepath.Join(dir, channels, outbox.AlertsFile), filepath.Join(dir, "data", printed, outbox.AlertsFile)}
+		[]string{filepath.Join(dir, channels, outbox.AlertsFile)}
 }
 
 // Projects builds what ties items to this machine's repositories.

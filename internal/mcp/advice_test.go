@@ -14,7 +14,7 @@ func TestAdviceIsWordedAsToolCalls(t *testing.T) {
 	}{
 		{advice.Run("next"), "the tool next"},
 		{advice.Run("runs resume", advice.Operand("key", "KEY")), `the tool task_resume (key="KEY")`},
-		{advice.Run("done", advice.ID("M-1"), advice.Flag("proof", "a", `"b"`)), `the tool done (id="M-1", proof=["a", "\"b\""])`},
+		{advice.Run("done", advice.ID("M1"), advice.Flag("proof", "a", `"b"`)), `the tool done (id="M1", proof=["a", "\"b\""])`},
 		{advice.Run("list", advice.Switch("all")), "the tool list (all=true)"},
 		{advice.Flag("cost_cmd"), "`cost_cmd`"},
 		{advice.Run("close-session"), "`ulika close-session`"},

@@ -93,7 +93,8 @@ func (a Asks) describeAsk(ctx context.Context, ask ledger.Event, ahead int, owne
 	}
 	midday := a.Workspace.Midday.Next(a.Now())
 	if ownerBack.IsZero() && ask.Need == ledger.NeedDecision && !midday.IsZero() && midday.Before(result.Shown) {
-		result.say("%s should be shown %s; if a midday card goes out, it is shown and expires sooner.", ask.ID, clock(result.Shown))
+		result.say("%s should be shown %s; if a midday card goes out, it is shown and expires sooner.",
+			ask.ID, clock(result.Shown))
 	} else {
 		result.say("%s should be shown %s.", ask.ID, clock(result.Shown))
 	}

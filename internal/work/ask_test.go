@@ -11,7 +11,7 @@ func TestWhatMakesAnAsk(t *testing.T) {
 		{"a question", AskInput{A: "yes", B: "no", Default: "A", Undo: "recall", Deadline: "48h"}, ""},
 		{"no default", AskInput{A: "yes", B: "no"}, "add --default, --undo, --deadline (only"},
 		{"a third branch", AskInput{A: "yes", B: "no", Default: "c", Undo: "recall", Deadline: "48h"}, "--default is a or b"},
-		{"a past deadline", AskInput{A: "yes", B: "no", Default: "a", Undo: "recall", Deadline: "2026-08-03 10:00"}, "has passed"},
+		{"a past deadline", AskInput{A: "yes", B: "no", Default: "a", Undo: "recall", Deadline: "03.08 10:00"}, "has passed"},
 		{"irreversible", AskInput{A: "pay", B: "cancel", Irreversible: true, Cost: "a day"}, ""},
 		{"irreversible, with one branch", AskInput{A: "pay", Irreversible: true, Cost: "a day"}, "add --b (only"},
 		{"irreversible, with a default", AskInput{A: "pay", B: "cancel", Irreversible: true, Default: "a"}, "never expires"},

@@ -70,7 +70,8 @@ func mayDrop(it *ledger.Item) error {
 func (t Tasks) askToDrop(state *ledger.State, task *ledger.Item, why string) ([]ledger.Event, error) {
 	for _, ask := range state.Open(ledger.Ask) {
 		if ask.Origin().Drops && state.Subject(ask) == task {
-			return nil, refuse("%s already asks the owner whether to drop %s; go on with %s", ask.Label, task.Label, advice.Run("next"))
+			return nil, refuse("%s already asks the owner whether to drop %s; go on with %s",
+				ask.Label, task.Label, advice.Run("next"))
 		}
 	}
 	write := t.Write()
@@ -84,6 +85,7 @@ func (t Tasks) askToDrop(state *ledger.State, task *ledger.Item, why string) ([]
 	ask.Why = why
 	ask.A = wording.DropIt.Plain(write)
 	ask.B = wording.KeepIt.Plain(write)
-	return []ledger.Event{ask}, refuse("%s is the %s's, so it stays open; %s now asks the owner whether to drop it. Go on with %s",
+	refusal := refuse("%s is the %s's, so it stays open; %s now asks the owner whether to drop it. Go on with %s",
 		task.Label, task.Src, ask.ID, advice.Run("next"))
+	return []ledger.Event{ask}, refusal
 }

@@ -91,7 +91,8 @@ func (r Requests) Inbox(ctx context.Context, in ProjectInput) (Inbox, error) {
 	for _, request := range state.Inbox() {
 		said := request.Said
 		at := cmp.Or(said.Date, said.TS).In(r.Now().Location())
-		inbox.Messages = append(inbox.Messages, Message{Msg: request.Msg, At: at, Project: said.Project, Text: r.OwnersWords(said)})
+		message := Message{Msg: request.Msg, At: at, Project: said.Project, Text: r.OwnersWords(said)}
+		inbox.Messages = append(inbox.Messages, message)
 	}
 	return inbox, nil
 }

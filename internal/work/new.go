@@ -92,7 +92,8 @@ func (t Tasks) createTasks(ctx context.Context, result *Result, tasks ...ledger.
 	}
 	if request := t.requestBehind(ctx, written[0]); request != nil {
 		if before := dealtWith(request, result.IDs); before != "" {
-			result.say("%s If yours is the same work, drop it with %s.", before, advice.Run("drop", advice.ID(result.ID), whyFlag()))
+			result.say("%s If yours is the same work, drop it with %s.",
+				before, advice.Run("drop", advice.ID(result.ID), whyFlag()))
 		}
 		if request.Tracked() && !t.Feed {
 			result.say("ulika sends the owner the receipt.")

@@ -89,7 +89,8 @@ func (s Session) messageUpdates(state *ledger.State) []update {
 	for _, request := range state.Requests() {
 		u := update{key: request.Said.Key(), at: request.Said.TS}
 		u.line = func(width int) advice.Text {
-			return advice.Say("The owner wrote (msg:%s): %s", request.Msg, excerpt(request.Msg, s.OwnersWords(request.Said), 4*width))
+			return advice.Say("The owner wrote (msg:%s): %s",
+				request.Msg, excerpt(request.Msg, s.OwnersWords(request.Said), 4*width))
 		}
 		switch {
 		case request.Open():

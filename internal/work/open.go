@@ -180,6 +180,7 @@ func (s Session) parts(ctx context.Context, state *ledger.State, faults []string
 	}
 	heading := advice.Plain
 	see := func(verb string) advice.Text { return advice.Say("%s", advice.Run(verb)) }
+	resume := advice.Run("runs resume", advice.Operand("key", "KEY"))
 	return []part{
 		{name: "stop", most: 1, entries: plain(s.stopLines(state)...)},
 		{name: "faults", most: 4, entries: plain(faults...)},
@@ -207,7 +208,7 @@ func (s Session) parts(ctx context.Context, state *ledger.State, faults []string
 		},
 		{name: "unmerged", heading: heading("Closed, but not merged"), rest: see("list"), most: 2, entries: unmergedLines(state)},
 		{
-			name: "runs", heading: advice.Say("Sub-agent runs in trouble; %s", advice.Run("runs resume", advice.Operand("key", "KEY"))),
+			name: "runs", heading: advice.Say("Sub-agent runs in trouble; %s", resume),
 			rest: see("runs"), most: 3, entries: s.Runs.troubled(ctx, state),
 		},
 		{name: "agents", heading: heading("Agents"), most: 4, entries: plain(agents...)},

@@ -116,7 +116,8 @@ func (p Promises) Keep(ctx context.Context, in KeepInput) (Result, error) {
 			return Result{}, err
 		}
 		if verdict.Outcome != proof.OK {
-			return unproved(promise, verdict, verdict.File, advice.Run("keep", advice.ID(promise.Label), advice.Flag("msg", keep.Msg)))
+			retry := advice.Run("keep", advice.ID(promise.Label), advice.Flag("msg", keep.Msg))
+			return unproved(promise, verdict, verdict.File, retry)
 		}
 		keep.Date = verdict.Date
 		keep.ProofResult = verdict.Outcome

@@ -53,7 +53,7 @@ func (t Tasks) Untrusted(ctx context.Context) (all []Untrusted, _ error) {
 			switch {
 			case p.Form == proof.URL && (refused || executor.NamesPrivateHost(p.Target)):
 				add(task, place, executor.HostGrant("url:"+p.Target))
-			case p.Form != proof.Command || task.Closed() && task.End.Sandboxed: // it is no command, or it has passed in the sandbox
+			case p.Form != proof.Command || task.Closed() && task.End.Sandboxed: // no command, or one that passed in the sandbox
 			case refused || t.Trials.site(place.Runner, p).NeedsTrust():
 				add(task, place, p.Target)
 			}

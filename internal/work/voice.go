@@ -40,7 +40,8 @@ func (t Tasks) Voice(ctx context.Context, in VoiceInput) (Result, error) {
 	case !utf8.ValidString(in.Transcript) || strings.Contains(in.Transcript, "\x00"):
 		return Result{}, refuse("the transcript is not UTF-8 text; save it as UTF-8")
 	case len(in.Items) == 0:
-		return Result{}, refuse("give each point of the note as %s %s", advice.Flag("item", "QUOTE"), advice.Flag("check", "TEXT"))
+		return Result{}, refuse("give each point of the note as %s %s",
+			advice.Flag("item", "QUOTE"), advice.Flag("check", "TEXT"))
 	}
 	secrets := t.Vault.Secrets.And(in.Transcript) // a quote may be too short to show that it holds one
 	var tasks []ledger.Event
