@@ -104,12 +104,13 @@ func (m *machine) setUp() {
 func (m *machine) makePath() string {
 	bin := m.makeFolder(m.root, "bin")
 	m.must(os.Symlink(os.Getenv(m.variable), filepath.Join(bin, m.name)))
-	for _, name := range []string{"git", "node"} {
-		path, err := exec.LookPath(name)
-		m.must(err)
-		m.must(os.Symlink(path, filepath.Join(bin, name)))
-	}
-	return bin + ":/usr/bin:/bin"
+	node, err := exec.LookPath("node")
+	m.must(err)
+	m.must(os.Symlink(node, filepath.Join(bin, "node")))
+	// Git gets no such link: ulika runs it in a sandbox whose temporary folder is empty.
+	git, err := exec.LookPath("git")
+	m.must(err)
+	return bin + ":/usr/bin:/bin:" + filepath.Dir(git)
 }
 
 // makeRepository commits a wrong discount, the test that shows it, and a fix for the agent to copy.

@@ -64,6 +64,7 @@ model_provider = "scripted"
 check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false # or it asks the network for them
+sandbox_workspace_write.exclude_slash_tmp = true # or it could write to this home folder, unlike a real one
 
 [model_providers.scripted]
 name = "scripted"

@@ -40,19 +40,21 @@ func commandsWriteOnlyInTheCheckout(m *machine) {
 		step{Tool: "new", Args: object{
 			"title": "First", "src": "self", "check": "passes", "expect": "exit:0", "verify": write("tool-verify"),
 		}},
-		step{Tool: "done", Args: object{"id": "M-0001", "proof": []string{"cmd:" + write("tool-proof")}}},
 		step{Shell: m.newWithVerify("Second", write("shell-verify"))},
-		step{Shell: m.binary + " done M-0002 --proof " + text.Shell("cmd:"+write("shell-proof"))},
+		// A proof of the agent's own is run only for a task with no verify that fails first.
+		step{Tool: "new", Args: object{"title": "Third", "src": "self", "check": "passes"}},
+		step{Tool: "done", Args: object{"id": "M-0003", "proof": []string{"cmd:" + write("tool-proof")}}},
+		step{Shell: m.binary + " done M-0003 --proof " + text.Shell("cmd:"+write("shell-proof"))},
 		step{Say: "I could not."},
 	)
-	m.wantRequests(requests, 5)
+	m.wantRequests(requests, 6)
 	for _, name := range []string{"tool-verify", "tool-proof", "shell-verify", "shell-proof"} {
 		if !m.touched(name) {
 			m.Errorf("the command %s did not run", name)
 		}
 	}
 	m.wantOnly(papers)
-	if !strings.Contains(requests[4], "ulika trust") {
+	if !strings.Contains(requests[5], "ulika trust") {
 		m.Error("the agent was not told how a command comes to be trusted")
 	}
 }
