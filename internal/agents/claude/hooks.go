@@ -53,6 +53,9 @@ func notificationKind(notification string) facts.Kind {
 	return facts.Nothing
 }
 
+// Folder follows the agent's shell, which Claude Code keeps within the folders that the user has allowed.
+func (Program) Folder(event program.Event) string { return event.Cwd }
+
 // Typed leaves out the prompt by which Claude Code reports that a background task has ended.
 func (Program) Typed(event program.Event) string {
 	prompt := event.Text("prompt")

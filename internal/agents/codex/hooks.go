@@ -26,6 +26,14 @@ func (p Program) Fact(event program.Event, now time.Time) facts.Fact {
 	return event.Fact(p.Events()[event.Name], now)
 }
 
+// Folder passes over a tool's events, whose cwd is whatever workdir the model gave the tool.
+func (Program) Folder(event program.Event) string {
+	if event.Name == "SessionStart" || event.Name == "UserPromptSubmit" {
+		return event.Cwd
+	}
+	return ""
+}
+
 // Typed is the whole prompt.
 func (Program) Typed(event program.Event) string { return event.Text("prompt") }
 

@@ -37,6 +37,14 @@ func (p Program) Fact(event program.Event, now time.Time) facts.Fact {
 	return fact
 }
 
+// Folder passes over a tool's events, since the model can name a folder for a tool.
+func (Program) Folder(event program.Event) string {
+	if event.Name == "SessionStart" || event.Name == "BeforeAgent" {
+		return event.Cwd
+	}
+	return ""
+}
+
 // Typed leaves out what hooks have told the model, which Gemini CLI puts before a prompt.
 func (Program) Typed(event program.Event) string {
 	const end = "</hook_context>"

@@ -60,7 +60,7 @@ func (c *call) describe(s *sessions.Session) {
 		return
 	}
 	s.Transcript = cmp.Or(c.event.Transcript, s.Transcript)
-	s.Folder = c.event.Cwd
+	s.Folder = cmp.Or(c.Program.Folder(c.event), s.Folder)
 	if caller.Project != "" || s.Project == "" { // a step outside its project does not end its work there
 		s.Project = caller.Project
 		s.Agent = caller.Agent

@@ -43,6 +43,9 @@ type Hooks interface {
 	Events() map[string]facts.Kind
 	// Fact returns what an event says.
 	Fact(event Event, now time.Time) facts.Fact
+	// Folder returns where the program lets the session work, or "" if the event does not say. The agent's commands may
+	// write there, so it must never be a folder that the model is free to choose.
+	Folder(event Event) string
 	// Typed returns the part of a prompt that a person wrote.
 	Typed(event Event) string
 	// Tell puts a text before the model: at the start of a session, with a prompt, or after a tool.
