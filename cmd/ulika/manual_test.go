@@ -49,6 +49,9 @@ func TestTheDocsMatchTheProgram(t *testing.T) {
 		}
 	}
 	for _, name := range templates.Load("en", "").Names() {
+		if strings.HasPrefix(name, "alert-") || strings.HasPrefix(name, "fault-") { // the manual gives the rule for their parts
+			name = strings.TrimSuffix(strings.TrimSuffix(name, "-risk"), "-fix")
+		}
 		if !strings.Contains(read("../../docs/reference/templates.md"), "`"+name+"`") {
 			t.Errorf("docs/reference/templates.md lacks %s", name)
 		}

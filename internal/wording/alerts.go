@@ -16,7 +16,14 @@ const (
 	StormRest  Template[CountData]     = "storm-rest"
 )
 
-// ulika's own alerts. Each has three lines: what, the risk and the fix.
+// Alert renders the three parts of an alert. The template itself says what broke, and two more
+// that take the same data, NAME-risk and NAME-fix, say the rest.
+func (t Template[T]) Alert(w templates.Writer, data T) AlertData {
+	part := func(suffix Template[T]) string { return (t + suffix).Fit(w, data, templates.MessageWidth).Plain() }
+	return AlertData{What: part(""), Risk: part("-risk"), Fix: part("-fix")}
+}
+
+// ulika's own alerts. Each is three templates; see Template.Alert.
 const (
 	AlertUnstable   Template[AlertData]         = "alert-unstable"
 	AlertPromise    Template[AlertPromiseData]  = "alert-promise"

@@ -61,11 +61,11 @@ const (
 	Lost      Status = "lost"     // a notice that may or may not have arrived, and is not sent again
 )
 
-// Compose makes one of ulika's own alerts from a template of three lines. Its
+// Compose makes one of ulika's own alerts from its templates. Its
 // essence is the template's name.
 func Compose[T any](write templates.Writer, key string, template wording.Template[T], data T) Alert {
-	lines := append(strings.Split(template.Block(write, data).Plain(), "\n"), "?", "?")
-	return Alert{Key: key, What: lines[0], Risk: lines[1], Fix: lines[2], Essence: string(template)}
+	parts := template.Alert(write, data)
+	return Alert{Key: key, What: parts.What, Risk: parts.Risk, Fix: parts.Fix, Essence: string(template)}
 }
 
 // tidy returns the alert as it is stored. Secrets go first, since shortening could leave half of one.
