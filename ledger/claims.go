@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"ulika/internal/sys/advice"
 )
 
 // Limits are the caps on work. The zero Limits are MaxInWork and one build a day.
@@ -29,8 +31,8 @@ func (s *State) MayTake(task *Item, now time.Time) error { return s.MayClaim(tas
 func (s *State) MayClaim(task *Item, agent string, now time.Time) error {
 	if task.PutOff(now) {
 		return Refuse("the owner put %s off until %s, and their reply \"first %[1]s\" brings it back sooner; "+
-			"take other work with `ulika next`",
-			task.Label, task.Later.In(now.Location()).Format("Mon 02.01 15:04"))
+			"take other work with %[3]s",
+			task.Label, task.Later.In(now.Location()).Format("Mon 02.01 15:04"), advice.Run("next"))
 	}
 	var working []string
 	for _, other := range s.items {
@@ -39,11 +41,13 @@ func (s *State) MayClaim(task *Item, agent string, now time.Time) error {
 		}
 		working = append(working, other.Label)
 		if task.Build && other.Build {
-			return Refuse("one build at a time, and %s is in work; close it with `ulika done %[1]s`, or take a move", other.Label)
+			return Refuse("one build at a time, and %s is in work; close it with %s, or take a move",
+				other.Label, advice.Run("done", advice.ID(other.Label)))
 		}
 	}
 	if len(working) >= s.limits.inHand() {
-		return Refuse("%s in work (%s); close one with `ulika done` first", tasksAre(len(working)), strings.Join(working, ", "))
+		return Refuse("%s in work (%s); close one with %s first",
+			tasksAre(len(working)), strings.Join(working, ", "), advice.Run("done"))
 	}
 	started := filter(s.buildsOn(now), func(m sample) bool { return m.Project == task.Project() && m.Key != task.Origin().hash })
 	most := s.limits.buildsPerDay()

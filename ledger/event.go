@@ -6,11 +6,12 @@
 package ledger
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"ulika/internal/sys/advice"
 )
 
 // An Event is one line of the ledger. docs/ledger.md says which fields each
@@ -153,5 +154,8 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
-// Refuse returns a Refusal.
-func Refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
+// Refuse returns an error in which errors.As finds a Refusal.
+func Refuse(format string, args ...any) error {
+	message := advice.Say(format, args...)
+	return advice.Error{Text: message, Kind: Refusal(message.String())}
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/text"
 	"ulika/schedule"
 )
@@ -115,10 +116,10 @@ func (s *State) Find(id string) (*Item, error) {
 	matches := s.Matches(id)
 	switch {
 	case !ok:
-		return nil, Refuse("%q is not an id; ids look like M-0142, P-0007 or A-0003, and `ulika list` shows them",
-			text.Short(id, 40))
+		return nil, Refuse("%q is not an id; ids look like M-0142, P-0007 or A-0003, and %s shows them",
+			text.Short(id, 40), advice.Run("list"))
 	case len(matches) == 0:
-		return nil, Refuse("there is no %s; `ulika list --all` shows what there is", name)
+		return nil, Refuse("there is no %s; %s shows what there is", name, advice.Run("list", advice.Switch("all")))
 	case len(matches) == 1:
 		return matches[0], nil
 	}

@@ -139,6 +139,7 @@ func TestMCPSpeaksOfToolsAndArguments(t *testing.T) {
 		{toolCall{"new", `{"title":"T","src":"owner","check":"x"}`}, `add said="QUOTE", anchor="msg:CHAT/ID" or`},
 		{toolCall{"new", task}, "`" + verify + "`"},
 		{toolCall{"take", `{"id":"M-1"}`}, "`" + verify + "`"},
+		{toolCall{"take", `{"id":"M-9"}`}, "the tool list (all=true) shows"},
 		{toolCall{"list", `null`}, title},
 		{toolCall{"open", `{}`}, title},
 		{toolCall{"show", `{"id":"M-1"}`}, "verify: " + verify},

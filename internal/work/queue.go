@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/text"
 	"ulika/internal/work/store"
 	"ulika/ledger"
@@ -27,9 +28,13 @@ type Listing struct {
 
 	none       string // what to print in place of no items
 	showChecks bool
+	footer     advice.Text // Instead or Taken, before it is worded
 }
 
-func (l Listing) String() string {
+func (l Listing) String() string { return l.Word(advice.CommandLine{}) }
+
+// Word implements advice.Wordable.
+func (l Listing) Word(style advice.Style) string {
 	var lines []string
 	for _, row := range l.Items {
 		lines = append(lines, row.Line(100))
@@ -38,12 +43,12 @@ func (l Listing) String() string {
 		}
 	}
 	if hidden := l.Total - len(l.Items); hidden > 0 && !l.showChecks {
-		lines = append(lines, fmt.Sprintf("%d more; raise --n to see them.", hidden))
+		lines = append(lines, fmt.Sprintf("%d more; raise %s to see them.", hidden, style.Arg(advice.Flag("n"))))
 	}
-	lines = append(lines, l.Instead+l.Taken)
+	lines = append(lines, l.footer.Word(style))
 	out := cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), l.none)
 	if l.Inbox > 0 {
-		out += fmt.Sprintf("\nMessages from the owner that wait: %d. See `ulika inbox` first.", l.Inbox)
+		out += fmt.Sprintf("\nMessages from the owner that wait: %d. See %s first.", l.Inbox, style.Call(advice.Run("inbox")))
 	}
 	return out
 }
@@ -68,7 +73,6 @@ type NextInput struct {
 	ProjectInput
 	Take bool `json:"take,omitempty" help:"also claim the first task that you may take"`
 	N    int  `json:"n,omitempty" flag:"n,n" default:"1" help:"how many"`
-	All  bool `json:"all,omitempty"` // has no effect, but the tool has always taken it
 }
 
 // Next returns the first N of the queue, each with its reason. It leaves out what other agents hold.
@@ -105,11 +109,13 @@ func (q Queue) Next(ctx context.Context, in NextInput) (Listing, error) {
 		return state.MayClaim(e.Item, q.Caller.Agent, q.Now())
 	}
 	if len(queue) > 0 && refusal(queue[0]) != nil {
-		listing.Instead = fmt.Sprintf("It cannot be taken now: %v.", refusal(queue[0]))
+		listing.footer = advice.Say("It cannot be taken now: %v.", refusal(queue[0]))
 		head := queue[:min(len(queue), 100)]
 		if i := slices.IndexFunc(head, func(e ledger.Entry) bool { return refusal(e) == nil }); i >= 0 {
-			listing.Instead += " Meanwhile: " + row(q.Store, state, queue[i].Item, queue[i].Reason).Line(100)
+			meanwhile := row(q.Store, state, queue[i].Item, queue[i].Reason).Line(100)
+			listing.footer = advice.Say("%s Meanwhile: %s", listing.footer, meanwhile)
 		}
+		listing.Instead = listing.footer.String()
 	}
 	return listing, nil
 }
@@ -130,6 +136,7 @@ func (q Queue) take(ctx context.Context, project string, listing Listing) (Listi
 	}
 	listing.ID = result.ID
 	listing.Taken = result.Text
+	listing.footer = advice.Say("%s", result)
 	listing.Items = append(listing.Items, row(q.Store, state, task, ""))
 	return listing, nil
 }

@@ -8,10 +8,7 @@ import (
 )
 
 // refuse returns a ledger.Refusal whose message may hold advice.
-func refuse(format string, args ...any) error {
-	message := advice.Say(format, args...)
-	return advice.Error{Text: message, Kind: ledger.Refusal(message.String())}
-}
+func refuse(format string, args ...any) error { return ledger.Refuse(format, args...) }
 
 // whyFlag is the argument by which an agent gives its reason.
 func whyFlag() advice.Arg { return advice.Flag("why", "TEXT") }
