@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"ulika/internal/agents"
 	"ulika/internal/app"
 	"ulika/internal/sys/text"
 	"ulika/internal/work"
@@ -114,7 +115,7 @@ func completeFlags(command *cobra.Command) {
 		"class":   {"weekly", "daily", "10m"},
 		"status":  {"running", "completed", "error", "aborted"},
 		"lang":    {"en", "ru"},
-		"agent":   {"claude", "codex", "gemini"},
+		"agent":   agents.Names(),
 	}
 	for name, values := range choices {
 		if command.Flags().Lookup(name) != nil {

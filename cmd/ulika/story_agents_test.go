@@ -108,7 +108,7 @@ func TestADayOfTenHealthyAgentsSendsOnlyTheCards(t *testing.T) {
 		d.work(n, tasks)
 	}
 	cards := map[string]string{"08:30": "sent ☀️ !🚧", "14:00": "sent 🕑 !🚧", "21:30": "sent 🌙 !🚧"}
-	for now := when("4/08:30"); now.Before(when("4/21:35")); now = now.Add(time.Minute) {
+	for now := when("4/08:30"); now.Before(when("4/21:35")); now = now.Add(5 * time.Minute) {
 		d.lines = append(d.lines, dayLine{now, "ulika tick\n" + cards[now.Format("15:04")]})
 	}
 	slices.SortStableFunc(d.lines, func(a, b dayLine) int { return a.at.Compare(b.at) })

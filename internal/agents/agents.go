@@ -47,12 +47,17 @@ func Parse(name string) (program.Program, error) {
 	return p, nil
 }
 
-// Choices lists the names for a person, as in "claude, codex or gemini".
-func Choices() string {
-	var names []string
+// Names returns the programs' names.
+func Names() (names []string) {
 	for _, p := range All() {
 		names = append(names, p.Name())
 	}
+	return names
+}
+
+// Choices lists the names for a person, as in "claude, codex or gemini".
+func Choices() string {
+	names := Names()
 	last := len(names) - 1
 	return strings.Join(names[:last], ", ") + " or " + names[last]
 }

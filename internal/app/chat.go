@@ -20,8 +20,6 @@ const (
 	channels = "channels"
 	// filesPath is the folder of what the owner has attached to messages.
 	filesPath = "channels/ulika/files"
-	// printed is the folder in data/ where earlier releases kept the alerts that they printed.
-	printed = "rehearsal"
 )
 
 // Connect makes the bot behind a token the way to the owner.

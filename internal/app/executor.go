@@ -35,7 +35,7 @@ func (a *App) sessionFolder() string {
 	// An agent can make a workspace, and write there what it likes about its session. It cannot write to the user's own.
 	users := cmp.Or(a.Env("ULIKA_HOME"), config.HomeDir(a.Env))
 	board := sessions.Board{Dir: filepath.Join(users, config.LocalPath, "sessions")}
-	if folder := board.Get(session).Folder; folder != "" {
+	if folder := board.FolderOf(sessions.Program(program), session, a.CallerDir); folder != "" {
 		return folder
 	}
 	if disk.Real(users) != disk.Real(a.Dir) {

@@ -169,17 +169,7 @@ func (w *Workspace) Secrets() secret.Set {
 
 // proofEnv returns the variables of data/proof.env.
 func (w *Workspace) proofEnv() (env []string) {
-	extra, _ := disk.Text(w.Data("proof.env")) // it is optional
-	for line := range strings.Lines(string(extra)) {
-		name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		if len(value) >= 2 && value[0] == value[len(value)-1] && strings.ContainsAny(value[:1], `"'`) {
-			value = value[1 : len(value)-1]
-		}
-		if ok && !strings.HasPrefix(name, "#") && name != "ULIKA_TOKEN" {
-			env = append(env, name+"="+value)
-		}
-	}
+	env, _ = w.ProofEnv() // doctor reports a bad line
 	return env
 }
 

@@ -127,6 +127,9 @@ func (d *doctor) settings(context.Context) string {
 			d.fault(line, "edit that line of ulika.toml")
 		}
 	}
+	if _, err := d.app.ProofEnv(); err != nil {
+		d.found(red, err.Error(), "edit that line; it is left out meanwhile")
+	}
 	for _, kind := range cards.Daily() {
 		if next := d.app.CardSlot(kind).Next(d.app.Now()); !next.IsZero() && d.app.Quiet.Holds(next) {
 			d.found(warning, fmt.Sprintf("the %s card's slot is in quiet hours, so it comes late or never", kind),
@@ -157,7 +160,6 @@ func (d *doctor) ledger(ctx context.Context) string {
 		d.fault(err.Error(), "restore tasks/ledger.jsonl from git, or mend its permissions")
 		return ""
 	}
-	d.lost(tick.Losses{Ledger: d.app.Store.Witness.Lost(state)})
 	problems, count := state.Problems()
 	for _, problem := range problems[:min(len(problems), most)] {
 		d.fault(fmt.Sprintf("line %d of tasks/ledger.jsonl: %s", problem.Line, problem.Reason), "mend or delete that line")
@@ -169,13 +171,14 @@ func (d *doctor) ledger(ctx context.Context) string {
 		d.found(warning, "no line makes these, although they have events: "+strings.Join(orphans, ", "),
 			"run `ulika sync`, or restore their first lines from git")
 	}
-	lost, err := d.app.Agent().LostLines(ctx)
+	loss, err := d.app.Store.Witness.Find(ctx, state)
+	d.lost(tick.Losses{Ledger: loss.AllOf})
 	if err != nil && d.app.Git().Distrusted(ctx) {
 		d.found(warning, "it cannot be compared with git's copy, since git refuses the repository", "see the finding about git")
 	} else if err != nil {
 		d.fault("it cannot be compared with git's copy: "+err.Error(), "run `git status` here, and mend what it says")
-	} else if lost > 0 {
-		d.found(red, fmt.Sprintf("%d lines that git has are gone", lost), work.MendLostLines)
+	} else if loss.Lines > 0 {
+		d.found(red, fmt.Sprintf("%d lines that git has are gone", loss.Lines), work.MendLostLines)
 	}
 	if err := unix.Access(d.app.Path(config.LedgerPath), unix.W_OK); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		d.found(red, "tasks/ledger.jsonl cannot be written: "+err.Error(), "mend its permissions")

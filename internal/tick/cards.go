@@ -96,7 +96,7 @@ func (c Cards) sendDaily(j *job, card cards.Card, in cards.Input) action {
 // sentSince reports whether the ledger has the receipt of a card that data/ may have forgotten.
 func sentSince(state *ledger.State, kind cards.Kind, from, now time.Time) bool {
 	return slices.ContainsFunc(state.Standalone(ledger.EvTold), func(e *ledger.Event) bool {
-		return e.Own() && e.Card == string(kind) && e.What == "" && !e.TS.Before(from) && !e.TS.After(now)
+		return e.Own() && e.Card == string(kind) && !e.ContinuesCard() && !e.TS.Before(from) && !e.TS.After(now)
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/tidwall/gjson"
 
+	"ulika/internal/agents/facts"
 	"ulika/internal/agents/sessions"
 	"ulika/internal/chat/outbox"
 	"ulika/internal/chat/telegram/telegramtest"
@@ -96,13 +97,13 @@ func (o operation) busyDay() {
 	}
 	o.tick()
 	o.skip(6 * time.Hour)
-	o.session("a", sessions.Claude, "shop/pay", sessions.Fact{Kind: sessions.Asked, Text: "npm publish", At: o.now().Add(-9 * time.Minute)})
-	o.session("b", sessions.Codex, "blog", sessions.Fact{Kind: sessions.Stopped, Text: "All done, should work now.", At: o.now().Add(-time.Hour)})
-	o.session("c", sessions.Gemini, "shop", sessions.Fact{Kind: sessions.Called, At: o.now().Add(-time.Minute)})
+	o.session("a", "claude", "shop/pay", facts.Fact{Kind: facts.Asked, Text: "npm publish", At: o.now().Add(-9 * time.Minute)})
+	o.session("b", "codex", "blog", facts.Fact{Kind: facts.Stopped, Text: "All done, should work now.", At: o.now().Add(-time.Hour)})
+	o.session("c", "gemini", "shop", facts.Fact{Kind: facts.Called, At: o.now().Add(-time.Minute)})
 	o.tick()
 }
 
-func (s *site) session(id string, program sessions.Program, name string, fact sessions.Fact) {
+func (s *site) session(id string, program sessions.Program, name string, fact facts.Fact) {
 	s.must(s.open().Sessions().Update(s.Context(), id, func(session *sessions.Session) {
 		session.Program, session.Agent = program, name
 		session.Project, _, _ = strings.Cut(name, "/")

@@ -31,9 +31,9 @@ func (t Tasks) Amend(ctx context.Context, in AmendInput) (result Result, err err
 	checks := changesCheck(e)
 	switch {
 	case blank(in.Why):
-		return result, refuse("a change stays in the record with its reason; add %s", whyFlag())
+		return result, ledger.Refuse("a change stays in the record with its reason; add %s", whyFlag())
 	case !checks && e.Due.IsZero():
-		return result, refuse("say what changes: %s, %s, %s or %s",
+		return result, ledger.Refuse("say what changes: %s, %s, %s or %s",
 			advice.Flag("check"), advice.Flag("verify"), advice.Flag("expect"), advice.Flag("due"))
 	}
 	_, _, err = t.Change(ctx, in.ID, func(_ *ledger.State, it *ledger.Item) ([]ledger.Event, error) {
@@ -41,7 +41,7 @@ func (t Tasks) Amend(ctx context.Context, in AmendInput) (result Result, err err
 			return nil, err
 		}
 		if it.Type == ledger.Promise && (checks || e.Due.Before(t.Now())) {
-			return nil, refuse("a promise has no check; only %s moves it, to a time ahead", advice.Flag("due"))
+			return nil, ledger.Refuse("a promise has no check; only %s moves it, to a time ahead", advice.Flag("due"))
 		}
 		result = Result{ID: it.Label, Due: e.Due}
 		if checks {

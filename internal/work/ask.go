@@ -57,7 +57,7 @@ func (a Asks) Ask(ctx context.Context, in AskInput) (Result, error) {
 		return Result{}, err
 	}
 	if why := a.Caller.Foreign(a.Projects.Of(a.Caller)); why != "" && len(askCommands(&ask)) > 0 {
-		return Result{}, refuse("a command of this question cannot be taken: %s; ask from there, or leave the commands out", why)
+		return Result{}, ledger.Refuse("a command of this question cannot be taken: %s; ask from there, or leave the commands out", why)
 	}
 	var ahead int
 	var ownerBack time.Time
@@ -142,7 +142,7 @@ func createAsk(state *ledger.State, ask ledger.Event) ([]ledger.Event, error) {
 			err = mustBeOpen(task, ledger.Task)
 		}
 		if err != nil {
-			return nil, refuse("%s: %v", advice.Flag("task"), err)
+			return nil, ledger.Refuse("%s: %v", advice.Flag("task"), err)
 		}
 		ask.Task = task.ID
 		ask.Of = task.Key()
@@ -150,7 +150,7 @@ func createAsk(state *ledger.State, ask ledger.Event) ([]ledger.Event, error) {
 	}
 	open := state.Questions()
 	if ask.Need == ledger.NeedDecision && len(open) >= ledger.MaxQuestions {
-		refusal := refuse("three questions are already open (%s, %s, %s), and the evening card will say so; "+
+		refusal := ledger.Refuse("three questions are already open (%s, %s, %s), and the evening card will say so; "+
 			"decide this one yourself, or withdraw one with %s",
 			open[0].Label, open[1].Label, open[2].Label, advice.Run("drop", advice.ID("ID"), whyFlag()))
 		return []ledger.Event{ledger.NewAskRefused(ask.Title, ask.Anchor)}, tooManyQuestions{refusal}
@@ -170,11 +170,11 @@ func newAsk(in AskInput, needsCost bool, now time.Time) (ledger.Event, error) {
 		advice.Flag("cost_cmd", "CMD"), advice.Flag("cost", "TEXT"))
 	switch {
 	case blank(e.Title):
-		return e, refuse("an ask needs a title: the question itself")
+		return e, ledger.Refuse("an ask needs a title: the question itself")
 	case !isNeed(e.Need):
-		return e, refuse("%s is decision, access or hands", advice.Flag("need"))
+		return e, ledger.Refuse("%s is decision, access or hands", advice.Flag("need"))
 	case e.Need != ledger.NeedDecision && lacksCost:
-		return e, refuse("the owner must see what waiting costs; %s", addCost)
+		return e, ledger.Refuse("the owner must see what waiting costs; %s", addCost)
 	case e.Need != ledger.NeedDecision:
 		return e, nil
 	}
@@ -185,17 +185,17 @@ func newAsk(in AskInput, needsCost bool, now time.Time) (ledger.Event, error) {
 	missing := missingFromQuestion(in)
 	switch {
 	case len(missing) > 0:
-		return e, refuse("a question with no default is homework; add %s (only money, publishing and legal matters may use %s)",
+		return e, ledger.Refuse("a question with no default is homework; add %s (only money, publishing and legal matters may use %s)",
 			advice.Join(missing, ", "), advice.Switch("irreversible"))
 	case in.Irreversible && (in.Default != "" || in.Deadline != "" || in.RunUndo != ""):
-		return e, refuse("an irreversible question has no default and never expires; leave out %s, %s and %s",
+		return e, ledger.Refuse("an irreversible question has no default and never expires; leave out %s, %s and %s",
 			advice.Flag("default"), advice.Flag("deadline"), advice.Flag("run_undo"))
 	case in.Irreversible && lacksCost:
-		return e, refuse("an irreversible question waits, so the owner must see what that costs; %s", addCost)
+		return e, ledger.Refuse("an irreversible question waits, so the owner must see what that costs; %s", addCost)
 	case in.Irreversible:
 		return e, nil
 	case ledger.Letter(in.Default) == "":
-		return e, refuse("%s is a or b: the cheapest branch that can be undone", advice.Flag("default"))
+		return e, ledger.Refuse("%s is a or b: the cheapest branch that can be undone", advice.Flag("default"))
 	}
 
 	deadline, err := parseTime("deadline", in.Deadline, now)
@@ -203,7 +203,7 @@ func newAsk(in AskInput, needsCost bool, now time.Time) (ledger.Event, error) {
 		return e, err
 	}
 	if !deadline.After(now) {
-		return e, refuse("%s %s has passed; give a length of time, such as 48h", advice.Flag("deadline"), clock(deadline))
+		return e, ledger.Refuse("%s %s has passed; give a length of time, such as 48h", advice.Flag("deadline"), clock(deadline))
 	}
 	e.Default = ledger.Letter(in.Default)
 	e.Undo, e.RunUndo = in.Undo, in.RunUndo

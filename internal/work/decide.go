@@ -20,7 +20,7 @@ type DecideInput struct {
 func (a Asks) Decide(ctx context.Context, in DecideInput) (Result, error) {
 	choice := ledger.Letter(in.Choice)
 	if choice == "" || blank(in.Text) {
-		return Result{}, refuse("give %s or b, and the owner's own words as %s",
+		return Result{}, ledger.Refuse("give %s or b, and the owner's own words as %s",
 			advice.Flag("choice", "a"), advice.Flag("text", "QUOTE"))
 	}
 	ask, written, err := a.Change(ctx, in.ID, func(state *ledger.State, ask *ledger.Item) ([]ledger.Event, error) {
@@ -48,7 +48,7 @@ func (a Asks) Decide(ctx context.Context, in DecideInput) (Result, error) {
 // mayRelay refuses an answer that an agent may not give in the owner's name.
 func mayRelay(ask *ledger.Item, choice string) error {
 	if ask.Undoable() {
-		return refuse(`%s stands decided (%s); only the owner can reverse it, by replying "undo %s"`,
+		return ledger.Refuse(`%s stands decided (%s); only the owner can reverse it, by replying "undo %s"`,
 			ask.Label, ask.End.Choice, ask.Label)
 	}
 	if err := mustBeOpen(ask, ledger.Ask); err != nil {
@@ -56,12 +56,12 @@ func mayRelay(ask *ledger.Item, choice string) error {
 	}
 	switch {
 	case !ask.Decision():
-		return refuse(`%s needs the owner's hands, and ends when the owner replies "done %s"`, ask.Label, ask.Label)
+		return ledger.Refuse(`%s needs the owner's hands, and ends when the owner replies "done %s"`, ask.Label, ask.Label)
 	case ask.Origin().Irreversible:
-		return refuse(`%s is irreversible, so nobody can relay its answer; ask the owner to reply "%s %s" to ulika`,
+		return ledger.Refuse(`%s is irreversible, so nobody can relay its answer; ask the owner to reply "%s %s" to ulika`,
 			ask.Label, choice, ask.Label)
 	case ask.Chosen != nil:
-		return refuse("%s already has an answer, %s, which holds once its undo has run; wait for the next tick",
+		return ledger.Refuse("%s already has an answer, %s, which holds once its undo has run; wait for the next tick",
 			ask.Label, ask.Chosen.Choice)
 	}
 	return nil

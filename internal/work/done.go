@@ -39,13 +39,13 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 	case err != nil:
 		return Result{}, err
 	case !in.Force && len(in.Proof) == 0:
-		return Result{}, refuse("a task closes with a proof that ulika runs: add %s, or %s with a command, url:, msg:, git: "+
+		return Result{}, ledger.Refuse("a task closes with a proof that ulika runs: add %s, or %s with a command, url:, msg:, git: "+
 			"or human:. With none, %s %s closes on word, and the owner sees that",
 			advice.Flag("proof", "verify"), advice.Flag("proof"), advice.Switch("force"), whyFlag())
 	case in.Force && blank(in.Why):
-		return Result{}, refuse("closing on word needs its reason; add %s", whyFlag())
+		return Result{}, ledger.Refuse("closing on word needs its reason; add %s", whyFlag())
 	case in.Tokens < 0 || in.Minutes < 0:
-		return Result{}, refuse("%s and %s cannot be negative", advice.Flag("tokens"), advice.Flag("minutes"))
+		return Result{}, ledger.Refuse("%s and %s cannot be negative", advice.Flag("tokens"), advice.Flag("minutes"))
 	}
 	_, task, err := t.Find(ctx, in.ID)
 	if err != nil {
@@ -121,7 +121,7 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 		if err := mustBeOpen(task, ledger.Task); err != nil {
 			return nil, err
 		} else if task.Check != checked.Check || task.Verify != checked.Verify || task.Expect != checked.Expect {
-			return nil, refuse("%s was amended while its proof ran; run %s again",
+			return nil, ledger.Refuse("%s was amended while its proof ran; run %s again",
 				task.Label, advice.Run("done", advice.ID(task.Label), advice.Flag("proof", "P")))
 		}
 		if done.Minutes == 0 && !task.Taken.IsZero() {
@@ -180,13 +180,13 @@ func (t Tasks) proofsOf(task *ledger.Item, in DoneInput) ([]proof.Proof, error) 
 	}
 	switch {
 	case task.Src == ledger.SrcClient && !has(fromSomeoneElse):
-		return nil, refuse("%s is a client's, so it closes only by someone else's hand: "+
+		return nil, ledger.Refuse("%s is a client's, so it closes only by someone else's hand: "+
 			"%s for what you sent them, or %s for their answer",
 			task.Label, advice.Flag("proof", "msg:CHAT/ID"), advice.Flag("proof", "human:CHAT/ID QUOTE"))
 	case len(proofs) == 0 && !in.Force:
-		return nil, refuse("%s has no verify; give %s a command, url:, msg: or human:", task.Label, advice.Flag("proof"))
+		return nil, ledger.Refuse("%s has no verify; give %s a command, url:, msg: or human:", task.Label, advice.Flag("proof"))
 	case has(func(p proof.Proof) bool { return p.Form == proof.Commit }) && !has(proof.Proof.Repeatable):
-		return nil, refuse("pushed is not deployed; add a second %s, a command or url: that checks the live thing",
+		return nil, ledger.Refuse("pushed is not deployed; add a second %s, a command or url: that checks the live thing",
 			advice.Flag("proof"))
 	}
 	return proofs, nil
@@ -199,7 +199,7 @@ func parseTimeout(typed string) (time.Duration, error) {
 	}
 	timeout, err := schedule.ParsePeriod(typed + text.If(strings.Trim(typed, "0123456789") == "", "s"))
 	if err != nil {
-		return 0, refuse("%s: %v", advice.Flag("timeout"), err)
+		return 0, ledger.Refuse("%s: %v", advice.Flag("timeout"), err)
 	}
 	return timeout, nil
 }

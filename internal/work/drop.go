@@ -19,7 +19,7 @@ type DropInput struct {
 // the agent's to drop: it is refused, and the owner is asked.
 func (t Tasks) Drop(ctx context.Context, in DropInput) (result Result, err error) {
 	if blank(in.Why) {
-		return result, refuse("what is dropped stays in the record with its reason; add %s", whyFlag())
+		return result, ledger.Refuse("what is dropped stays in the record with its reason; add %s", whyFlag())
 	}
 	_, written, err := t.Change(ctx, in.ID, func(state *ledger.State, it *ledger.Item) ([]ledger.Event, error) {
 		if err := mayDrop(it); err != nil {
@@ -55,12 +55,12 @@ func onlyOwnerDrops(it *ledger.Item) bool {
 func mayDrop(it *ledger.Item) error {
 	switch {
 	case it.AwaitsMerge() && onlyOwnerDrops(it):
-		return refuse(`%s is the %s's; merge its work, or ask the owner to reply "drop %s"`, it.Label, it.Src, it.Label)
+		return ledger.Refuse(`%s is the %s's; merge its work, or ask the owner to reply "drop %s"`, it.Label, it.Src, it.Label)
 	case it.AwaitsMerge():
 		return nil
 	case it.Type == ledger.Promise && it.Open() && !it.Origin().Auto:
 		move := advice.Run("amend", advice.ID(it.Label), advice.Flag("due", "T"), whyFlag())
-		return refuse("%s is a promise, and someone waits; tell them, then %s, or move it with %s",
+		return ledger.Refuse("%s is a promise, and someone waits; tell them, then %s, or move it with %s",
 			it.Label, howToKeep(it.Label, it.Origin().ChatID), move)
 	}
 	return mustBeOpen(it, ledger.Task, ledger.Promise, ledger.Ask)
@@ -70,7 +70,7 @@ func mayDrop(it *ledger.Item) error {
 func (t Tasks) askToDrop(state *ledger.State, task *ledger.Item, why string) ([]ledger.Event, error) {
 	for _, ask := range state.Open(ledger.Ask) {
 		if ask.Origin().Drops && state.Subject(ask) == task {
-			return nil, refuse("%s already asks the owner whether to drop %s; go on with %s",
+			return nil, ledger.Refuse("%s already asks the owner whether to drop %s; go on with %s",
 				ask.Label, task.Label, advice.Run("next"))
 		}
 	}
@@ -85,7 +85,7 @@ func (t Tasks) askToDrop(state *ledger.State, task *ledger.Item, why string) ([]
 	ask.Why = why
 	ask.A = wording.DropIt.Plain(write)
 	ask.B = wording.KeepIt.Plain(write)
-	refusal := refuse("%s is the %s's, so it stays open; %s now asks the owner whether to drop it. Go on with %s",
+	refusal := ledger.Refuse("%s is the %s's, so it stays open; %s now asks the owner whether to drop it. Go on with %s",
 		task.Label, task.Src, ask.ID, advice.Run("next"))
 	return []ledger.Event{ask}, refusal
 }

@@ -35,13 +35,13 @@ func (h Here) view(state *ledger.State, named string) (*ledger.State, error) {
 		return state.In(project), nil
 	}
 	if !h.Projects.Home {
-		return nil, refuse("only the home has projects; leave out %s, or see %s", advice.Flag("project"), advice.Run("setup"))
+		return nil, ledger.Refuse("only the home has projects; leave out %s, or see %s", advice.Flag("project"), advice.Run("setup"))
 	}
 	known := slices.Concat(h.Projects.Names(), state.Projects())
 	slices.Sort(known)
 	known = slices.Compact(known)
 	if !slices.Contains(known, project) {
-		return nil, refuse("there is no project %q; %s takes %s",
+		return nil, ledger.Refuse("there is no project %q; %s takes %s",
 			text.Short(project, 40), advice.Flag("project"), strings.Join(append(known, projects.All), ", "))
 	}
 	return state.In(project), nil

@@ -111,7 +111,7 @@ func (r Requests) Reply(ctx context.Context, in ReplyInput) (Result, error) {
 		words = r.Vault.Secrets.Blank(strings.TrimSpace(in.Text)) // as an earlier reply was, to which it is compared
 	}
 	if text.Width(words) > maxReplyWidth || len(text.Lines(words)) > maxReplyLines {
-		return Result{}, refuse("a reply has at most %d characters in %d lines; the owner reads it on a phone, so shorten it",
+		return Result{}, ledger.Refuse("a reply has at most %d characters in %d lines; the owner reads it on a phone, so shorten it",
 			maxReplyWidth, maxReplyLines)
 	}
 	isRepeat := func(earlier *ledger.Event) bool { return words == "" || earlier.Text == words }
@@ -120,13 +120,13 @@ func (r Requests) Reply(ctx context.Context, in ReplyInput) (Result, error) {
 		request := state.Request(msg)
 		switch {
 		case request == nil || !request.Said.Own():
-			return nil, refuse("%s is no message that the owner wrote in the last 30 days; %s lists those that wait",
+			return nil, ledger.Refuse("%s is no message that the owner wrote in the last 30 days; %s lists those that wait",
 				text.Short(msg, 40), advice.Run("inbox"))
 		case !request.Open() && slices.ContainsFunc(request.Replies, isRepeat):
 			result = resultOf("%s has its answer already, so nothing more is sent.", request.Msg)
 			return nil, nil
 		case !request.Open() && len(request.Replies) >= maxReplies:
-			return nil, refuse("%s has had %d replies, which is the most; the cards tell the owner of your work, "+
+			return nil, ledger.Refuse("%s has had %d replies, which is the most; the cards tell the owner of your work, "+
 				"and %s puts a question", request.Msg, maxReplies, advice.Run("ask"))
 		}
 		sent := "your reply"

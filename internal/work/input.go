@@ -7,6 +7,7 @@ import (
 
 	"ulika/internal/sys/advice"
 	"ulika/internal/sys/text"
+	"ulika/ledger"
 	"ulika/schedule"
 )
 
@@ -25,7 +26,7 @@ func parseTime(argument, typed string, now time.Time) (time.Time, error) {
 	}
 	t, err := schedule.ParseTime(typed, now)
 	if err != nil {
-		return t, refuse("%s: %v", advice.Flag(argument), err)
+		return t, ledger.Refuse("%s: %v", advice.Flag(argument), err)
 	}
 	return t, nil
 }

@@ -156,22 +156,22 @@ func checkTask(e ledger.Event) error {
 	exampleCheck := advice.Flag("check", "health gives pay=ok")
 	switch {
 	case blank(e.Title):
-		return refuse("a task needs a title: %s",
+		return ledger.Refuse("a task needs a title: %s",
 			advice.Run("new", advice.Operand("title", "Fix the pay button"), advice.Flag("src", "self"), exampleCheck))
 	case blank(e.Check):
-		return refuse("no %s, no task: say what done means before the work starts, as in %s", advice.Flag("check"), exampleCheck)
+		return ledger.Refuse("no %s, no task: say what done means before the work starts, as in %s", advice.Flag("check"), exampleCheck)
 	case !isSource(e.Src):
-		return refuse("say whose task it is: %s, client, director, group or self", advice.Flag("src", "owner"))
+		return ledger.Refuse("say whose task it is: %s, client, director, group or self", advice.Flag("src", "owner"))
 	case e.Said != "" && e.Src != ledger.SrcOwner:
-		return refuse("%s quotes the owner, so it goes with %s", advice.Flag("said"), advice.Flag("src", "owner"))
+		return ledger.Refuse("%s quotes the owner, so it goes with %s", advice.Flag("said"), advice.Flag("src", "owner"))
 	case e.Src == ledger.SrcOwner && e.Said == "" && !isAnchor(e.Anchor):
-		return refuse("the owner's task needs the owner's own words: add %s, %s or voice:FILE#N, or use %s",
+		return ledger.Refuse("the owner's task needs the owner's own words: add %s, %s or voice:FILE#N, or use %s",
 			advice.Flag("said", "QUOTE"), advice.Flag("anchor", "msg:CHAT/ID"), advice.Flag("src", "self"))
 	case e.ChatID != "" && !isChat(e.ChatID):
-		return refuse("%s takes the chat's number, such as 555 or -1001234; a name goes in %s",
+		return ledger.Refuse("%s takes the chat's number, such as 555 or -1001234; a name goes in %s",
 			advice.Flag("chat"), advice.Flag("who"))
 	case e.Bleed != "" && !strings.ContainsFunc(e.Bleed, unicode.IsDigit):
-		return refuse("%s is a measured loss and needs a number, as in 60/day; measure it, or leave it out", advice.Flag("bleed"))
+		return ledger.Refuse("%s is a measured loss and needs a number, as in 60/day; measure it, or leave it out", advice.Flag("bleed"))
 	}
 	return checkVerify(e.Check, e.Verify, e.Expect)
 }
@@ -229,11 +229,11 @@ func checkVerify(check, verify, expect string) error {
 	case err != nil:
 		return err
 	case !p.Repeatable():
-		return refuse("%s takes a command or url:; give %s: to %s when the work is finished",
+		return ledger.Refuse("%s takes a command or url:; give %s: to %s when the work is finished",
 			advice.Flag("verify"), p.Form, advice.Run("done", advice.ID("ID"), advice.Flag("proof", "P")))
 	case p.Form == proof.Command && testrunner.Named(p.Target): // its exit code is the check
 	case p.Extra == "" && proof.Fingerprint(check, expect) == "" && !strings.EqualFold(expect, proof.ExitOnly):
-		return refuse(`nothing ties %s to the check: put a "quoted text" or a name=value in %s, `+
+		return ledger.Refuse(`nothing ties %s to the check: put a "quoted text" or a name=value in %s, `+
 			"or add %s (or %s if the exit code is the check)",
 			advice.Flag("verify"), advice.Flag("check"), advice.Flag("expect", "TEXT"), advice.Flag("expect", proof.ExitOnly))
 	}

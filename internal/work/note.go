@@ -23,9 +23,9 @@ func (t Tasks) Note(ctx context.Context, in NoteInput) (Result, error) {
 	switch {
 	case blank(in.Text):
 		example := advice.Run("note", advice.ID("ID"), advice.Operand("text", "found the cause"))
-		return Result{}, refuse("say what happened: %s", example)
+		return Result{}, ledger.Refuse("say what happened: %s", example)
 	case in.Failed == blank(in.Proof):
-		return Result{}, refuse("a failed attempt needs evidence; give %s together with %s, where P shows the failure",
+		return Result{}, ledger.Refuse("a failed attempt needs evidence; give %s together with %s, where P shows the failure",
 			advice.Switch("failed"), advice.Flag("proof", "P"))
 	}
 	note := ledger.NewNote(in.Text)

@@ -24,11 +24,11 @@ func (a Asks) Opinion(ctx context.Context, in OpinionInput) (Result, error) {
 	switch {
 	case opinion == "":
 		example := advice.Run("opinion", advice.Operand("text", "The bakery is going cold."))
-		return Result{}, refuse("say it in one sentence: %s", example)
+		return Result{}, ledger.Refuse("say it in one sentence: %s", example)
 	case strings.ContainsFunc(opinion, unicode.IsNumber):
-		return Result{}, refuse("an opinion has no digits, since figures come from the ledger; say it in words")
+		return Result{}, ledger.Refuse("an opinion has no digits, since figures come from the ledger; say it in words")
 	case text.Width(opinion) > maxOpinionWidth:
-		return Result{}, refuse("an opinion is one line of a card; shorten it to %d characters", maxOpinionWidth)
+		return Result{}, ledger.Refuse("an opinion is one line of a card; shorten it to %d characters", maxOpinionWidth)
 	}
 	if err := a.Append(ctx, ledger.NewOpinion(opinion)); err != nil {
 		return Result{}, err

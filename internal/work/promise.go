@@ -62,12 +62,12 @@ func newPromise(in PromiseInput, ownerChats []int64, now time.Time) (ledger.Even
 	e.Tags = text.Tags(in.Tags)
 	switch {
 	case !isChat(e.ChatID):
-		return e, refuse("%s takes the number of the chat where the promise is made, such as 555 or -1001234; a name goes in %s",
+		return e, ledger.Refuse("%s takes the number of the chat where the promise is made, such as 555 or -1001234; a name goes in %s",
 			advice.Flag("to"), advice.Flag("who"))
 	case blank(in.What):
-		return e, refuse("say what is promised: add %s", advice.Flag("what", "TEXT"))
+		return e, ledger.Refuse("say what is promised: add %s", advice.Flag("what", "TEXT"))
 	case !isSource(e.Src):
-		return e, refuse("%s is owner, client, director, group or self", advice.Flag("src"))
+		return e, ledger.Refuse("%s is owner, client, director, group or self", advice.Flag("src"))
 	}
 	due, err := parseTime("due", in.Due, now)
 	switch {
@@ -76,7 +76,7 @@ func newPromise(in PromiseInput, ownerChats []int64, now time.Time) (ledger.Even
 	case due.IsZero() && e.Src == ledger.SrcClient:
 		due = now.Add(time.Hour)
 	case !due.IsZero() && due.Before(now.Truncate(time.Minute)):
-		return e, refuse("%s %s has passed; give the time that you will tell them", advice.Flag("due"), clock(due))
+		return e, ledger.Refuse("%s %s has passed; give the time that you will tell them", advice.Flag("due"), clock(due))
 	}
 	e.Due = due
 	return e, nil
@@ -101,7 +101,7 @@ func (p Promises) Keep(ctx context.Context, in KeepInput) (Result, error) {
 	keep.Force, keep.Why = in.Force, in.Why
 	_, _, namesMessage := proof.SplitMessage(keep.Msg)
 	if in.Force && blank(in.Why) || !in.Force && !namesMessage {
-		return Result{}, refuse("a promise ends with the message that delivered it: add %s. "+
+		return Result{}, ledger.Refuse("a promise ends with the message that delivered it: add %s. "+
 			"With none, %s %s keeps it on word, and the owner sees that",
 			advice.Flag("msg", "CHAT/ID"), advice.Switch("force"), whyFlag())
 	}
@@ -156,7 +156,7 @@ func (p Promises) keepable(ctx context.Context, id, msg string) (*ledger.Item, e
 	}
 	for _, suspect := range state.All(ledger.Suspect) {
 		if suspect.Origin().Msg == msg && !suspect.Open() && suspect.End.Text == promise.Label {
-			return nil, refuse("%s is the message that made %s; give the one that delivers it", msg, promise.Label)
+			return nil, ledger.Refuse("%s is the message that made %s; give the one that delivers it", msg, promise.Label)
 		}
 	}
 	return promise, mustBeOpen(promise, ledger.Promise)
@@ -196,11 +196,11 @@ func (p Promises) markBroken(ctx context.Context, in BrokenInput) error {
 			return nil, err
 		}
 		if promise.Origin().Auto {
-			return nil, refuse("%s is a scanner's guess, which never breaks; use %s",
+			return nil, ledger.Refuse("%s is a scanner's guess, which never breaks; use %s",
 				promise.Label, advice.Run("drop", advice.ID(promise.Label), whyFlag()))
 		}
 		if blank(in.Why) {
-			return nil, refuse("say why it is broken: add %s", whyFlag())
+			return nil, ledger.Refuse("say why it is broken: add %s", whyFlag())
 		}
 		return []ledger.Event{promise.Event(ledger.NewBroken(in.Why))}, nil
 	})

@@ -64,7 +64,7 @@ func (a Asks) Pull(ctx context.Context, _ NoInput) (result Result, err error) {
 func (a Asks) pullOne(ctx context.Context, name string) (id string, err error) {
 	data, err := disk.Text(filepath.Join(a.Workspace.Path(escalations), name))
 	if errors.Is(err, disk.ErrTooBig) {
-		return "", refuse("it is over 1 MiB")
+		return "", ledger.Refuse("it is over 1 MiB")
 	}
 	if err != nil {
 		return "", err
@@ -105,14 +105,14 @@ func (a Asks) pullOne(ctx context.Context, name string) (id string, err error) {
 // escalation reads the fields of an ask. Commands are not among them.
 func escalation(data []byte) (AskInput, error) {
 	if !json.Valid(data) || !gjson.ParseBytes(data).IsObject() || !utf8.Valid(data) {
-		return AskInput{}, refuse("it is not one JSON object in UTF-8")
+		return AskInput{}, ledger.Refuse("it is not one JSON object in UTF-8")
 	}
 	values := map[string]string{}
 	for name, value := range gjson.ParseBytes(data).Map() {
 		values[keyword(name, "")] = value.String()
 	}
 	if !isNeed(keyword(values["need"], "")) {
-		return AskInput{}, refuse(`its "need" must be decision, access or hands`)
+		return AskInput{}, ledger.Refuse(`its "need" must be decision, access or hands`)
 	}
 	isListSyntax := func(r rune) bool { return strings.ContainsRune(`[]",`, r) }
 	return AskInput{

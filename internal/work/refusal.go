@@ -7,9 +7,6 @@ import (
 	"ulika/ledger"
 )
 
-// refuse returns a ledger.Refusal whose message may hold advice.
-func refuse(format string, args ...any) error { return ledger.Refuse(format, args...) }
-
 // whyFlag is the argument by which an agent gives its reason.
 func whyFlag() advice.Arg { return advice.Flag("why", "TEXT") }
 
@@ -17,9 +14,9 @@ func whyFlag() advice.Arg { return advice.Flag("why", "TEXT") }
 func mustBeOpen(it *ledger.Item, types ...ledger.Type) error {
 	switch {
 	case !slices.Contains(types, it.Type):
-		return refuse("%s is %s", it.Label, howItEnds(it))
+		return ledger.Refuse("%s is %s", it.Label, howItEnds(it))
 	case !it.Open():
-		return refuse("%s has already ended (%s, %s); %s gives the next thing to do",
+		return ledger.Refuse("%s has already ended (%s, %s); %s gives the next thing to do",
 			it.Label, it.End.Ev, clock(it.End.TS), advice.Run("next"))
 	}
 	return nil

@@ -121,7 +121,7 @@ func (p Promises) ScanSent(ctx context.Context, in ScanInput) (Result, error) {
 	}
 	msg := messageRef(in.Msg)
 	if _, _, ok := proof.SplitMessage(msg); !ok || blank(in.Promise) {
-		return Result{}, refuse("name the message and its promise: %s", howToMark("CHAT/ID"))
+		return Result{}, ledger.Refuse("name the message and its promise: %s", howToMark("CHAT/ID"))
 	}
 	mark := ledger.NewMark(msg, "no")
 	if !slices.Contains([]string{"no", "none", "нет"}, keyword(in.Promise, "")) {
@@ -130,7 +130,7 @@ func (p Promises) ScanSent(ctx context.Context, in ScanInput) (Result, error) {
 			return Result{}, err
 		}
 		if promise.Type != ledger.Promise {
-			return Result{}, refuse("%s is not a promise; record one with %s, or mark the message as no",
+			return Result{}, ledger.Refuse("%s is not a promise; record one with %s, or mark the message as no",
 				promise.Label, advice.Run("promise"))
 		}
 		mark.Text = promise.Label
@@ -157,7 +157,7 @@ func (p Promises) settle(ctx context.Context, msg string, mark ledger.Event) err
 			}
 		}
 		if len(events) == 0 {
-			return nil, refuse("%s is not waiting for a mark; %s lists those that are", msg, advice.Run("scan-sent"))
+			return nil, ledger.Refuse("%s is not waiting for a mark; %s lists those that are", msg, advice.Run("scan-sent"))
 		}
 		return events, nil
 	})

@@ -56,7 +56,7 @@ func (q Queue) showMessage(ctx context.Context, ref string) (Details, error) {
 		row := Row{ID: ref, Type: "message", Title: q.OwnersWords(request.Said), Status: "written by the owner"}
 		return Details{Row: row, History: append([]*ledger.Event{request.Said}, request.Replies...)}, nil
 	}
-	return Details{}, refuse("the owner's message %s is not among those of the last 30 days; %s lists those that wait",
+	return Details{}, ledger.Refuse("the owner's message %s is not among those of the last 30 days; %s lists those that wait",
 		ref, advice.Run("inbox"))
 }
 

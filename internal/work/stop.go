@@ -21,7 +21,7 @@ type GoInput struct {
 // Go lifts the owner's stop. It is refused in an agent's shell.
 func (s Session) Go(ctx context.Context, in GoInput) (result Result, err error) {
 	if s.Under != "" {
-		return result, refuse("only the owner lifts a stop, and this is the shell of %s; "+
+		return result, ledger.Refuse("only the owner lifts a stop, and this is the shell of %s; "+
 			"the owner can reply \"go\", or run this at a terminal of their own", s.Under.Title())
 	}
 	_, err = s.Update(ctx, ledger.Scope{}, func(state *ledger.State) ([]ledger.Event, error) {
@@ -30,9 +30,9 @@ func (s Session) Go(ctx context.Context, in GoInput) (result Result, err error) 
 		case len(state.Stops()) == 0:
 			result.say("Nothing is stopped.")
 		case in.Project != "" && state.Stopped(""):
-			return nil, refuse("the stop is for all projects; %s alone lifts it", advice.Run("go"))
+			return nil, ledger.Refuse("the stop is for all projects; %s alone lifts it", advice.Run("go"))
 		case len(events) == 0:
-			return nil, refuse("%q is not stopped, but %s is; %s alone lifts every stop",
+			return nil, ledger.Refuse("%q is not stopped, but %s is; %s alone lifts every stop",
 				text.Short(in.Project, 40), stoppedProjects(state), advice.Run("go"))
 		default:
 			result.say("The stop is lifted. An agent that has halted goes on with its next prompt.")

@@ -59,11 +59,11 @@ func (t Tasks) claim(state *ledger.State, task *ledger.Item, take ledger.Event, 
 		return nil, nil
 	}
 	if ask := state.WaitsOn(task); ask != nil {
-		return nil, refuse("%s waits on %s; %s gives what can be done meanwhile", task.Label, ask.Label, advice.Run("next"))
+		return nil, ledger.Refuse("%s waits on %s; %s gives what can be done meanwhile", task.Label, ask.Label, advice.Run("next"))
 	}
 	held := state.HeldByOther(task, t.Caller.Agent, t.Now())
 	if held && !over {
-		return nil, refuse("%s is held by the agent %s, since %s; %s gives a free task, and %s takes this one anyway",
+		return nil, ledger.Refuse("%s is held by the agent %s, since %s; %s gives a free task, and %s takes this one anyway",
 			task.Label, holder(task), clock(task.Taken), advice.Run("next"), advice.Switch("over"))
 	}
 	if err := state.MayClaim(task, t.Caller.Agent, t.Now()); err != nil {

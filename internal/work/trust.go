@@ -21,7 +21,7 @@ func (t Tasks) Grant(ctx context.Context, written string) (trust.Grant, error) {
 			return trust.Grant{}, err
 		}
 		if p.Form != proof.Command {
-			return trust.Grant{}, refuse("only a command or url:ADDRESS needs trust")
+			return trust.Grant{}, ledger.Refuse("only a command or url:ADDRESS needs trust")
 		}
 		command = p.Target
 	}

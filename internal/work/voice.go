@@ -33,21 +33,21 @@ func (t Tasks) Voice(ctx context.Context, in VoiceInput) (Result, error) {
 	msg := messageRef(in.Anchor)
 	switch {
 	case msg != "" && !isAnchor("msg:"+msg):
-		return Result{}, refuse("%s names the message of the note as msg:CHAT/ID; %s shows it",
+		return Result{}, ledger.Refuse("%s names the message of the note as msg:CHAT/ID; %s shows it",
 			advice.Flag("anchor"), advice.Run("inbox"))
 	case len(in.Transcript) > disk.MaxLine:
-		return Result{}, refuse("the transcript is over the limit of 1 MiB; split it")
+		return Result{}, ledger.Refuse("the transcript is over the limit of 1 MiB; split it")
 	case !utf8.ValidString(in.Transcript) || strings.Contains(in.Transcript, "\x00"):
-		return Result{}, refuse("the transcript is not UTF-8 text; save it as UTF-8")
+		return Result{}, ledger.Refuse("the transcript is not UTF-8 text; save it as UTF-8")
 	case len(in.Items) == 0:
-		return Result{}, refuse("give each point of the note as %s %s",
+		return Result{}, ledger.Refuse("give each point of the note as %s %s",
 			advice.Flag("item", "QUOTE"), advice.Flag("check", "TEXT"))
 	}
 	secrets := t.Vault.Secrets.And(in.Transcript) // a quote may be too short to show that it holds one
 	var tasks []ledger.Event
 	for i, item := range in.Items {
 		if !text.Quotes(in.Transcript, item.Quote) {
-			return Result{}, refuse("item %d, %q, is not in the transcript; quote it word for word",
+			return Result{}, ledger.Refuse("item %d, %q, is not in the transcript; quote it word for word",
 				i+1, text.Short(item.Quote, 80))
 		}
 		title := text.OneLine(secrets.Blank(item.Quote))
@@ -55,7 +55,7 @@ func (t Tasks) Voice(ctx context.Context, in VoiceInput) (Result, error) {
 		input := NewInput{Title: title, Src: ledger.SrcOwner, Anchor: "voice:file#1", Check: item.Check, Verify: item.Verify}
 		task, err := newTask(input, t.Now())
 		if err != nil {
-			return Result{}, refuse("item %d: %v", i+1, err)
+			return Result{}, ledger.Refuse("item %d: %v", i+1, err)
 		}
 		tasks = append(tasks, task)
 	}

@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -26,6 +27,24 @@ func (b Board) path(id string) string { return filepath.Join(b.Dir, disk.Name(id
 
 // Get returns a session, or the zero one.
 func (b Board) Get(id string) Session { return disk.Load[Session](b.path(id)) }
+
+// FolderOf returns where a session has its work, or "". A program may not say which session calls from a folder.
+// Then it is one that works there if there is any, and otherwise the one that was heard last.
+func (b Board) FolderOf(program Program, id, from string) (folder string) {
+	if id != "" {
+		return b.Get(id).Folder
+	}
+	for _, session := range b.List() {
+		if session.Program != program || session.State == Ended || session.Folder == "" {
+			continue
+		}
+		if disk.Within(session.Folder, from) {
+			return session.Folder
+		}
+		folder = cmp.Or(folder, session.Folder)
+	}
+	return folder
+}
 
 // Update changes a session under a lock, since hooks run side by side and beside the tick.
 func (b Board) Update(ctx context.Context, id string, change func(*Session)) error {

@@ -28,7 +28,7 @@ type period struct {
 func periods(task *ledger.Item, now time.Time) (all []period) {
 	inHand := false
 	for _, e := range task.History {
-		if inHand && (e.Is(ledger.EvTake) || e.Is(ledger.EvStalled) || e.Is(ledger.EvLater) || e.What == "queue") {
+		if inHand && (e.Is(ledger.EvTake) || e.Is(ledger.EvStalled) || e.Is(ledger.EvLater) || e.Requeues()) {
 			all[len(all)-1].To = e.TS
 			inHand = false
 		}

@@ -78,7 +78,12 @@ func (r Repo) sandboxed(searched string) []string {
 	// These are named since they may lie in /tmp, which is empty in the sandbox.
 	needed := []string{root}
 	for _, name := range []string{"git", "git-lfs"} {
-		needed = append(needed, command.OnPath(func(string) string { return searched }, name)...)
+		for _, program := range command.OnPath(func(string) string { return searched }, name) {
+			needed = append(needed, program)
+			if folder := filepath.Dir(program); resolve("/", program) != program && folder != "/tmp" { // the link is needed too
+				needed = append(needed, folder)
+			}
+		}
 	}
 	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"} {
 		needed = append(needed, r.variable(name))

@@ -4,6 +4,9 @@ import (
 	"os/user"
 	"path/filepath"
 	"strings"
+
+	"ulika/internal/agents"
+	"ulika/internal/sys/text"
 )
 
 // credentialStores are the well-known places of keys and logins, from the user's home folder.
@@ -45,12 +48,6 @@ const credentialStores = `
 .config/chromium
 .bash_history
 .zsh_history
-.claude.json
-.claude/.credentials.json
-.codex/auth.json
-.gemini/.env
-.gemini/oauth_creds.json
-.gemini/mcp-oauth-tokens.json
 .local/share/opencode/auth.json
 Library/Keychains
 Library/Cookies
@@ -64,6 +61,8 @@ func credentials(home string) (paths []string) {
 		homes = append(homes, account.HomeDir)
 	}
 	for _, folder := range homes {
+		onlyHome := func(name string) string { return text.If(name == "HOME", folder) }
+		paths = append(paths, agents.LoginFiles(onlyHome)...)
 		for store := range strings.SplitSeq(strings.TrimSpace(credentialStores), "\n") {
 			paths = append(paths, filepath.Join(folder, store))
 		}
@@ -71,15 +70,11 @@ func credentials(home string) (paths []string) {
 	return paths
 }
 
-// MovedLogins returns the agent programs' logins that some variables have moved from their usual places.
-func MovedLogins(env func(string) string) (paths []string) {
-	for _, moved := range []struct{ variable, file string }{
-		{"CLAUDE_CONFIG_DIR", ".credentials.json"}, {"CLAUDE_CONFIG_DIR", ".claude.json"}, {"CODEX_HOME", "auth.json"},
-		{"GEMINI_CLI_HOME", ".gemini/oauth_creds.json"}, {"XDG_CONFIG_HOME", "gh"}, {"XDG_CONFIG_HOME", "gcloud"},
-	} {
-		if folder := env(moved.variable); folder != "" {
-			paths = append(paths, filepath.Join(folder, moved.file))
-		}
+// MovedLogins returns the logins that some variables have moved from their usual places.
+func MovedLogins(env func(string) string) []string {
+	paths := agents.LoginFiles(env)
+	if folder := env("XDG_CONFIG_HOME"); folder != "" {
+		paths = append(paths, filepath.Join(folder, "gh"), filepath.Join(folder, "gcloud"))
 	}
 	return paths
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ulika/internal/agents"
 	"ulika/internal/sys/command"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
@@ -66,7 +67,7 @@ func (e Executor) writes(path string) bool {
 }
 
 // settingsNames are what, at the top of a checkout, has git or an agent program run commands outside any sandbox.
-func settingsNames() []string { return []string{".git", ".claude", ".mcp.json", ".codex", ".gemini"} }
+func settingsNames() []string { return append([]string{".git"}, agents.ProjectSettings()...) }
 
 // unchangeable returns the rules for what a command cannot write to in its own checkout.
 func (e Executor) unchangeable(gitFolder string) (rules []sandbox.Rule) {
@@ -87,7 +88,7 @@ func (e Executor) unchangeable(gitFolder string) (rules []sandbox.Rule) {
 
 // hidden returns the rules for what no command in the sandbox can read.
 func (e Executor) hidden() (rules []sandbox.Rule) {
-	paths := slices.Concat(credentials(e.Home), e.Logins)
+	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(credentials(e.Home), e.Logins))))
 	if disk.Within(e.Root, e.Workspace) { // its data/ may hold the project's files too
 		for _, pattern := range e.Private {
 			matches, _ := filepath.Glob(filepath.Join(literalPattern(e.Workspace), pattern)) // the patterns are valid
