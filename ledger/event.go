@@ -157,5 +157,5 @@ func (r Refusal) Error() string { return string(r) }
 // Refuse returns an error in which errors.As finds a Refusal.
 func Refuse(format string, args ...any) error {
 	message := advice.Say(format, args...)
-	return advice.Error{Text: message, Kind: Refusal(message.String())}
+	return &advice.Error{Text: message, Kind: Refusal(message.String())}
 }

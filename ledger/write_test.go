@@ -153,13 +153,13 @@ func TestAWriteStampsAndNumbersItsEvents(t *testing.T) {
 			it := find(t, s, "M-1")
 			return []Event{it.Event(NewTake()), it.Event(NewNote("n"))}, Refuse("beside the events")
 		})
-		equal(t, "error", err, error(Refusal("beside the events")))
+		equal(t, "error", errors.Is(err, Refusal("beside the events")), true)
 		equal(t, "seq", [2]int{written[0].Seq, written[1].Seq}, [2]int{2*round + 1, 2*round + 2})
 		equal(t, "after, kept only when the clock was set back", written[0].After.Equal(noon()), round == 1)
 		equal(t, "item", written[0].Item, created[0].UID)
 	}
 	_, err = f.Create(noon(), NewDone())
-	equal(t, "Create", err, error(Refusal(`the event "done" makes no item; use Append`)))
+	equal(t, "Create", errors.Is(err, Refusal(`the event "done" makes no item; use Append`)), true)
 }
 
 func TestAnEventMayFillTheLimitExactly(t *testing.T) {

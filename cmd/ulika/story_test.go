@@ -44,9 +44,9 @@ func TestStories(t *testing.T) {
 // coreStories are played under -short: one or two quick ones for each part of ulika, and every stored format.
 const coreStories = `
 new queue claims done done_git drop evidence_labels reverify projects init
-ask_default ask_silence ask_at_most_once ask_gap replies inbox outage_overdue
-cards_day cards_overflow alerts watch_beats telegram_commands secrets
-hook agents_briefing agents_finish harm_asks git_guards
+ask_default ask_silence ask_at_most_once ask_gap replies inbox
+cards_day alerts watch_beats telegram_commands secrets
+hook agents_briefing agents_finish harm_asks
 stored_format_1 stored_format_2 stored_format_3 stored_format_4`
 
 // play plays every story in a folder.
