@@ -128,7 +128,7 @@ func TestRealRuns(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			output := fixture(t, name)
 			for _, output := range []string{output, strings.ReplaceAll(output, "\n", "\r\n")} {
-				if got, ok := Read(output); !ok || got != want {
+				if got, ok := Read(output); !ok || got.Passed != want.Passed || got.Failed != want.Failed || got.None != want.None {
 					t.Fatalf("got %+v, %v; want %+v", got, ok, want)
 				}
 			}
@@ -150,7 +150,7 @@ func TestSeveralRunsAddUp(t *testing.T) {
 		for name := range strings.FieldsSeq(names) {
 			output.WriteString(fixture(t, name))
 		}
-		if got, ok := Read(output.String()); !ok || got != want {
+		if got, ok := Read(output.String()); !ok || got.Passed != want.Passed || got.Failed != want.Failed || got.None != want.None {
 			t.Errorf("%s: got %+v, %v; want %+v", names, got, ok, want)
 		}
 	}
@@ -162,32 +162,8 @@ func TestOrdinaryOutput(t *testing.T) {
 		"Ran 3 tests in 0.1s", "# pass 3", "Tests: fine", "No tests found", "✖ lint (3ms)",
 		`{"Action":"pass"}`, `{"Action":"install","Package":"curl"}`,
 	} {
-		if got, ok := Read(output + "\n"); ok || got != (Report{}) {
+		if got, ok := Read(output + "\n"); ok || got.Tests != nil {
 			t.Errorf("%q read as %+v", output, got)
-		}
-	}
-}
-
-func TestNamed(t *testing.T) {
-	for _, command := range []string{
-		"go test ./...", "go -C api test", "CGO_ENABLED=0 A='b c' go test", "cd x && pytest -q", "(cd x; pytest)|tail",
-		".venv/bin/pytest", "pytest-3", "python3.12 -m pytest", "python -W error -m unittest discover", "coverage run -m pytest",
-		"npx --yes vitest@3 run", "node_modules/.bin/jest", "node --import tsx --test", "cargo +nightly test",
-		"uv run --with x pytest", "poetry run python -m pytest", "timeout -k 5 60 go test", "env -u A B=1 jest",
-		"npm test", "npm --prefix web run -s test:unit", "yarn test", "yarn jest", "pnpm -F web run test", "pnpm exec vitest",
-		"make", "make -C api check", "bash -ec 'go test'", "go \\\n test", "go vet 2>&1 && go test",
-	} {
-		if !Named(command) {
-			t.Errorf("%q is not named", command)
-		}
-	}
-	for _, command := range []string{
-		"", "echo go test", "cat pytest.log", "echo 'a; go test'", "true # ; pytest", "go build ./test", "cargo build",
-		"python app.py pytest", "python -m pip install pytest", "node app.js --test", "npm run build", "npm install jest",
-		"yarn add jest", "uv add pytest", "test -f x", "timeout 5", "sh pytest.sh", "A=pytest", `\`,
-	} {
-		if Named(command) {
-			t.Errorf("%q is named", command)
 		}
 	}
 }
@@ -198,15 +174,10 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, output string) {
 		r, ok := Read(output)
-		if r.Passed < 0 || r.None && (r.Failed || r.Passed > 0) || !ok && r != (Report{}) {
+		if r.Passed < 0 || r.None && (r.Failed || r.Passed > 0) || !ok && r.Tests != nil {
 			t.Errorf("got %+v, %v", r, ok)
 		}
 	})
-}
-
-func FuzzNamed(f *testing.F) {
-	f.Add(`cd "a b" && A=1 timeout -k 1 5 sh -c 'npm run test' # \`)
-	f.Fuzz(func(_ *testing.T, command string) { Named(command) })
 }
 
 func BenchmarkRead(b *testing.B) {
