@@ -4,8 +4,8 @@ import "strings"
 
 var (
 	denoFile    = pattern("running ", `running \d+ tests? from (.+)$`)
-	denoTest    = pattern(" ...", `( *)(.+?) \.\.\.(?: (ok|FAILED|ignored|cancelled)( \(due to .*?\))?(?: \(\d\w+\))?)?$`)
-	denoSummary = pattern(" | ", `(ok|FAILED) \| (\d+ passed.*) \(\d\w+\)$`)
+	denoTest    = pattern(" ...", `( *)(.+?) \.\.\.(?: (ok|FAILED|ignored|cancelled)( \(due to .*?\))?(?: \(\d[\wµ.]+\))?)?$`)
+	denoSummary = pattern(" | ", `(ok|FAILED) \| (\d+ passed.*) \(\d[\wµ.]+\)$`)
 )
 
 // deno reads deno test.

@@ -10,7 +10,7 @@ var (
 		`|\[ERROR\] (\S+:\[\d+,\d+\] .+)`)
 	exception = pattern("", `(?:E +|# |error: )?((?:[\w.]*(?:Error|Exception|ComparisonFailure)(?: \[\w+\])?: |panic: |fatal error: ).+)`+
 		`|E +(assert .+)|(expect\(.+\)\..+|assertion .*failed.*)`)
-	weakError = pattern(" ", `error: '(.+)'$|(error: [^|>].+|.*: (?:command )?not found|.*: No module named .+)$|# +(.+' failed.*)`)
+	weakError = pattern(" ", `error: '(.+)'$|(error: [^|>].+|.*: (?:command )?not found|.*: (?:No module named|syntax error).+)$|# +(.+' failed.*)`)
 	goMessage = pattern(".go:", `\S+\.go:\d+: \S`)
 	rustPanic = pattern("panicked at ", `thread '.*panicked at .*:$`)
 )

@@ -2,11 +2,12 @@ package testrunner
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
 )
 
 var (
-	goResult  = pattern("--- ", `.*--- (PASS|FAIL|SKIP): (\S+) \(\d+\.\d+s\)$`)
+	goResult  = pattern("--- ", `(?: *|\S.*)--- (PASS|FAIL|SKIP): (\S+) \(\d+\.\d+s\)$`)
 	goPassed  = pattern("ok  \t", `ok  \t(\S+)\t(?:\d+\.\d+s|\(cached\))`)
 	goFailed  = pattern("FAIL\t", `FAIL\t(\S+)(?:\t\d+\.\d+s| (\[\w+ failed\]))`)
 	goNothing = pattern("", `\?   \t\S+\t\[no test files\]$|\t\S+\t\tcoverage: 0\.0% of statements|no packages to test$`)
@@ -38,7 +39,7 @@ func (g *goTest) read(line string, t *tally) {
 		g.current.started++
 	} else if m := goResult(line); m != nil {
 		g.current.result(m[2], resultOf(m[1]))
-		if m[1] == "FAIL" {
+		if strings.HasPrefix(line, "--- FAIL") {
 			t.note(true)
 		}
 	} else if m := goPassed(line); m != nil {
@@ -100,13 +101,16 @@ func (p *goPackage) end(path string, failed bool, t *tally) {
 	if p.empty {
 		clear(p.results)
 	}
+	if !failed { // so a line that says otherwise was printed by a test
+		maps.DeleteFunc(p.results, func(_ string, result Result) bool { return result == Failed })
+	}
 	n := nameGoTests(path, p.results, t)
 	t.add(n[Passed], n[Skipped], failed)
 	if failed && (p.panicked || n[Failed] == 0 || p.started > p.finished) {
 		t.addBroken()
 	}
 	// Without -v no test is seen to start, and in output that was cut not all are.
-	if !p.empty && !p.unbuilt && (p.started == 0 || p.started < p.finished) {
+	if !p.empty && !p.unbuilt && (p.started == 0 || p.started != p.finished) {
 		t.unnamed = true
 		t.ran = t.ran || len(p.results) == 0
 	}

@@ -6,13 +6,14 @@ var (
 	jestSummary = pattern(" total", `(Tests|Test Suites): +((?:\d+ (?:failed|skipped|todo|passed), )*)(?:\d+ of )?\d+ total$`)
 	jestNothing = pattern("No tests found", `No tests found(?:, exiting with code \d| related to files changed)`)
 	jestCover   = pattern("Jest: ", `Jest: .*coverage threshold`)
-	jestFile    = pattern(".", `(?:PASS|FAIL) (\S.*\.[cm]?[jt]sx?)(?: \(\d.*\))?$`)
+	jestFile    = pattern(".", `(PASS|FAIL) (\S.*\.[cm]?[jt]sx?)(?: \(\d.*\))?$`)
 	jestTest    = pattern("", `(✓|✕|○|✎) (.+?)(?: \([\d.]+ m?s\))?$`)
 )
 
 // jest names every test when it runs one file or has --verbose, and otherwise its failures.
 type jest struct {
 	file    string
+	failed  bool
 	listing bool // the lines under a file are its tests, until the first message
 	suites  outline
 }
@@ -27,7 +28,7 @@ func (j *jest) read(line string, t *tally) {
 		}
 		*j = jest{}
 	} else if m := jestFile(line); m != nil {
-		*j = jest{file: m[1], listing: true}
+		*j = jest{file: strings.TrimPrefix(m[2], "./"), failed: m[1] == "FAIL", listing: true}
 	} else if jestNothing(line) != nil {
 		t.note(false)
 	} else if jestCover(line) != nil {
@@ -42,7 +43,7 @@ func (j *jest) entry(line string, t *tally) {
 		j.listing = false
 		if name == "Test suite failed to run" {
 			t.broken = true
-		} else if name != "Console" && !strings.HasPrefix(name, "Cannot log after tests are done") {
+		} else if j.failed && name != "Console" && !strings.HasPrefix(name, "Cannot log after tests are done") {
 			t.name(join(j.file, name), Failed)
 		}
 		return

@@ -58,9 +58,6 @@ func (t *tally) report() (Report, bool) {
 		return Report{}, false
 	}
 	failed := t.failed || t.broken
-	for _, result := range t.tests {
-		failed = failed || result == Failed
-	}
 	return Report{
 		Passed:      t.passed,
 		Skipped:     t.skipped,

@@ -74,7 +74,7 @@ func Read(output string) (report Report, ok bool) {
 	}
 	protocol.end(&t)
 	// A report that is printed after a runner's own words repeats them.
-	if len(t.tests) == 0 || !t.seen || t.unnamed {
+	if !t.seen || t.unnamed {
 		var printed tally
 		readPrintedJUnit(output, &printed)
 		if printed.seen && printed.passed >= t.passed {

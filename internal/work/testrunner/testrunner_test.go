@@ -1,117 +1,30 @@
 package testrunner
 
 import (
+	"encoding/json"
+	"flag"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
+	"time"
 )
 
-// fixtures are real runs of Go 1.26, pytest 9.1, Python 3.11 and 3.12, Jest 30,
-// Vitest 3.2, Node 20, cargo 1.95, Mocha 12 and tape 5. A hollow file has no test.
-var fixtures = map[string]Report{
-	"cargo-broken":         {Failed: true},
-	"cargo-crash":          {Failed: true},
-	"cargo-empty":          {None: true},
-	"cargo-fail":           {Passed: 1, Failed: true},
-	"cargo-pass":           {Passed: 2},
-	"cargo-q-pass":         {Passed: 2},
-	"cargo-skipped":        {None: true},
-	"cargo-unmatched":      {None: true},
-	"go-broken":            {Failed: true},
-	"go-cached":            {},
-	"go-cover-empty":       {None: true},
-	"go-empty":             {None: true},
-	"go-fail":              {Failed: true},
-	"go-here-unmatched":    {None: true},
-	"go-json-broken":       {Failed: true},
-	"go-json-empty":        {None: true},
-	"go-json-fail":         {Passed: 1, Failed: true},
-	"go-json-pass":         {Passed: 3},
-	"go-json-skipped":      {None: true},
-	"go-json-unmatched":    {None: true},
-	"go-missing":           {Failed: true},
-	"go-no-packages":       {None: true},
-	"go-pass":              {},
-	"go-skipped":           {}, // plain go test does not show skips
-	"go-unmatched":         {None: true},
-	"go-v-fail":            {Passed: 1, Failed: true},
-	"go-v-pass":            {Passed: 3},
-	"go-v-skipped":         {None: true},
-	"go-v-unmatched":       {None: true},
-	"jest-broken":          {Failed: true},
-	"jest-empty":           {None: true},
-	"jest-fail":            {Passed: 1, Failed: true},
-	"jest-hollow":          {Failed: true},
-	"jest-pass":            {Passed: 2},
-	"jest-skipped":         {None: true},
-	"jest-some":            {Passed: 1},
-	"jest-unmatched":       {None: true},
-	"mocha-fail":           {Passed: 1, Failed: true},
-	"mocha-pass":           {Passed: 2},
-	"mocha-skipped":        {None: true},
-	"node-spec-broken":     {Failed: true},
-	"node-spec-fail":       {Passed: 1, Failed: true},
-	"node-spec-hollow":     {None: true},
-	"node-spec-hook":       {Passed: 1, Failed: true},
-	"node-spec-mixed":      {Passed: 3, Failed: true},
-	"node-spec-pass":       {Passed: 2},
-	"node-spec-skipped":    {None: true},
-	"node-spec-some":       {Passed: 1},
-	"node-spec-todo":       {Passed: 1},
-	"node-spec-unmatched":  {None: true},
-	"node-tap-broken":      {Failed: true},
-	"node-tap-empty":       {None: true},
-	"node-tap-fail":        {Passed: 1, Failed: true},
-	"node-tap-hollow":      {None: true},
-	"node-tap-hook":        {Passed: 1, Failed: true},
-	"node-tap-mixed":       {Passed: 3, Failed: true},
-	"node-tap-pass":        {Passed: 2},
-	"node-tap-skipped":     {None: true},
-	"node-tap-some":        {Passed: 1},
-	"node-tap-todo":        {Passed: 1},
-	"node-tap-unmatched":   {None: true},
-	"pytest-broken":        {Failed: true},
-	"pytest-collect":       {None: true},
-	"pytest-conftest":      {Failed: true},
-	"pytest-empty":         {None: true},
-	"pytest-fail":          {Passed: 1, Failed: true},
-	"pytest-missing":       {Failed: true},
-	"pytest-pass":          {Passed: 2},
-	"pytest-q-broken":      {Failed: true},
-	"pytest-q-fail":        {Passed: 1, Failed: true},
-	"pytest-q-pass":        {Passed: 2},
-	"pytest-q-skipped":     {None: true},
-	"pytest-q-some":        {Passed: 1},
-	"pytest-qq-fail":       {Passed: 1, Failed: true},
-	"pytest-qq-pass":       {Passed: 2},
-	"pytest-skipped":       {None: true},
-	"pytest-some":          {Passed: 1},
-	"pytest-unmatched":     {None: true},
-	"pytest-usage":         {Failed: true},
-	"pytest-v-some":        {Passed: 1},
-	"tape-fail":            {Passed: 1, Failed: true},
-	"tape-pass":            {Passed: 2},
-	"unittest-312-empty":   {None: true},
-	"unittest-312-skipped": {None: true},
-	"unittest-broken":      {Failed: true},
-	"unittest-class":       {Passed: 1},
-	"unittest-empty":       {None: true},
-	"unittest-fail":        {Passed: 1, Failed: true},
-	"unittest-pass":        {Passed: 2},
-	"unittest-skipped":     {None: true},
-	"unittest-some":        {Passed: 1},
-	"unittest-unmatched":   {None: true},
-	"unittest-v-class":     {Passed: 1},
-	"vitest-broken":        {Failed: true},
-	"vitest-empty":         {None: true},
-	"vitest-fail":          {Passed: 1, Failed: true},
-	"vitest-hollow":        {Failed: true},
-	"vitest-pass":          {Passed: 2},
-	"vitest-skipped":       {None: true},
-	"vitest-some":          {Passed: 1},
-	"vitest-unhandled":     {Passed: 1, Failed: true},
-	"vitest-unmatched":     {None: true},
+var update = flag.Bool("update", false, "rewrite testdata/reports.golden")
+
+// fixtures are real runs of the versions that docs/reference/runners.md lists. A hollow file has no test.
+func fixtures(t testing.TB) []string {
+	t.Helper()
+	names, err := fs.Glob(os.DirFS("testdata"), "*.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, ".txt")
+	}
+	return names
 }
 
 func fixture(t testing.TB, name string) string {
@@ -123,16 +36,130 @@ func fixture(t testing.TB, name string) string {
 	return string(data)
 }
 
+func describe(output string) string {
+	report, ok := Read(output)
+	if !ok {
+		return "not read"
+	}
+	data, _ := json.Marshal(report)
+	return strings.TrimSpace(string(data) + " " + FirstError(output))
+}
+
 func TestRealRuns(t *testing.T) {
-	for name, want := range fixtures {
-		t.Run(name, func(t *testing.T) {
-			output := fixture(t, name)
-			for _, output := range []string{output, strings.ReplaceAll(output, "\n", "\r\n")} {
-				if got, ok := Read(output); !ok || got.Passed != want.Passed || got.Failed != want.Failed || got.None != want.None {
-					t.Fatalf("got %+v, %v; want %+v", got, ok, want)
-				}
-			}
-		})
+	const golden = "testdata/reports.golden"
+	var lines []string
+	for _, name := range fixtures(t) {
+		output := fixture(t, name)
+		got := describe(output)
+		if other := describe(strings.ReplaceAll(output, "\n", "\r\n")); other != got {
+			t.Errorf("%s with CRLF: got %s; want %s", name, other, got)
+		}
+		lines = append(lines, name+" "+got+"\n")
+	}
+	if *update {
+		if err := os.WriteFile(golden, []byte(strings.Join(lines, "")), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(golden)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, line := range lines {
+		if !strings.Contains(string(want), line) {
+			t.Errorf("not in %s: %s", golden, line)
+		}
+	}
+}
+
+func TestCutOutputDoesNotNameEveryPass(t *testing.T) {
+	for name, from := range map[string]string{
+		"cargo-pass":     "\ntest result",
+		"go-v-pass":      "    --- PASS: TestB/x",
+		"jest-pass":      "    ✓ b",
+		"node-tap-mixed": "# Subtest: lib.js",
+		"pytest-named":   "PASSED test_m.py::T::test_p",
+	} {
+		output := fixture(t, name)
+		if got, ok := Read(output[strings.Index(output, from):]); !ok || got.NamesPasses {
+			t.Errorf("%s: got %+v, %v", name, got, ok)
+		}
+	}
+}
+
+func TestWhatTestsPrintIsNoResult(t *testing.T) {
+	noise := "ERROR: connection (refused)\n    a_test.go:4: --- FAIL: TestX (0.00s)\nnot ok\n  1) first\n"
+	for _, name := range []string{"go-v-pass", "pytest-v-some", "unittest-pass", "mocha-pass", "cargo-pass"} {
+		got, _ := Read(noise + fixture(t, name))
+		want, _ := Read(fixture(t, name))
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v; want %+v", name, got, want)
+		}
+	}
+}
+
+func TestNames(t *testing.T) {
+	for _, c := range []struct{ name, title, inSource string }{
+		{"shop/cart › TestTotal/empty", "TestTotal/empty", "TestTotal"},
+		{"test_m.py › T › test_x[1-2]", "test_x[1-2]", "test_x"},
+		{"a.test.js › cart › adds a/b", "adds a/b", "adds a/b"},
+		{"ShopTest › total(int)[1]", "total(int)[1]", "total"},
+		{"demo › src/lib.rs › f (doc-test)", "f (doc-test)", ""},
+	} {
+		if Title(c.name) != c.title || InSource(c.name) != c.inSource {
+			t.Errorf("%s: got %q, %q", c.name, Title(c.name), InSource(c.name))
+		}
+	}
+}
+
+func write(t *testing.T, file, content string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(file, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestReadFiles(t *testing.T) {
+	written := time.Date(2026, 1, 2, 3, 0, 0, 0, time.UTC)
+	for file, want := range map[string]bool{
+		"target/surefire-reports/TEST-a.xml":           true,
+		"api/target/failsafe-reports/TEST-a.xml":       true,
+		"libs/core/build/test-results/test/TEST-a.xml": true,
+		"out/named.xml": true,
+		"out/other.xml": false,
+		"node_modules/x/target/surefire-reports/TEST-a.xml": false,
+		"../outside.xml": false,
+	} {
+		dir := filepath.Join(t.TempDir(), "project")
+		write(t, filepath.Join(dir, "pom.xml"), "<project/>")
+		write(t, filepath.Join(dir, file), fixture(t, "junit-surefire"))
+		if err := os.Chtimes(filepath.Join(dir, file), written, written); err != nil {
+			t.Fatal(err)
+		}
+		named := []string{"./out/named.xml", "../outside.xml", "pom.xml"}
+		if got, ok := ReadFiles(dir, written, named); ok != want || ok && got.Tests["ShopTest › b"] != Failed {
+			t.Errorf("%s: got %+v, %v", file, got, ok)
+		}
+		if _, ok := ReadFiles(dir, written.Add(time.Second), named); ok {
+			t.Errorf("%s: an old report was read", file)
+		}
+	}
+}
+
+func TestVerboseKeepsTheUsersOptions(t *testing.T) {
+	stored := filepath.Join(t.TempDir(), "env")
+	write(t, stored, "GOFLAGS=-mod=mod\n")
+	for _, c := range []struct{ env, want []string }{
+		{nil, []string{"GOFLAGS=-test.v", "PYTEST_ADDOPTS=-rfEp"}},
+		{[]string{"GOENV=" + stored, "PYTEST_ADDOPTS=-x"}, []string{"GOFLAGS=-mod=mod -test.v", "PYTEST_ADDOPTS=-x -rfEp"}},
+		{[]string{"GOENV=" + stored, "GOFLAGS=-race"}, []string{"GOFLAGS=-race -test.v", "PYTEST_ADDOPTS=-rfEp"}},
+	} {
+		if got := Verbose(c.env); !reflect.DeepEqual(got, c.want) {
+			t.Errorf("%q: got %q", c.env, got)
+		}
 	}
 }
 
@@ -169,7 +196,7 @@ func TestOrdinaryOutput(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for name := range fixtures {
+	for _, name := range fixtures(f) {
 		f.Add(fixture(f, name))
 	}
 	f.Fuzz(func(t *testing.T, output string) {
@@ -184,7 +211,7 @@ func BenchmarkRead(b *testing.B) {
 	for name, piece := range map[string]string{
 		"lines": "    --- PASS: TestA/b (0.00s)\n", "short": "x\n", "spaces": " ", "digits": "1",
 	} {
-		output := strings.Repeat(piece, 2<<20/len(piece)) + "x"
+		output := strings.Repeat(piece, 16<<20/len(piece)) + "x"
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				Read(output)

@@ -16,6 +16,10 @@ type unittest struct {
 	ran     int
 	shown   int    // passes shown one by one
 	running string // with -v, a docstring or the test's output can come between its name and its result
+	ruled   bool   // the last line was the rule above a failure
+	// Other programs print such lines too, so they wait for the verdict.
+	names   []string
+	results []Result
 }
 
 func (u *unittest) read(line string, t *tally) {
@@ -24,19 +28,25 @@ func (u *unittest) read(line string, t *tally) {
 		u.ran = number(m[1])
 	} else if u.waiting {
 		u.verdict(line, t)
-	} else if m := unittestFailure(line); m != nil {
-		u.running = ""
-		if name := unittestName(m[1], m[2]); name != "" {
-			t.name(name, Failed)
-		} else {
-			t.broken = true
-		}
+	} else if m := unittestFailure(line); m != nil && u.ruled {
+		u.running = unittestName(m[1], m[2])
+		t.broken = t.broken || u.running == ""
+		u.finish(Failed)
 	} else {
-		u.progress(line, t)
+		u.progress(line)
 	}
+	u.ruled = strings.HasPrefix(line, "======")
 }
 
-func (u *unittest) progress(line string, t *tally) {
+func (u *unittest) finish(result Result) {
+	if u.running != "" {
+		u.names = append(u.names, u.running)
+		u.results = append(u.results, result)
+	}
+	u.running = ""
+}
+
+func (u *unittest) progress(line string) {
 	if m := unittestStart(line); m != nil {
 		u.running = unittestName(m[1], m[2])
 	}
@@ -45,8 +55,7 @@ func (u *unittest) progress(line string, t *tally) {
 			u.shown += strings.Count(line, ".")
 		}
 	} else if m := unittestEnd(line); m != nil {
-		t.name(u.running, resultOf(m[1]))
-		u.running = ""
+		u.finish(resultOf(m[1]))
 		if m[1] == "ok" {
 			u.shown++
 		}
@@ -57,6 +66,9 @@ func (u *unittest) verdict(line string, t *tally) {
 	m := unittestVerdict(line)
 	if m == nil {
 		return
+	}
+	for i, name := range u.names {
+		t.name(name, u.results[i])
 	}
 	passed := u.ran
 	skipped := 0
