@@ -8,7 +8,8 @@ var (
 	bunCount   = pattern(" ", ` +(\d+) (pass|fail|skip|todo|errors?)$`)
 	bunRan     = pattern("Ran ", `Ran \d+ tests? across \d+ files?\. \[`)
 	bunRepeats = pattern(" tests ", `\d+ tests (?:failed|skipped|todo):$`)
-	bunNothing = pattern(" ", `The following filters did not match any test files|No tests found!$|error: regex ".*" matched 0 tests`)
+	bunNothing = pattern(" ",
+		`The following filters did not match any test files|No tests found!$|error: regex ".*" matched 0 tests`)
 )
 
 // bun reads bun test.

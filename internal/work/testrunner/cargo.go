@@ -5,7 +5,8 @@ import "strings"
 var (
 	cargoBinary  = pattern("  ", ` +(?:Running (?:unittests )?(\S+) \(.*/([^/]+)-[0-9a-f]+\)|Doc-tests (\S+))$`)
 	cargoRunning = pattern("running ", `running \d+ tests?$`)
-	cargoTest    = pattern(" ... ", `test (.+?)(?: - should panic| - compile fail| - compile)? \.\.\. (ok|FAILED|ignored)(?:, .*)?$`)
+	cargoTest    = pattern(" ... ",
+		`test (.+?)(?: - should panic| - compile fail| - compile)? \.\.\. (ok|FAILED|ignored)(?:, .*)?$`)
 	cargoDocTest = pattern("(line ", `(\S+) - (?:(.+) )?\(line \d+\)`)
 	cargoResult  = pattern("test result: ", `test result: (ok|FAILED)\. (\d+) passed; \d+ failed; (\d+) ignored;`)
 	cargoFailed  = pattern("error: ", `error: (?:doc)?test failed, to rerun pass `)

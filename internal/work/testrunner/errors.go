@@ -6,11 +6,14 @@ import (
 )
 
 var (
-	compilerError = pattern(":", `(\S+\.go:\d+:\d+: .+|\S+:\d+(?::\d+)?: (?:fatal )?error: .+|error\[E\d+\]: .+|\S+: error TS\d+: .+)`+
-		`|\[ERROR\] (\S+:\[\d+,\d+\] .+)`)
-	exception = pattern("", `(?:E +|# |error: )?((?:[\w.]*(?:Error|Exception|ComparisonFailure)(?: \[\w+\])?: |panic: |fatal error: ).+)`+
-		`|E +(assert .+)|(expect\(.+\)\..+|assertion .*failed.*)`)
-	weakError = pattern(" ", `error: '(.+)'$|(error: [^|>].+|.*: (?:command )?not found|.*: (?:No module named|syntax error).+)$|# +(.+' failed.*)`)
+	compilerError = pattern(":",
+		`(\S+\.go:\d+:\d+: .+|\S+:\d+(?::\d+)?: (?:fatal )?error: .+|error\[E\d+\]: .+|\S+: error TS\d+: .+)`+
+			`|\[ERROR\] (\S+:\[\d+,\d+\] .+)`)
+	exception = pattern("",
+		`(?:E +|# |error: )?((?:[\w.]*(?:Error|Exception|ComparisonFailure)(?: \[\w+\])?: |panic: |fatal error: ).+)`+
+			`|E +(assert .+)|(expect\(.+\)\..+|assertion .*failed.*)`)
+	weakError = pattern(" ",
+		`error: '(.+)'$|(error: [^|>].+|.*: (?:command )?not found|.*: (?:No module named|syntax error).+)$|# +(.+' failed.*)`)
 	goMessage = pattern(".go:", `\S+\.go:\d+: \S`)
 	rustPanic = pattern("panicked at ", `thread '.*panicked at .*:$`)
 )

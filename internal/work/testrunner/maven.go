@@ -5,8 +5,9 @@ var (
 	mavenTotal = pattern("Tests run: ",
 		`(?:\[\w+\] )?Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(?:, Flakes: \d+)?$`)
 	mavenNothing = pattern("[INFO] ", `\[INFO\] (?:No tests to run|Tests are skipped)\.$`)
-	mavenBroken  = pattern("[ERROR] ", `\[ERROR\] (?:COMPILATION ERROR|.*The forked VM terminated|Failed to execute goal \S+-compiler-)`)
-	mavenFailed  = pattern("[ERROR] ", `\[ERROR\] Failed to execute goal `)
+	mavenBroken  = pattern("[ERROR] ",
+		`\[ERROR\] (?:COMPILATION ERROR|.*The forked VM terminated|Failed to execute goal \S+-compiler-)`)
+	mavenFailed = pattern("[ERROR] ", `\[ERROR\] Failed to execute goal `)
 )
 
 // maven reads Surefire's and Failsafe's totals. The names are in their report files.

@@ -9,15 +9,17 @@ const (
 )
 
 var (
-	pytestSummary = pattern(" in ", `(?:=+ )?((?:no tests ran|(?:no|[\d/]+) tests? collected(?: \(\d+ deselected\))?|`+pytestCount+
-		`)(?:, \d+ [a-z ]+)*) in \d+\.\d+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$`)
+	pytestSummary = pattern(" in ",
+		`(?:=+ )?((?:no tests ran|(?:no|[\d/]+) tests? collected(?: \(\d+ deselected\))?|`+pytestCount+
+			`)(?:, \d+ [a-z ]+)*) in \d+\.\d+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$`)
 	pytestBroken = pattern(" ", `ImportError while loading conftest '|ERROR: file or directory not found: |INTERNALERROR> `+
 		`|!+ (?:Interrupted: \d+ errors? during collection|KeyboardInterrupt) !+$|_+ ERROR collecting `)
 	pytestUsage    = pattern(": error: ", `(?:\S+ -m )?pytest\S*: error: `)
 	pytestProgress = pattern("%]", `([.sxXFE]+) +\[ *\d+%\]$`)
 	pytestVerbose  = pattern("::", pytestID+`(?: <- \S+)? `+pytestWord+`(?: |$)`)
 	// The short summary and pytest-xdist put the result first.
-	pytestListed = pattern("::", `(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(?:`+pytestWord+`|SUBFAIL\S*?[(\[].*?[)\]]) `+pytestID+`(?: - .*)?$`)
+	pytestListed = pattern("::",
+		`(?:\[gw\d+\] (?:\[ *\d+%\] )?)?(?:`+pytestWord+`|SUBFAIL\S*?[(\[].*?[)\]]) `+pytestID+`(?: - .*)?$`)
 )
 
 // pytest reads the closing summary or, as -qq prints none, the progress marks.

@@ -4,7 +4,8 @@ import "strings"
 
 var (
 	tapPlan  = pattern("1..", `1\.\.(\d+)(?: +#.*)?$`)
-	tapPoint = pattern("ok", `(ok|not ok)(?: \d+|$| -)( -)?(?: (.*?))??(?: in \d+ms)?(?: # ?(?:((?i:skip|todo))|time(?:out after |=)).*)?$`)
+	tapPoint = pattern("ok",
+		`(ok|not ok)(?: \d+|$| -)( -)?(?: (.*?))??(?: in \d+ms)?(?: # ?(?:((?i:skip|todo))|time(?:out after |=)).*)?$`)
 	// Bats reports these failures as if they were tests.
 	batsBroken = pattern("", `bats-gather-tests$|(?:setup|teardown)_(?:file|suite) failed$|(?:setup|teardown)_suite$`)
 )

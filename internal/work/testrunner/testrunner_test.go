@@ -177,7 +177,8 @@ func TestSeveralRunsAddUp(t *testing.T) {
 		for name := range strings.FieldsSeq(names) {
 			output.WriteString(fixture(t, name))
 		}
-		if got, ok := Read(output.String()); !ok || got.Passed != want.Passed || got.Failed != want.Failed || got.None != want.None {
+		if got, ok := Read(output.String()); !ok || got.Passed != want.Passed || got.Failed != want.Failed ||
+			got.None != want.None {
 			t.Errorf("%s: got %+v, %v; want %+v", names, got, ok, want)
 		}
 	}
