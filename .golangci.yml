@@ -8,6 +8,7 @@ linters:
       exclude-functions:
         - (io.Closer).Close
         - (*os.File).Close
+        - (*os.Root).Close
         - (net.Listener).Close
         - (*io.PipeReader).Close
         - (*io.PipeWriter).Close

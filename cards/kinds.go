@@ -6,6 +6,7 @@ import (
 
 	"ulika/internal/wording"
 	"ulika/ledger"
+	"ulika/ledger/proof"
 	"ulika/schedule"
 )
 
@@ -44,7 +45,7 @@ func (b *builder) morning() {
 func (b *builder) midday() {
 	since := b.lastCard()
 	proved := func(n ledger.News) bool {
-		return n.Topic == ledger.Closure && !n.Told && !n.At.Before(since) && !b.Proofs.Grade(n.Item).OnWord
+		return n.Topic == ledger.Closure && !n.Told && !n.At.Before(since) && b.Proofs.Mark(n.Item) != proof.OnWord
 	}
 	for _, it := range b.State.Open("") {
 		tag := it.RedTag(b.RedTags)

@@ -2,6 +2,8 @@ package cards
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"ulika/internal/sys/secret"
 	"ulika/internal/wording"
@@ -101,7 +103,9 @@ func (b *builder) closures() {
 	const named = 4
 	e := entry{key: "already-told", rank: rankClosure}
 	var told []wording.Item
-	sharesLine := func(n ledger.News) bool { return n.Topic == ledger.Closure && n.Told && b.Proofs.Grade(n.Item).Earns() }
+	sharesLine := func(n ledger.News) bool {
+		return n.Topic == ledger.Closure && n.Told && b.Proofs.Mark(n.Item) == proof.Earned
+	}
 	for _, n := range b.news {
 		if sharesLine(n) {
 			e.tells = append(e.tells, n.Ref)
@@ -171,10 +175,34 @@ func (b *builder) reverified() {
 		}
 	}
 	data.Why = sharedReason(data.Unknown)
+	for _, task := range checked {
+		if last := task.Latest(ledger.EvChecked); last.Stale {
+			data.Origin = wording.Origin{Stale: true, Seen: last.Date}
+		}
+	}
+	b.redMainLines(checked)
 	data.Hold = data.Count - len(data.Fell) - len(data.Unknown)
 	if data.Count > 0 || pool > 0 && !b.continued {
 		e.firstOnly = data.Count == 0
 		b.add(e, lineOf(wording.Reverified, data))
+	}
+}
+
+// redMainLines gives one line to each project whose main line fails for something that is no closure's fault.
+func (b *builder) redMainLines(checked []*ledger.Item) {
+	latest := map[string]*ledger.Item{}
+	for _, task := range checked {
+		last, other := task.Latest(ledger.EvChecked), latest[task.Project()]
+		if other == nil || last.TS.After(other.Latest(ledger.EvChecked).TS) && last.Commit != other.Latest(ledger.EvChecked).Commit ||
+			last.Red != "" && last.Commit == other.Latest(ledger.EvChecked).Commit {
+			latest[task.Project()] = task
+		}
+	}
+	for _, project := range slices.Sorted(maps.Keys(latest)) {
+		if red := latest[project].Latest(ledger.EvChecked).Red; red != "" {
+			data := wording.MainRedData{Project: project, Failure: red}
+			b.add(entry{key: "red:" + project, rank: rankReverified}, lineOf(wording.MainRed, data))
+		}
 	}
 }
 

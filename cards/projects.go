@@ -55,5 +55,8 @@ func (b *builder) notMerged(e entry, task *ledger.Item) {
 
 func (b *builder) notMergedLine(task *ledger.Item) line {
 	data := wording.NotMergedData{Item: b.item(task), Unmerged: wording.Whereabouts(task), ClosedAt: task.End.TS}
+	if told := task.Unmerged; told != nil {
+		data.Origin = wording.Origin{Stale: told.Stale, Seen: told.Date}
+	}
 	return lineOf(wording.NotMerged, data)
 }

@@ -102,6 +102,14 @@ type Event struct {
 	Tests    int    `json:"tests,omitzero"`    // that it counted
 	Seconds  int    `json:"seconds,omitzero"`  // that a task's proofs may take, or at done took
 	Work     string `json:"work,omitzero"`     // a hash of what a closure rests on
+	// Names are the tests that earned a closure its mark, or that cost it.
+	Names    []string `json:"names,omitzero"`
+	Added    int      `json:"added,omitzero"` // lines of a closure's work
+	Removed  int      `json:"removed,omitzero"`
+	Selected bool     `json:"selected,omitzero"` // its check picked tests out, and the others were not run
+	Outside  bool     `json:"outside,omitzero"`  // its check is of the outside world, so no commit is its control
+	Red      string   `json:"red,omitzero"`      // what a re-verification saw failing on the main line, for no fault of its task
+	Stale    bool     `json:"stale,omitzero"`    // origin could not be reached, and Date is when it last was
 	// Sandboxed says that the check ran in the sandbox. Runs with different rights are never compared.
 	Sandboxed bool `json:"sandboxed,omitzero"`
 

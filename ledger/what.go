@@ -18,13 +18,48 @@ const (
 	NoProject  = "no-project"  // this machine has no checkout of its project
 	NoCheckout = "no-checkout" // it has not landed, and no checkout has its work
 	TooSlow    = "too-slow"    // its proof takes longer than a tick may
-	OldBranch  = "old-branch"  // it has landed, but the main checkout is on a branch without it
-	Behind     = "behind"      // it has landed on origin, and the main checkout has not pulled that
 	Rewritten  = "rewritten"   // the main branch no longer has the commit that it landed with
 	NoFolder   = "no-folder"   // its proof's subfolder is gone, or a worktree that the proof names
 	NeedsTrust = "needs-trust" // its proof passed outside the sandbox, and cannot run or pass in it
 	NotInCopy  = "not-in-copy" // its proof fails for what ulika's copy lacks, or for want of a folder to write to
+
+	NotInstalled = "not-installed" // the code now needs a dependency that is not installed
+	Uncommitted  = "uncommitted"   // it fails in a folder with uncommitted work, which may be anyone's
+	FailsAnyway  = "fails-anyway"  // it fails here at the commit that closed it too
+	Renamed      = "renamed"       // its tests are gone, and no longer fit the code
+	OthersFail   = "others-fail"   // the suite fails, and none of its tests was this task's own
 )
+
+// ExplainUnchecked gives one of those reasons in English.
+func ExplainUnchecked(why string) string {
+	switch why {
+	case NoProject:
+		return "its project has no checkout on this machine"
+	case NoCheckout:
+		return "its work is not merged, and no branch or checkout has it"
+	case TooSlow:
+		return "it takes over three minutes, which is too long to be run again unasked"
+	case Rewritten:
+		return "the main branch no longer has the commit that it landed with"
+	case NoFolder:
+		return "a folder that its proof needs is gone"
+	case NeedsTrust:
+		return "it was closed outside the sandbox, and nothing shows that it can pass in there"
+	case NotInCopy:
+		return "here it cannot write to, or lacks, files that it had when it was closed"
+	case NotInstalled:
+		return "it needs something that is not installed in the checkout"
+	case Uncommitted:
+		return "its work is not committed, and the folder may hold somebody's unfinished edits"
+	case FailsAnyway:
+		return "it fails here at the commit that closed it too"
+	case Renamed:
+		return "its tests are gone, and as they were they no longer fit the code"
+	case OthersFail:
+		return "none of those tests was this task's own"
+	}
+	return "nothing shows that the work is the cause"
+}
 
 func (e *Event) whatOf(kinds ...EventType) string {
 	if !e.Is(kinds...) {

@@ -14,9 +14,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-func (w *workspace) client(at string) *sdk.ClientSession {
+func (w *workspace) client() *sdk.ClientSession {
 	w.Helper()
-	replies, requests := w.connect(at)
+	replies, requests := w.connect("4/10:00")
 	client := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil)
 	session, err := client.Connect(w.Context(), &sdk.IOTransport{Reader: replies, Writer: requests}, nil)
 	w.must(err)
@@ -27,7 +27,7 @@ func (w *workspace) client(at string) *sdk.ClientSession {
 func TestMCPFollowsTheRulesOfTheCommandLine(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, "")
-	session := w.client("4/10:00")
+	session := w.client()
 	for _, step := range []struct {
 		tool, arguments string
 		refused         bool
@@ -70,7 +70,7 @@ func TestOptionalToolsAreOfferedOnceTheyAreSetUp(t *testing.T) {
 		"[telegram]\nupdates = 'feed'":             "voice",
 	} {
 		w := newWorkspace(t, settings)
-		listed, err := w.client("4/10:00").ListTools(t.Context(), nil)
+		listed, err := w.client().ListTools(t.Context(), nil)
 		w.must(err)
 		var offered []string
 		for _, tool := range listed.Tools {
@@ -87,7 +87,7 @@ func TestOptionalToolsAreOfferedOnceTheyAreSetUp(t *testing.T) {
 func TestTheToolsForRuns(t *testing.T) {
 	t.Parallel()
 	w := releasedWorkspace(t)
-	session := w.client("4/10:00")
+	session := w.client()
 	for _, step := range []struct {
 		call toolCall
 		want string
@@ -105,7 +105,7 @@ func TestTheToolsForRuns(t *testing.T) {
 func TestTheToolListIsSmall(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, "")
-	tools, err := w.client("4/10:00").ListTools(t.Context(), nil)
+	tools, err := w.client().ListTools(t.Context(), nil)
 	w.must(err)
 	listed, _ := json.Marshal(tools.Tools)
 	if len(listed) > 9_500 { // about 2,300 tokens
@@ -159,7 +159,7 @@ func TestMCPSpeaksOfToolsAndArguments(t *testing.T) {
 		{toolCall{"next", `{"project":"x"}`}, "leave out `project`, or see `ulika setup`"},
 	}
 	w := newWorkspace(t, "")
-	session := w.client("4/10:00")
+	session := w.client()
 	commandLine := regexp.MustCompile("--[a-z]|`ulika |: ulika ")
 	allowed := strings.NewReplacer(title, "", verify, "", "no --all here", "", "`ulika setup`", "")
 	for _, step := range steps {

@@ -330,7 +330,7 @@ func TestReleasedMCPTools(t *testing.T) {
 	w := releasedWorkspace(t)
 	w.write("archive/voice/note.md", "with a voice note stored, every tool is offered")
 	now, demanded := surface{}, surface{}
-	listed, err := w.client("4/10:00").ListTools(t.Context(), nil)
+	listed, err := w.client().ListTools(t.Context(), nil)
 	w.must(err)
 	data, err := json.Marshal(listed.Tools)
 	w.must(err)

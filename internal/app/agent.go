@@ -35,6 +35,7 @@ func (a *App) Agent() work.Agent {
 		Tokens:    a.Tokens(),
 		Checker:   a.checker(),
 		Write:     a.Write,
+		Owner:     a.Owner,
 		OwnerChat: a.ChatID,
 		Feed:      a.Feed,
 		Dir:       a.Dir,
@@ -118,6 +119,7 @@ func (a *App) Projects() projects.Projects {
 		Home:      a.Home,
 		Workspace: a.Dir,
 		Ignore:    ignore,
+		MayFetch:  a.Fetch,
 		Dir:       a.Local(""),
 		Path:      a.Env("PATH"),
 		Disk:      a.Disk,
@@ -148,6 +150,7 @@ func (a *App) trials() work.Trials {
 		Ours:     a.ownFileMatcher(),
 		Patterns: a.TestFiles,
 		Copies:   a.Counter,
+		TurnDir:  a.Data("recheck"),
 		Progress: a.Progress,
 	}
 }

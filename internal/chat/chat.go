@@ -157,6 +157,7 @@ const Reaction = "reaction"
 type User struct {
 	ID       int64  `json:"id"`
 	Username string `json:"username,omitzero"`
+	Name     string `json:"first_name,omitzero"`
 	IsBot    *bool  `json:"is_bot,omitzero"`
 }
 

@@ -43,6 +43,7 @@ type Settings struct {
 	// Home says that items belong to projects, except in the folders to Ignore.
 	Home   bool
 	Ignore []string
+	Fetch  bool // origins are fetched into a store of ulika's own
 	Limits ledger.Limits
 	// Finish sends an agent back once when it stops with a task in hand.
 	Finish      bool
@@ -103,7 +104,9 @@ func Parse(source []byte, env func(string) string) (Settings, error) {
 
 	s.Home = top.flag("home", false)
 	s.Branch = top.text("branch", "")
-	s.Ignore = top.section("projects").list("ignore")
+	projects := top.section("projects")
+	s.Ignore = projects.list("ignore")
+	s.Fetch = projects.flag("fetch", true)
 	work := top.section("work")
 	s.Limits = ledger.Limits{InHand: work.count("in_hand", ledger.MaxInWork), BuildsPerDay: work.count("builds_per_day", 1)}
 	agents := top.section("agents")

@@ -3,6 +3,7 @@ package tick
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -160,6 +161,21 @@ func (c Chores) land(ctx context.Context) error {
 		return nil
 	}
 	return err
+}
+
+// watchMerges looks at the forge each hour while a closure waits to land.
+func (c Chores) watchMerges(_ context.Context, m moment) ([]action, error) {
+	if m.state == nil || !slices.ContainsFunc(m.state.All(ledger.Task), (*ledger.Item).AwaitsMerge) {
+		return nil, nil
+	}
+	j := c.job("merges")
+	hourly, _ := schedule.ParseSlot("50 * * * *", c.Workspace.Zone) // it parses
+	if isDue, _ := j.turn(hourly, schedule.Quiet{}, m.now); !isDue || c.Workspace.Quiet.Holds(m.now) {
+		return nil, nil
+	}
+	land := func(ctx context.Context, _ sync.Locker) error { return c.land(ctx) }
+	served := func(context.Context) error { return j.served(m.now, nil) }
+	return []action{{do: served}, {why: j.because("look for merged work"), commands: land}}, nil
 }
 
 // sync sends the owner nothing, so it is never too late.

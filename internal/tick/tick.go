@@ -56,7 +56,7 @@ func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hear
 	r.step(ctx, "autodecide", t.Replies.askClock(&heard), t.Defaults.probe(&heard), t.Defaults.take(&heard))
 	// Commands get several turns, since an undo may free the other branch.
 	r.step(ctx, "commands", t.Cards.echo, t.Commands.run, t.Commands.run, t.Commands.run, t.Commands.run)
-	r.step(ctx, "reverification", t.Chores.reverify)
+	r.step(ctx, "reverification", t.Chores.reverify, t.Chores.watchMerges)
 	r.step(ctx, "watches", t.Watches.plans(lastTick)...)
 	r.step(ctx, "agents", t.Agents.catchUp, t.Agents.tell)
 	r.step(ctx, "tokens", t.Tokens.count, t.Tokens.budget)

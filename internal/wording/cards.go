@@ -2,8 +2,11 @@ package wording
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	"ulika/internal/sys/text"
+	"ulika/internal/work/testrunner"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 	"ulika/templates"
@@ -65,6 +68,7 @@ const (
 	NotAsked      Template[NewsData]          = "not-asked"
 	Opinion       Template[NewsData]          = "opinion"
 	Reverified    Template[ReverifiedData]    = "reverified"
+	MainRed       Template[MainRedData]       = "main-red"
 	NothingClosed Template[EmptyData]         = "nothing-closed"
 
 	// The workspace and the card itself.
@@ -155,6 +159,13 @@ type (
 		SeenFailing, RejectedBefore                            bool
 		Shortfall                                              templates.Text
 		Tests                                                  int
+		Test                                                   string // that earned the mark, or that cost it
+		Added, Removed                                         int    // lines
+		Suite, Selected                                        bool
+		Hindrance                                              string // why it was not tried without the work, in English
+		// Who wrote its message, or for Sent got it. ByOwner is set in place of Who for the owner.
+		Who           string
+		ByOwner, Sent bool
 	}
 	// Unmerged says where work is that has not reached the main branch.
 	Unmerged struct {
@@ -164,8 +175,15 @@ type (
 	NotMergedData struct {
 		Item
 		Unmerged
+		Origin
 		ClosedAt time.Time
 	}
+	// Origin says that the forge could not be reached, and when it last was.
+	Origin struct {
+		Stale bool
+		Seen  time.Time
+	}
+	MainRedData     struct{ Project, Failure string }
 	AlreadyToldData struct {
 		Closed []Item // the first few
 		Others int
@@ -183,6 +201,7 @@ type (
 		MovedTo time.Time
 	}
 	ReverifiedData struct {
+		Origin
 		Count, Pool, Hold int
 		Fell              []Item
 		Unknown           []UncheckedItem
@@ -242,18 +261,34 @@ func gradeOf(task *ledger.Item, proofs proof.Files) Grade {
 	if !task.Closed() {
 		return Grade{}
 	}
-	g := proofs.Grade(task)
-	return Grade{
-		OnWord:         g.OnWord,
-		OwnCheck:       g.OwnCheck,
-		ExitOnly:       g.ExitOnly,
-		PassedBefore:   g.PassedBefore || g.Shortfall != "",
-		CheckChanged:   g.CheckChanged,
-		SeenFailing:    g.SeenFailing,
+	mark, done := proofs.Mark(task), task.End
+	grade := Grade{
+		OnWord:         mark == proof.OnWord,
+		OwnCheck:       mark == proof.OwnCheck,
+		ExitOnly:       mark == proof.ExitOnly,
+		CheckChanged:   mark == proof.CheckChanged,
+		SeenFailing:    mark == proof.Earned,
 		RejectedBefore: task.Rejection != nil,
-		Shortfall:      templates.Text(g.Shortfall),
-		Tests:          task.End.Tests,
+		Tests:          done.Tests,
+		Added:          done.Added,
+		Removed:        done.Removed,
+		Suite:          done.Suite,
+		Selected:       done.Selected,
+		Who:            done.Who,
+		ByOwner:        done.By == ledger.ByOwner,
+		Sent:           !slices.ContainsFunc(proof.Closing(task), func(p proof.Proof) bool { return p.Form == proof.Human }),
 	}
+	if !grade.SeenFailing && !grade.OnWord && !grade.OwnCheck && !grade.ExitOnly && !grade.CheckChanged {
+		grade.PassedBefore = true
+		grade.Shortfall = templates.Text(mark)
+	}
+	if len(done.Names) > 0 {
+		grade.Test = text.Short(testrunner.Title(done.Names[0]), 60)
+	}
+	if mark == proof.NoCopy {
+		grade.Hindrance = done.Why
+	}
+	return grade
 }
 
 // Whereabouts returns where a closure's work is, unless that is the main branch.

@@ -31,7 +31,7 @@ func catalogue() []sampler {
 		WordA, WordB, WordUndo, WordDone, WordDrop, WordMore, WordStatus, Task, Moves, Promise, RedItem, NoBuild, NothingOpen,
 		Question, Options, OptionsAgain, Terms, OpenQuestion, Hands, NotShown, Broken, Fell, KeptOnWord, Withdrawn,
 		Defaulted, Relayed, Elsewhere,
-		CommandFailed, Closure, NotMerged, Attempt, DueMoved, NotAsked, Opinion, Reverified, NothingClosed, Idle, OpenCounts,
+		CommandFailed, Closure, NotMerged, Attempt, DueMoved, NotAsked, Opinion, Reverified, MainRed, NothingClosed, Idle, OpenCounts,
 		LiveAlert,
 		Lapsed, TemplateBroken, Hidden, Kept, Decided, Undone, Confirmed, Rejected, Dropped, HandsDone, Unchanged, Recorded,
 		Which, About, Menu, NoSuch, NothingToUndo, NothingToAnswer, NothingForHands, DropWhat, Help, NothingMore, MoreFailed,

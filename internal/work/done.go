@@ -12,7 +12,6 @@ import (
 	"ulika/internal/sys/advice"
 	"ulika/internal/sys/secret"
 	"ulika/internal/sys/text"
-	"ulika/internal/work/evidence"
 	"ulika/internal/work/projects"
 	"ulika/ledger"
 	"ulika/ledger/proof"
@@ -34,18 +33,9 @@ type DoneInput struct {
 // if all pass. With Force it closes on word.
 func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 	in.Proof = slices.DeleteFunc(slices.Clone(in.Proof), blank)
-	timeout, err := parseTimeout(in.Timeout)
-	switch t.timeout = timeout; {
-	case err != nil:
+	var err error
+	if t.timeout, err = parseTimeout(in.Timeout); err != nil {
 		return Result{}, err
-	case !in.Force && len(in.Proof) == 0:
-		return Result{}, ledger.Refuse("a task closes with a proof that ulika runs: add %s, or %s with a command, url:, msg:, git: "+
-			"or human:. With none, %s %s closes on word, and the owner sees that",
-			advice.Flag("proof", "verify"), advice.Flag("proof"), advice.Switch("force"), whyFlag())
-	case in.Force && blank(in.Why):
-		return Result{}, ledger.Refuse("closing on word needs its reason; add %s", whyFlag())
-	case in.Tokens < 0 || in.Minutes < 0:
-		return Result{}, ledger.Refuse("%s and %s cannot be negative", advice.Flag("tokens"), advice.Flag("minutes"))
 	}
 	_, task, err := t.Find(ctx, in.ID)
 	if err != nil {
@@ -59,29 +49,54 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 		return Result{}, err
 	}
 	place := t.placeFor(ctx, task)
-	work, done := t.Projects.Survey(ctx, place, task), ledger.NewDone()
-	done.Agent, done.Branch, done.Commit, done.Dirty = t.Caller.Agent, work.Branch, work.Commit, work.Dirty
-	if done.Force, done.Tokens, done.Minutes = in.Force, in.Tokens, in.Minutes; in.Force {
-		done.Why = in.Why
-		return t.close(ctx, task, done, work, &evidence.Case{})
+	work := t.Projects.Survey(ctx, place, task)
+	done := t.newDone(in, work)
+	if in.Force {
+		return t.close(ctx, task, done, work, advice.Text{})
 	}
 	checker := t.checkerIn(place, task)
-	trial := t.openCase(ctx, task, checker.Runner) // before the run, whose litter is no work
-	defer trial.Close()
+	marking, err := t.beginMarking(ctx, task, checker)
+	if err != nil {
+		return Result{}, err
+	}
+	defer marking.end()
 	t.Trials.announce(task, "its proof")
 	began := time.Now()
 	verdict, err := checker.Check(ctx, task, proofs, t.Now())
 	if err != nil {
 		return Result{}, err
-	} else if verdict.Outcome != proof.OK {
+	}
+	if verdict.Outcome != proof.OK {
 		return unproved(task, verdict, t.proofPath(verdict.File), t.doneAgain(task, in.Proof))
 	}
-	done.Proof, done.Proofs, done.Seconds = in.Proof[0], append(done.Proofs, in.Proof[1:]...), int(time.Since(began).Seconds())
-	record(&done, verdict)
-	if t.weigh(ctx, trial, task, checker, verdict, &done); ctx.Err() != nil {
+	done.Proof = in.Proof[0]
+	done.Proofs = append(done.Proofs, in.Proof[1:]...)
+	done.Seconds = int(time.Since(began).Seconds())
+	record(&done, task, verdict)
+	marking.mark(ctx, verdict, &done)
+	if ctx.Err() != nil {
 		return Result{}, fmt.Errorf("%s stays open: %w", task.Label, ctx.Err())
 	}
-	return t.close(ctx, task, done, work, trial)
+	if marking.earnedWithEarlierWork(&done) {
+		work = t.Projects.SurveyWithEarlier(ctx, place, task)
+		done.Dirty = work.Dirty
+	}
+	return t.close(ctx, task, done, work, marking.explain(&done))
+}
+
+func (t Tasks) newDone(in DoneInput, work projects.Work) ledger.Event {
+	done := ledger.NewDone()
+	done.Agent = t.Caller.Agent
+	done.Branch = work.Branch
+	done.Commit = work.Commit
+	done.Dirty = work.Dirty
+	done.Tokens = in.Tokens
+	done.Minutes = in.Minutes
+	if in.Force {
+		done.Force = true
+		done.Why = in.Why
+	}
+	return done
 }
 
 // doneAgain returns the call that repeats a done. A proof that is long, or holds a secret, is left for the agent to fill in.
@@ -97,8 +112,14 @@ func (t Tasks) doneAgain(task *ledger.Item, proofs []string) advice.Call {
 }
 
 // record puts in a done event what its proofs gave.
-func record(done *ledger.Event, verdict proof.Verdict) {
-	done.ProofResult, done.ProofFile, done.Detail, done.Suite, done.Tests = verdict.Outcome, verdict.File, verdict.Detail, verdict.Suite, verdict.Tests
+func record(done *ledger.Event, task *ledger.Item, verdict proof.Verdict) {
+	done.ProofResult = verdict.Outcome
+	done.ProofFile = verdict.File
+	done.Suite = verdict.Suite
+	done.Tests = verdict.Report.Passed
+	if !verdict.Proof.Repeatable() || !proof.ExpectedOf(task, verdict.Proof).IsZero() { // else its first line shows nothing
+		done.Detail = verdict.Detail
+	}
 	done.Sandboxed = slices.ContainsFunc(verdict.All, func(f proof.Finding) bool { return f.Sandboxed }) &&
 		!slices.ContainsFunc(verdict.All, func(f proof.Finding) bool { return f.Proof.Form == proof.Command && !f.Sandboxed })
 	for _, finding := range verdict.All {
@@ -106,7 +127,9 @@ func record(done *ledger.Event, verdict proof.Verdict) {
 			done.Date = finding.Date
 		}
 		if finding.OnWord {
-			done.Force, done.Why, done.ProofResult = true, finding.Reason, proof.Unknown
+			done.Force = true
+			done.Why = finding.Reason
+			done.ProofResult = proof.Unknown
 		} else if finding.Proof.Form == proof.Human { // what a person wrote says more than any output
 			done.Detail = finding.Detail
 		}
@@ -114,9 +137,12 @@ func record(done *ledger.Event, verdict proof.Verdict) {
 }
 
 // close appends done, if the task is still as it was when its proofs ran.
-func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Event, work projects.Work, trial *evidence.Case) (Result, error) {
+func (t Tasks) close(
+	ctx context.Context, checked *ledger.Item, done ledger.Event, work projects.Work, explanation advice.Text,
+) (Result, error) {
 	held, cost := "", t.Tokens.Cost(checked, t.Now())
-	done.Tokens, done.Minutes = cmp.Or(done.Tokens, cost.Tokens), cmp.Or(done.Minutes, cost.Minutes)
+	done.Tokens = cmp.Or(done.Tokens, cost.Tokens)
+	done.Minutes = cmp.Or(done.Minutes, cost.Minutes)
 	task, written, err := t.Change(ctx, checked.Label, func(state *ledger.State, task *ledger.Item) ([]ledger.Event, error) {
 		if err := mustBeOpen(task, ledger.Task); err != nil {
 			return nil, err
@@ -142,28 +168,57 @@ func (t Tasks) close(ctx context.Context, checked *ledger.Item, done ledger.Even
 	_ = t.pruneStarts(ctx)         // or the evening's upkeep does
 	closed := *task
 	closed.End = &written[0]
-	grade := t.Proofs.Grade(&closed)
-	mark := "☑️"
-	if grade.Earns() {
-		mark = "✅"
-	}
-	result := resultFor(task, "is closed: %s. The owner sees %s.%s", labels(grade, &closed), mark, held)
-	result.say("%s", howToEarn(task, grade, trial))
-	if result.Outcome, result.ProofFile = done.ProofResult, done.ProofFile; done.ProofFile != "" && done.Force {
-		result.say("The %s.", done.Why)
-	} else if done.ProofFile != "" {
-		result.say("The proof is in %s.", t.proofPath(done.ProofFile))
-	}
+	result := t.describeClosure(&closed, held, explanation)
 	if closed.InCheckout() && !work.Landed {
-		todo := cmp.Or(text.If(done.Dirty, "Commit it and get"), "Get")
-		result.say("The work is %s. %s it into the main branch, or in two days the owner reads \"not merged\".", whereabouts(&done), todo)
+		todo := "Get"
+		if done.Dirty {
+			todo = "Commit it and get"
+		}
+		result.say(`The work is %s. %s it into the main branch; until then the owner reads "not merged".`, whereabouts(&done), todo)
 	}
 	return result, nil
 }
 
+func (t Tasks) describeClosure(task *ledger.Item, held string, explanation advice.Text) Result {
+	done, mark, sign := task.End, t.Proofs.Mark(task), "☑️"
+	if mark == proof.Earned {
+		sign = "✅"
+	}
+	result := resultFor(task, "is closed: %s. The owner sees %s.%s", labels(mark, task), sign, held)
+	result.say("%s", explanation)
+	result.Outcome = done.ProofResult
+	result.ProofFile = done.ProofFile
+	switch {
+	case done.ProofFile == "":
+	case done.Force:
+		result.say("The %s.", done.Why)
+	default:
+		result.say("The proof is in %s.", t.proofPath(done.ProofFile))
+	}
+	return result
+}
+
+// checkDone refuses a done whose arguments do not go together. Its advice fits the task.
+func checkDone(task *ledger.Item, in DoneInput) error {
+	switch {
+	case !in.Force && len(in.Proof) == 0:
+		given := advice.Say("%s with a command, url:, msg: or human:", advice.Flag("proof"))
+		if task.Verify != "" {
+			given = advice.Say("%s", advice.Flag("proof", "verify"))
+		}
+		return ledger.Refuse("a task closes with a proof that ulika runs: add %s. With none, %s %s closes on word, and the owner sees that",
+			given, advice.Switch("force"), whyFlag())
+	case in.Force && blank(in.Why):
+		return ledger.Refuse("closing on word needs its reason; add %s", whyFlag())
+	case in.Tokens < 0 || in.Minutes < 0:
+		return ledger.Refuse("%s and %s cannot be negative", advice.Flag("tokens"), advice.Flag("minutes"))
+	}
+	return nil
+}
+
 // proofsOf returns what must pass, or refuses evidence that could not be enough.
 func (t Tasks) proofsOf(task *ledger.Item, in DoneInput) ([]proof.Proof, error) {
-	if err := mustBeOpen(task, ledger.Task); err != nil {
+	if err := cmp.Or(mustBeOpen(task, ledger.Task), checkDone(task, in)); err != nil {
 		return nil, err
 	}
 	var proofs []proof.Proof

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -18,7 +17,6 @@ import (
 	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/internal/work/store"
-	"ulika/internal/work/testrunner"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 	"ulika/templates"
@@ -33,6 +31,7 @@ type Tasks struct {
 	Tokens    tokens.Meter
 	Checker   proof.Checker
 	Write     func() templates.Writer
+	Owner     int64
 	OwnerChat int64
 	Feed      bool   // the agent has a chat of its own, and sends its receipts there
 	Dir       string // the workspace, for transcripts
@@ -231,11 +230,13 @@ func checkVerify(check, verify, expect string) error {
 	case !p.Repeatable():
 		return ledger.Refuse("%s takes a command or url:; give %s: to %s when the work is finished",
 			advice.Flag("verify"), p.Form, advice.Run("done", advice.ID("ID"), advice.Flag("proof", "P")))
-	case p.Form == proof.Command && testrunner.Named(p.Target): // its exit code is the check
-	case p.Extra == "" && proof.Fingerprint(check, expect) == "" && !strings.EqualFold(expect, proof.ExitOnly):
+	case p.Form == proof.Command && proof.CheckOf(p.Target).Usable() != nil:
+		return ledger.Refuse("%s cannot be used: %v", advice.Flag("verify"), proof.CheckOf(p.Target).Usable())
+	case p.Form == proof.Command && proof.CheckOf(p.Target).Runner: // its exit code is the check
+	case p.Extra == "" && proof.Expect(check, expect).IsZero() && !strings.EqualFold(expect, proof.ExitCodeOnly):
 		return ledger.Refuse(`nothing ties %s to the check: put a "quoted text" or a name=value in %s, `+
 			"or add %s (or %s if the exit code is the check)",
-			advice.Flag("verify"), advice.Flag("check"), advice.Flag("expect", "TEXT"), advice.Flag("expect", proof.ExitOnly))
+			advice.Flag("verify"), advice.Flag("check"), advice.Flag("expect", "TEXT"), advice.Flag("expect", proof.ExitCodeOnly))
 	}
 	return nil
 }
@@ -263,18 +264,15 @@ func howChecked(src, check, verify, expect string) advice.Text {
 
 // whatIsSought says what a verify must do: pass, show some text, or only exit 0.
 func whatIsSought(check, verify, expect string) string {
-	fingerprint := proof.Fingerprint(check, expect)
-	if p, err := proof.Parse(verify); err == nil && p.Form == proof.URL {
-		fingerprint = cmp.Or(p.Extra, fingerprint)
-	}
-	// A test runner is held to a text only if expect names one, or if it is make, whose targets may do anything.
-	needsText := fingerprint != "" && (expect != "" || strings.HasPrefix(verify, "make"))
+	p, _ := proof.Parse(verify) // with none, only the check says what is sought
+	expected, parsed := proof.ExpectedOf(&ledger.Item{Check: check, Expect: expect}, p), proof.CheckOf(p.Target)
+	// The targets of make may do anything, so its output is held to a text unless it turns out to be a test runner's.
+	needsText := !expected.IsZero() && (proof.MustShow(parsed, expect, expected) || strings.HasPrefix(verify, "make"))
 	switch {
-	case testrunner.Named(verify) && !needsText:
+	case needsText:
+		return "shows " + strconv.Quote(text.Short(expected.String(), 80))
+	case parsed.Runner:
 		return "passes"
-	case fingerprint != "":
-		return "shows " + strconv.Quote(text.Short(fingerprint, 80))
-	default:
-		return "exits 0 (exit code only)"
 	}
+	return "exits 0"
 }

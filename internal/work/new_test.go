@@ -50,11 +50,12 @@ func TestIsAnchor(t *testing.T) {
 
 func TestWhatIsSought(t *testing.T) {
 	for _, test := range []struct{ check, verify, expect, want string }{
-		{"pay=ok", "cat pay", "", `shows "ok"`},
-		{"it works", "cat pay", "exit:0", "exits 0 (exit code only)"},
-		{"pay=ok", "go test ./...", "", "passes"},
+		{"pay=ok", "cat pay", "", `shows "pay=ok"`},
+		{"it works", "cat pay", "exit:0", "exits 0"},
+		{"pay=ok", "go test ./...", "", `shows "pay=ok"`},
+		{`"TestPay" passes`, "go test ./...", "", "passes"},
 		{"it works", "go test ./...", "PASS", `shows "PASS"`},
-		{"pay=ok", "make test", "", `shows "ok"`},
+		{"pay=ok", "make test", "", `shows "pay=ok"`},
 		{"it works", "make test", "", "passes"},
 	} {
 		if got := whatIsSought(test.check, test.verify, test.expect); got != test.want {

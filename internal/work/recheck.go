@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
+	"fmt"
+	"maps"
+	"slices"
 	"time"
 
-	"ulika/internal/sys/command"
+	"ulika/internal/sys/disk"
 	"ulika/internal/sys/text"
 	"ulika/internal/work/evidence"
 	"ulika/internal/work/executor"
 	"ulika/internal/work/projects"
+	"ulika/internal/work/testrunner"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 )
@@ -19,120 +22,180 @@ import (
 // recheckCount is how many closures one re-verification takes.
 const recheckCount = 3
 
-// Recheck runs the repeatable proofs of three closures again, side by side, and
-// returns the checked events that it wrote.
+// Recheck verifies three closures again, one after another, and returns the checked events that it wrote.
 func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
-	if err := t.Land(ctx, true); err != nil {
-		return nil, err
+	unlock, err := t.Disk.Lock(ctx, t.Trials.TurnDir, time.Second)
+	if errors.Is(err, disk.ErrBusy) { // runs that may share a port or a database take turns, and another has this one
+		return nil, nil
+	}
+	if err == nil {
+		defer unlock()
 	}
 	now := t.Now()
-	state, err := t.Recent(ctx)
+	state, view, err := t.recheckable(ctx)
 	if err != nil {
 		return nil, err
 	}
-	view, _ := t.view(state, "") // the caller's own project is never refused
-	view = view.Only(func(it *ledger.Item) bool { return !state.Stopped(it.Project()) })
-	pool, tasks := proof.Pool(state, now), proof.Sample(proof.Pool(view, now), recheckCount, t.Random)
-	if len(tasks) == 0 {
-		return nil, nil
+	t.Projects.Fetch(ctx, proof.Pool(view, now), now)
+	if err := t.Land(ctx, true); err != nil {
+		return nil, err
 	}
-	verdicts, errs := make([]proof.Verdict, len(tasks)), make([]error, len(tasks))
-	reasons := make([]string, len(tasks))
-	var scope ledger.Scope
-	var group sync.WaitGroup
-	for i, task := range tasks {
-		scope.IDs = append(scope.IDs, task.ID)
-		group.Go(func() {
-			place := t.Projects.Nowhere(ledger.TooSlow)
-			if !tooSlow(task) {
-				place = t.Projects.Holding(ctx, task)
-			}
-			verdicts[i], reasons[i], errs[i] = t.checkAgain(ctx, task, place)
-		})
+	if state, view, err = t.recheckable(ctx); err != nil {
+		return nil, err
 	}
-	if group.Wait(); errors.Is(ctx.Err(), context.Canceled) {
-		return nil, ctx.Err() // ulika was stopped, which says nothing about the closures
-	}
-	written, err := t.Update(context.WithoutCancel(ctx), scope, func(state *ledger.State) (events []ledger.Event, _ error) {
-		for i, was := range tasks {
-			if task, v := state.Same(was), verdicts[i]; task != nil && task.Closed() && task.End.Key() == was.End.Key() {
-				checked := task.Event(ledger.NewChecked(v.Outcome, v.File, v.Detail))
-				checked.Of, checked.Pool, checked.What = was.End.Key(), len(pool), text.If(v.Outcome == proof.Unknown, reasons[i])
-				events = append(events, checked)
-			}
+	var written []ledger.Event
+	var errs []error
+	memo, pool := evidence.Memo{}, len(proof.Pool(state, now))
+	for _, was := range proof.Sample(proof.Pool(view, now), recheckCount, t.Random) {
+		checked, err := t.checkAgain(ctx, was, memo)
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return written, ctx.Err() // ulika was stopped, which says nothing about the closure
 		}
-		return events, nil
-	})
-	return written, errors.Join(append(errs, err)...)
+		checked.Of = was.End.Key()
+		checked.Pool = pool
+		events, unwritten := t.Revisit(context.WithoutCancel(ctx), was, func(_ *ledger.State, task *ledger.Item) []ledger.Event {
+			if !task.Closed() || task.End.Key() != was.End.Key() {
+				return nil
+			}
+			return []ledger.Event{task.Event(checked)}
+		})
+		written = append(written, events...)
+		errs = append(errs, err, unwritten)
+	}
+	return written, errors.Join(errs...)
 }
 
-// checkAgain runs a closure's repeatable proofs where they can change nothing of the user's.
-// If they could not be checked, why may be one of the ledger's reasons.
-func (t Tasks) checkAgain(ctx context.Context, task *ledger.Item, place projects.Place) (_ proof.Verdict, why string, _ error) {
-	checker, closure := t.checkerIn(place, task), evidence.Closure{Sandboxed: task.End.Sandboxed}
-	switch {
-	case !t.Trials.Copies: // the user wants no older code run
-	case !task.End.Dirty:
-		closure.Commit = task.End.Commit
-	case task.Landed != nil:
-		closure.Commit = task.Landed.Commit
+// recheckable returns the recent tasks, and those of them that the caller may check now.
+func (t Tasks) recheckable(ctx context.Context) (state, view *ledger.State, err error) {
+	if state, err = t.Recent(ctx); err != nil {
+		return nil, nil, err
 	}
+	view, _ = t.view(state, "") // the caller's own project is never refused
+	return state, view.Only(func(it *ledger.Item) bool { return !state.Stopped(it.Project()) }), nil
+}
+
+// checkAgain runs a closure's repeatable proofs where they can change nothing of the user's, and leaves a proof file.
+func (t Tasks) checkAgain(ctx context.Context, task *ledger.Item, memo evidence.Memo) (ledger.Event, error) {
+	holding := projects.Holding{Place: t.Projects.Nowhere(ledger.TooSlow)}
+	if !tooSlow(task) {
+		holding = t.Projects.Holding(ctx, task)
+	}
+	checker := t.checkerIn(holding.Place, task)
+	var worst evidence.Standing
+	var runs map[evidence.Purpose]evidence.Run
 	var findings []proof.Finding
+	var red string
 	for _, p := range proof.Repeatable(task) {
-		var finding proof.Finding
-		reason := place.Missing
-		if p.Form == proof.Command && place.Missing == "" {
-			finding, reason = t.Trials.site(checker.Runner, p).Again(ctx, closure, func(runner executor.Executor) proof.Finding {
-				elsewhere := checker
-				elsewhere.Runner = runner
-				return elsewhere.Try(ctx, task, p)
-			})
-		} else if finding = checker.Try(ctx, task, p); p.Form == proof.URL && finding.Withheld {
-			reason = ledger.NeedsTrust
+		standing, closure := t.standing(ctx, task, p, holding, memo)
+		findings = append(findings, findingOf(standing, closure, p))
+		if standing.Red && holding.OnMain {
+			red = cmp.Or(closure.Runs[evidence.Today].Finding.Detail, closure.Runs[evidence.Today].Finding.Reason)
 		}
-		finding.Proof = p
-		findings, why = append(findings, finding), cmp.Or(why, reason)
-		if finding.Outcome == proof.Fail {
+		if runs == nil || proof.Worse(standing.Result, worst.Result) {
+			worst, runs = standing, closure.Runs
+		}
+		if standing.Result == proof.Fail {
 			break
 		}
 	}
 	verdict, err := checker.Record(task, findings, t.Now())
-	return verdict, why, err
+	if err == nil {
+		annotate(checker, verdict.File, holding, worst.By, runs)
+	}
+	checked := ledger.NewChecked(verdict.Outcome, verdict.File, verdict.Detail)
+	checked.Commit = holding.Commit
+	checked.Red = red
+	checked.Stale = holding.Stale
+	checked.Date = holding.Seen
+	if verdict.Outcome == proof.Unknown {
+		checked.SetWhyUnchecked(cmp.Or(holding.Missing, worst.Why))
+	}
+	return checked, err
+}
+
+// standing has evidence.JudgeAgain give its verdict on one proof of a closure.
+func (t Tasks) standing(
+	ctx context.Context, task *ledger.Item, p proof.Proof, holding projects.Holding, memo evidence.Memo,
+) (evidence.Standing, evidence.Closure) {
+	checker, closure := t.checkerIn(holding.Place, task), t.closureOf(task, p)
+	if p.Form != proof.Command || holding.Missing != "" {
+		return evidence.Settle(closure, func(evidence.Purpose) evidence.Run {
+			run := evidence.RunOf(asItWasJudged(task, checker.Try(ctx, task, p)))
+			if run.Finding.Withheld && checker.Runner.Held == "" {
+				run.Lacks = ledger.NeedsTrust
+			}
+			return run
+		})
+	}
+	closure.Narrowed = !task.End.Sandboxed
+	closure.Uncommitted = holding.Uncommitted && !task.End.Outside
+	closure.WorkRemains = holding.WorkRemains
+	target := evidence.Target{Commit: holding.Commit}
+	if t.Trials.Copies && !task.End.Outside {
+		target.Control = holding.Control
+	}
+	site := t.Trials.site(checker.Runner, p)
+	site.Git = holding.Git
+	key := fmt.Sprint(task.Expect, proof.ExpectedOf(task, p))
+	return site.Again(ctx, closure, target, memo, key, againTrier(ctx, checker, task, p))
+}
+
+func (t Tasks) closureOf(task *ledger.Item, p proof.Proof) evidence.Closure {
+	closure := evidence.Closure{Earned: t.Proofs.Mark(task) == proof.Earned}
+	if closure.Earned && p.Text == task.Verify {
+		closure.Tests = task.End.Names
+	}
+	return closure
+}
+
+func againTrier(ctx context.Context, checker proof.Checker, task *ledger.Item, p proof.Proof) evidence.Trier {
+	return func(_ evidence.Purpose, runner executor.Executor) proof.Finding {
+		checker.Runner = runner
+		return asItWasJudged(task, checker.Try(ctx, task, p))
+	}
+}
+
+// asItWasJudged keeps a closure of an earlier release from falling for a stricter rule: then a value counted under any name.
+func asItWasJudged(task *ledger.Item, f proof.Finding) proof.Finding {
+	expected := proof.ExpectedOf(task, f.Proof)
+	ranThrough := f.Code == 0 || f.Code/100 == 2 && f.Proof.Form == proof.URL
+	onlyUnnamed := expected.Name != "" && text.Holds(f.Output, expected.Value) && !text.Holds(f.Output, expected.Name)
+	if f.Outcome == proof.Fail && ranThrough && onlyUnnamed && !task.End.Outside {
+		f.Outcome = proof.Unknown
+	}
+	return f
+}
+
+// findingOf returns the run that decided, with the verdict in place of its own outcome.
+func findingOf(standing evidence.Standing, closure evidence.Closure, p proof.Proof) proof.Finding {
+	finding := closure.Runs[standing.By].Finding
+	finding.Proof = p
+	switch {
+	case standing.Result == proof.OK && finding.Outcome != proof.OK:
+		finding.Reason += ", but the task's own tests pass"
+		finding.Detail = ""
+	case standing.Result == proof.Unknown && finding.Outcome == proof.Fail:
+		finding.Reason += ", but " + ledger.ExplainUnchecked(standing.Why)
+	case standing.Test != "":
+		finding.Detail = text.Short(testrunner.Title(standing.Test), 120)
+	}
+	finding.Outcome = standing.Result
+	return finding
+}
+
+// annotate adds to a proof file the commit, and the other runs behind its verdict.
+func annotate(checker proof.Checker, file string, holding projects.Holding, decided evidence.Purpose, runs map[evidence.Purpose]evidence.Run) {
+	if holding.Commit != "" {
+		_ = checker.Annotate(file, fmt.Sprintf("the run above is %s, at commit %s", decided, holding.Commit)) // the verdict holds without it
+	}
+	for _, purpose := range slices.Sorted(maps.Keys(runs)) {
+		if purpose != decided {
+			_ = checker.Annotate(file, string(purpose), runs[purpose].Finding)
+		}
+	}
 }
 
 // tooSlow reports whether a closure's proofs took more than a tick has to spare for them.
 func tooSlow(task *ledger.Item) bool {
 	return time.Duration(task.End.Seconds)*time.Second > 3*time.Minute
-}
-
-// Land notes which closures have reached their project's main branch, and which
-// should have by now. Only with prove set does it run a proof to find out.
-func (t Tasks) Land(ctx context.Context, prove bool) error {
-	state, err := t.Read(ctx, ledger.Scope{})
-	if err != nil {
-		return err
-	}
-	view, _ := t.view(state, "") // the caller's own project is never refused
-	for _, task := range view.Only((*ledger.Item).AwaitsMerge).All("") {
-		var prover projects.Prover
-		if prove && !tooSlow(task) && !state.Stopped(task.Project()) {
-			prover = func(ctx context.Context, place projects.Place) command.Outcome {
-				verdict, _, _ := t.checkAgain(ctx, task, place) // it holds with no proof file too
-				return command.Outcome(verdict.Outcome)
-			}
-		}
-		commit, judged := t.Projects.Landing(ctx, task, prover)
-		e := ledger.NewLanded(commit)
-		if commit == "" {
-			if e = ledger.NewUnmerged(); !judged || task.Unmerged != nil || t.Now().Sub(task.End.TS) < ledger.MergeWithin {
-				continue
-			}
-			e.Branch = t.Projects.BranchNow(ctx, task)
-		}
-		e.Of = task.End.Key()
-		if _, err := t.Revisit(ctx, task, func(_ *ledger.State, task *ledger.Item) []ledger.Event { return []ledger.Event{task.Event(e)} }); err != nil {
-			return err
-		}
-	}
-	return nil
 }

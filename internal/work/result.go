@@ -82,10 +82,17 @@ func unproved(it *ledger.Item, verdict proof.Verdict, file string, retry advice.
 		result.say("%s gives it longer.", advice.Flag("timeout", "10m"))
 	} else {
 		if verdict.Detail != "" && verdict.Detail != verdict.Reason {
-			result.say("It began: %s", verdict.Detail)
+			result.say("%s: %s", detailLead(verdict.Finding), verdict.Detail)
 		}
-		result.say("%s", verdict.Advice)
+		result.say("%s", rightsAdvice(verdict.Finding))
 	}
 	result.say("%s, then run %s again. The output is in %s", remedy, retry, file)
 	return result, &Unproved{Unknown: unknown, result: result}
+}
+
+func detailLead(f proof.Finding) string {
+	if f.FirstFailure() != "" {
+		return "It fails in"
+	}
+	return "It says"
 }

@@ -9,6 +9,7 @@ import (
 
 	"ulika/internal/sys/text"
 	"ulika/internal/work/store"
+	"ulika/internal/work/testrunner"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 )
@@ -107,9 +108,9 @@ func describeTask(records store.Store, state *ledger.State, task *ledger.Item) s
 	status := state.Status(task, now)
 	switch status {
 	case ledger.StatusNotMerged:
-		return "closed, " + labels(records.Proofs.Grade(task), task) + ", not merged: " + whereabouts(task.End)
+		return "closed, " + labels(records.Proofs.Mark(task), task) + ", not merged: " + whereabouts(task.End)
 	case ledger.StatusClosed:
-		return "closed, " + labels(records.Proofs.Grade(task), task)
+		return "closed, " + labels(records.Proofs.Mark(task), task)
 	case ledger.StatusPutOff:
 		return "put off by the owner until " + task.Later.In(now.Location()).Format("Mon 02.01 15:04")
 	case ledger.StatusWaiting:
@@ -202,15 +203,18 @@ func whyReopened(task *ledger.Item) string {
 	return cause
 }
 
-// labels describes a closure's grade in the words of the card.
-func labels(grade proof.Grade, task *ledger.Item) string {
-	words := grade.Labels()
+// labels describes a closure's mark.
+func labels(mark proof.Mark, task *ledger.Item) string {
+	words := []string{mark.Label()}
+	if names := task.End.Names; len(names) > 0 && mark == proof.Earned {
+		words[0] += " by " + text.Short(testrunner.Title(names[0]), 80)
+	}
 	if tests := task.End.Tests; tests == 1 {
 		words = append(words, "1 test")
 	} else if tests > 1 {
 		words = append(words, fmt.Sprintf("%d tests", tests))
 	}
-	if task.Rejection != nil && grade.Shortfall != proof.NothingChanged {
+	if task.Rejection != nil && mark != proof.NothingChanged {
 		words = append(words, "rejected before")
 	}
 	return strings.Join(words, ", ")

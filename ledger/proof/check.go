@@ -1,11 +1,12 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"ulika/internal/sys/command"
 	"ulika/internal/sys/git"
@@ -35,10 +36,10 @@ type Finding struct {
 	Output  string
 	OnWord  bool      // it passes although nothing could be looked at
 	Date    time.Time // when the message of a msg: or human: proof was written
+	Sender  Sender    // of a human: proof
 
 	Suite    bool // a test runner printed the output
-	Tests    int  // that it counted as passed
-	NoTests  bool // it ran none
+	Report   testrunner.Report
 	TimedOut bool
 
 	Withheld  bool // ulika did not let it start
@@ -80,7 +81,7 @@ func (c Checker) Check(ctx context.Context, it *ledger.Item, proofs []Proof, now
 
 // Run runs a command for its effect, judges it by its exit code, and leaves a proof file.
 func (c Checker) Run(ctx context.Context, it *ledger.Item, command string, now time.Time) (Verdict, error) {
-	finding := judge(c.Runner.Shell(ctx, command), "")
+	finding := judge(c.Runner.Shell(ctx, command), Expected{})
 	finding.Proof = Proof{Form: Command, Target: command, Text: command}
 	return c.Record(it, []Finding{finding}, now)
 }
@@ -99,92 +100,66 @@ func (c Checker) check(ctx context.Context, it *ledger.Item, p Proof) Finding {
 	if c.Chat == nil && (p.Form == Message || p.Form == Human) {
 		return found(Unknown, "", "there is no record of messages to look in")
 	}
-	var result command.Result
 	switch p.Form {
 	case URL:
-		result = c.Runner.Get(ctx, p.Target)
+		return judge(c.Runner.Get(ctx, p.Target), ExpectedOf(it, p))
 	case Commit:
 		return c.commit(ctx, p)
 	case Message:
 		return c.sent(it, p)
 	case Human:
 		return c.received(p)
-	default:
-		result = c.Runner.Shell(ctx, p.Target)
 	}
-	if report, isSuite := testrunner.Read(result.Output); isSuite && p.Form == Command {
-		if it.Expect == "" && testrunner.Named(p.Target) { // the exit code is the check, whatever is quoted in it
-			return judgeSuite(judge(result, ""), report)
-		}
-		return judgeSuite(judgeOutput(result, it, p), report)
-	}
-	return judgeOutput(result, it, p)
+	return c.command(ctx, it, p)
 }
 
-// judgeOutput looks for what the item's check names.
-func judgeOutput(result command.Result, it *ledger.Item, p Proof) Finding {
-	fingerprint := fingerprintOf(it, p)
-	finding := judge(result, fingerprint)
-	switch name, value := expectedBy(it.Check); {
-	case finding.Outcome != OK:
-	case it.Expect == "" && p.Extra == "" && contradicts(result.Output, it.Check):
-		finding.Outcome = Fail
-		finding.Reason = fmt.Sprintf("%s, but the output does not give %s the value %q", result.Reason, name, value)
-	case name != "" && value == fingerprint && !strings.Contains(finding.Detail, name):
-		finding.Detail = text.Short(name+"="+value, maxDetail)
-	case !strings.ContainsFunc(finding.Detail, unicode.IsLetter): // a bare number tells the owner nothing
-		finding.Detail = text.If(fingerprint != "", text.Short(it.Check, maxDetail))
-	}
-	return finding
-}
-
-// judgeSuite holds a finding against what its test runner reported.
-func judgeSuite(f Finding, report testrunner.Report) Finding {
-	switch f.Suite, f.Tests = true, report.Passed; {
-	case f.TimedOut:
-	case report.None:
-		f.Outcome, f.NoTests, f.Reason = Unknown, true, f.Reason+", but no test ran"
-	case report.Failed && f.Outcome == OK:
-		f.Outcome, f.Reason = Fail, f.Reason+", but the test runner reports a failure"
-	}
-	f.Detail = "" // a runner's first line says nothing
-	return f
-}
-
-// fingerprintOf returns what this proof must show: a page may name its own text.
-func fingerprintOf(it *ledger.Item, p Proof) string {
-	if p.Form == URL && p.Extra != "" {
-		return p.Extra
-	}
-	return Fingerprint(it.Check, it.Expect)
-}
-
-func judge(result command.Result, fingerprint string) Finding {
-	f := Finding{Outcome: string(result.Outcome), Reason: result.Reason, Code: result.Code, Output: result.Output}
-	f.Detail, f.TimedOut = text.FirstLine(result.Output), result.Cause == "timeout"
-	f.Withheld, f.Sandboxed, f.Advice = result.Cause == command.Withheld, result.Sandboxed, result.Advice
-	if result.Elsewhere != "" {
-		f.Detail = "→ " + result.Elsewhere
-	} else if strings.HasPrefix(result.Reason, "HTTP") && (result.Outcome != command.OK || strings.HasPrefix(f.Detail, "<")) {
-		f.Detail = result.Reason
+// judge holds what a command or a request gave against what is expected of it.
+func judge(result command.Result, expected Expected) Finding {
+	f := Finding{
+		Outcome:   string(result.Outcome),
+		Reason:    result.Reason,
+		Detail:    detailOf(result),
+		Code:      result.Code,
+		Output:    result.Output,
+		TimedOut:  result.Cause == "timeout",
+		Withheld:  result.Cause == command.Withheld,
+		Sandboxed: result.Sandboxed,
+		Advice:    result.Advice,
 	}
 	switch {
-	case result.Outcome != command.OK || fingerprint == "":
-	case text.Holds(result.Output, fingerprint):
-		f.Reason, f.Detail = fmt.Sprintf("%s, found %q", result.Reason, fingerprint), fingerprint
-		for line := range strings.Lines(result.Output) {
-			if line = text.OneLine(line); text.Holds(line, fingerprint) && len(line) <= 60 && !strings.Contains(line, "<") {
-				f.Detail = line
-				break
-			}
-		}
+	case result.Outcome != command.OK || expected.IsZero():
+	case expected.In(result.Output):
+		f.Reason += fmt.Sprintf(", found %q", expected)
+		f.Detail = expected.shownIn(result.Output)
 	case result.Cut:
-		f.Outcome, f.Reason = Unknown, fmt.Sprintf("%s, but %q is not in the first 1 MiB of the output", result.Reason, fingerprint)
+		f.Outcome = Unknown
+		f.Reason += fmt.Sprintf(", but %q is not in the part of the output that is read", expected)
 	default:
-		f.Outcome, f.Reason = Fail, fmt.Sprintf("%s, but %q is not in the output", result.Reason, fingerprint)
+		f.Outcome = Fail
+		f.Reason += fmt.Sprintf(", but %q is not in the output", expected)
 	}
 	f.Detail = text.Short(f.Detail, maxDetail)
 	return f
+}
+
+// detailOf returns the line that says most about a result.
+func detailOf(result command.Result) string {
+	first := text.FirstLine(result.Output)
+	switch {
+	case result.Elsewhere != "":
+		return "→ " + result.Elsewhere
+	case strings.HasPrefix(result.Reason, "HTTP") && (result.Outcome != command.OK || strings.HasPrefix(first, "<")):
+		return result.Reason
+	case result.Outcome != command.OK:
+		return cmp.Or(testrunner.FirstError(result.Output), first)
+	}
+	return first
+}
+
+// Worse reports whether one outcome is worse than another: a failure is worst, and then no verdict.
+func Worse(outcome, than string) bool {
+	order := []string{OK, Unknown, Fail}
+	return slices.Index(order, outcome) > slices.Index(order, than)
 }
 
 func found(outcome, output, format string, args ...any) Finding {

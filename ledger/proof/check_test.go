@@ -59,10 +59,10 @@ func TestHowAProofIsParsed(t *testing.T) {
 func TestWhatAVerdictSays(t *testing.T) {
 	origin := &ledger.Event{TS: noon(), ChatID: "5"}
 	for proofs, want := range map[string]string{ // the outcome, how many ran, and the reason
-		"ok pay=ok":                          `ok 1 ran, found "ok"`,
-		"ok pay=down":                        `fail 1 ran, but "ok" is not in the output`,
-		"ok pay=down db=ok":                  `fail 1 ran, but the output does not give pay the value "ok"`,
-		"ok and so on…":                      `unknown 1 ran, but "ok" is not in the first 1 MiB of the output`,
+		"ok pay=ok":                          `ok 1 ran, found "pay=ok"`,
+		"ok pay=down":                        `fail 1 ran, but "pay=ok" is not in the output`,
+		"ok pay=down db=ok":                  `fail 1 ran, but "pay=ok" is not in the output`,
+		"ok and so on…":                      `unknown 1 ran, but "pay=ok" is not in the part of the output that is read`,
 		"ok ok; msg:5/4; unknown; ok pay=ok": "unknown 4 message 5/4 is not on file as sent",
 		"unknown; fail ok; ok ok":            "fail 2 ran",
 		"msg:5/1; ok ok":                     "ok 2 sent at 2026-08-04T12:00:00Z",
@@ -130,33 +130,32 @@ func closed(t *testing.T, more string, fields ...[2]string) *ledger.State {
 	return state
 }
 
-func TestTheGradeOfAClosure(t *testing.T) {
+func TestTheMarkOfAClosureStoredWithNone(t *testing.T) {
 	files := Files{Dir: t.TempDir()}
 	if err := os.WriteFile(files.Dir+"/p", nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	const verify = `,"verify":"ls"`
-	for fields, want := range map[[2]string]Grade{
-		{verify, ""}:                                             {},
-		{verify, `,"force":true`}:                                {OnWord: true},
-		{verify, `,"proof_result":"fail"`}:                       {OnWord: true},
-		{verify, `,"proof_file":"gone"`}:                         {OnWord: true},
-		{verify + `,"expect":"exit:0"`, ""}:                      {ExitOnly: true},
-		{"", `,"proof":"ls"`}:                                    {OwnCheck: true},
-		{"", `,"proof":"git:abcdef0"`}:                           {OwnCheck: true, ExitOnly: true},
-		{"", `,"proof":"ls","proofs":["human:5/1 yes"]`}:         {},
-		{"", `,"proof":"msg:5/1","date":"2026-08-04T10:59:00Z"`}: {},
-		{"", `,"proof":"msg:5/1","date":"2026-08-04T10:58:59Z"`}: {PassedBefore: true},
-		{`,"anchor":"msg:5/1"`, `,"proof":"msg:5/1"`}:            {PassedBefore: true},
+	for fields, want := range map[[2]string]Mark{
+		{verify, ""}:                                             Earned,
+		{verify, `,"force":true`}:                                OnWord,
+		{verify, `,"proof_result":"fail"`}:                       OnWord,
+		{verify, `,"proof_file":"gone"`}:                         OnWord,
+		{verify + `,"expect":"exit:0"`, ""}:                      ExitOnly,
+		{"", `,"proof":"ls"`}:                                    OwnCheck,
+		{"", `,"proof":"git:abcdef0"`}:                           OwnCheck,
+		{"", `,"proof":"ls","proofs":["human:5/1 yes"]`}:         Earned,
+		{"", `,"proof":"msg:5/1","date":"2026-08-04T10:59:00Z"`}: Earned,
+		{"", `,"proof":"msg:5/1","date":"2026-08-04T10:58:59Z"`}: PassedBefore,
+		{`,"anchor":"msg:5/1"`, `,"proof":"msg:5/1"`}:            PassedBefore,
 	} {
-		if got := files.Grade(closed(t, "", fields).All(ledger.Task)[0]); got != want ||
-			got.Proved() != (!want.OnWord && !want.OwnCheck) {
+		if got := files.Mark(closed(t, "", fields).All(ledger.Task)[0]); got != want {
 			t.Errorf("%s: got %+v", fields, got)
 		}
 	}
 	amended := closed(t, `{"ts":"2026-08-04T11:30:00Z","ev":"amend","id":"M-1","check":"a=2"}`,
 		[2]string{verify}).All(ledger.Task)[0]
-	if got := files.Grade(amended); got != (Grade{CheckChanged: true}) || got.Proved() {
+	if got := files.Mark(amended); got != CheckChanged {
 		t.Errorf("amended: got %+v", got)
 	}
 }

@@ -15,9 +15,9 @@ func Example() {
 		log.Fatal(err)
 	}
 	for _, p := range proofs {
-		fmt.Println(p.Form, p.Target, "must show", proof.Fingerprint(task.Check, task.Expect))
+		fmt.Println(p.Form, p.Target, "must show", proof.ExpectedOf(task, p))
 	}
 	// Output:
-	// cmd ./health must show ok
-	// url https://shop.example/health must show ok
+	// cmd ./health must show pay=ok
+	// url https://shop.example/health must show pay=ok
 }

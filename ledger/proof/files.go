@@ -56,8 +56,12 @@ func (f Files) Read(name string) string {
 // Record writes the proof file of some findings. The Verdict holds even if that fails.
 func (c Checker) Record(it *ledger.Item, findings []Finding, now time.Time) (Verdict, error) {
 	f := c.Files
-	severity := map[string]int{Unknown: 1, Fail: 2}
-	worst := slices.MaxFunc(findings, func(a, b Finding) int { return severity[a.Outcome] - severity[b.Outcome] })
+	worst := findings[0]
+	for _, finding := range findings {
+		if Worse(finding.Outcome, worst.Outcome) {
+			worst = finding
+		}
+	}
 	verdict := Verdict{Finding: worst, All: findings}
 	var body strings.Builder
 	fmt.Fprintf(&body, "%s: %s\ntime: %s\nresult: %s\n", it.Label, text.Short(c.Runner.Secrets.Blank(it.Title), 200),

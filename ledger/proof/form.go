@@ -3,20 +3,13 @@
 package proof
 
 import (
-	"fmt"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
 
 	"ulika/internal/sys/command"
 	"ulika/internal/sys/secret"
 	"ulika/internal/sys/text"
 	"ulika/ledger"
 )
-
-// ExitOnly as a task's expect says that the exit code is the whole check.
-const ExitOnly = "exit:0"
 
 // A Form is a kind of proof.
 type Form string
@@ -83,6 +76,9 @@ func Parse(written string) (Proof, error) {
 // can be run again.
 func (p Proof) Repeatable() bool { return p.Form == Command || p.Form == URL }
 
+// IsMessage reports whether the proof is a message that was sent or received.
+func (p Proof) IsMessage() bool { return p.Form == Message || p.Form == Human }
+
 // SplitMessage reads "<chat>/<id>".
 func SplitMessage(ref string) (chat, id string, ok bool) {
 	chat, id = cut(ref, "/")
@@ -93,55 +89,4 @@ func SplitMessage(ref string) (chat, id string, ok bool) {
 func cut(s, separator string) (string, string) {
 	before, after, _ := strings.Cut(s, separator)
 	return strings.TrimSpace(before), strings.TrimSpace(after)
-}
-
-// Fingerprint returns what a proof's output must hold: expect, else the quoted
-// part of check, else the value of a name=value in check. It is "" when there is
-// none, or when expect is ExitOnly.
-func Fingerprint(check, expect string) string {
-	if strings.EqualFold(expect, ExitOnly) {
-		return ""
-	} else if expect != "" {
-		return expect
-	}
-	_, value := expectedBy(check)
-	return value
-}
-
-// These are compiled at first use, since most runs of ulika need neither.
-var (
-	quotation = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("\"([^\"]+)\"|«([^»]+)»|“([^”]+)”|„([^“]+)“|`([^`]+)`|" +
-			"(?:^|[\\s=])['‘]([^'’]+)['’](?:$|[\\s.,;:!?)])")
-	})
-	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\pL\pN_]+) ?={1,2} ?([^\s=]*[^\s=.,;:!?)])`) })
-)
-
-// expectedBy returns the quoted part of a check, else the two sides of its name=value.
-func expectedBy(check string) (name, value string) {
-	if strings.ContainsAny(check, "\"«“„`'‘") {
-		for i, found := range quotation().FindStringSubmatch(check) {
-			if found = strings.TrimSpace(found); i > 0 && found != "" {
-				return "", found
-			}
-		}
-	}
-	if found := assignment().FindStringSubmatch(check); found != nil {
-		return found[1], found[2]
-	}
-	return "", ""
-}
-
-// contradicts reports whether an output gives the check's name another value, as
-// pay=down db=ok does for pay=ok, where the fingerprint belongs to another name.
-func contradicts(output, check string) bool {
-	name, value := expectedBy(check)
-	if name == "" || strings.TrimSpace(output) == name+"="+value {
-		return false
-	}
-	named := regexp.MustCompile(`(?:^|[^\pL\pN_])`+name+`(?: ?={1,2}|":) ?["']?`).FindAllStringIndex(output, -1)
-	return len(named) > 0 && !slices.ContainsFunc(named, func(at []int) bool {
-		after, begins := strings.CutPrefix(output[at[1]:], value)
-		return begins && text.Holds(fmt.Sprintf("%s%.2s", value, after), value) // two more characters show whether it ends there
-	})
 }

@@ -15,6 +15,7 @@ type FiledMessage struct {
 	Date   time.Time
 	Failed bool // the same text is among the failed sends
 	Bot    bool // a bot wrote it
+	Sender Sender
 }
 
 // A Chat finds messages by "<chat>/<id>". It returns nil for one that is not on file.
@@ -65,7 +66,9 @@ func (c Checker) received(p Proof) Finding {
 		return found(Fail, words, "the quote is not in that message")
 	}
 	finding := found(OK, words, "a person wrote it at %s", message.Date.Format(time.RFC3339))
-	finding.Detail, finding.Date = sentence(words, quote), message.Date
+	finding.Detail = sentence(words, quote)
+	finding.Date = message.Date
+	finding.Sender = message.Sender
 	return finding
 }
 

@@ -2,7 +2,6 @@ package proof
 
 import (
 	"ulika/internal/sys/secret"
-	"ulika/internal/work/testrunner"
 	"ulika/ledger"
 )
 
@@ -10,11 +9,11 @@ import (
 // All secrets look alike once they are blanked, so finding it shows nothing, and neither does missing it.
 func (c Checker) expectsSecret(it *ledger.Item, finding Finding, p Proof) bool {
 	ranThrough := p.Form == Command && finding.Code == 0 || p.Form == URL && finding.Code/100 == 2
-	if !ranThrough || finding.Suite && it.Expect == "" && testrunner.Named(p.Target) {
+	if !ranThrough || finding.Suite && !MustShow(CheckOf(p.Target), it.Expect, ExpectedOf(it, p)) {
 		return false
 	}
 	whole, _, _ := c.Runner.Vault.Whole(p.Target) // it has run, so this machine has it
 	blank := c.Runner.Secrets.And(whole).Blank
 	p.Extra = blank(p.Extra)
-	return secret.Marked(fingerprintOf(&ledger.Item{Check: blank(it.Check), Expect: blank(it.Expect)}, p))
+	return secret.Marked(ExpectedOf(&ledger.Item{Check: blank(it.Check), Expect: blank(it.Expect)}, p).Value)
 }

@@ -30,8 +30,8 @@ func TestAZeroCheckerPassesNothing(t *testing.T) {
 
 func TestAnOpenTaskIsNotProved(t *testing.T) {
 	task := &ledger.Item{Type: ledger.Task, Verify: "true"}
-	if grade := (Files{}).Grade(task); grade != (Grade{OnWord: true}) {
-		t.Errorf("the grade is %+v", grade)
+	if mark := (Files{}).Mark(task); mark != OnWord {
+		t.Errorf("the mark is %s", mark)
 	}
 	if proofs := Repeatable(task); len(proofs) != 1 || proofs[0].Target != "true" {
 		t.Errorf("the proofs are %+v", proofs)

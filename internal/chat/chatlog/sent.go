@@ -122,6 +122,7 @@ func (l Log) Received(ref string) (found *proof.FiledMessage, err error) {
 	err = disk.Records(l.Journal(), 0, func(message chat.Message, _ int64) error {
 		if message.Ref() == ref && message.Attached != chat.Reaction {
 			found = &proof.FiledMessage{Text: message.Text, Date: message.Date, Bot: message.From.Bot()}
+			found.Sender = proof.Sender{ID: message.From.ID, Username: message.From.Username, Name: message.From.Name}
 		}
 		return nil
 	})

@@ -154,14 +154,12 @@ func (t tally) countClosure(task *ledger.Item) {
 	if week.Start.IsZero() {
 		return
 	}
-	grade := t.proofs.Grade(task)
+	mark := t.proofs.Mark(task)
 	week.Closed++
-	if grade.Proved() {
+	if mark == proof.Earned {
 		week.Proved++
 	}
-	for _, label := range grade.Labels() {
-		t.Labels[label]++
-	}
+	t.Labels[mark.Label()]++
 }
 
 func (t tally) countDecisions(ask *ledger.Item) {

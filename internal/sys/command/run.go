@@ -68,6 +68,9 @@ type Runner struct {
 	Gently  bool       // asks a program to stop a moment before killing it, so that it can remove its locks
 	Quick   bool       // the program mostly ends at once, so it gets a guard only if it has not
 
+	// Interpreter is the shell with its options; /bin/sh when nil.
+	Interpreter []string
+
 	Insecure bool // Get takes any certificate
 	// MayReach, if set, can refuse Get a host by the address that it turns out to have.
 	MayReach func(host string, address netip.Addr) error
@@ -86,7 +89,11 @@ func (r Runner) ShellUnder(ctx context.Context, wrapper []string, command string
 	if r.StandIn != nil {
 		return r.StandIn(command)
 	}
-	result := r.Exec(ctx, nil, append(slices.Clone(wrapper), "/bin/sh", "-c", command)...)
+	interpreter := r.Interpreter
+	if interpreter == nil {
+		interpreter = []string{"/bin/sh"}
+	}
+	result := r.Exec(ctx, nil, slices.Concat(wrapper, interpreter, []string{"-c", command})...)
 	result.Stdout = r.blank(result.Stdout)
 	if gaveNoVerdict(command, result.Code) {
 		result.Outcome = Unknown

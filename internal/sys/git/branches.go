@@ -84,15 +84,64 @@ func (r Repo) paths(ctx context.Context, args ...string) ([]string, error) {
 
 // Uncommitted returns the files that differ from the last commit: those that git tracks, and the new ones.
 func (r Repo) Uncommitted(ctx context.Context) (tracked, untracked []string, err error) {
-	entries, err := r.paths(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+	tracked, untracked, _, err = r.status(ctx, "--ignored=no")
+	return tracked, untracked, err
+}
+
+func (r Repo) status(ctx context.Context, whichIgnored string) (tracked, untracked, ignored []string, err error) {
+	entries, err := r.paths(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", whichIgnored)
 	for _, entry := range entries {
-		if path, isNew := strings.CutPrefix(entry, "?? "); isNew {
+		switch state, path := entry[:2], entry[3:]; {
+		case state == "!!":
+			ignored = append(ignored, path)
+		case state != "??":
+			tracked = append(tracked, path)
+		case !strings.HasSuffix(path, "/"): // a folder is another repository or worktree, which is no change to this one
 			untracked = append(untracked, path)
-		} else {
-			tracked = append(tracked, entry[3:])
 		}
 	}
-	return tracked, untracked, err
+	return tracked, untracked, ignored, err
+}
+
+// BranchPoint returns the newest commit that HEAD shares with one of some tips, or "".
+func (r Repo) BranchPoint(ctx context.Context, tips []string) (base string) {
+	for _, tip := range tips {
+		if parted := r.MergeBase(ctx, tip, "HEAD"); base == "" || r.Contains(ctx, parted, base) {
+			base = parted
+		}
+	}
+	return base
+}
+
+// Newest returns those of some commits that none of the others contains, the latest first.
+func (r Repo) Newest(ctx context.Context, commits []string) []string {
+	if len(commits) < 2 {
+		return commits
+	}
+	independent, err := r.git(ctx, append([]string{"merge-base", "--independent"}, commits...)...)
+	tips := strings.Fields(independent)
+	if err != nil {
+		return commits
+	}
+	if len(tips) == 1 {
+		return tips
+	}
+	byDate, err := r.git(ctx, append([]string{"rev-list", "--no-walk=sorted"}, tips...)...)
+	if err != nil {
+		return tips
+	}
+	return strings.Fields(byDate)
+}
+
+// Touching returns the first commits of a line of history, since one commit, that changed some files. The oldest comes first.
+func (r Repo) Touching(ctx context.Context, since, tip string, files []string, most int) []string {
+	args := []string{"rev-list", "--first-parent", "--reverse", tip}
+	if r.Resolve(ctx, since) != "" {
+		args = append(args, "^"+since)
+	}
+	listed, _ := r.with("GIT_LITERAL_PATHSPECS=1").git(ctx, slices.Concat(args, []string{"--"}, files)...) // what git cannot show is not there
+	commits := strings.Fields(listed)
+	return commits[:min(len(commits), most)]
 }
 
 // Changed returns the files that differ between two commits.

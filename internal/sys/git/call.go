@@ -39,7 +39,7 @@ func (r Repo) call(ctx context.Context, stdout io.Writer, args ...string) comman
 // startsNoProgram knows the frequent calls that no config can make run anything. They are spared the sandbox's cost.
 func startsNoProgram(args []string) bool {
 	switch subcommand(args) {
-	case "rev-parse", "symbolic-ref", "merge-base", "for-each-ref", "ls-tree", "config", "var", "merge-file", "init":
+	case "rev-parse", "rev-list", "symbolic-ref", "merge-base", "for-each-ref", "ls-tree", "config", "var", "merge-file", "init":
 		return true
 	case "cat-file":
 		return !slices.Contains(args, "--filters")

@@ -18,8 +18,9 @@ var ErrNoRepository = errors.New("this is not a git repository; run `git init` t
 
 // A Repo runs git in one folder.
 type Repo struct {
-	runner command.Runner
-	limits Limits
+	runner   command.Runner
+	limits   Limits
+	alsoSees []string
 
 	rules  []sandbox.Rule // what a call may do in the sandbox, besides reading
 	locks  bool           // it takes locks in the git folder

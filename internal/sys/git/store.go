@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"ulika/internal/sys/disk"
@@ -35,6 +36,26 @@ func (r Repo) OnOrigin(ctx context.Context, sha string) (bool, error) {
 	branch, err := store.git(ctx, "for-each-ref", "--count=1", "--contains", full, "refs/heads")
 	return branch != "", err
 }
+
+// ErrNoOrigin means that there is nothing to fetch.
+var ErrNoOrigin = errors.New("git has no remote called origin; run `git remote add origin URL`")
+
+// Fetched returns the repository's Store as the last fetch left it, if there was one.
+func (r Repo) Fetched(ctx context.Context) (Store, bool) {
+	store, err := r.store(ctx)
+	return store, err == nil && disk.Exists(filepath.Join(store.runner.Dir, "HEAD"))
+}
+
+// Seeing returns the Repo with a Store's commits in sight, by their hashes. Nothing is written into the repository.
+func (r Repo) Seeing(store Store) Repo {
+	objects := filepath.Join(store.runner.Dir, "objects")
+	r = r.with("GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(objects)).allowed(sandbox.Read, objects)
+	r.alsoSees = []string{objects}
+	return r
+}
+
+// AlsoSees returns the folders of objects that Seeing has added.
+func (r Repo) AlsoSees() []string { return r.alsoSees }
 
 // FetchOrigin brings the repository's Store up to date, and returns it.
 func (r Repo) FetchOrigin(ctx context.Context) (Store, error) {
@@ -85,7 +106,7 @@ func (r Repo) store(ctx context.Context) (Store, error) {
 	urls, _ := r.git(ctx, "config", "--get-all", "remote.origin.url") // it fails if there is none
 	url, _, _ := strings.Cut(urls, "\n")
 	if url == "" {
-		return Store{}, errors.New("git has no remote called origin; run `git remote add origin URL`")
+		return Store{}, ErrNoOrigin
 	}
 	url = absoluteURL(url, checkout.Root, home)
 	dir := filepath.Join(home, ".cache", "ulika", "remotes", disk.Name(checkout.Common+"\n"+url), "store.git")

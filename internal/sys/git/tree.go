@@ -20,15 +20,15 @@ func (r Repo) Files(ctx context.Context) ([]string, error) {
 	return slices.Compact(paths), err
 }
 
-// Ignored returns what git ignores. A folder that is ignored whole is one path, which ends in a slash.
-func (r Repo) Ignored(ctx context.Context) (ignored []string, err error) {
-	entries, err := r.paths(ctx, "status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all")
-	for _, entry := range entries {
-		if path, ok := strings.CutPrefix(entry, "!! "); ok {
-			ignored = append(ignored, path)
-		}
-	}
-	return ignored, err
+// FilesAt returns the paths that a commit has.
+func (r Repo) FilesAt(ctx context.Context, commit string) ([]string, error) {
+	return r.paths(ctx, "ls-tree", "-r", "-z", "--name-only", "--full-tree", "--end-of-options", commit)
+}
+
+// Status returns the files that differ from the last commit, the new ones, and what git ignores.
+// A folder that is ignored whole is one path, which ends in a slash.
+func (r Repo) Status(ctx context.Context) (tracked, untracked, ignored []string, err error) {
+	return r.status(ctx, "--ignored=matching")
 }
 
 // Unwatched returns the submodules, and the files whose changes git has been told to overlook.
@@ -52,7 +52,7 @@ func (r Repo) Export(ctx context.Context, commit string, paths []string, to stri
 	if commit == "" || len(paths) == 0 {
 		return nil
 	}
-	had, err := r.paths(ctx, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", commit)
+	had, err := r.FilesAt(ctx, commit)
 	if err != nil {
 		return err
 	}
@@ -81,6 +81,30 @@ func (r Repo) Export(ctx context.Context, commit string, paths []string, to stri
 		}
 	}
 	return nil
+}
+
+// ExportAll writes a whole commit into a folder, with its index in the .git there. It returns the
+// symlinks among its files, and the commit of each submodule, whose folders stay empty.
+func (r Repo) ExportAll(ctx context.Context, commit, to string) (links []string, submodules map[string]string, err error) {
+	r = r.with("GIT_INDEX_FILE="+filepath.Join(to, ".git", "index")).allowed(sandbox.Write, to)
+	plain := settings("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false")
+	if _, err := r.git(ctx, append(plain, "read-tree", commit)...); err != nil {
+		return nil, nil, err
+	}
+	if _, err := r.git(ctx, append(plain, "checkout-index", "--all", "--force", "--prefix="+to+"/")...); err != nil {
+		return nil, nil, err
+	}
+	entries, err := r.paths(ctx, "ls-tree", "-r", "-z", "--full-tree", "--end-of-options", commit)
+	submodules = map[string]string{}
+	for _, entry := range entries {
+		about, path, _ := strings.Cut(entry, "\t")
+		if strings.HasPrefix(about, "120000 ") {
+			links = append(links, path)
+		} else if pinned, isSubmodule := strings.CutPrefix(about, "160000 commit "); isSubmodule {
+			submodules[path] = pinned
+		}
+	}
+	return links, submodules, err
 }
 
 // Arrivals sorts the commits that HEAD has gained since one, newest first, into those that were

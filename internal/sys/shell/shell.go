@@ -13,6 +13,7 @@ import (
 type Call struct {
 	Assignments []string // NAME=value, for those before the program
 	Words       []string // the program and its arguments; none if the command only assigns
+	Context
 }
 
 // Program returns the name of the program without its folder, or "" if the command only assigns.
@@ -31,11 +32,13 @@ func Calls(script string) ([]Call, error) {
 		return nil, err
 	}
 	src := source(script)
+	contexts := contextsOf(src, file)
 	var calls []Call
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.CallExpr:
 			call := src.call(node)
+			call.Context = contexts[node]
 			calls = append(calls, call)
 			if inner := call.innerScript(); inner != "" {
 				innerCalls, _ := Calls(inner) // the outer script is valid even if this one is not

@@ -2,133 +2,148 @@ package evidence
 
 import (
 	"context"
-	"os"
+	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"ulika/internal/sys/disk"
 	"ulika/internal/work/executor"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 )
 
-// A Closure is what a re-verification needs to know of the run that closed a task.
-type Closure struct {
-	Sandboxed bool
-	Commit    string // one that has the work, or ""
+// A Target says what a closure is verified against.
+type Target struct {
+	Commit  string // a clean copy is made of this; with none, of the checkout as it stands
+	Control string // the commit that closed it, or ""
 }
 
-// Again runs a closure's check with nobody watching: in a copy, or outside git in the folder, read-only.
-// It fails only if the failure is the work's. Otherwise it could not be checked, and why is one of the ledger's reasons.
-func (s Site) Again(ctx context.Context, closure Closure, try func(executor.Executor) proof.Finding) (f proof.Finding, why string) {
+// A Memo has the runs of one re-verification, so that a command runs once for each commit.
+type Memo map[string]Run
+
+// A recheck gathers what JudgeAgain needs for one command of one closure.
+type recheck struct {
+	Site
+	Target
+	copier *copier // nil outside git
+	tests  Changes // since the closing
+}
+
+// Again verifies a closure with nobody watching: in copies, or outside git in its folder, read-only.
+// key tells apart the checks that judge one command's output differently.
+func (s Site) Again(ctx context.Context, closure Closure, target Target, memo Memo, key string, try Trier) (Standing, Closure) {
 	rights, _ := s.Runner.Rights(ctx, s.Command)
-	runner := s.Runner
-	runner.ReadOnly = true
-	var copier *copier
+	closure.Narrowed = closure.Narrowed && rights == executor.Sandboxed
+	closure.LooksOutside = s.NeedsTrust()
+	r := recheck{Site: s, Target: target}
 	if rights != executor.Withheld && s.whyNoCopy(ctx) == "" {
-		var err error
-		if copier, err = s.newCopier(ctx); err == nil {
-			defer copier.close()
-			copier.withUnknown, copier.withOutput = true, true
-			runner, err = copier.make(ctx, Changes{}, nil)
-		}
+		copier, err := s.newCopier(ctx)
 		if err != nil {
-			return notChecked(proof.Finding{Code: -1}, "the copy could not be made: "+err.Error()), ledger.NotInCopy
+			return Settle(closure, func(Purpose) Run { return notMade(err) })
 		}
+		defer copier.close()
+		copier.withUnknown = true
+		copier.withOutput = target.Commit == "" || !s.Check.Runner // a build of other code could pass for this commit's
+		copier.withUntracked = target.Control == ""                // no control would show that it needs them
+		r.copier = copier
+		r.compareTests(ctx, &closure)
 	}
-	f = try(runner)
-	seen := failure{
-		sandboxed: f.Sandboxed, narrowed: f.Sandboxed && !closure.Sandboxed, outside: s.NeedsTrust(),
-		leftOut: copier != nil && copier.leftOut, refused: complainsOfRights(f.Output), wrongValue: f.Code == 0 && strings.TrimSpace(f.Output) != "",
-	}
-	switch {
-	case f.Outcome == proof.OK || f.TimedOut || s.Runner.Held != "":
-		return f, ""
-	case f.Withheld, f.Outcome == proof.Unknown && seen.narrowed && seen.outside:
-		return f, ledger.NeedsTrust
-	case f.Outcome == proof.Unknown:
-		return f, ""
-	}
-	if copier != nil && closure.Commit != "" && (seen.narrowed || seen.doubt() != "") {
-		if then, err := copier.makeAt(ctx, closure.Commit); err == nil {
-			seen.control = OutcomeOf(try(then))
+	closure.HasControl = r.copier != nil && target.Control != ""
+	return Settle(closure, func(purpose Purpose) Run { return r.run(ctx, purpose, memo, key, try) })
+}
+
+// Settle makes the runs that JudgeAgain asks for, and returns its verdict with those runs.
+func Settle(closure Closure, run func(Purpose) Run) (Standing, Closure) {
+	closure.Runs = map[Purpose]Run{}
+	for {
+		standing := JudgeAgain(closure)
+		if standing.Needs == "" {
+			return standing, closure
 		}
+		closure.Runs[standing.Needs] = run(standing.Needs)
 	}
-	switch why = seen.doubt(); why {
-	case ledger.NeedsTrust:
-		return notChecked(f, f.Reason+", but it was closed outside the sandbox, and nothing shows that it can pass in there"), why
-	case ledger.NotInCopy:
-		return notChecked(f, f.Reason+", but here it cannot write to, or lacks, files that it had when it was closed"), why
+}
+
+// HoldsAt reports how a closure's own tests do on one commit: proof.OK, Fail or Unknown.
+func (s Site) HoldsAt(ctx context.Context, closure Closure, commit string, try Trier) string {
+	if s.whyNoCopy(ctx) != "" {
+		return proof.Unknown
 	}
-	return f, ""
-}
-
-func notChecked(f proof.Finding, reason string) proof.Finding {
-	f.Outcome, f.Reason = proof.Unknown, reason
-	return f
-}
-
-// A failure is what is known of a closure's check that has failed in ulika's own run.
-type failure struct {
-	sandboxed  bool
-	narrowed   bool    // it had passed outside the sandbox
-	outside    bool    // it looks as if it asks the outside world
-	leftOut    bool    // the copy lacks something that git ignores
-	refused    bool    // its output complains of a right that it lacks
-	wrongValue bool    // it ran through, and printed something else
-	control    Outcome // under the same conditions, at the commit that closed it
-}
-
-// doubt returns why ulika's own arrangements may be the cause, or "" if the closure has fallen.
-func (f failure) doubt() string {
-	switch {
-	case f.control == Passed:
-		return ""
-	case f.narrowed && (f.control != "" || f.outside || f.refused || !f.wrongValue):
-		return ledger.NeedsTrust
-	case f.refused, f.leftOut && (f.sandboxed || !f.outside):
-		return ledger.NotInCopy
-	}
-	return ""
-}
-
-// complainsOfRights looks for how programs, SQLite and sudo among them, report a read-only folder or a fence.
-func complainsOfRights(output string) bool {
-	output = strings.ToLower(output)
-	return slices.ContainsFunc([]string{
-		"read-only file system", "readonly database", "unable to open database file", "operation not permitted",
-		"device or resource busy", "no new privileges", "owned by uid 0",
-	}, func(complaint string) bool { return strings.Contains(output, complaint) })
-}
-
-// NeedsTrust reports whether the check, or a script that it calls, looks as if it cannot work in the sandbox.
-func (s Site) NeedsTrust() bool {
-	for file := range s.own().named {
-		if info, err := os.Stat(s.path(file)); err == nil && (isScript(file) || info.Mode()&0o100 != 0) {
-			if script, _ := disk.Text(s.path(file)); executor.NeedsTrust(string(script)) { // one that is too large is no script
-				return true
-			}
-		}
-	}
-	return executor.NeedsTrust(s.Command)
-}
-
-// makeAt makes the copy as a commit has it.
-func (c *copier) makeAt(ctx context.Context, commit string) (executor.Executor, error) {
-	repo := c.Git(c.Root)
-	committed, err := repo.Changed(ctx, commit, "HEAD")
+	copier, err := s.newCopier(ctx)
 	if err != nil {
-		return c.Runner, err
+		return proof.Unknown
 	}
-	changed, untracked, err := repo.Uncommitted(ctx)
+	defer copier.close()
+	copier.withUnknown = true
+	run := recheck{Site: s, Target: Target{Commit: commit}, copier: copier}.run(ctx, Today, Memo{}, "", try)
+	switch {
+	case closure.holdsIn(run):
+		return proof.OK
+	case run.Lacks != "" || run.Incomplete || run.Finding.Outcome != proof.Fail:
+		return proof.Unknown
+	}
+	return proof.Fail
+}
+
+func (r *recheck) compareTests(ctx context.Context, closure *Closure) {
+	if r.Commit == "" || r.Control == "" || r.Commit == r.Control {
+		return
+	}
+	tests, err := r.testsBetween(ctx, r.Control, r.Commit, filepath.Join(r.copier.scratch, "tests"))
 	if err != nil {
-		return c.Runner, err
+		return // today's tests are all that can be run
 	}
-	files := slices.Compact(slices.Sorted(slices.Values(slices.Concat(committed, changed, untracked))))
-	then := Changes{old: filepath.Join(c.scratch, "commit")}
-	if err := repo.Export(ctx, commit, files, then.was("")); err != nil {
-		return c.Runner, err
+	r.tests = tests
+	closure.TestsChanged = len(tests.withOldTests()) > 0
+	spelled := tests.spellings()
+	closure.TestsPresent = !slices.ContainsFunc(closure.Tests, spelled.removed)
+}
+
+func (r recheck) run(ctx context.Context, purpose Purpose, memo Memo, key string, try Trier) Run {
+	commit, attempt := r.Commit, string(purpose)
+	var files overlay
+	switch purpose {
+	case AtClosing:
+		commit, attempt = r.Control, string(Today)
+	case AsItWas, AsItWasAgain:
+		files, attempt = r.tests.withOldTests(), attempt+r.Control
 	}
-	return c.make(ctx, then, files)
+	key = strings.Join([]string{key, r.Root, r.Folder, r.Command, commit, attempt, fmt.Sprint(r.Control == "")}, "\x00")
+	if run, made := memo[key]; made {
+		return run
+	}
+	runner, err := r.prepare(ctx, commit, files)
+	if err != nil {
+		return notMade(err)
+	}
+	run := RunOf(try(purpose, runner))
+	run.Incomplete = r.copier != nil && r.copier.leftOut
+	if run.Outcome != Passed {
+		run.Lacks = r.lackOf(ctx, run.Finding)
+		run.MissesName = run.Report.Broken || complains(run.Finding.Output, missingNames)
+	}
+	memo[key] = run
+	return run
+}
+
+func (r recheck) prepare(ctx context.Context, commit string, files overlay) (executor.Executor, error) {
+	switch {
+	case r.copier == nil:
+		runner := r.Runner
+		runner.ReadOnly = true
+		return runner, nil
+	case commit == "":
+		return r.copier.make(ctx, nil)
+	}
+	return r.copier.makeAt(ctx, commit, files)
+}
+
+func notMade(err error) Run {
+	run := Run{Lacks: ledger.NotInCopy}
+	if errors.Is(err, errNoFolder) {
+		run.Lacks = ledger.NoFolder
+	}
+	run.Finding = proof.Finding{Outcome: proof.Unknown, Code: -1, Reason: "the copy could not be made: " + err.Error()}
+	return run
 }

@@ -2,88 +2,110 @@ package evidence
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+	"golang.org/x/mod/modfile"
 
 	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
+	"ulika/internal/work/check"
+	"ulika/internal/work/testrunner"
 )
 
-// Changes are the files of a site that the agent has changed since a start.
+// Changes are the files that differ between two states of a site.
 type Changes struct {
-	Roles   map[string]role
-	Foreign bool // other people's commits came in too
+	files   map[string]change
+	site    Site
+	own     check.Files
+	now     string // the folder with the later state
+	scratch string // has each file as it was, unless it is new
 
-	foreignOwn bool // and changed a script that the command runs
-
-	site Site
-	own  ownFiles
-	old  string // a folder with each file as it was, unless it is new
+	othersChangedScript bool // other people's commits changed a script that the command runs
 }
 
-// Since finds the changes, and keeps the files as they were in a scratch folder. With no start,
-// what is uncommitted counts as changed.
-func (s Site) Since(ctx context.Context, start Start, scratch string) (Changes, error) {
-	c := Changes{Roles: map[string]role{}, site: s, own: s.own(), old: scratch}
-	commits, candidates, err := s.survey(ctx)
-	if err != nil {
-		return c, err
+// A change is what happened to one file.
+type change struct {
+	role         check.Role
+	work, tests  bool   // a Rust file can have both
+	edited       bool   // a test that was there may be weaker now
+	withoutWork  string // the file with the work taken out
+	withOldTests string // the file with its tests as they were
+}
+
+func (s Site) newChanges(now, scratch string) Changes {
+	return Changes{files: map[string]change{}, site: s, own: s.files(), now: now, scratch: scratch}
+}
+
+func (c Changes) was(file string) string { return filepath.Join(c.scratch, "was", file) }
+
+func (c Changes) is(file string) string { return filepath.Join(c.now, file) }
+
+func isRust(file string) bool { return path.Ext(file) == ".rs" }
+
+// add sorts a changed file into work and tests.
+func (c Changes) add(file string) error {
+	ch := change{role: c.own.Role(file)}
+	if c.narrowsModule(file) {
+		ch.role = check.Setting
 	}
-	candidates = slices.AppendSeq(candidates, maps.Keys(start.Loose))
-	if start.Root == "" && !s.inGit() {
-		return c, nil // nothing is known of how it stood
-	}
-	foreign := map[string][]string{}
-	for folder, head := range commits {
-		since, known := start.Commits[folder]
-		if !known || since == head {
-			continue
+	_, absent := os.Lstat(c.was(file))
+	isNew := absent != nil
+	switch ch.role {
+	case check.Work:
+		if isRust(file) {
+			return c.addRust(file)
 		}
-		repo := s.Git(s.path(folder))
-		own, others, err := repo.Arrivals(ctx, since, filepath.Join(start.Root, folder), s.path(folder))
-		touched, unread := repo.Touched(ctx, own)
-		if err := cmp.Or(err, unread); err != nil {
-			return c, err
+		ch.work = true
+		ch.withoutWork = c.was(file)
+	case check.Test, check.Fixture:
+		ch.tests = true
+		ch.edited = !isNew && (ch.role == check.Fixture || !c.onlyAddsTests(file))
+		// New data weakens no test, nor does a new file that the command has been waiting for.
+		if !isNew || ch.role == check.Test && !c.own.Named[file] {
+			ch.withOldTests = c.was(file)
 		}
-		for _, file := range touched {
-			candidates = append(candidates, path.Join(folder, file))
-		}
-		if foreign[folder] = others; len(others) > 0 {
-			theirs, err := repo.Touched(ctx, others)
-			if err != nil {
-				return c, err
-			}
-			c.Foreign = true
-			c.foreignOwn = c.foreignOwn || slices.ContainsFunc(theirs, func(file string) bool {
-				file = path.Join(folder, file)
-				return c.own.names(file) && c.own.roleOf(file) == test
-			})
-			foreign[folder] = slices.DeleteFunc(others, func(commit string) bool { // one on top of the work has the work in it
-				return len(own) > 0 && repo.Contains(ctx, commit, own[len(own)-1])
-			})
-		}
-	}
-	slices.Sort(candidates)
-	candidates = slices.DeleteFunc(slices.Compact(candidates), func(file string) bool { return s.Ours(s.path(file)) && !c.own.named[file] })
-	if err := c.restoreOld(ctx, start, commits, foreign, candidates); err != nil {
-		return c, err
-	}
-	for _, file := range candidates {
-		if start.changed(file, s.path(file), c.was(file)) {
-			if c.Roles[file] = c.own.roleOf(file); c.narrowsModule(file) {
-				c.Roles[file] = test
-			}
+	case check.Setting:
+		if !isNew || !c.own.Named[file] {
+			ch.withOldTests = c.was(file)
 		}
 	}
-	return c, nil
+	c.files[file] = ch
+	return nil
+}
+
+func (c Changes) onlyAddsTests(file string) bool {
+	before, wasText := linesOf(c.was(file))
+	after, isText := linesOf(c.is(file))
+	return wasText && isText && onlyAddsTests(before, after)
+}
+
+// addRust splits a source file that may have tests in it.
+func (c Changes) addRust(file string) error {
+	beforeLines, wasText := linesOf(c.was(file))
+	afterLines, isText := linesOf(c.is(file))
+	before, after := splitRust(beforeLines), splitRust(afterLines)
+	ch := change{work: true, withoutWork: c.was(file)}
+	if !wasText || !isText || slices.Equal(before.only(true), after.only(true)) {
+		c.files[file] = ch
+		return nil
+	}
+	ch.work = !slices.Equal(meaningful(before.only(false)), meaningful(after.only(false)))
+	ch.tests = true
+	ch.edited = !onlyAddsTests(before.only(true), after.only(true))
+	ch.withoutWork = filepath.Join(c.scratch, "without-work", file)
+	ch.withOldTests = filepath.Join(c.scratch, "old-tests", file)
+	c.files[file] = ch
+	return cmp.Or(
+		disk.Disk{}.Overwrite(ch.withoutWork, []byte(before.withTestsOf(after))),
+		disk.Disk{}.Overwrite(ch.withOldTests, []byte(after.withTestsOf(before))),
+	)
 }
 
 // narrowsModule reports whether a changed go.mod takes packages out of ./..., as a new one inside
@@ -93,101 +115,114 @@ func (c Changes) narrowsModule(file string) bool {
 		return false
 	}
 	if disk.Exists(c.was(file)) {
-		return ignoreDirectives(c.was(file)) != ignoreDirectives(c.site.path(file))
+		return !slices.Equal(ignoredByModule(c.was(file)), ignoredByModule(c.is(file)))
 	}
 	for folder := path.Dir(file); folder != "."; {
-		if folder = path.Dir(folder); disk.Exists(c.site.path(path.Join(folder, "go.mod"))) {
+		folder = path.Dir(folder)
+		if disk.Exists(c.site.path(path.Join(folder, "go.mod"))) {
 			return true
 		}
 	}
 	return false
 }
 
-func ignoreDirectives(goMod string) string {
+func ignoredByModule(goMod string) (folders []string) {
 	content, _ := disk.Text(goMod) // one that was removed ignores nothing
-	return strings.Join(regexp.MustCompile(`(?m)^\s*ignore\s*(?:\([^)]*\)|.*)`).FindAllString(string(content), -1), "\n")
+	module, err := modfile.ParseLax(goMod, content, nil)
+	if err != nil {
+		return nil
+	}
+	for _, ignore := range module.Ignore {
+		folders = append(folders, ignore.Path)
+	}
+	return folders
 }
 
-func (c Changes) was(file string) string { return filepath.Join(c.old, "was", file) }
-
-// restoreOld writes files as they were at the start, with what other people's commits have done to them since.
-func (c Changes) restoreOld(ctx context.Context, start Start, commits map[string]string, foreign map[string][]string, files []string) error {
-	byFolder := map[string][]string{}
-	for _, file := range files {
-		folder := ""
-		for submodule := range commits {
-			if strings.HasPrefix(file, submodule+"/") && len(submodule) > len(folder) {
-				folder = submodule
-			}
-		}
-		byFolder[folder] = append(byFolder[folder], strings.TrimPrefix(strings.TrimPrefix(file, folder), "/"))
-	}
-	for folder, head := range commits {
-		since, known := start.Commits[folder]
-		if !known {
-			since = head
-		}
-		if err := c.site.Git(c.site.path(folder)).Export(ctx, since, byFolder[folder], c.was(folder)); err != nil {
-			return err
+// overlay returns the files for which a function names another version.
+func (c Changes) overlay(version func(file string, ch change) string) overlay {
+	files := overlay{}
+	for file, ch := range c.files {
+		if from := version(file, ch); from != "" {
+			files[file] = from
 		}
 	}
-	for file, loose := range start.Loose {
-		if saved := start.saved(file); saved != "" || loose.Absent {
-			if err := replaceFile(saved, c.was(file)); err != nil {
-				return err
-			}
-		}
-	}
-	for folder, others := range foreign {
-		if len(others) > 0 {
-			if err := c.addForeign(ctx, folder, start.Commits[folder], others[0], byFolder[folder]); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return files
 }
 
-// addForeign keeps other people's changes in the old versions, so that taking the work out leaves theirs in.
-func (c Changes) addForeign(ctx context.Context, folder, since, theirs string, files []string) error {
-	repo := c.site.Git(c.site.path(folder))
-	before, after := filepath.Join(c.old, "before", folder), filepath.Join(c.old, "after", folder)
-	if err := cmp.Or(repo.Export(ctx, repo.MergeBase(ctx, since, theirs), files, before), repo.Export(ctx, theirs, files, after)); err != nil {
-		return err
-	}
-	for _, file := range files {
-		old, from, to := c.was(path.Join(folder, file)), filepath.Join(before, file), filepath.Join(after, file)
-		if sameFile(from, to) {
-			continue
-		}
-		if sameFile(old, from) || repo.Replay(ctx, old, from, to) != nil {
-			if err := replaceFile(to, old); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+func (c Changes) withoutWork() overlay {
+	return c.overlay(func(_ string, ch change) string { return ch.withoutWork })
 }
 
-// files returns the changed files that have one of some roles.
-func (c Changes) files(roles ...role) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Roles)), func(file string) bool { return !slices.Contains(roles, c.Roles[file]) })
+func (c Changes) withOldTests() overlay {
+	return c.overlay(func(_ string, ch change) string { return ch.withOldTests })
 }
 
-// bending returns the changed tests that can bend one that was there. A new test or setting can, as
-// by skipping it. New data cannot, nor can a new file that the command has been waiting for.
-func (c Changes) bending() []string {
-	return slices.DeleteFunc(c.files(test, fixture), func(file string) bool {
-		_, err := os.Lstat(c.was(file))
-		return err != nil && (c.Roles[file] == fixture || c.own.named[file])
-	})
+func (c Changes) asBefore() overlay {
+	return c.overlay(func(file string, _ change) string { return c.was(file) })
+}
+
+// Names returns the changed files, in order.
+func (c Changes) Names() []string { return slices.Sorted(maps.Keys(c.files)) }
+
+// Own returns those of them that are the check's own.
+func (c Changes) Own() []string {
+	return keep(c.Names(), func(file string) bool { return c.files[file].tests || c.files[file].role != check.Work })
+}
+
+func (c Changes) summary() Summary {
+	s := Summary{Script: c.othersChangedScript, Wrote: c.spellings().added}
+	for file, ch := range c.files {
+		s.Work = s.Work || ch.work
+		s.Read = s.Read || ch.role == check.Read
+		s.Tests = s.Tests || ch.tests
+		s.Edited = s.Edited || ch.edited
+		s.Settings = s.Settings || ch.role == check.Setting
+		s.Script = s.Script || ch.role >= check.Test && c.own.Names(file)
+	}
+	return s
+}
+
+// spellings are the texts of the changed tests, in which a test's name is looked for.
+type spellings struct{ before, after string }
+
+func (c Changes) spellings() spellings {
+	var before, after []string
+	for file, ch := range c.files {
+		if ch.tests {
+			was, _ := linesOf(c.was(file)) // a binary file names no test
+			is, _ := linesOf(c.is(file))
+			before = append(before, was...)
+			after = append(after, is...)
+		}
+	}
+	return spellings{strings.Join(before, ""), strings.Join(after, "")}
+}
+
+func (s spellings) added(test string) bool {
+	name := testrunner.InSource(test)
+	return name != "" && text.Holds(s.after, name) && !text.Holds(s.before, name)
+}
+
+func (s spellings) removed(test string) bool { return spellings{s.after, s.before}.added(test) }
+
+// Size counts the lines that were added and removed.
+func (c Changes) Size() (added, removed int) {
+	for file := range c.files {
+		before, _ := linesOf(c.was(file)) // a binary file has no lines
+		after, _ := linesOf(c.is(file))
+		for _, hunk := range hunks(before, after) {
+			added += hunk.newTo - hunk.newFrom
+			removed += hunk.to - hunk.from
+		}
+	}
+	return added, removed
 }
 
 // Hash is the same for two states of a site only if the same files have changed in the same way.
 func (c Changes) Hash() uint64 {
 	sum := xxhash.New()
-	for _, file := range slices.Sorted(maps.Keys(c.Roles)) {
-		fmt.Fprintln(sum, file, describeFile(c.site.path(file)))
+	for _, file := range c.Names() {
+		fmt.Fprintln(sum, file, describeFile(c.is(file)))
 	}
 	return sum.Sum64()
 }

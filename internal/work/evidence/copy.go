@@ -58,13 +58,16 @@ type copier struct {
 	// withUnknown also gives a copy the ignored folders that may as well be a build's output as its input.
 	withUnknown bool
 	withOutput  bool // and those that are known to be its output
+	// withUntracked gives a copy of a commit the files that were never added to git.
+	withUntracked bool
 
 	// Of the latest copy.
-	copy       *executor.Copy
-	hasUnknown bool
-	leftOut    bool // something was too large to copy, and could not be shown safely
-	size       atomic.Int64
-	mu         sync.Mutex // for copy.Linked and leftOut, while files are copied side by side
+	copy         *executor.Copy
+	lacksUnknown bool // it lacks a folder that withUnknown would give it
+	lacksBuilt   bool // it lacks what a build has made
+	leftOut      bool // something was too large to copy, and could not be shown safely
+	size         atomic.Int64
+	mu           sync.Mutex // for copy.Linked and leftOut, while files are copied side by side
 
 	builds       string
 	unlockBuilds func()
@@ -84,11 +87,11 @@ func (s Site) whyNoCopy(ctx context.Context) string {
 
 // newCopier returns a copier with a scratch folder of its own. Call close afterwards.
 func (s Site) newCopier(ctx context.Context) (*copier, error) {
-	scratch, remove, err := disk.Scratch(disk.ForCopy)
+	scratch, remove, err := newScratch(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &copier{Site: s, scratch: disk.Real(scratch), remove: remove, copy: &executor.Copy{Layout: s.Runner.Layout(ctx, s.Command)}}, nil
+	return &copier{Site: s, scratch: scratch, remove: remove, copy: &executor.Copy{Layout: s.Runner.Layout(ctx, s.Command)}}, nil
 }
 
 func (c *copier) close() {
@@ -100,20 +103,28 @@ func (c *copier) close() {
 
 func (c *copier) root() string { return filepath.Join(c.scratch, "copy", filepath.Base(c.Root)) }
 
-// make copies the checkout afresh, with some changed files as they were, and returns what runs the check there.
-func (c *copier) make(ctx context.Context, changes Changes, reverted []string) (runner executor.Executor, err error) {
+// An overlay says which files of a copy come from elsewhere. Where there is nothing at a path, the file is left out.
+type overlay map[string]string
+
+// make copies the checkout as it stands, with an overlay, and returns what runs the check there.
+func (c *copier) make(ctx context.Context, files overlay) (executor.Executor, error) {
+	c.reset()
+	if err := c.copyRepository(ctx, "", files); err != nil {
+		return c.Runner, err
+	}
+	return c.finish(files)
+}
+
+func (c *copier) reset() {
 	disk.RemoveAll(c.root())
 	c.copy = &executor.Copy{Layout: c.copy.Layout, Dir: c.root(), Aids: filepath.Join(c.scratch, "python")}
 	c.size.Store(0)
-	skip := map[string]bool{}
-	for _, file := range reverted {
-		skip[file] = true
-	}
-	if err := c.copyRepository(ctx, "", skip); err != nil {
-		return runner, err
-	}
-	for _, file := range reverted {
-		if err := c.copyFile(changes.was(file), file); err != nil {
+	c.lacksUnknown, c.lacksBuilt, c.leftOut = false, false, false
+}
+
+func (c *copier) finish(files overlay) (runner executor.Executor, err error) {
+	for file, from := range files {
+		if err := c.copyFile(from, file); err != nil {
 			return runner, err
 		}
 	}
@@ -121,9 +132,15 @@ func (c *copier) make(ctx context.Context, changes Changes, reverted []string) (
 		return runner, err
 	}
 	runner = c.Runner
-	runner.Copy, runner.Dir = c.copy, c.translate(c.path(c.Folder))
+	runner.Copy = c.copy
+	runner.Dir = c.translate(c.path(c.Folder))
 	runner.Env, err = c.environment()
 	return runner, err
+}
+
+// incomplete reports whether the latest copy lacks something that the check might need. A test runner builds for itself.
+func (c *copier) incomplete() bool {
+	return c.leftOut || c.lacksUnknown || c.lacksBuilt && !c.Check.Runner
 }
 
 // makeFolder makes a folder in the copy. A link on the way there could lead a write out of it, and is refused.
@@ -139,52 +156,76 @@ func (c *copier) makeFolder(folder string) error {
 	return root.MkdirAll(cmp.Or(folder, "."), 0o700)
 }
 
-func (c *copier) copyRepository(ctx context.Context, folder string, skip map[string]bool) error {
+func (c *copier) copyRepository(ctx context.Context, folder string, skip overlay) error {
 	repo := c.Git(c.path(folder))
 	var files, ignored []string
 	var listing errgroup.Group
-	listing.Go(func() (err error) { files, err = repo.Files(ctx); return err })
-	listing.Go(func() (err error) { ignored, err = repo.Ignored(ctx); return err })
-	if err := cmp.Or(listing.Wait(), c.borrowHistory(ctx, folder)); err != nil {
+	listing.Go(func() (err error) {
+		files, err = repo.Files(ctx)
+		return err
+	})
+	listing.Go(func() (err error) {
+		_, _, ignored, err = repo.Status(ctx)
+		return err
+	})
+	if err := cmp.Or(listing.Wait(), c.borrowHistory(ctx, folder, "")); err != nil {
 		return err
 	}
-	var mu sync.Mutex
-	var nested []string
-	group, _ := errgroup.WithContext(ctx)
-	for some := range slices.Chunk(files, 1+len(files)/runtime.GOMAXPROCS(0)) {
+	nested := make([][]string, runtime.GOMAXPROCS(0))
+	var group errgroup.Group
+	for i, some := range slices.Collect(slices.Chunk(files, 1+len(files)/len(nested))) {
 		group.Go(func() (err error) {
-			made := "" // the folder of the last file, which the next one mostly shares
-			for _, file := range some {
-				file = path.Join(folder, file)
-				switch info, absent := os.Lstat(c.path(file)); {
-				case absent == nil && info.IsDir():
-					mu.Lock()
-					nested = append(nested, file)
-					mu.Unlock()
-				case absent != nil || skip[file] || kindOf(file) == cache:
-				case c.size.Add(info.Size()) > maxCopy:
-					return errors.New("the checkout has over 4 GiB of files that git does not ignore")
-				case info.Mode().IsRegular() && path.Dir(file) == made:
-					err = cmp.Or(err, ctx.Err(), copyRegular(c.path(file), filepath.Join(c.root(), file), info.Mode()))
-				default:
-					err, made = cmp.Or(err, ctx.Err(), c.copyFile(c.path(file), file)), path.Dir(file)
-				}
-			}
+			nested[i], err = c.copyFiles(ctx, folder, some, skip)
 			return err
 		})
 	}
 	err := group.Wait()
-	for _, inner := range nested {
-		if err == nil && git.Locate(c.path(inner)).Root == c.path(inner) { // a submodule, or a clone that lies here
-			err = c.copyRepository(ctx, inner, skip)
+	for _, inner := range slices.Concat(nested...) {
+		// A submodule, or a clone that lies here. Another agent's worktree is no part of this checkout.
+		if checkout := git.Locate(c.path(inner)); checkout.Root == c.path(inner) && checkout.Common != git.Locate(c.Root).Common {
+			err = cmp.Or(err, c.copyRepository(ctx, inner, skip))
 		}
 	}
+	return cmp.Or(err, c.shareAll(ctx, folder, ignored, skip))
+}
+
+// copyFiles copies some of a repository's files, and returns those that turn out to be folders.
+func (c *copier) copyFiles(ctx context.Context, folder string, files []string, skip overlay) (folders []string, err error) {
+	made := "" // the folder of the last file, which the next one mostly shares
+	for _, file := range files {
+		file = path.Join(folder, file)
+		info, absent := os.Lstat(c.path(file))
+		switch {
+		case absent == nil && info.IsDir():
+			folders = append(folders, file)
+		case absent != nil || skip[file] != "" || kindOf(file) == cache:
+		case c.size.Add(info.Size()) > maxCopy:
+			return nil, errors.New("the checkout has over 4 GiB of files that git does not ignore")
+		case info.Mode().IsRegular() && path.Dir(file) == made:
+			err = copyRegular(c.path(file), filepath.Join(c.root(), file), info.Mode())
+		default:
+			err = c.copyFile(c.path(file), file)
+			made = path.Dir(file)
+		}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+	}
+	return folders, nil
+}
+
+// shareAll brings what a repository ignores within the copy's reach, unless the copy has something of that name.
+func (c *copier) shareAll(ctx context.Context, folder string, ignored []string, skip overlay) error {
 	for _, entry := range ignored {
-		if file := path.Join(folder, entry); err == nil && !skip[file] && !c.Ours(c.path(file)) {
-			err = c.share(ctx, file)
+		file := path.Join(folder, entry)
+		if _, err := os.Lstat(filepath.Join(c.root(), file)); err == nil || skip[file] != "" || c.Ours(c.path(file)) {
+			continue
+		}
+		if err := c.share(ctx, file); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // copyFile puts a file in the copy. A symlink into the checkout stays in the copy. One that leaves it
@@ -235,26 +276,4 @@ func link(target, at string) error {
 	return cmp.Or(os.MkdirAll(filepath.Dir(at), 0o700), os.Symlink(target, at))
 }
 
-// borrowHistory makes the copy a repository that reads the user's objects, for a check that asks git where it is.
-func (c *copier) borrowHistory(ctx context.Context, folder string) error {
-	checkout, gitDir := git.Locate(c.path(folder)), filepath.Join(c.root(), folder, ".git")
-	repo, objects := c.Git(checkout.Root), filepath.Join(checkout.Common, "objects")
-	if c.copy.InPlace && disk.Within(c.Root, objects) { // the copy covers them
-		shown := c.path(path.Join(folder, ".git", "borrowed"))
-		c.copy.Mounts = append(c.copy.Mounts, executor.Mount{From: disk.Real(objects), At: shown})
-		objects = shown
-	}
-	head := cmp.Or(repo.Resolve(ctx, "HEAD"), "ref: refs/heads/main")
-	if branch := checkout.Branch(); branch != "" {
-		head = "ref: refs/heads/" + branch
-	}
-	files := disk.Disk{}
-	return errors.Join(
-		files.Overwrite(filepath.Join(gitDir, "HEAD"), []byte(head+"\n")),
-		files.Overwrite(filepath.Join(gitDir, "packed-refs"), repo.Refs(ctx)),
-		files.Overwrite(filepath.Join(gitDir, "objects/info/alternates"), []byte(objects+"\n")),
-		os.MkdirAll(filepath.Join(gitDir, "refs"), 0o700),
-		copyFile(filepath.Join(checkout.GitDir, "index"), filepath.Join(gitDir, "index")),
-		copyFile(filepath.Join(checkout.Common, "shallow"), filepath.Join(gitDir, "shallow")),
-	)
-}
+func oneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }

@@ -44,7 +44,7 @@ func BenchmarkCopy(b *testing.B) {
 	site := Site{Root: root, Git: func(dir string) git.Repo { return git.At(runner, dir) }, Ours: func(string) bool { return false }}
 	shop := &copier{Site: site, scratch: b.TempDir(), copy: &executor.Copy{}}
 	for b.Loop() {
-		_, err := shop.make(b.Context(), Changes{}, nil)
+		_, err := shop.make(b.Context(), nil)
 		must(err)
 		b.StopTimer()
 		for _, file := range []string{"src/part999/19.js", "node_modules/package999/49.js"} {

@@ -39,10 +39,11 @@ func (c *copier) share(ctx context.Context, file string) error {
 		return c.show(file, file)
 	case output && path.Base(file) == "target" && disk.Exists(filepath.Join(from, "..", "Cargo.toml")):
 		return c.keepBuilds(ctx, file)
-	case output && !c.withOutput:
+	case output && !c.withOutput, !info.IsDir() && isBuilt(file, info) && !c.withUnknown:
+		c.lacksBuilt = true
 		return nil
-	case (info.IsDir() || isBuilt(file, info)) && !c.withUnknown:
-		c.hasUnknown = true
+	case info.IsDir() && !c.withUnknown:
+		c.lacksUnknown = true
 		return nil
 	}
 	files, small := smallTree(from)

@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -11,38 +12,20 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/cespare/xxhash/v2"
 
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
+	"ulika/internal/work/check"
 	"ulika/internal/work/executor"
 )
 
-// A Site is where a check runs.
-type Site struct {
-	Root    string // the top of the checkout, or with none, the folder itself
-	Folder  string // where the command runs, from Root
-	Command string
-	Runner  executor.Executor // runs it there
-	Git     func(dir string) git.Repo
-	// Patterns name more tests, as in .gitignore.
-	Patterns []string
-	// Ours reports whether a file, by its whole path, is ulika's own, and so no work.
-	Ours func(path string) bool
-}
-
-func (s Site) own() ownFiles { return ownFilesOf(s.Command, s.Root, s.Folder, s.Patterns) }
-
-func (s Site) inGit() bool { return git.Locate(s.Root).Root == s.Root }
-
-func (s Site) path(file string) string { return filepath.Join(s.Root, file) }
-
 // A Start is how a site stood before the work.
 type Start struct {
-	Outcome   Outcome `json:"outcome,omitzero"`
-	Suite     bool    `json:"suite,omitzero"` // a test runner printed that run
-	Sandboxed bool    `json:"sandboxed,omitzero"`
-	Settings  uint64  `json:"settings,omitzero"`
-	Root      string  `json:"root"`
+	Run // of its check, at that time
+	// State is the same for two starts if nothing that git shows differs between them.
+	State uint64 `json:"state,omitzero"`
+	Root  string `json:"root"`
 	// Commits has the commit of the checkout under "", and that of each submodule under its path.
 	Commits map[string]string `json:"commits,omitzero"`
 	// Loose has the files that were not as those commits have them. Most are saved while the task is open.
@@ -85,18 +68,18 @@ func (s Start) changed(file, now, old string) bool {
 // survey returns the commits of the checkout and its submodules, and the files that may differ
 // from them: the uncommitted ones, and those of the check's own that git does not watch.
 func (s Site) survey(ctx context.Context) (commits map[string]string, loose []string, err error) {
-	own, commits := s.own(), map[string]string{}
-	loose = slices.Collect(maps.Keys(own.named))
-	for _, glob := range own.globs {
+	own := s.files()
+	commits = map[string]string{}
+	loose = slices.Collect(maps.Keys(own.Named))
+	for _, glob := range own.Globs {
 		matches, _ := doublestar.Glob(os.DirFS(s.Root), strings.ReplaceAll(glob, "**", "*")) // as sh reads it
 		loose = append(loose, matches...)
 	}
 	for folders := []string{""}; s.inGit() && len(folders) > 0; folders = folders[1:] {
 		repo := s.Git(s.path(folders[0]))
-		changed, untracked, unlisted := repo.Uncommitted(ctx)
+		changed, untracked, ignored, unlisted := repo.Status(ctx)
 		submodules, overlooked, unread := repo.Unwatched(ctx)
-		ignored, unknown := repo.Ignored(ctx)
-		if err := cmp.Or(unlisted, unread, unknown); err != nil {
+		if err := cmp.Or(unlisted, unread); err != nil {
 			return nil, nil, err
 		}
 		commits[folders[0]] = repo.Resolve(ctx, "HEAD")
@@ -106,7 +89,7 @@ func (s Site) survey(ctx context.Context) (commits map[string]string, loose []st
 			}
 		}
 		for _, file := range ignored {
-			if whole := path.Join(folders[0], file); !strings.HasSuffix(file, "/") && kindOf(whole) == plain && own.roleOf(whole) != work {
+			if whole := path.Join(folders[0], file); !strings.HasSuffix(file, "/") && kindOf(whole) == plain && own.Role(whole) != check.Work {
 				loose = append(loose, whole)
 			}
 		}
@@ -118,4 +101,26 @@ func (s Site) survey(ctx context.Context) (commits map[string]string, loose []st
 	}
 	slices.Sort(loose)
 	return commits, slices.Compact(loose), nil
+}
+
+// state stands for how a site is now. Ignored files are no part of it.
+func (s Site) state(commits map[string]string, loose []string) uint64 {
+	sum := xxhash.New()
+	fmt.Fprintln(sum, s.Check.Script, s.Folder, commits)
+	for _, file := range loose {
+		fmt.Fprintln(sum, file, describeFile(s.path(file)))
+	}
+	return sum.Sum64()
+}
+
+// Repeats reports whether a run of the check would only repeat that of an earlier start: nothing has changed,
+// and nothing outside the checkout decides it.
+func (s Site) Repeats(ctx context.Context, earlier Start) bool {
+	rights, _ := s.Runner.Rights(ctx, s.Command)
+	sameRights := earlier.Sandboxed == (rights == executor.Sandboxed)
+	if earlier.Outcome == "" || !sameRights || !s.inGit() || !earlier.Suite && (!earlier.Sandboxed || earlier.Root != s.Root) {
+		return false
+	}
+	commits, loose, err := s.survey(ctx)
+	return err == nil && s.state(commits, loose) == earlier.State
 }

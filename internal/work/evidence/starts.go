@@ -48,7 +48,7 @@ func (s Starts) load(dir string) Start {
 }
 
 // Save remembers how a site stands now, beside what a run of its check has just shown.
-func (s Starts) Save(ctx context.Context, task, at string, site Site, start Start) error {
+func (s Starts) Save(ctx context.Context, task, at string, site Site, run Run) error {
 	commits, loose, err := site.survey(ctx)
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func (s Starts) Save(ctx context.Context, task, at string, site Site, start Star
 	if err := s.Disk.Allow(s.folder(task, at)); err != nil {
 		return err
 	}
-	start.Settings, start.Root, start.Commits, start.Loose = site.settings(), site.Root, commits, map[string]looseFile{}
+	start := Start{Run: run, State: site.state(commits, loose), Root: site.Root, Commits: commits, Loose: map[string]looseFile{}}
 	var total int64
 	for _, file := range loose {
 		info, err := os.Lstat(site.path(file))
@@ -144,10 +144,8 @@ func (s Starts) migrate(start Start, open bool) error {
 			}
 		}
 	}
-	record := filepath.Join(start.dir, startFile)
-	made := time.Unix(0, disk.StampOf(record).Modified) // by which later changes to ignored files are known
-	if err := s.Disk.Save(record, start); err != nil {
+	if err := s.Disk.Save(filepath.Join(start.dir, startFile), start); err != nil {
 		return err
 	}
-	return errors.Join(os.Chtimes(record, made, made), os.RemoveAll(start.savedBeside("")))
+	return os.RemoveAll(start.savedBeside(""))
 }

@@ -2,6 +2,9 @@ package executor
 
 import (
 	"context"
+	"path/filepath"
+	"regexp"
+	"strings"
 
 	"ulika/internal/sys/sandbox"
 )
@@ -47,4 +50,21 @@ func (c *Copy) rules(root string) []sandbox.Rule {
 		rules = append(rules, sandbox.Rule{Path: mount.At, Access: sandbox.Read, From: mount.From})
 	}
 	return rules
+}
+
+// redirect makes a script that names the checkout by its whole path name a copy that lies elsewhere.
+func (c *Copy) redirect(script, root string) string {
+	if c == nil || c.InPlace {
+		return script
+	}
+	whole := regexp.MustCompile(`(^|[\s"'=:])` + regexp.QuoteMeta(root) + `($|[\s"'/:;&|)])`)
+	return whole.ReplaceAllString(script, "${1}"+strings.ReplaceAll(c.Dir, "$", "$$")+"${2}")
+}
+
+// DirOnDisk returns where ulika itself finds the folder in which a command starts.
+func (e Executor) DirOnDisk() string {
+	if e.Copy != nil && e.Copy.InPlace {
+		return filepath.Join(e.Copy.Dir, strings.TrimPrefix(e.Dir, e.Root))
+	}
+	return e.Dir
 }

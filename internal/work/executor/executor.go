@@ -40,6 +40,8 @@ type Executor struct {
 	ReadOnly bool
 	// Copy, if set, takes the place of Root.
 	Copy *Copy
+	// Pipefail makes a pipeline fail if any of its commands does, where there is bash.
+	Pipefail bool
 	// Held, if set, says why no command starts here.
 	Held string
 	// Foreign, if set, says why the caller has no right to Root, so that only a trusted command starts here.
@@ -80,10 +82,31 @@ func (e Executor) Rights(ctx context.Context, script string) (_ Rights, why stri
 
 // Unavailable returns why a command that is not trusted cannot run on this machine, with the fix, or nil.
 func (e Executor) Unavailable(ctx context.Context) error {
-	if list, _ := e.Trust.Read(); list.All { // a list that cannot be read trusts nothing
+	if e.TrustsAll() {
 		return nil
 	}
 	return e.Sandbox.Check(ctx)
+}
+
+// TrustsAll reports whether the user has trusted every command on this machine.
+func (e Executor) TrustsAll() bool {
+	list, _ := e.Trust.Read() // a list that cannot be read trusts nothing
+	return list.All
+}
+
+// interpreter returns bash where the system has one, since agents write for it. None is taken from an agent's PATH.
+func (e Executor) interpreter() []string {
+	for _, bash := range []string{"/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash", "/run/current-system/sw/bin/bash"} {
+		if !disk.Exists(bash) {
+			continue
+		}
+		words := []string{disk.Real(bash), "--norc"}
+		if e.Pipefail {
+			words = append(words, "-o", "pipefail")
+		}
+		return words
+	}
+	return nil
 }
 
 // Grant returns what would trust a command here.
@@ -106,9 +129,10 @@ func (e Executor) Shell(ctx context.Context, script string) command.Result {
 	rights, why := e.Rights(ctx, script)
 	whole, secrets, known := e.Vault.Whole(script)
 	e.Secrets = secrets
+	e.Interpreter = e.interpreter()
 	switch rights {
 	case Trusted:
-		return e.runTrusted(ctx, whole)
+		return e.runTrusted(ctx, e.Copy.redirect(whole, e.Root))
 	case Sandboxed:
 		result := e.runSandboxed(ctx, whole)
 		result.Sandboxed = true

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"ulika/internal/sys/command"
 	"ulika/internal/sys/git"
 	"ulika/ledger"
 	"ulika/ledger/proof"
@@ -40,16 +39,17 @@ func (p Projects) Survey(ctx context.Context, place Place, task *ledger.Item) Wo
 	return work
 }
 
+// SurveyWithEarlier is Survey for a task whose work turns out to have come before the task itself.
+func (p Projects) SurveyWithEarlier(ctx context.Context, place Place, task *ledger.Item) Work {
+	return p.survey(ctx, place.Checkout, task, time.Time{})
+}
+
 // survey looks at one checkout, for a task made at since. Where git cannot say, the work counts as uncommitted.
 func (p Projects) survey(ctx context.Context, c git.Checkout, task *ledger.Item, since time.Time) Work {
 	repo := p.Git(c.Root)
 	work, main := Work{Branch: c.Branch(), Commit: repo.Resolve(ctx, "HEAD"), root: c.Root}, repo.MainBranch(ctx)
-	base, tips := "", repo.Tips(ctx, main)
-	for _, tip := range tips {
-		if parted := repo.MergeBase(ctx, tip, "HEAD"); base == "" || repo.Contains(ctx, parted, base) {
-			base = parted
-		}
-	}
+	tips := repo.Tips(ctx, main)
+	base := repo.BranchPoint(ctx, tips)
 	committed, _ := repo.Changed(ctx, base, "HEAD") // with no base, only the uncommitted changes are known
 	changed, untracked, err := repo.Uncommitted(ctx)
 	older := func(path string) bool { return modified(filepath.Join(c.Root, path)).Before(since) }
@@ -60,13 +60,28 @@ func (p Projects) survey(ctx context.Context, c git.Checkout, task *ledger.Item,
 	}
 	// On the main branch, changes older than the task are the owner's. Elsewhere they may be work that began before `new`.
 	work.Dirty = err != nil || work.Commit == "" || own > 0 || work.Branch != main && len(changed)+len(untracked) > 0
-	if work.Landed = !work.Dirty && base == work.Commit; work.Landed {
+	work.Landed = !work.Dirty && base == work.Commit
+	if work.Landed { // a rebase may yet take its commit away
+		began := startCommit(task)
+		committed, _ = repo.Changed(ctx, began, "HEAD")
+		work.sample = sampleOf(ctx, repo, c.Root, began, nil, committed, nil)
 		return work
-	} else if len(committed)+own > 0 {
+	}
+	if len(committed)+own > 0 {
 		changed, untracked = ownChanged, ownUntracked
 	}
 	work.sample = sampleOf(ctx, repo, c.Root, base, tips, append(committed, changed...), untracked)
 	return work
+}
+
+// startCommit returns the commit at which a task's verify was last run before the work, or "".
+func startCommit(task *ledger.Item) (commit string) {
+	for _, e := range task.History {
+		if e.Is(ledger.EvTried, ledger.EvTake) {
+			commit = cmp.Or(e.Commit, commit)
+		}
+	}
+	return commit
 }
 
 // modified returns when a file last changed. For one that was deleted, that is when its folder did.
@@ -86,25 +101,25 @@ func (p Projects) NoteClosed(task *ledger.Item, work Work) {
 	}
 }
 
-// A Prover runs a closure's repeatable proofs in a place.
-type Prover func(context.Context, Place) command.Outcome
+// A Prover runs a closure's repeatable proofs on a commit, and returns their outcome.
+type Prover func(Holding) string
 
 // signs is what one commit of the main branch shows of a closure whose own commit does not settle it.
 type signs struct {
 	share
-	exact    bool            // the sample is of lines, and leaves no file out
-	provable bool            // there is a proof to run
-	telling  bool            // and it did not pass before the work
-	proof    command.Outcome // there; "" if none may be run now
-	moved    bool            // the main branch has a commit that the work did not sit on
-	hasBase  bool            // it has the commit that the work sat on
+	exact    bool   // the sample is of lines, and leaves no file out
+	provable bool   // there is a proof to run
+	telling  bool   // and it did not pass before the work
+	proof    string // there; "" if none may be run now
+	moved    bool   // the main branch has a commit that the work did not sit on
+	hasBase  bool   // it has the commit that the work sat on
 }
 
 // landed weighs the signs. A proof alone is never enough where there is a sample, since a
 // test suite, or a command that reads outside the checkout, passes without the work too.
 func (s signs) landed() bool {
-	switch passed := s.proof == command.OK; {
-	case s.proof == command.Fail:
+	switch passed := s.proof == proof.OK; {
+	case s.proof == proof.Fail:
 		return false
 	case s.of == 0:
 		return s.telling && passed && s.moved || !s.telling && s.hasBase
@@ -116,50 +131,55 @@ func (s signs) landed() bool {
 	return s.most()
 }
 
-// Landing returns a commit of the main branch that has a closure's work, or "", and whether
-// this machine can tell at all. With no Prover it runs no proof.
-func (p Projects) Landing(ctx context.Context, task *ledger.Item, prove Prover) (commit string, judged bool) {
-	all, common := p.checkouts(ctx, task), p.repositoryOf(ctx, task)
-	repo := p.Git(cmp.Or(append(all, git.Checkout{Root: common})...).Root)
-	if common == "" || !repo.Readable(ctx) {
-		return "", false
+// A Landing says whether a closure's work is in the main line.
+type Landing struct {
+	Commit string // that brought it there, or ""
+	Judged bool   // this machine can tell
+	Staleness
+}
+
+// Landing looks for a closure's work in the main line. With no Prover it runs no proof.
+func (p Projects) Landing(ctx context.Context, task *ledger.Item, prove Prover) Landing {
+	line, found := p.mainLineOf(ctx, task)
+	if !found {
+		return Landing{}
 	}
-	main, n, done := repo.MainBranch(ctx), p.note(task), task.End
-	tips, provable := repo.Tips(ctx, main), len(proof.Repeatable(task)) > 0
-	if !done.Dirty && slices.ContainsFunc(tips, func(tip string) bool { return repo.Contains(ctx, tip, done.Commit) }) {
-		return done.Commit, true
+	n, done, repo := p.note(task), task.End, line.repo
+	if !done.Dirty && slices.ContainsFunc(line.tips, func(tip string) bool { return repo.Contains(ctx, tip, done.Commit) }) {
+		return Landing{Commit: done.Commit, Judged: true}
 	}
-	for _, tip := range slices.DeleteFunc(tips, func(tip string) bool { return tip == n.FailedAt }) {
-		s := signs{
-			share: n.inCommit(ctx, repo, tip), exact: len(n.Changed)+len(n.Loose) == 0, provable: provable, telling: provable && !task.PassedBefore,
-			moved: !repo.Contains(ctx, done.Commit, tip), hasBase: repo.Contains(ctx, tip, done.Commit),
+	provable := len(proof.Repeatable(task)) > 0
+	for _, tip := range line.tips {
+		commit, best := n.bestIn(ctx, repo, tip)
+		if commit == n.FailedAt { // what came later may have mended it
+			commit, best = tip, n.inCommit(ctx, repo, tip)
 		}
-		hoped := s
-		if hoped.proof = command.OK; prove != nil && provable && hoped.landed() {
-			s.proof = command.Unknown // unless a checkout is at this commit
-			for _, c := range onBranch(all, main) {
-				if c.Busy() == "" && p.Git(c.Root).Resolve(ctx, "HEAD") == tip && !p.stillUncommitted(ctx, c, n.sample) {
-					s.proof = prove(ctx, p.again(c, task))
-				}
-			}
+		if commit == n.FailedAt {
+			continue
+		}
+		s := signs{
+			share:    best,
+			exact:    len(n.Changed)+len(n.Loose) == 0,
+			provable: provable,
+			telling:  provable && (!task.PassedBefore || proof.Mark(done.Evidence) == proof.Earned && len(done.Names) > 0),
+			moved:    !repo.Contains(ctx, done.Commit, tip),
+			hasBase:  repo.Contains(ctx, tip, done.Commit),
+		}
+		ifProofPasses := s
+		ifProofPasses.proof = proof.OK
+		if prove != nil && provable && len(line.checkouts) > 0 && ifProofPasses.landed() {
+			s.proof = prove(Holding{Place: p.placeOfClosure(line, task), Git: line.git, Commit: commit})
 		}
 		switch {
 		case ctx.Err() != nil:
-			return "", false
+			return Landing{}
 		case s.landed():
-			return tip, true
-		case s.proof == command.Fail:
-			p.edit(task.Key(), func(n *note) { n.FailedAt = tip })
+			return Landing{Commit: commit, Judged: true}
+		case s.proof == proof.Fail:
+			p.edit(task.Key(), func(n *note) { n.FailedAt = commit })
 		}
 	}
-	return "", ctx.Err() == nil
-}
-
-// stillUncommitted reports whether a proof could pass in a checkout for work that only lies there.
-func (p Projects) stillUncommitted(ctx context.Context, c git.Checkout, s sample) bool {
-	changed, untracked, err := p.Git(c.Root).Uncommitted(ctx)
-	ofTheWork := func(path string) bool { return s.Added[path] != nil || slices.Contains(s.Changed, path) }
-	return err != nil || slices.ContainsFunc(append(changed, untracked...), ofTheWork)
+	return Landing{Judged: ctx.Err() == nil, Staleness: line.stale}
 }
 
 // BranchNow returns the branch that has a closure's commit, if its own is gone, as after a rename.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"ulika/internal/sys/disk"
@@ -60,9 +62,25 @@ func (p Projects) NoteMade(caller Caller, written ...ledger.Event) {
 	where := cmp.Or(caller.Checkout.Root, caller.Plain)
 	for _, e := range written {
 		if where != "" && (p.Home || e.Is(ledger.EvAsk)) {
-			p.edit(e.Key(), func(n *note) { n.Path, n.Made, n.MadeIn = caller.Path, where, checkoutID(caller.Checkout) })
+			p.edit(e.Key(), func(n *note) {
+				n.Path = lastingPath(caller.Path)
+				n.Made = where
+				n.MadeIn = checkoutID(caller.Checkout)
+			})
 		}
 	}
+}
+
+// lastingPath adds to a PATH where its links lead. A version manager such as fnm makes a link for each shell, which goes with it.
+func lastingPath(path string) string {
+	var folders []string
+	for _, folder := range filepath.SplitList(path) {
+		folders = append(folders, folder)
+		if target := disk.Real(folder); !slices.Contains(filepath.SplitList(path), target) {
+			folders = append(folders, target)
+		}
+	}
+	return strings.Join(folders, string(filepath.ListSeparator))
 }
 
 // checkoutID tells the checkouts of a repository apart, wherever they are moved. It is "" for none.

@@ -13,7 +13,6 @@ import (
 	"ulika/internal/sys/text"
 	"ulika/internal/work/executor"
 	"ulika/ledger"
-	"ulika/ledger/proof"
 )
 
 // A Place is where an item's commands run.
@@ -116,16 +115,11 @@ const notAskedHere = "not-asked-here"
 // Nowhere is a place in which no command starts.
 func (p Projects) Nowhere(why string) Place {
 	place := p.workspace()
-	place.Missing, place.Runner.Held = why, map[string]string{
-		ledger.NoProject:  "its project has no checkout on this machine",
-		ledger.NoCheckout: "its work is not merged, and no checkout has it",
-		ledger.TooSlow:    "it takes over three minutes, which is too long to be run again unasked",
-		ledger.OldBranch:  "the main checkout is on a branch that lacks its work",
-		ledger.Behind:     "its work is merged on origin, and the main checkout needs a pull",
-		ledger.Rewritten:  "the main branch no longer has the commit that it landed with",
-		ledger.NoFolder:   "a folder that its proof needs is gone",
-		notAskedHere:      "the checkout where it was asked is gone, or is on another machine",
-	}[why]
+	place.Missing = why
+	place.Runner.Held = ledger.ExplainUnchecked(why)
+	if why == notAskedHere {
+		place.Runner.Held = "the checkout where it was asked is gone, or is on another machine"
+	}
 	return place
 }
 
@@ -166,63 +160,4 @@ func (c Caller) Foreign(place Place) string {
 		return ""
 	}
 	return fmt.Sprintf("it would run in %s, and this agent's session works in %s", place.Runner.Root, c.Session)
-}
-
-// Holding returns a place that should hold a closure's work, so that a failure there is a fall:
-// a checkout of the main branch once it has landed, and until then the one where it was closed.
-func (p Projects) Holding(ctx context.Context, task *ledger.Item) Place {
-	if closed := p.note(task).Closed; !task.InCheckout() && p.Home && !p.has(task) && closed != "" {
-		return p.inPlain(closed, task)
-	} else if !task.InCheckout() {
-		return p.usual(ctx, task)
-	}
-	all := p.checkouts(ctx, task)
-	if len(all) == 0 {
-		return p.Nowhere(ledger.NoProject)
-	}
-	if task.Landed != nil {
-		return p.holdingLanded(ctx, task, all)
-	}
-	n, done := p.note(task), task.End
-	for _, c := range all {
-		repo := p.Git(c.Root)
-		// Uncommitted work is only in the checkout where it was done, and a stash or a switch takes it from there too.
-		if c.Busy() == "" && (c.Branch() == done.Branch || repo.Resolve(ctx, "HEAD") == done.Commit) &&
-			(done.Commit == "" || repo.Contains(ctx, "HEAD", done.Commit)) && (!done.Dirty || c.Root == n.Closed && n.liesIn(ctx, repo, c.Root)) {
-			return p.again(c, task)
-		}
-	}
-	return p.Nowhere(ledger.NoCheckout)
-}
-
-func (p Projects) holdingLanded(ctx context.Context, task *ledger.Item, all []git.Checkout) Place {
-	repo, commit := p.Git(all[0].Root), task.Landed.Commit
-	main := repo.MainBranch(ctx)
-	onMain := onBranch(all, main)
-	for _, c := range append(onMain, all[0]) {
-		if c.Busy() == "" && (commit == "" || p.Git(c.Root).Contains(ctx, "HEAD", commit)) {
-			return p.again(c, task)
-		}
-	}
-	if !slices.ContainsFunc(repo.Tips(ctx, main), func(tip string) bool { return repo.Contains(ctx, tip, commit) }) {
-		return p.Nowhere(ledger.Rewritten)
-	} else if len(onMain) > 0 && onMain[0].Busy() == "" {
-		return p.Nowhere(ledger.Behind)
-	}
-	return p.Nowhere(ledger.OldBranch)
-}
-
-// again returns the place in which a closure's proofs run again in a checkout. They would fail for
-// no fault of the work without their subfolder, or if they name a worktree that has been removed.
-func (p Projects) again(c git.Checkout, task *ledger.Item) Place {
-	place, n := p.in(c, task), p.note(task)
-	needsRemoved := func(root string) bool {
-		names := func(one proof.Proof) bool { return strings.Contains(one.Target, root) }
-		return root != "" && !disk.Exists(root) && slices.ContainsFunc(proof.Repeatable(task), names)
-	}
-	isCommand := func(one proof.Proof) bool { return one.Form == proof.Command }
-	if needsRemoved(n.Made) || needsRemoved(n.Closed) || !disk.Exists(place.Runner.Dir) && slices.ContainsFunc(proof.Repeatable(task), isCommand) {
-		return p.Nowhere(ledger.NoFolder)
-	}
-	return place
 }

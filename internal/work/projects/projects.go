@@ -31,6 +31,7 @@ type Projects struct {
 	Ignore    []string // folders that belong to no project
 	Dir       string   // for what is true of this machine alone, and so is not in the ledger
 	Path      string   // the PATH of this process
+	MayFetch  bool     // origins are fetched into ulika's own store
 	Disk      disk.Disk
 	Runner    executor.Executor // of the commands from the ledger
 	Git       func(dir string) git.Repo

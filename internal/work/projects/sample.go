@@ -3,6 +3,7 @@ package projects
 import (
 	"bytes"
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -117,6 +118,29 @@ func (s sample) differing(ctx context.Context, repo git.Repo, commit string) (pa
 
 func (s sample) inCommit(ctx context.Context, repo git.Repo, commit string) share {
 	return s.among(func(path string) string { return repo.FileAt(ctx, commit, path) }, s.differing(ctx, repo, commit))
+}
+
+func (s sample) isEmpty() bool { return len(s.Added)+len(s.Changed) == 0 }
+
+// bestIn returns the first commit in the history of a tip that has most of the sample. Later ones may have
+// changed those lines again, or reverted them.
+func (s sample) bestIn(ctx context.Context, repo git.Repo, tip string) (commit string, best share) {
+	const mostCommits = 30
+	commit, best = tip, s.inCommit(ctx, repo, tip)
+	if s.isEmpty() {
+		return commit, best
+	}
+	files := slices.AppendSeq(slices.Clone(s.Changed), maps.Keys(s.Added))
+	for _, earlier := range repo.Touching(ctx, s.Base, tip, files, mostCommits) {
+		found := s.inCommit(ctx, repo, earlier)
+		if found.all() {
+			return earlier, found
+		}
+		if found.found > best.found {
+			commit, best = earlier, found
+		}
+	}
+	return commit, best
 }
 
 // liesIn reports whether the files of a checkout have all of the work, committed or not.

@@ -15,10 +15,11 @@ func WithoutSecrets(vault secret.Vault) func(*ledger.Event) error {
 		// The caller shares these slices, and must not see them blanked.
 		e.Proofs = slices.Clone(e.Proofs)
 		e.Tags = slices.Clone(e.Tags)
+		e.Names = slices.Clone(e.Names)
 		commands := []*string{&e.CostCmd, &e.RunA, &e.RunB, &e.RunUndo}
 		texts := []*string{
 			&e.Title, &e.Check, &e.Expect, &e.Who, &e.Anchor, &e.What, &e.Bleed, &e.A, &e.B, &e.Undo, &e.Cost,
-			&e.Text, &e.Why, &e.Detail, &e.Said,
+			&e.Text, &e.Why, &e.Detail, &e.Said, &e.Red,
 		}
 		for _, written := range append(pointers(e.Proofs), &e.Verify, &e.Proof) {
 			if isQuote(*written) {
@@ -27,7 +28,7 @@ func WithoutSecrets(vault secret.Vault) func(*ledger.Event) error {
 				commands = append(commands, written)
 			}
 		}
-		texts = append(texts, pointers(e.Tags)...)
+		texts = slices.Concat(texts, pointers(e.Tags), pointers(e.Names))
 
 		// A secret that is recognised in one field, as after password=, is also blanked where it stands alone in another.
 		secrets := vault.Secrets

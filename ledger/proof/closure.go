@@ -9,52 +9,6 @@ import (
 	"ulika/ledger"
 )
 
-// A Grade says how much a closure's evidence is worth. The zero Grade is the best.
-type Grade struct {
-	OnWord       bool // no machine check supports it
-	OwnCheck     bool // the agent first named the command when closing
-	ExitOnly     bool
-	PassedBefore bool
-	CheckChanged bool
-	Shortfall    Shortfall
-	SeenFailing  bool // beside ExitOnly: the exit code was another without the work
-}
-
-// Proved reports whether the closure rests on a check that was fixed before
-// the work, or on a message on file.
-func (g Grade) Proved() bool { return !g.OnWord && !g.OwnCheck && !g.CheckChanged && g.Shortfall == "" }
-
-// Earns reports whether the closure gets the plain mark.
-func (g Grade) Earns() bool { return g.Proved() && !g.PassedBefore && (!g.ExitOnly || g.SeenFailing) }
-
-// Grade grades a closed task. An open one has no evidence, and so counts as OnWord.
-func (f Files) Grade(task *ledger.Item) Grade {
-	done := task.End
-	if task.Open() || done.Force || done.ProofResult != OK || !f.Has(done.ProofFile) {
-		return Grade{OnWord: true, CheckChanged: task.CheckChanged}
-	}
-	proofs := Closing(task)
-	onFile := slices.ContainsFunc(proofs, func(p Proof) bool { return p.Form == Message || p.Form == Human })
-	readsOutput := slices.ContainsFunc(proofs, func(p Proof) bool { return p.Repeatable() && fingerprintOf(task, p) != "" })
-	grade := Grade{OwnCheck: task.Verify == "" && !onFile, ExitOnly: !onFile && !readsOutput && !done.Suite, CheckChanged: task.CheckChanged}
-	switch done.Evidence {
-	case "": // it was stored before there were counter-proofs, or has no check that one could be made of
-		grade.PassedBefore = task.PassedBefore || Predates(task, done)
-	case Earned:
-		grade.SeenFailing = grade.ExitOnly
-	default:
-		grade.Shortfall, grade.PassedBefore = Shortfall(done.Evidence), done.Evidence == string(PassedBefore)
-	}
-	return grade
-}
-
-// Predates reports whether a done event rests on the message that its task came from, or on an older one.
-func Predates(task *ledger.Item, done *ledger.Event) bool {
-	proofs, _ := For(task, append([]string{done.Proof}, done.Proofs...)...) // what cannot be read is no message
-	return !done.Date.IsZero() && done.Date.Before(task.Origin().TS.Add(-time.Minute)) ||
-		slices.ContainsFunc(proofs, func(p Proof) bool { return "msg:"+p.Target == task.Origin().Anchor })
-}
-
 // For returns what must pass to close a task: its own verify, then the given
 // proofs. The word "verify" adds nothing.
 func For(task *ledger.Item, given ...string) ([]Proof, error) {

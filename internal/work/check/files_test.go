@@ -1,4 +1,4 @@
-package evidence
+package check
 
 import (
 	"path/filepath"
@@ -21,17 +21,17 @@ func TestWhichFilesAreAChecksOwn(t *testing.T) {
 		}
 	}
 	for _, c := range []struct {
-		name, command, folder, patterns string
-		tests, fixtures, read, work     string
+		name, command, folder, patterns       string
+		tests, settings, fixtures, read, work string
 	}{
 		{name: "Go", command: "go test ./...",
 			tests: "cart_test.go shop/cart_test.go", fixtures: "shop/testdata/cart.json", work: "shop/cart.go latest.go contest/a.go README.md"},
 		{name: "Python", command: "pytest -q",
-			tests: "test_cart.py tests/helpers.py shop/conftest.py pytest.ini pyproject.toml", work: "shop/cart.py shop/testing.py"},
+			tests: "test_cart.py tests/helpers.py", settings: "shop/conftest.py pytest.ini pyproject.toml", work: "shop/cart.py shop/testing.py"},
 		{name: "JavaScript", command: "npm test",
-			tests: "package.json src/cart.test.ts src/cart.spec.js __tests__/cart.js jest.config.js", fixtures: "__snapshots__/cart.snap", work: "src/cart.ts"},
+			settings: "package.json jest.config.js", tests: "src/cart.test.ts src/cart.spec.js __tests__/cart.js", fixtures: "__snapshots__/cart.snap", work: "src/cart.ts"},
 		{name: "a script, and the script that it calls", command: "sh check.sh", tests: "check.sh lib/assert.sh", work: "app.conf deploy.sh"},
-		{name: "what make calls", command: "make test", tests: "Makefile ci/run.sh", work: "src/main.c"},
+		{name: "what make calls", command: "make test", settings: "Makefile", tests: "ci/run.sh", work: "src/main.c"},
 		{name: "a marker", command: "test -f done.txt && cat ./state", read: "done.txt state", work: "other.txt"},
 		{name: "a redirection", command: "wc -l <hosts", read: "hosts"},
 		{name: "a glob", command: "cat notes/*.md", read: "notes/a.md", work: "notes/a.txt"},
@@ -40,16 +40,16 @@ func TestWhichFilesAreAChecksOwn(t *testing.T) {
 		{name: "an absolute path", command: "cat " + root + "/state", read: "state"},
 		{name: "from a subfolder", command: "cat state ../VERSION", folder: "api", read: "api/state VERSION", work: "state"},
 		{name: "after cd", command: "cd api && sh smoke.sh", tests: "api/smoke.sh"},
-		{name: "a server", command: "curl -s localhost/health", work: "cart_test.go Makefile"},
+		{name: "a word such as curl", command: "curl --version; mvn test", tests: "src/test/java/A.java", settings: "pom.xml .mvn/maven.config"},
 		{name: "the user's patterns", command: "go test ./...", patterns: "qa/ *.golden /ci/cases.txt",
 			tests: "qa/a.go shop/qa/b/c.go shop/cart.golden ci/cases.txt", work: "aqa/a.go shop/ci/cases.txt"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			own := ownFilesOf(c.command, root, c.folder, strings.Fields(c.patterns))
-			names := map[role]string{test: "a test", fixture: "a fixture", read: "read by the command", work: "work"}
-			for want, files := range map[role]string{test: c.tests, fixture: c.fixtures, read: c.read, work: c.work} {
+			own := Parse(c.command).Files(root, c.folder, strings.Fields(c.patterns))
+			names := map[Role]string{Test: "a test", Setting: "a setting", Fixture: "a fixture", Read: "read by the command", Work: "work"}
+			for want, files := range map[Role]string{Test: c.tests, Setting: c.settings, Fixture: c.fixtures, Read: c.read, Work: c.work} {
 				for file := range strings.FieldsSeq(files) {
-					if got := own.roleOf(file); got != want {
+					if got := own.Role(file); got != want {
 						t.Errorf("%s is %s, want %s", file, names[got], names[want])
 					}
 				}

@@ -1,0 +1,110 @@
+package projects
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"ulika/internal/sys/disk"
+	"ulika/internal/sys/git"
+	"ulika/ledger"
+)
+
+const (
+	fetchTimeout = 20 * time.Second
+	// fetchedRecently is how soon a fetch is not repeated, as when several agents open a session at once.
+	fetchedRecently = time.Minute
+)
+
+// A fetch is how the latest attempts to reach a repository's origin went.
+type fetch struct {
+	At     time.Time `json:"at,omitzero"` // of the last that worked
+	Failed bool      `json:"failed,omitzero"`
+}
+
+func (p Projects) fetchFile(common string) string {
+	return filepath.Join(p.Dir, "fetched", disk.Name(common)+".json")
+}
+
+// Fetch brings ulika's own store of each origin up to date, for the repositories of some tasks. The owner merges on the
+// forge, and nobody may pull for days. A failure is remembered, so that a card can say how old the view is.
+func (p Projects) Fetch(ctx context.Context, tasks []*ledger.Item, now time.Time) {
+	if !p.MayFetch {
+		return
+	}
+	var group sync.WaitGroup
+	seen := map[string]bool{"": true}
+	for _, task := range tasks {
+		common := p.repositoryOf(ctx, task)
+		if seen[common] || !task.InCheckout() {
+			continue
+		}
+		seen[common] = true
+		last := disk.Load[fetch](p.fetchFile(common))
+		if checkouts := git.Checkouts(common); len(checkouts) > 0 && now.Sub(last.At).Abs() >= fetchedRecently {
+			group.Go(func() { p.fetch(ctx, checkouts[0], last, now) })
+		}
+	}
+	group.Wait()
+}
+
+func (p Projects) fetch(ctx context.Context, checkout git.Checkout, last fetch, now time.Time) {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	_, err := p.Git(checkout.Root).FetchOrigin(ctx)
+	switch {
+	case errors.Is(err, git.ErrNoOrigin):
+		_ = p.Disk.Remove(p.fetchFile(checkout.Common)) // it may have had one
+		return
+	case err != nil:
+		last.Failed = true
+	default:
+		last = fetch{At: now}
+	}
+	_ = p.Disk.Save(p.fetchFile(checkout.Common), last) // or the next one comes sooner
+}
+
+// A mainLine is a repository's main branch: here, and on its origin.
+type mainLine struct {
+	checkouts []git.Checkout // the main one first
+	git       func(dir string) git.Repo
+	repo      git.Repo // sees what ulika has fetched, too
+	branch    string
+	tips      []string // the newest first
+	stale     Staleness
+}
+
+// Staleness says that origin could not be reached, so that what is known of it may be old.
+type Staleness struct {
+	Stale bool
+	Seen  time.Time // when it last was; zero if never
+}
+
+// mainLineOf returns the main line of a task's repository, if this machine has that.
+func (p Projects) mainLineOf(ctx context.Context, task *ledger.Item) (line mainLine, found bool) {
+	common := p.repositoryOf(ctx, task)
+	line = mainLine{checkouts: p.checkouts(ctx, task), git: p.Git}
+	root := common
+	if len(line.checkouts) > 0 {
+		root = line.checkouts[0].Root
+	}
+	if common == "" || !p.Git(root).Readable(ctx) {
+		return line, false
+	}
+	line.branch = p.Git(root).MainBranch(ctx)
+	line.tips = p.Git(root).Tips(ctx, line.branch)
+	if store, fetched := p.Git(root).Fetched(ctx); fetched && p.MayFetch {
+		line.git = func(dir string) git.Repo { return p.Git(dir).Seeing(store) }
+		if tip := store.Resolve(ctx, "refs/heads/"+line.branch); tip != "" {
+			line.tips = append([]string{tip}, line.tips...)
+		}
+	}
+	line.repo = line.git(root)
+	line.tips = line.repo.Newest(ctx, line.tips)
+	if last := disk.Load[fetch](p.fetchFile(common)); last.Failed && p.MayFetch {
+		line.stale = Staleness{Stale: true, Seen: last.At}
+	}
+	return line, true
+}
