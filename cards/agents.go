@@ -88,8 +88,14 @@ func (b *builder) halfWay() {
 				b.projects[key] = task.Project()
 			}
 			data := wording.HalfWayData{Item: b.item(task), Doing: agent.doing(), LastWords: agent.LastWords}
-			b.add(entry{key: key, rank: rankWaiting, tells: []string{key}}, lineOf(wording.HalfWay, data))
+			b.add(entry{key: key, rank: rankWaiting, tells: []string{key}, buttons: b.buttons(task, "wake")}, lineOf(wording.HalfWay, data))
 		}
+	}
+}
+
+func (b *builder) auto() {
+	if b.Auto != nil {
+		b.add(entry{key: "auto", rank: rankNotice}, lineOf(wording.AutoState, *b.Auto))
 	}
 }
 

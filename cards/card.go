@@ -53,7 +53,8 @@ type Input struct {
 	LastCard time.Time // when a card was last printed, where the ledger has no record of it
 	Alerts   []Alert
 	Agents   []Agent
-	Project  string // to which a List is limited
+	Auto     *wording.AutoData // nil unless agents may start by themselves, or did today
+	Project  string            // to which a List is limited
 
 	// Tokens has what each project used in the last seven days, the most first.
 	Tokens []TokenShare

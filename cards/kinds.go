@@ -96,6 +96,7 @@ func (b *builder) evening() {
 	b.closures()
 	b.tell(all, ledger.NotMerged, ledger.KeptOnWord, ledger.Attempt)
 	b.reverified()
+	b.auto()
 	b.tell(all, ledger.DueMoved, ledger.Withdrawn, ledger.NotAsked)
 	for _, project := range b.eachProject() {
 		if build, _ := project.Plan(b.Now); build != nil && build.Waited(b.Now) >= 2*day &&
@@ -132,6 +133,7 @@ func (b *builder) status() {
 			b.needsHands(ask)
 		}
 	}
+	b.auto()
 	b.agents()
 	b.unmerged()
 	b.requests(true)

@@ -8,20 +8,19 @@ import (
 // CardReturn is the card that tells what happened while the owner was away. It counts as an evening card.
 const CardReturn = "return"
 
-// An absence is the latest away or back event. Times are Unix seconds, and after a back there is no Until.
-type absence struct {
+// A period is the latest event that set one: away or back, or auto. Times are Unix seconds, and after a back there is no Until.
+type period struct {
 	Seq       int
 	At, Until int64
 }
 
-func (h *summary) noteAbsence(e *Event) {
-	next := absence{Seq: e.Seq, At: e.TS.Unix()}
-	if e.Is(EvAway) {
+func (p *period) note(e *Event) {
+	next := period{Seq: e.Seq, At: e.TS.Unix()}
+	if !e.Is(EvBack) {
 		next.Until = e.Due.Unix()
 	}
-	old := h.Absence
-	if cmp.Or(cmp.Compare(next.Seq, old.Seq), cmp.Compare(next.At, old.At), cmp.Compare(next.Until, old.Until)) > 0 {
-		h.Absence = next
+	if cmp.Or(cmp.Compare(next.Seq, p.Seq), cmp.Compare(next.At, p.At), cmp.Compare(next.Until, p.Until)) > 0 {
+		*p = next
 	}
 }
 

@@ -45,6 +45,7 @@ const (
 	EvSessionClosed EventType = "session-closed"
 	EvAway          EventType = "away" // the owner is away until its due
 	EvBack          EventType = "back" // the owner has been told what happened meanwhile
+	EvAuto          EventType = "auto" // ulika may wake agents until its due
 	EvStop          EventType = "stop" // the owner halts the agents of a project, or all
 	EvGo            EventType = "go"   // and lets them go on
 )
@@ -73,7 +74,7 @@ func (t EventType) spec() (_ role, required string) {
 		return changesItem, "what"
 	case EvTold, EvSaid, EvAskRefused, EvOpinion, EvSessionClosed, EvBack, EvStop, EvGo:
 		return standalone, ""
-	case EvAway:
+	case EvAway, EvAuto:
 		return standalone, "due"
 	case EvSent, EvReplied:
 		return standalone, "msg"

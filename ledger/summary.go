@@ -37,7 +37,8 @@ type summary struct {
 	Highest      [len(letters)]uint32
 	First        int64 // times are Unix seconds
 	Began        int64 // ulika's first event, or another program's first evening card
-	Absence      absence
+	Absence      period
+	Auto         period
 	Orders       []order // by project
 	LastRequest  int64
 	Delivered    bool
@@ -87,7 +88,11 @@ func (h *summary) noteEvent(e *Event) {
 	case EvDone, EvNote:
 		h.Work = addLatest(h.Work, sample{At: at, Key: uint64(at / 86400)}, maxRecent)
 	case EvAway, EvBack:
-		h.noteAbsence(e)
+		h.Absence.note(e)
+	case EvAuto:
+		if e.Own() { // only the owner's word starts agents
+			h.Auto.note(e)
+		}
 	case EvStop, EvGo:
 		h.noteOrder(e)
 	case EvSaid, EvReplied:

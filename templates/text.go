@@ -18,9 +18,16 @@ const (
 	markLabel = "\x02"
 	markClose = "\x03"
 	maxLink   = 1000
+	codeBlock = "code" // in place of an address
 )
 
 func bold(label any) Text { return Text(markOpen + markLabel + fmt.Sprint(label) + markClose) }
+
+// Code returns a text that is shown exactly as it is, line by line. The chat makes no link or command of any word in it.
+func Code(exact string) Text {
+	unmarked := strings.NewReplacer(markOpen, "", markLabel, "", markClose, "").Replace(exact)
+	return Text(markOpen + codeBlock + markLabel + unmarked + markClose)
+}
 
 func link(label, address any) Text {
 	if !Linkable(fmt.Sprint(address)) {
@@ -53,6 +60,9 @@ func (t Text) Plain() string {
 // HTML returns the text in Telegram's HTML, which browsers read too.
 func (t Text) HTML() string {
 	return t.format(html.EscapeString, func(address, label string) string {
+		if address == codeBlock {
+			return "<pre>" + label + "</pre>"
+		}
 		if !Linkable(address) {
 			return "<b>" + label + "</b>"
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"ulika/internal/agents/wake"
 	"ulika/internal/app"
 	"ulika/internal/config"
 	"ulika/internal/sys/disk"
@@ -35,6 +36,7 @@ type cli struct {
 	json        bool
 	disk        disk.Disk
 	sandbox     *sandbox.Sandbox // if set, it takes the place of the machine's
+	launch      wake.Launcher    // if set, it takes the place of a new process
 	longRunning bool             // so a clock set by ULIKA_NOW must advance
 	stdoutTaken bool             // by the command itself, so printed messages go to standard error
 	started     bool             // the command line was understood
@@ -195,7 +197,11 @@ func (c *cli) opener() (func() *app.App, error) {
 		return nil, err
 	}
 	clock, err := c.clock()
-	return func() *app.App { return app.New(c.load(dir), clock, c.messages()) }, err
+	return func() *app.App {
+		a := app.New(c.load(dir), clock, c.messages())
+		a.Launch = c.launch
+		return a
+	}, err
 }
 
 // openForAgent opens the workspace for an agent. Its settings are trusted less, since the agent may have written them.

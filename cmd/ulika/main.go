@@ -71,7 +71,7 @@ func (c *cli) root() *cobra.Command {
 			rare:   []*cobra.Command{c.beat()},
 		},
 		c.upkeepVerbs(),
-		{title: "Run by the timer and by agent programs", rare: []*cobra.Command{c.tick(), c.loop(), c.hook(), c.mcp()}},
+		{title: "Run by the timer and by agent programs", rare: []*cobra.Command{c.tick(), c.loop(), c.hook(), c.mcp(), c.supervise()}},
 		c.optionalVerbs(),
 	})
 	return root

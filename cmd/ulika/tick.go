@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ulika/cards"
+	"ulika/internal/agents/wake"
 	"ulika/internal/app"
 	"ulika/internal/tick"
 )
@@ -54,6 +55,11 @@ func (c *cli) loop() *cobra.Command {
 			}
 			return nil, tick.Loop(ctx, next, func(err error) { fmt.Fprintln(c.stderr, "ulika:", err) })
 		})
+}
+
+func (c *cli) supervise() *cobra.Command {
+	return c.command("supervise", "Run an agent that the tick has woken, and end it in time", "ulika supervise", cobra.NoArgs,
+		func(ctx context.Context, _ []string) (fmt.Stringer, error) { return nil, wake.Supervise(ctx, c.cwd) })
 }
 
 // A shownCard is a card as text.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ulika/internal/agents/tokens"
+	"ulika/internal/agents/wake"
 	"ulika/internal/chat"
 	"ulika/internal/chat/chatlog"
 	"ulika/internal/config"
@@ -34,6 +35,7 @@ type App struct {
 	Templates *templates.Set
 	Caller    projects.Caller // the zero one for the tick, which is in no project
 	Progress  io.Writer       // if set, is told which slow run is under way
+	Launch    wake.Launcher   // if set, starts a woken agent's supervisor
 	Terminal  io.Writer       // takes messages when there is no token
 
 	// These are zero when there is no token, or when BadToken says why it is no good.

@@ -5,6 +5,7 @@ import (
 
 	"ulika/internal/chat"
 	"ulika/internal/overview"
+	"ulika/internal/sys/text"
 	"ulika/internal/tick"
 	"ulika/internal/work"
 	"ulika/ledger"
@@ -24,6 +25,7 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 	alerts := tick.Alerts{Box: cards.Box, Write: a.Write}
 	files, _ := a.Sender.(chat.Files)
 	menu, _ := a.Sender.(chat.Menu)
+	groupBot := func() string { return text.If(w.Group(), a.Receiver().KnownBot()) }
 	return tick.Tick{
 		Store: a.Store, Memory: memory, Alerts: alerts, Log: a.Log, Cards: cards,
 		Health: tick.Health{
@@ -43,10 +45,12 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 			Alerts: alerts, Store: a.Store, Checker: a.checker(), Projects: a.Projects(),
 			Chatlog: a.Chatlog, MayRun: w.MayRun(), Decisions: as.RecordDecisions,
 		},
-		Watches: tick.Watches{Alerts: alerts, Workspace: w, Files: a.WatchFiles(), Runner: a.Runner},
-		Agents:  tick.Agents{Alerts: alerts, Sessions: a.Sessions(), Secrets: a.Runner.Secrets},
-		Tokens:  tick.Tokens{Alerts: alerts, Meter: a.Tokens(), Budget: w.DailyTokens},
-		Reports: tick.Reports{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Stats: a.Stats()},
+		Watches:     tick.Watches{Alerts: alerts, Workspace: w, Files: a.WatchFiles(), Runner: a.Runner},
+		Agents:      tick.Agents{Alerts: alerts, Sessions: a.Sessions(), Secrets: a.Runner.Secrets, Permits: a.Permits()},
+		Waking:      tick.Waking{Alerts: alerts, Waker: a.Waker(), Store: a.Store, Chatlog: a.Chatlog, Bot: groupBot},
+		Permissions: tick.Permissions{Alerts: alerts, Permits: a.Permits(), Bot: groupBot},
+		Tokens:      tick.Tokens{Alerts: alerts, Meter: a.Tokens(), Budget: w.DailyTokens},
+		Reports:     tick.Reports{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Stats: a.Stats()},
 		Chores: tick.Chores{
 			Store: a.Store, Workspace: w, Memory: memory, Recheck: as.Tasks.Recheck, Land: as.Land,
 			Upkeep: func(ctx context.Context) error { a.removeLeftovers(ctx); return as.Upkeep(ctx) },
@@ -66,7 +70,7 @@ func (a *App) Cards() tick.Cards {
 	return tick.Cards{
 		Box: a.Outbox(), Store: a.Store, Workspace: a.Workspace, Receiver: a.Receiver(), Memory: a.Memory(),
 		Projects: a.Projects(), Words: a.Words,
-		Sessions: a.Sessions(), Tokens: a.Tokens(),
+		Sessions: a.Sessions(), Tokens: a.Tokens(), Runs: a.runs(),
 	}
 }
 

@@ -33,6 +33,6 @@ func Overwritten() []string {
 
 // Private adds the secrets and messages that others leave for ulika to read.
 func Private() []string {
-	return append(Overwritten(), "data/proof.env", "data/opencode-password",
+	return append(Overwritten(), "data/proof.env", "data/agent.env", "data/opencode-password",
 		"channels/telegram/sent/", "channels/telegram/failed/", "inbox-directors/")
 }

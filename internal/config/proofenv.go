@@ -11,20 +11,26 @@ import (
 	"ulika/internal/sys/disk"
 )
 
-// ProofEnv returns the variables of data/proof.env as NAME=value. Beside an error it returns those of the good lines.
-func (w *Workspace) ProofEnv() ([]string, error) {
-	source, err := disk.Text(w.Data("proof.env"))
+// The dotenv files in data/: the variables of proofs, and of the agents that ulika starts.
+const (
+	ProofEnvFile = "proof.env"
+	AgentEnvFile = "agent.env"
+)
+
+// EnvFile returns the variables of one of those as NAME=value. Beside an error it returns those of the good lines.
+func (w *Workspace) EnvFile(name string) ([]string, error) {
+	source, err := disk.Text(w.Data(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	return parseProofEnv(string(source))
+	return parseEnv(name, string(source))
 }
 
-// parseProofEnv reads each line by itself, so that a bad one does not take the other secrets out of the blanking.
-func parseProofEnv(source string) (env []string, err error) {
+// parseEnv reads each line by itself, so that a bad one does not take the other secrets out of the blanking.
+func parseEnv(file, source string) (env []string, err error) {
 	// The library would expand $NAME, and so cut a password such as pa$WORD short. No variable can hold a NUL.
 	const dollar = "\x00"
 	for i, line := range strings.Split(source, "\n") {
@@ -32,7 +38,7 @@ func parseProofEnv(source string) (env []string, err error) {
 		_, nameless := variables[""]
 		if bad != nil || nameless || strings.Contains(line, dollar) {
 			if err == nil { // the library's own message quotes the line, with its secret
-				err = fmt.Errorf("data/proof.env:%d: write NAME=value on one line, close its quotes, and save as UTF-8", i+1)
+				err = fmt.Errorf("data/%s:%d: write NAME=value on one line, close its quotes, and save as UTF-8", file, i+1)
 			}
 			continue
 		}

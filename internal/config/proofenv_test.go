@@ -24,7 +24,7 @@ func TestProofEnvAsUsersSaveIt(t *testing.T) {
 		if err := w.Disk.Overwrite(w.Data("proof.env"), []byte(c.saved)); err != nil {
 			t.Fatal(err)
 		}
-		env, err := w.ProofEnv()
+		env, err := w.EnvFile(ProofEnvFile)
 		if got := strings.Join(env, "|"); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}

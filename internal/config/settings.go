@@ -48,6 +48,7 @@ type Settings struct {
 	// Finish sends an agent back once when it stops with a task in hand.
 	Finish      bool
 	DailyTokens int // 0 for no budget
+	Agents      Agents
 	// Branch is the one on which ulika commits, in a repository that has others.
 	Branch string
 
@@ -110,6 +111,7 @@ func Parse(source []byte, env func(string) string) (Settings, error) {
 	work := top.section("work")
 	s.Limits = ledger.Limits{InHand: work.count("in_hand", ledger.MaxInWork), BuildsPerDay: work.count("builds_per_day", 1)}
 	agents := top.section("agents")
+	s.Agents = readAgents(agents)
 	s.Finish = agents.flag("finish", false)
 	s.DailyTokens = int(agents.number("daily_tokens", 0))
 	if s.DailyTokens < 0 {

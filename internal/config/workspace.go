@@ -154,22 +154,26 @@ func (w *Workspace) Token() string {
 
 // CommandEnv returns the small environment of every command that ulika runs, the
 // same from a terminal and from the timer.
-func (w *Workspace) CommandEnv() []string {
+func (w *Workspace) CommandEnv() []string { return append(w.baseEnv(), w.proofEnv()...) }
+
+func (w *Workspace) baseEnv() []string {
 	recorded, _ := os.ReadFile(w.Data("path"))
 	path := cmp.Or(strings.TrimSpace(string(recorded)), w.Env("PATH"), "/usr/local/bin:/usr/bin:/bin")
-	return append([]string{"HOME=" + w.Env("HOME"), "PATH=" + path}, w.proofEnv()...)
+	return []string{"HOME=" + w.Env("HOME"), "PATH=" + path}
 }
 
 // Secrets returns what must stay out of proofs, logs and messages. Nothing is read until it is used.
 func (w *Workspace) Secrets() secret.Set {
 	return secret.From(func() secret.Sources {
-		return secret.Sources{Token: w.Token(), Given: append(w.proofEnv(), w.Proxy().Passwords()...), Environ: w.Environ}
+		logins, _ := w.EnvFile(AgentEnvFile) // doctor reports a bad line
+		given := append(w.proofEnv(), w.Proxy().Passwords()...)
+		return secret.Sources{Token: w.Token(), Given: given, Environ: slices.Concat(w.Environ, logins)}
 	})
 }
 
 // proofEnv returns the variables of data/proof.env.
 func (w *Workspace) proofEnv() (env []string) {
-	env, _ = w.ProofEnv() // doctor reports a bad line
+	env, _ = w.EnvFile(ProofEnvFile) // doctor reports a bad line
 	return env
 }
 

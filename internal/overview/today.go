@@ -33,7 +33,7 @@ type Page struct {
 	Faults   []Alert  `json:"faults"` // ulika's own, which cast doubt on the rest
 	Unread   bool     `json:"ledger_unread"`
 	Overdue  bool     `json:"tick_overdue"`
-	Orders   []string `json:"orders"` // the owner's stop or absence
+	Orders   []string `json:"orders"` // the owner's stop, absence or auto
 	Projects []string `json:"projects"`
 
 	Taken   []Row   `json:"taken"` // decisions that were taken without the owner
@@ -125,6 +125,9 @@ func (v view) orders() []string {
 	}
 	if _, until := v.State.Absence(); v.Now.Before(until) {
 		orders = append(orders, v.plain(wording.Away.Line(v.write, wording.AwayData{Until: until})))
+	}
+	if v.Auto != nil {
+		orders = append(orders, v.plain(wording.AutoState.Line(v.write, *v.Auto)))
 	}
 	return orders
 }

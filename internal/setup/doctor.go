@@ -83,7 +83,7 @@ func Doctor(ctx context.Context, a *app.App, timer Timer) (Diagnosis, error) {
 		{"settings", d.settings}, {"templates", d.templates}, {"ledger", d.ledger},
 		{"telegram", d.telegram}, {"timer", d.ticking},
 		{"jobs", d.jobs}, {"alerts", d.alerts}, {"git", d.git}, {"disk", d.space}, {"agents", d.agents},
-		{"sandbox", d.sandbox},
+		{"sandbox", d.sandbox}, {"wake", d.waking},
 	}
 	// A user who has not set these up is not told of them.
 	if a.Feed || disk.Exists(a.Path(a.Hear.OurBots)) {
@@ -127,7 +127,7 @@ func (d *doctor) settings(context.Context) string {
 			d.fault(line, "edit that line of ulika.toml")
 		}
 	}
-	if _, err := d.app.ProofEnv(); err != nil {
+	if _, err := d.app.EnvFile(config.ProofEnvFile); err != nil {
 		d.found(red, err.Error(), "edit that line; it is left out meanwhile")
 	}
 	for _, kind := range cards.Daily() {

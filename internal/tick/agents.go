@@ -9,6 +9,7 @@ import (
 
 	"ulika/internal/agents/facts"
 	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/wake"
 	"ulika/internal/chat/outbox"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/secret"
@@ -22,6 +23,7 @@ type Agents struct {
 	Alerts
 	Sessions sessions.Board
 	Secrets  secret.Set
+	Permits  wake.Permits
 }
 
 // catchUp records what no hook has said: what the transcripts end with, and which permissions were given.
@@ -58,9 +60,13 @@ func (a Agents) update(s sessions.Session, change func(*sessions.Session)) actio
 }
 
 // tell raises and ends the alerts about agents that cannot go on.
-func (a Agents) tell(_ context.Context, m moment) ([]action, error) {
+func (a Agents) tell(ctx context.Context, m moment) ([]action, error) {
 	all, standing := a.Sessions.List(), a.Box.Standing()
-	actions := a.post(waitAlerts(all, standing, m.now, a.Write))
+	permits, _ := a.Permits.Waiting(ctx)
+	unanswerable := slices.DeleteFunc(slices.Clone(all), func(s sessions.Session) bool { // the others get a message with buttons
+		return slices.ContainsFunc(permits, func(permit wake.Permit) bool { return permit.Session == s.ID })
+	})
+	actions := a.post(waitAlerts(unanswerable, standing, m.now, a.Write))
 	if len(all) == 0 {
 		return actions, nil
 	}

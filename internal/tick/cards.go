@@ -11,6 +11,7 @@ import (
 	"ulika/cards"
 	"ulika/internal/agents/sessions"
 	"ulika/internal/agents/tokens"
+	"ulika/internal/agents/wake"
 	"ulika/internal/chat"
 	"ulika/internal/chat/chatlog"
 	"ulika/internal/chat/outbox"
@@ -18,6 +19,7 @@ import (
 	"ulika/internal/sys/command"
 	"ulika/internal/sys/text"
 	"ulika/internal/tick/jobs"
+	"ulika/internal/wording"
 	"ulika/internal/work/projects"
 	"ulika/internal/work/store"
 	"ulika/ledger"
@@ -35,6 +37,7 @@ type Cards struct {
 	Projects  projects.Projects
 	Sessions  sessions.Board
 	Tokens    tokens.Meter
+	Runs      wake.Store
 	Words     func() *templates.Set
 }
 
@@ -225,6 +228,7 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 	in.Alerts = append(in.Alerts, c.Box.Missed()...)
 	if err == nil {
 		in.Agents = agentsOf(sessions.Overview(c.Sessions.List(), state, now))
+		in.Auto = c.auto(state, now)
 	}
 	for _, kind := range cards.Daily() {
 		if at := c.Memory.Jobs[string(kind)].At; c.Memory.Printing && at.After(in.LastCard) && !at.After(now) {
@@ -232,6 +236,18 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 		}
 	}
 	return in, err
+}
+
+// auto returns how auto stands, or nil if it is off and has started nothing today.
+func (c Cards) auto(state *ledger.State, now time.Time) *wording.AutoData {
+	runs, until := c.Runs.All(), state.AutoUntil(now)
+	if until.IsZero() && wake.StartsOn(slices.DeleteFunc(slices.Clone(runs), wake.Run.ByOwner), now) == 0 {
+		return nil
+	}
+	return &wording.AutoData{
+		Until: until, Starts: wake.StartsOn(runs, now), PerDay: c.Workspace.Agents.StartsPerDay,
+		Tokens: c.Tokens.Totals().Days(now, 1).Total().Tokens,
+	}
 }
 
 // Measure runs the cost commands of the asks that a card may show, and reports whether any gave a cost.

@@ -58,6 +58,14 @@ func (r *round) hear(ctx context.Context, heard *Hearing) {
 	r.step(ctx, jobs.Replies, t.Replies.fetch(heard), t.Replies.apply(heard), t.Replies.register(heard))
 }
 
+// tendAgents plays the steps that watch, start and stop agents. The owner's "stop" and "allow" cannot wait for a slow command.
+func (r *round) tendAgents(ctx context.Context) {
+	t := r.tick
+	r.step(ctx, "agents", t.Agents.catchUp, t.Agents.tell)
+	r.step(ctx, "tokens", t.Tokens.count, t.Tokens.budget)
+	r.step(ctx, "wake", t.Waking.watch, t.Waking.start, t.Waking.send, t.Permissions.look)
+}
+
 // listen reads and answers replies while commands run. If somebody else is playing steps, it leaves that to them.
 func (r *round) listen(ctx context.Context) error {
 	err := r.lockSteps(ctx, 0)
@@ -70,6 +78,7 @@ func (r *round) listen(ctx context.Context) error {
 	unmark := r.tick.Health.mark(w.Local(listeningFile))
 	r.hear(ctx, &Hearing{})
 	r.step(ctx, "responses", r.tick.Replies.respond)
+	r.tendAgents(ctx)
 	unmark()
 	return r.unlockSteps()
 }

@@ -15,7 +15,6 @@ import (
 	"ulika/internal/chat/replies"
 	"ulika/internal/config"
 	"ulika/internal/sys/disk"
-	"ulika/internal/sys/text"
 	"ulika/internal/tick/jobs"
 	"ulika/internal/wording"
 	"ulika/internal/work/store"
@@ -176,6 +175,10 @@ func (r Replies) act(ctx context.Context, q request, heard Hearing) (followUp, e
 		return r.overview(ctx, q, heard)
 	case replies.Menu:
 		return nil, r.menu(q)
+	case replies.Wake:
+		return r.order(ctx, q, heard)
+	case replies.Allow, replies.Deny:
+		return nil, r.permit(ctx, q)
 	case replies.More:
 		return r.more(ctx, q)
 	default:
@@ -230,15 +233,20 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 	scope := ledger.Recent(now)
 	scope.IDs = slices.Concat(q.replied, ledger.FindIDs(q.Text), []string{q.command.ID})
 	attached := r.Files.describe(ctx, q.Message)
+	workplaces := []string{""}
+	if r.Workspace.Home {
+		workplaces = r.Cards.Projects.Present(ctx)
+	}
 	var out replies.Outcome
 	written, err := r.Store.Update(ctx, scope, func(state *ledger.State) ([]ledger.Event, error) {
 		out = replies.Reply{
 			Command: q.command, Msg: q.Key(), Date: q.Date, Text: q.Text, Replied: q.replied,
 			Attached: attached, Reaction: q.Attached == chat.Reaction,
-			GroupBot:    text.If(r.Workspace.Group(), r.Receiver.KnownBot()),
+			GroupBot:    r.groupBot(),
 			Unconfirmed: r.Receiver.Unsure(q.Date), ReadSince: heard.wholeSince(now),
 			State: state, Now: now, Write: r.Write(), Quiet: r.Workspace.Quiet, Proofs: r.Store.Proofs,
 			Projects: r.Cards.Projects.Names(), Sessions: r.Cards.Sessions.List(),
+			Workplaces: workplaces, StartsPerDay: r.Workspace.Agents.StartsPerDay,
 		}.Act()
 		for _, e := range out.Events {
 			if isAsk(e.ID) && e.Item != "" && !e.Is(ledger.EvPaused) {

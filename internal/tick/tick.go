@@ -34,17 +34,19 @@ type Tick struct {
 	Alerts Alerts
 	Log    *slog.Logger
 
-	Health   Health
-	Replies  Replies
-	Lapses   Lapses
-	Defaults Defaults
-	Commands Commands
-	Watches  Watches
-	Agents   Agents
-	Tokens   Tokens
-	Cards    Cards
-	Reports  Reports
-	Chores   Chores
+	Health      Health
+	Replies     Replies
+	Lapses      Lapses
+	Defaults    Defaults
+	Commands    Commands
+	Watches     Watches
+	Agents      Agents
+	Waking      Waking
+	Permissions Permissions
+	Tokens      Tokens
+	Cards       Cards
+	Reports     Reports
+	Chores      Chores
 }
 
 // play is the order of the steps. Their names are stored, as the names of their jobs.
@@ -53,13 +55,12 @@ func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hear
 	r.hear(ctx, &heard)
 	r.step(ctx, "lapses", t.Lapses.note, t.Alerts.sendUrgent)
 	r.step(ctx, "responses", t.Replies.respond)
+	r.tendAgents(ctx)
 	r.step(ctx, "autodecide", t.Replies.askClock(&heard), t.Defaults.probe(&heard), t.Defaults.take(&heard))
 	// Commands get several turns, since an undo may free the other branch.
 	r.step(ctx, "commands", t.Cards.echo, t.Commands.run, t.Commands.run, t.Commands.run, t.Commands.run)
 	r.step(ctx, "reverification", t.Chores.reverify, t.Chores.watchMerges)
 	r.step(ctx, "watches", t.Watches.plans(lastTick)...)
-	r.step(ctx, "agents", t.Agents.catchUp, t.Agents.tell)
-	r.step(ctx, "tokens", t.Tokens.count, t.Tokens.budget)
 	r.step(ctx, "alerts", t.Alerts.send)
 	r.step(ctx, "housekeeping", t.Chores.upkeep)
 	r.step(ctx, "cards", t.Cards.daily)

@@ -50,6 +50,8 @@ type (
 		Question, Hands, Promise, Decided, Dropped bool
 	}
 	KeptData struct {
+		Stopped, Auto  bool
+		CanWake, Which bool   // an agent could be woken, and for which project is unclear
 		Project        string // whose agents alone are handed the message
 		Running        bool   // such an agent is at work
 		Waiting, Taken []StandingData

@@ -57,8 +57,15 @@ func (c installer) Hooks() settings.Hooks {
 		Args:    args,
 		Agents:  []string{"", "claude"},
 		Events:  Program{}.Events(),
-		Timeout: func(string) int { return settings.HookSeconds },
+		Timeout: hookSeconds,
 	}
+}
+
+func hookSeconds(event string) int {
+	if event == "PermissionRequest" {
+		return settings.PermissionSeconds
+	}
+	return settings.HookSeconds
 }
 
 func (c installer) PlugIn() []settings.Change {

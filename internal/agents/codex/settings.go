@@ -50,6 +50,9 @@ func (c installer) Hooks() settings.Hooks {
 }
 
 func hookSeconds(event string) int {
+	if event == "PermissionRequest" {
+		return settings.PermissionSeconds
+	}
 	if event == "SessionEnd" || event == "Interrupt" {
 		return 3 // Codex allows these no more
 	}

@@ -1,5 +1,6 @@
 // Package hook answers the hooks of agent programs. A hook only records and answers: it can be killed at any moment,
-// so it runs no proof and never waits for the network. It blocks nothing, except on the owner's own orders.
+// so it runs no proof and never waits for the network. It blocks nothing, except on the owner's own orders, and waits
+// only for the owner's word on a permission.
 package hook
 
 import (
@@ -86,6 +87,8 @@ func (c *call) answer(ctx context.Context) error {
 		return c.answerAtWork(ctx)
 	case c.repeated:
 		return nil
+	case kind == facts.Asked:
+		return c.askOwner(ctx)
 	case kind == facts.Started:
 		return c.brief(ctx)
 	case kind == facts.Stopped && c.event.SubAgent == "":

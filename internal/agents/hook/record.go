@@ -12,6 +12,7 @@ import (
 	"ulika/internal/agents/facts"
 	"ulika/internal/agents/program"
 	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/wake"
 )
 
 // record notes the fact in the session, before anything that may take long or fail.
@@ -23,7 +24,7 @@ func (c *call) record(ctx context.Context) error {
 		c.fact.Asker = facts.Caller()
 	}
 	typed := ""
-	if c.fact.Kind == facts.Prompted && c.event.SubAgent == "" {
+	if c.fact.Kind == facts.Prompted && c.event.SubAgent == "" && c.app.Env(wake.Variable) == "" { // a woken agent's prompt is ulika's
 		typed = c.Program.Typed(c.event)
 	}
 	this := sessions.Call{Payload: fmt.Sprintf("%x", xxhash.Sum64String(c.event.Payload.Raw)), At: c.Now}
@@ -56,6 +57,7 @@ func (c *call) describe(s *sessions.Session) {
 	s.Provider = c.Program.Provider(env)
 	s.Account = account(c.Program, env)
 	s.Temp = env("TMPDIR")
+	s.Run = env(wake.Variable)
 	if c.event.SubAgent != "" && s.State != "" { // a sub-agent may have a worktree of its own
 		return
 	}

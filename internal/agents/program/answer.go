@@ -16,10 +16,17 @@ type Reply struct {
 
 // An EventReply is the part of a Reply that only some events take.
 type EventReply struct {
-	Event      string `json:"hookEventName"`
-	Context    string `json:"additionalContext,omitzero"`
-	Permission string `json:"permissionDecision,omitzero"`
-	Why        string `json:"permissionDecisionReason,omitzero"`
+	Event      string    `json:"hookEventName"`
+	Context    string    `json:"additionalContext,omitzero"`
+	Permission string    `json:"permissionDecision,omitzero"`
+	Why        string    `json:"permissionDecisionReason,omitzero"`
+	Decision   *Decision `json:"decision,omitzero"`
+}
+
+// A Decision answers a request for permission.
+type Decision struct {
+	Behavior string `json:"behavior"`
+	Message  string `json:"message,omitzero"`
 }
 
 // Answer returns the reply as one line.
@@ -42,4 +49,13 @@ func Quit(reason string) Reply { return Reply{Continue: new(false), StopReason: 
 // DenyTool keeps the tool that is about to run from running.
 func DenyTool(event Event, reason string) *EventReply {
 	return &EventReply{Event: event.Name, Permission: "deny", Why: reason}
+}
+
+// DecidePermission allows what an agent asked for, or denies it with a reason.
+func DecidePermission(event Event, allow bool, whyNot string) Reply {
+	decision := &Decision{Behavior: "allow"}
+	if !allow {
+		decision = &Decision{Behavior: "deny", Message: whyNot}
+	}
+	return Reply{ForEvent: &EventReply{Event: event.Name, Decision: decision}}
 }

@@ -14,6 +14,7 @@ import (
 type Program interface {
 	Identity
 	Hooks
+	Unattended
 	transcript.Format
 	// Installer returns what plugs ulika into the program's settings at a site.
 	Installer(site settings.Site) settings.Installer
@@ -54,4 +55,22 @@ type Hooks interface {
 	SendBack(reason string) Answer
 	// Halt returns the answer that does most to stop the program at an event, and whether it then stands still.
 	Halt(event Event, reason string) (_ Answer, halted bool)
+}
+
+// A Start is one run of a program with no terminal.
+type Start struct {
+	Resume string // the session to go on with, or ""
+	Ulika  string // ulika's own path
+}
+
+// Unattended is how a program runs with nobody at its terminal, and how its requests for permission are answered.
+type Unattended interface {
+	// Headless returns its command line. It reads the prompt from standard input, and may edit its checkout and no more.
+	Headless(start Start) []string
+	// AnswersPermission reports whether a hook may answer this event in place of a dialog.
+	AnswersPermission(event Event) bool
+	// AtTerminal reports whether a dialog stays usable while the hook waits.
+	AtTerminal(env func(string) string) bool
+	// Permit allows a tool, or denies it with a reason for the model.
+	Permit(event Event, allow bool, whyNot string) Answer
 }

@@ -28,6 +28,9 @@ func (b Board) path(id string) string { return filepath.Join(b.Dir, disk.Name(id
 // Get returns a session, or the zero one.
 func (b Board) Get(id string) Session { return disk.Load[Session](b.path(id)) }
 
+// WrittenAt returns when a session was last recorded, by the clock that dates files.
+func (b Board) WrittenAt(id string) time.Time { return time.Unix(0, disk.StampOf(b.path(id)).Modified) }
+
 // FolderOf returns where a session has its work, or "". A program may not say which session calls from a folder.
 // Then it is one that works there if there is any, and otherwise the one that was heard last.
 func (b Board) FolderOf(program Program, id, from string) (folder string) {
@@ -61,7 +64,7 @@ func (b Board) Update(ctx context.Context, id string, change func(*Session)) err
 	if bytes.Equal(before, after) {
 		return nil
 	}
-	if mark := b.firedMark(session.Program); session.Program != "" && !disk.Exists(mark) {
+	if mark := b.firedMark(session.Program); session.Program != "" && !session.StandsIn() && !disk.Exists(mark) {
 		_ = b.Disk.Save(mark, session.Heard) // the same fault fails the next line
 	}
 	return b.Disk.Replace(b.path(id), after)
@@ -85,7 +88,7 @@ func (b Board) List() (all []Session) {
 func (s Session) Old(now time.Time) bool { return now.Sub(s.Heard) > keptFor }
 
 // Forgettable returns the sessions that can be forgotten.
-// One that left a task is kept for as long as a card may have to tell that.
+// One that left a task is kept for as long as a card may have to tell that. So is a project's latest, which says what to wake there.
 func Forgettable(all []Session, state *ledger.State, now time.Time) []Session {
 	old := slices.DeleteFunc(slices.Clone(all), func(s Session) bool { return !s.Old(now) })
 	if len(old) == 0 || state == nil {
@@ -93,7 +96,9 @@ func Forgettable(all []Session, state *ledger.State, now time.Time) []Session {
 	}
 	rows := Overview(all, state, now)
 	return slices.DeleteFunc(old, func(s Session) bool {
-		return now.Sub(s.Heard) < ledger.Memory && slices.ContainsFunc(rows, func(r Row) bool { return r.Session.ID == s.ID })
+		latest := all[slices.IndexFunc(all, func(other Session) bool { return other.Project == s.Project })]
+		leftTask := slices.ContainsFunc(rows, func(r Row) bool { return r.Session.ID == s.ID })
+		return now.Sub(s.Heard) < ledger.Memory && (leftTask || s.Project != "" && latest.ID == s.ID)
 	})
 }
 

@@ -4,6 +4,7 @@ package sessions
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"ulika/internal/agents/facts"
@@ -45,6 +46,7 @@ type Session struct {
 	Agent      string  `json:"agent,omitzero"` // the name under which it takes tasks
 	Transcript string  `json:"transcript,omitzero"`
 	Folder     string  `json:"folder,omitzero"` // where its program has it work
+	Run        string  `json:"run,omitzero"`    // by which ulika woke it
 	Temp       string  `json:"temp,omitzero"`   // its temporary folder, where some programs report an error
 
 	State     State           `json:"state"`
@@ -55,6 +57,7 @@ type Session struct {
 	Waits     map[string]Wait `json:"waits,omitempty"`   // by sub-agent
 	Failure   facts.Failure   `json:"failure,omitzero"`  // until its model works again
 	LastWords string          `json:"last_words,omitzero"`
+	Refusals  []string        `json:"refusals,omitempty"` // what its program refused it in that run, with nobody to ask
 
 	Took         map[string]time.Time `json:"took,omitempty"`          // when it was seen to take each task
 	SentBack     []string             `json:"sent_back,omitempty"`     // the keys of the tasks for which it was
@@ -64,6 +67,22 @@ type Session struct {
 	Raised       time.Time            `json:"raised,omitzero"` // the time of the last Failure that became an alert
 	Read         disk.Stamp           `json:"read,omitzero"`   // of the transcript, when its end was last read
 	Last         Call                 `json:"last,omitzero"`
+}
+
+const standInPrefix = "run-"
+
+// StandInFor returns the id of the session that ulika itself keeps for a woken command, which may have no hooks.
+func StandInFor(run string) string { return standInPrefix + run }
+
+// StandsIn reports whether the session is such a one.
+func (s Session) StandsIn() bool { return s.Run != "" && s.ID == StandInFor(s.Run) }
+
+// NoteRefusal notes what a woken agent was refused.
+func (s *Session) NoteRefusal(what string) {
+	const most = 5
+	if what != "" && len(s.Refusals) < most && !slices.Contains(s.Refusals, what) {
+		s.Refusals = append(s.Refusals, what)
+	}
 }
 
 // A Wait is a permission that was asked for.

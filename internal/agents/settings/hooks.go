@@ -14,8 +14,12 @@ import (
 	"ulika/internal/sys/text"
 )
 
-// HookSeconds is how long a hook may take.
-const HookSeconds = 30
+const (
+	// HookSeconds is how long a hook may take.
+	HookSeconds = 30
+	// PermissionSeconds is how long the one may take that waits for the owner's word.
+	PermissionSeconds = 24 * 60 * 60
+)
 
 // Hooks are ulika's hooks in one JSON file, which lists them by event and then in groups.
 type Hooks struct {
@@ -110,6 +114,9 @@ func (h Hooks) Set(f *JSONFile) {
 	for _, p := range h.Placed(f) {
 		if p.Ulika != h.Ulika {
 			f.Set(p.Path()+".command", h.Command())
+		}
+		if wanted := h.Timeout(p.Event); wanted == PermissionSeconds && f.Get(p.Path()+".timeout").Int() < PermissionSeconds {
+			f.Set(p.Path()+".timeout", wanted)
 		}
 	}
 	type entry struct {

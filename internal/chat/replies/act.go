@@ -44,6 +44,9 @@ type Reply struct {
 
 	Projects []string // those of this machine
 	Sessions []sessions.Session
+	// Workplaces are the projects where an agent could be woken. A workspace that is no home has one, "".
+	Workplaces   []string
+	StartsPerDay int
 }
 
 // An Outcome is what a reply does.
@@ -68,8 +71,10 @@ type Restart struct {
 }
 
 // Act works out what a reply does. A message that was applied before is only acknowledged.
-// Help, List, Menu, More, Status and Week change nothing in the ledger, and are for the caller to answer.
-func (r Reply) Act() Outcome {
+// Help, List, Menu, More, Status, Week, Wake, Allow and Deny change nothing in the ledger, and are for the caller to answer.
+func (r Reply) Act() Outcome { return r.offerWake(r.act()) }
+
+func (r Reply) act() Outcome {
 	if it, again := r.recorded(); again {
 		return answer(r, wording.Recorded, wording.RecordedData{At: r.Date, ID: wording.ID(it)})
 	}
@@ -78,6 +83,8 @@ func (r Reply) Act() Outcome {
 		return r.react()
 	case r.Verb == Away:
 		return r.away()
+	case r.Verb == Auto:
+		return r.auto()
 	case r.Verb == Back:
 		return r.back()
 	case r.Verb == Stop:
@@ -115,7 +122,7 @@ func (r Reply) recorded() (it *ledger.Item, found bool) {
 			return it, true
 		}
 	}
-	kinds := []ledger.EventType{ledger.EvSaid, ledger.EvAway, ledger.EvStop, ledger.EvGo}
+	kinds := []ledger.EventType{ledger.EvSaid, ledger.EvAway, ledger.EvAuto, ledger.EvStop, ledger.EvGo}
 	return nil, slices.ContainsFunc(kinds, func(kind ledger.EventType) bool {
 		return slices.ContainsFunc(r.State.Standalone(kind), from)
 	})

@@ -20,13 +20,16 @@ func parseAway(text, bot string) (Command, bool) {
 	}
 	command := parseWords(words[0], bot)
 	short := len(words) <= usual
-	words = words[1:]
+	command.Until = withoutPreposition(words[1:])
+	_, err := schedule.ParseTime(command.Until, time.Unix(0, 0).UTC())
+	return command, short || err == nil
+}
+
+func withoutPreposition(words []string) string {
 	if slices.Contains(strings.Fields("until till to for до по на"), words[0]) {
 		words = words[1:]
 	}
-	command.Until = strings.Join(words, " ")
-	_, err := schedule.ParseTime(command.Until, time.Unix(0, 0).UTC())
-	return command, short || err == nil
+	return strings.Join(words, " ")
 }
 
 // away begins an absence, or changes its end. It lasts no longer than the ledger's news.

@@ -33,6 +33,10 @@ const (
 	Back   Verb = "back"
 	Stop   Verb = "stop"
 	Go     Verb = "go"
+	Wake   Verb = "wake"
+	Auto   Verb = "auto"
+	Allow  Verb = "allow"
+	Deny   Verb = "deny"
 )
 
 // A word says how a verb is written, and what it does to an item.
@@ -64,6 +68,10 @@ func words() map[Verb]word {
 		Back:   {spellings: "back вернулся вернулась"},
 		Stop:   {spellings: "stop стоп"},
 		Go:     {spellings: "go продолжай продолжайте"},
+		Wake:   {spellings: "wake разбуди разбудить"},
+		Auto:   {spellings: "auto авто"},
+		Allow:  {spellings: "allow разрешаю"},
+		Deny:   {spellings: "deny запрещаю"},
 	}
 }
 
@@ -74,6 +82,7 @@ type Command struct {
 	Reason  string // for which a closure is rejected, or what follows a stop
 	Until   string // when an absence ends or a task comes back, as it was typed
 	Project string // to which a list, a stop or a go is limited; if there is no such project, the message is Words
+	Number  string // of the request that an allow or a deny is for
 	// Direct is set when it was meant for ulika even in a shared chat: it came
 	// from one of ulika's links, or names the bot.
 	Direct bool
@@ -83,7 +92,7 @@ type Command struct {
 // and a leading slash are allowed; one word more, or a question mark, makes it Words.
 // The undo of a task may go on with its reason, Later with a time, and List, Stop and Go with a project.
 func Parse(text, bot string) Command {
-	parsers := []func(text, bot string) (Command, bool){parseLabel, parseAway, parseStop, parseSteering, parseRejection}
+	parsers := []func(text, bot string) (Command, bool){parseLabel, parseAway, parseStop, parseWake, parseSteering, parseRejection}
 	for _, parse := range parsers {
 		if c, ok := parse(text, bot); ok {
 			return c
@@ -147,7 +156,7 @@ func parseWords(text, bot string) Command {
 			verbs++
 		}
 	}
-	takesNoID := slices.Contains([]Verb{Away, Back, Stop, Go}, c.Verb)
+	takesNoID := slices.Contains([]Verb{Away, Back, Stop, Go, Auto, Allow, Deny}, c.Verb)
 	needsID := c.Verb == First || c.Verb == Later
 	switch {
 	case verbs > 1, takesNoID && c.ID != "", needsID && c.ID == "":

@@ -15,6 +15,10 @@ import (
 func (r Reply) request() (ledger.Event, wording.KeptData) {
 	project := r.project()
 	data := wording.KeptData{Project: project, Running: sessions.AtWork(r.Sessions, r.State, project, r.Now)}
+	data.Stopped = r.State.Stopped(project)
+	data.Auto = !r.State.AutoUntil(r.Now).IsZero()
+	data.Which = project == "" && len(r.Workplaces) > 1
+	data.CanWake = project != "" || len(r.Workplaces) > 0
 	words := strings.TrimSpace(text.Cut(r.Text, maxKept) + " " + r.Attached)
 	if r.Reaction { // it asks for nothing, so an agent is only handed it
 		return ledger.NewSaid(r.Msg, words, r.Date), data

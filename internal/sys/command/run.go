@@ -65,6 +65,7 @@ type Runner struct {
 	Secrets secret.Set // are blanked out of the output
 	Limit   int        // of output kept; MaxOutput when zero
 	Stdin   io.Reader  // nothing when nil
+	Stderr  io.Writer  // if set, takes the standard error, unbounded
 	Gently  bool       // asks a program to stop a moment before killing it, so that it can remove its locks
 	Quick   bool       // the program mostly ends at once, so it gets a guard only if it has not
 
@@ -132,6 +133,9 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = r.Stdin, out, errs
 	if stdout != nil {
 		cmd.Stdout = stdout
+	}
+	if r.Stderr != nil {
+		cmd.Stderr = r.Stderr
 	}
 	// A session of its own is a process group too, and has no terminal to prompt at.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -1,0 +1,118 @@
+package wake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"ulika/internal/agents/sessions"
+	"ulika/ledger"
+)
+
+// MayHaveWork is a quick look, with a state of any scope, at whether OwnersWork could find anything.
+func MayHaveWork(state *ledger.State, now time.Time) bool {
+	return state.HasRequests(now) || slices.ContainsFunc(state.Open(ledger.Task), isOwners)
+}
+
+// AutoPlans returns what auto would do now. Each place has at most one plan that starts, and its holds up to that one.
+func (s *Scene) AutoPlans(ctx context.Context) (plans []Plan) {
+	settled := map[string]bool{}  // by project
+	starting := map[string]bool{} // by place
+	for _, work := range s.Work {
+		if settled[work.Project] {
+			continue
+		}
+		plan := s.Plan(ctx, work, Order{})
+		if plan.Hold == "" && StartsOn(s.runs, s.Now)+len(starting) >= s.Workspace.Agents.StartsPerDay {
+			plan.Hold = NoStarts
+		}
+		repeats := slices.ContainsFunc(plans, func(other Plan) bool { return other.Hold == plan.Hold && other.HoldKey() == plan.HoldKey() })
+		if !starting[plan.place()] && !repeats {
+			plans = append(plans, plan)
+		}
+		if plan.Hold == "" {
+			starting[plan.place()] = true
+		}
+		// Other work of the project may be newer, or lie in another checkout.
+		settled[work.Project] = work.Project != "" && plan.Hold != GaveUp && plan.Hold != Uncommitted
+	}
+	// The owner is not asked to look at a checkout for one task while an agent starts for another.
+	return slices.DeleteFunc(plans, func(plan Plan) bool { return plan.Hold != "" && starting[plan.place()] })
+}
+
+// HoldKey is the same for the holds of which the owner is told together.
+func (p Plan) HoldKey() string { return fmt.Sprint(p.Hold, "-", p.place(), "-", p.since) }
+
+// Obeyed reports whether an order has started its run.
+func (s *Scene) Obeyed(order Order) bool {
+	return slices.ContainsFunc(s.runs, func(run Run) bool { return run.Order.Key == order.Key })
+}
+
+// Choices returns what an order could mean: one piece of work for each place.
+func (s *Scene) Choices(ctx context.Context, order Order) []Work {
+	if order.Task != "" {
+		var named []Work
+		for _, task := range s.State.Matches(order.Task) {
+			if CanBeDone(s.State, task, s.Now) {
+				named = append(named, WorkOf(task))
+			}
+		}
+		return named[:min(len(named), 1)]
+	}
+	if order.Project != "" {
+		for _, work := range slices.Concat(s.Work, s.otherWork()) {
+			if work.Project == order.Project || work.Project == "" && work.Task == nil {
+				work.Project = order.Project
+				return []Work{work}
+			}
+		}
+		return []Work{{Project: order.Project}}
+	}
+	waiting := s.Work
+	if len(waiting) == 0 {
+		waiting = s.otherWork()
+	}
+	var choices []Work
+	seen := map[string]bool{}
+	for _, work := range waiting {
+		place := s.Projects.Workplace(ctx, work.Project, work.Task)
+		work.Project = place.Project
+		if key := cmp.Or(place.Project, place.Folder); !seen[key] && (!place.Unclear || len(waiting) == 1) {
+			seen[key] = true
+			choices = append(choices, work)
+		}
+	}
+	if len(choices) == 0 { // none of it names a project
+		return waiting[:min(len(waiting), 1)]
+	}
+	return choices
+}
+
+// otherWork is what only the owner's word starts an agent for: a session that was cut short, and the agents' own tasks.
+func (s *Scene) otherWork() (all []Work) {
+	for _, session := range s.sessions {
+		if (session.State == sessions.Halted || session.State == sessions.CutOff) && !session.Old(s.Now) {
+			all = append(all, Work{Project: session.Project})
+		}
+	}
+	for _, task := range s.State.Open(ledger.Task) {
+		if CanBeDone(s.State, task, s.Now) {
+			all = append(all, WorkOf(task))
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Work) int { return cmp.Compare(b.urgency(), a.urgency()) })
+	return all
+}
+
+// urgency puts a task that was begun first, since its session knows most.
+func (w Work) urgency() int {
+	switch {
+	case w.Reason == HalfWay:
+		return 2
+	case w.Task == nil:
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,230 @@
+package tick
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/wake"
+	"ulika/internal/chat"
+	"ulika/internal/chat/chatlog"
+	"ulika/internal/chat/outbox"
+	"ulika/internal/chat/replies"
+	"ulika/internal/sys/text"
+	"ulika/internal/wording"
+	"ulika/internal/work/store"
+	"ulika/templates"
+	"ulika/throttle"
+)
+
+// orderLasts is how old a "wake" may be. After a longer outage it would start an agent that nobody expects.
+const orderLasts = 12 * time.Hour
+
+// Waking starts agents, at the owner's word or under auto, and tells how their runs end.
+type Waking struct {
+	Alerts
+	Waker   wake.Waker
+	Store   store.Store
+	Chatlog chatlog.Log
+	Bot     func() string // the bot's name if the chat is a group, where a button must address it
+}
+
+// watch ends the runs that must stop, and records those that have ended.
+func (w Waking) watch(ctx context.Context, m moment) (actions []action, _ error) {
+	runs := w.Waker.Store
+	for _, run := range runs.Live() {
+		halt := func(cause wake.Cause) func(context.Context) error {
+			return func(context.Context) error { return runs.Halt(run, cause) }
+		}
+		switch where := cmp.Or(run.Project, run.Folder); {
+		case !runs.Running(ctx, run):
+			actions = append(actions, act(func(ctx context.Context) error { return w.finish(ctx, run, m.now) },
+				"record that the agent in %s has ended", where))
+		case m.state != nil && m.state.Stopped(run.Project):
+			actions = append(actions, act(halt(wake.Stopped), "end the agent in %s: %v", where, errStopped))
+		case !m.now.Before(run.Until):
+			actions = append(actions, act(halt(wake.TimeUp), "end the agent in %s: run_for is over", where))
+		default:
+			actions = append(actions, action{do: func(ctx context.Context) error { return w.Waker.Watch(ctx, run, m.now) }})
+		}
+	}
+	return actions, nil
+}
+
+func (w Waking) finish(ctx context.Context, run wake.Run, now time.Time) error {
+	state, err := w.Store.Recent(ctx)
+	if err != nil {
+		return err
+	}
+	outcome := w.Waker.Outcome(ctx, run, state, now)
+	message := outbox.Message{Key: "run:" + run.ID, Text: wording.RunEnded.Block(w.Write(), w.endedData(outcome))}
+	if outcome.Cause == wake.TimeUp || outcome.Cause == wake.Lost {
+		message.Buttons = [][]string{{wording.Say(w.Write(), "wake", run.Project, w.Bot())}}
+	}
+	alerted := slices.ContainsFunc(w.Box.Standing(), func(r outbox.Record) bool {
+		return r.Key == throttle.LoginPrefix+outcome.Provider && !r.Changed.Before(run.Started)
+	})
+	switch {
+	case outcome.Cause == wake.Stopped || alerted: // the owner has had a message about it
+	case run.ByOwner():
+		w.Box.Answer(message, chat.Message{ID: run.Order.Number, Date: run.Order.Date})
+	case outcome.Cause == wake.Failed && outcome.Unheard && outcome.Idle && len(w.Waker.Workspace.Agents.Command) == 0,
+		len(outcome.Refusals) > 0:
+		if first, _ := w.Chatlog.Claim(fmt.Sprint("run-trouble-", run.Program, now.Format(time.DateOnly))); first {
+			w.Box.Queue(message)
+		}
+	}
+	return w.Waker.Finish(ctx, outcome)
+}
+
+func (w Waking) endedData(o wake.Outcome) wording.RunEndedData {
+	const most = 6
+	data := wording.RunEndedData{
+		Program: sessions.Program(o.Program).Title(), Project: o.Project, Cause: templates.Verbatim(string(o.Cause)),
+		Reason: o.Reason, Refusals: o.Refusals, Resets: o.Failure.Resets,
+	}
+	for _, task := range o.Closed[:min(len(o.Closed), most)] {
+		data.Closed = append(data.Closed, wording.Graded(task, w.Store.Proofs))
+	}
+	data.Others = len(o.Closed) - len(data.Closed)
+	for _, ask := range o.Asked {
+		data.Asked = append(data.Asked, wording.Of(ask))
+	}
+	if len(o.Closed)+len(o.Asked) == 0 {
+		data.LastWords = o.LastWords
+	}
+	return data
+}
+
+// start answers the owner's orders, and under auto starts an agent for each project that has the owner's work.
+func (w Waking) start(ctx context.Context, m moment) (actions []action, _ error) {
+	orders := w.Waker.Store.Orders()
+	if m.state == nil || len(orders) == 0 && (m.state.AutoUntil(m.now).IsZero() || !wake.MayHaveWork(m.state, m.now)) {
+		return nil, nil
+	}
+	state, err := w.Store.Recent(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scene := w.Waker.Look(state, m.now)
+	for _, order := range orders {
+		actions = append(actions, act(func(ctx context.Context) error { return w.obey(ctx, scene, order) },
+			"answer the owner's wake of %s", order.Date.In(m.now.Location()).Format("15:04")))
+	}
+	if len(orders) > 0 || state.AutoUntil(m.now).IsZero() { // the next tick sees what the orders have started
+		return actions, nil
+	}
+	for _, plan := range scene.AutoPlans(ctx) {
+		what := cmp.Or(plan.Project, plan.Folder, "any project")
+		switch {
+		case plan.Hold == "":
+			actions = append(actions, act(func(ctx context.Context) error { return scene.Start(ctx, plan) },
+				"wake %s in %s for the owner's work", plan.Title, what))
+		case plan.Hold.NeedsOwner():
+			actions = append(actions, action{do: func(context.Context) error { return w.tellHold(ctx, scene, plan) }})
+			fallthrough
+		default:
+			actions = append(actions, routine("wake no agent in %s: %s", what, plan.Hold.Explain()))
+		}
+	}
+	return actions, nil
+}
+
+// tellHold says once that some work waits for the owner.
+func (w Waking) tellHold(ctx context.Context, scene *wake.Scene, plan wake.Plan) error {
+	key := "held-" + plan.HoldKey()
+	if plan.Hold == wake.WhichProject && plan.Work.Task == nil || w.Chatlog.Claimed(key) { // a request's answer has asked which
+		return nil
+	}
+	message := w.holdMessage(ctx, scene, plan)
+	message.Key = key
+	w.Box.Queue(message)
+	_, err := w.Chatlog.Claim(key)
+	return err
+}
+
+func (w Waking) holdMessage(ctx context.Context, scene *wake.Scene, plan wake.Plan) outbox.Message {
+	data := wakeData(plan)
+	message := outbox.Message{Text: wording.NotWoken.Block(w.Write(), data)}
+	switch plan.Hold {
+	case wake.WhichProject:
+		message.Buttons = w.buttons(scene.Projects.Present(ctx))
+	case wake.Uncommitted, wake.GaveUp:
+		message.Buttons = w.buttons([]string{plan.Project})
+	default:
+	}
+	return message
+}
+
+func wakeData(plan wake.Plan) wording.WakeData {
+	return wording.WakeData{
+		Program: plan.Title, Project: plan.Project, Title: text.Short(plan.Work.Title, 80), ID: wording.ID(plan.Work.Task),
+		Hold: templates.Verbatim(string(plan.Hold)), Asked: plan.ByOwner(), Resumes: plan.Resumes != "",
+	}
+}
+
+func (w Waking) buttons(projects []string) (rows [][]string) {
+	for _, project := range projects[:min(len(projects), 12)] {
+		rows = append(rows, []string{wording.Say(w.Write(), "wake", project, w.Bot())})
+	}
+	return rows
+}
+
+// obey carries out one order, and answers it. The run is recorded before the order is forgotten, so a crash starts no second.
+func (w Waking) obey(ctx context.Context, scene *wake.Scene, order wake.Order) error {
+	var message outbox.Message
+	choices := scene.Choices(ctx, order)
+	switch {
+	case scene.Obeyed(order):
+		return w.Waker.Store.RemoveOrder(order)
+	case scene.Now.Sub(order.Date) > orderLasts:
+		message.Text = wording.WakeTooOld.Line(w.Write(), wording.RecordedData{At: order.Date})
+	case len(choices) == 0:
+		message.Text = wording.NothingToWake.Line(w.Write(), wording.IDData{ID: templates.Verbatim(order.Task)})
+	case len(choices) > 1:
+		var projects []string
+		for _, work := range choices {
+			projects = append(projects, cmp.Or(work.Project, string(wording.ID(work.Task))))
+		}
+		message.Text = wording.WakeWhich.Line(w.Write(), wording.ProjectsData{Projects: strings.Join(projects, ", ")})
+		message.Buttons = w.buttons(projects)
+	default:
+		plan := scene.Plan(ctx, choices[0], order)
+		message = w.holdMessage(ctx, scene, plan)
+		if plan.Hold == "" {
+			if err := scene.Start(ctx, plan); err != nil {
+				return err
+			}
+			message.Text = wording.Woken.Line(w.Write(), wakeData(plan))
+		}
+	}
+	message.Key = "answer:" + order.Key
+	w.Box.Answer(message, chat.Message{ID: order.Number, Date: order.Date})
+	return w.Waker.Store.RemoveOrder(order)
+}
+
+// send does not wait for the step that sends alerts, which may come after slow commands.
+func (w Waking) send(context.Context, moment) ([]action, error) {
+	return []action{{do: func(ctx context.Context) error { return w.Box.FlushQueue(ctx, "") }}}, nil
+}
+
+// order keeps the owner's "wake" for the step that starts agents. With a word after it that is no project, it is a request.
+func (r Replies) order(ctx context.Context, q request, heard Hearing) (followUp, error) {
+	order := wake.Order{Key: q.Key(), Number: q.ID, Date: q.Date, Task: q.command.ID}
+	projects := r.Cards.Projects.Names()
+	i := slices.IndexFunc(projects, func(name string) bool { return strings.EqualFold(name, q.command.Project) })
+	switch tasks := slices.DeleteFunc(slices.Clone(q.replied), isAsk); {
+	case i >= 0:
+		order.Project = projects[i]
+	case q.command.Project != "" && !strings.EqualFold(q.command.Project, "up"):
+		q.command = replies.Command{}
+		return r.record(ctx, q, heard)
+	case order.Task == "" && len(tasks) == 1 && strings.HasPrefix(tasks[0], "M-"):
+		order.Task = tasks[0]
+	}
+	return nil, r.Cards.Runs.AddOrder(order)
+}

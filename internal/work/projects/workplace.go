@@ -1,0 +1,61 @@
+package projects
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"ulika/internal/sys/git"
+	"ulika/internal/sys/text"
+	"ulika/ledger"
+)
+
+// A Workplace is where an agent is started for some work.
+type Workplace struct {
+	Project string
+	Folder  string // "" if there is none on this machine
+	Agent   string // the name that an agent has there
+	// Unclear is set for work that names no project, when there are several.
+	Unclear bool
+	// TakenAt is when the task was made, by the clock that dates files, if it was taken in this very checkout.
+	TakenAt time.Time
+}
+
+// Workplace returns the checkout where a task was taken, else its project's main one, else the plain folder where it
+// was made. The task may be nil.
+func (p Projects) Workplace(ctx context.Context, project string, task *ledger.Item) Workplace {
+	if task == nil {
+		task = ledger.NewItem(&ledger.Event{Project: project})
+	}
+	n := p.note(task)
+	if p.Home && project == "" && n.Made == "" {
+		present := p.Present(ctx)
+		if len(present) != 1 {
+			return Workplace{Unclear: len(present) > 1}
+		}
+		return p.Workplace(ctx, present[0], nil)
+	}
+	place := p.usual(ctx, task)
+	w := Workplace{Project: project}
+	if place.Missing != "" {
+		return w
+	}
+	w.Folder = cmp.Or(text.If(p.Home, place.Runner.Root), p.Workspace)
+	taken := git.Locate(p.takenIn(ctx, task))
+	switch {
+	case slices.Contains(p.checkouts(ctx, task), taken):
+		w.Folder = taken.Root
+		w.TakenAt = n.Since
+	case !p.Home && task.Latest(ledger.EvTake) != nil:
+		w.TakenAt = task.Origin().TS
+	}
+	w.Agent = p.Caller(w.Folder, "", "").Agent
+	return w
+}
+
+// Present returns the projects that have a checkout on this machine.
+func (p Projects) Present(ctx context.Context) []string {
+	known := p.registry()
+	return slices.DeleteFunc(p.Names(), func(name string) bool { return !p.inPlace(ctx, known[name]) })
+}
