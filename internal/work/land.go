@@ -23,7 +23,13 @@ func (t Tasks) Land(ctx context.Context, slow bool) error {
 	for _, task := range waiting {
 		var prove projects.Prover
 		if slow && !tooSlow(task) && !state.Stopped(task.Project()) {
-			prove = func(holding projects.Holding) string { return t.holdsAt(ctx, task, holding) }
+			prove = func(holding projects.Holding) string {
+				outcome := t.holdsAt(ctx, task, holding)
+				if outcome == proof.Fail { // a failure is remembered for that commit, so it must not be one by chance
+					outcome = t.holdsAt(ctx, task, holding)
+				}
+				return outcome
+			}
 		}
 		landing := t.Projects.Landing(ctx, task, prove)
 		e := ledger.NewLanded(landing.Commit)
@@ -37,7 +43,9 @@ func (t Tasks) Land(ctx context.Context, slow bool) error {
 			e.Date = landing.Seen
 		}
 		e.Of = task.End.Key()
-		_, err := t.Revisit(ctx, task, func(_ *ledger.State, task *ledger.Item) []ledger.Event { return []ledger.Event{task.Event(e)} })
+		_, err := t.Revisit(ctx, task, func(_ *ledger.State, task *ledger.Item) []ledger.Event {
+			return []ledger.Event{task.Event(e)}
+		})
 		if err != nil {
 			return err
 		}
@@ -47,13 +55,16 @@ func (t Tasks) Land(ctx context.Context, slow bool) error {
 
 // holdsAt returns the worst outcome of a closure's proofs on one commit.
 func (t Tasks) holdsAt(ctx context.Context, task *ledger.Item, holding projects.Holding) string {
-	checker, worst := t.checkerIn(holding.Place, task), proof.OK
+	checker := t.checkerIn(holding.Place, task)
+	worst := proof.OK
 	for _, p := range proof.Repeatable(task) {
 		var outcome string
 		if p.Form == proof.Command && holding.Missing == "" {
 			site := t.Trials.site(checker.Runner, p)
 			site.Git = holding.Git
-			outcome = site.HoldsAt(ctx, t.closureOf(task, p), holding.Commit, againTrier(ctx, checker, task, p))
+			closure := t.closureOf(task, p)
+			closure.TestsChanged = true // the commit may lack its tests, and a suite passes without them too
+			outcome = site.HoldsAt(ctx, closure, holding.Commit, againTrier(ctx, checker, task, p))
 		} else {
 			outcome = checker.Try(ctx, task, p).Outcome
 		}

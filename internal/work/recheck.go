@@ -45,7 +45,8 @@ func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
 	}
 	var written []ledger.Event
 	var errs []error
-	memo, pool := evidence.Memo{}, len(proof.Pool(state, now))
+	memo := evidence.Memo{}
+	pool := len(proof.Pool(state, now))
 	for _, was := range proof.Sample(proof.Pool(view, now), recheckCount, t.Random) {
 		checked, err := t.checkAgain(ctx, was, memo)
 		if errors.Is(ctx.Err(), context.Canceled) {
@@ -117,7 +118,8 @@ func (t Tasks) checkAgain(ctx context.Context, task *ledger.Item, memo evidence.
 func (t Tasks) standing(
 	ctx context.Context, task *ledger.Item, p proof.Proof, holding projects.Holding, memo evidence.Memo,
 ) (evidence.Standing, evidence.Closure) {
-	checker, closure := t.checkerIn(holding.Place, task), t.closureOf(task, p)
+	checker := t.checkerIn(holding.Place, task)
+	closure := t.closureOf(task, p)
 	if p.Form != proof.Command || holding.Missing != "" {
 		return evidence.Settle(closure, func(evidence.Purpose) evidence.Run {
 			run := evidence.RunOf(asItWasJudged(task, checker.Try(ctx, task, p)))
@@ -184,9 +186,12 @@ func findingOf(standing evidence.Standing, closure evidence.Closure, p proof.Pro
 }
 
 // annotate adds to a proof file the commit, and the other runs behind its verdict.
-func annotate(checker proof.Checker, file string, holding projects.Holding, decided evidence.Purpose, runs map[evidence.Purpose]evidence.Run) {
+func annotate(
+	checker proof.Checker, file string, holding projects.Holding, decided evidence.Purpose, runs map[evidence.Purpose]evidence.Run,
+) {
 	if holding.Commit != "" {
-		_ = checker.Annotate(file, fmt.Sprintf("the run above is %s, at commit %s", decided, holding.Commit)) // the verdict holds without it
+		where := fmt.Sprintf("the run above is %s, at commit %s", decided, holding.Commit)
+		_ = checker.Annotate(file, where) // the verdict holds without it
 	}
 	for _, purpose := range slices.Sorted(maps.Keys(runs)) {
 		if purpose != decided {

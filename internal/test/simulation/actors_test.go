@@ -32,7 +32,7 @@ func (w *world) live() {
 			w.dealWithRequest()
 		}
 		w.gitHappens()
-		w.tick()
+		w.withFlakes(w.tick)
 		w.pass(w.gap())
 	}
 	w.calm, w.skew, w.outage = true, 0, time.Time{}
@@ -58,10 +58,10 @@ func (w *world) gitHappens() {
 	case w.kind == checkout && w.chance(0.3):
 		w.userActs()
 	case w.kind == home:
-		for range w.random.IntN(4) {
+		for range w.random.IntN(7) {
 			w.workerActs()
 		}
-		if w.chance(0.6) {
+		for range w.random.IntN(4) {
 			w.maintainerActs()
 		}
 	}
@@ -83,6 +83,8 @@ func (w *world) gap() time.Duration {
 	switch p := w.random.Float64(); {
 	case w.server:
 		return time.Duration(1+w.random.IntN(2*60)) * time.Minute
+	case w.kind == home && w.chance(0.4): // so that many closures are drawn
+		return w.config[0].Reverify.Next(w.machine()).Sub(w.machine())
 	case w.chance(0.02 * w.leisure * w.leisure): // asleep
 		return time.Duration(1+w.random.IntN(7*24)) * time.Hour
 	case p < 0.25:

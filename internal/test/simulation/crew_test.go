@@ -9,6 +9,8 @@ import (
 
 	"ulika/internal/app"
 	"ulika/internal/work"
+	"ulika/ledger"
+	"ulika/ledger/proof"
 )
 
 // A worker is one of the agents of a home.
@@ -20,10 +22,6 @@ type worker struct {
 
 // who tells agents apart as the judge does.
 func (k *worker) who() string { return cmp.Or(k.name, k.branch.name) }
-
-// workFile is where the work on a task goes. Its proof reads that file with the real shell,
-// so that it passes in just the checkouts that have the work.
-func workFile(name string) string { return "work-" + name[1:] + ".txt" }
 
 // actAs runs a verb in an agent's checkout.
 func (w *world) actAs(k *worker, verb func(work.Agent) (work.Result, error)) (result work.Result, took, survived bool) {
@@ -55,8 +53,11 @@ func (w *world) workerActs() {
 		w.contest(k, oneOf(w, rivals).id)
 	case p < 0.8 && len(own) > 0:
 		w.finish(k, oneOf(w, own).id)
+	case p > 0.88 && k.branch.putBack == nil:
+		w.changeProjects(func() { k.branch.putBack = w.leaveHalfWay(k.branch.dir) })
+		w.HalfWayInWorktree++
 	default:
-		if w.chance(0.5) {
+		if w.chance(0.6) {
 			w.newTask(k)
 		}
 		if id := w.takeNext(k); id != "" && w.chance(0.4) {
@@ -68,9 +69,14 @@ func (w *world) workerActs() {
 func (w *world) newTask(k *worker) {
 	w.serial++
 	name := fmt.Sprintf("#%05d", w.serial)
-	made, took, survived := w.actAs(k, func(a work.Agent) (work.Result, error) {
-		return a.New(context.Background(), work.NewInput{Title: name, Src: "self", Check: "state=green", Verify: "cat " + workFile(name)})
-	})
+	in := work.NewInput{Title: name, Src: "self", Check: "its test passes", Verify: runSuite, Expect: proof.ExitCodeOnly}
+	if w.chance(0.2) {
+		in.Check = "state=green"
+		in.Expect = ""
+		in.Verify = "cat " + workFile(name)
+	}
+	w.hasSuite[name] = in.Verify == runSuite
+	made, took, survived := w.actAs(k, func(a work.Agent) (work.Result, error) { return a.New(context.Background(), in) })
 	if took {
 		w.tasks[made.ID] = name
 	}
@@ -127,13 +133,20 @@ func (w *world) finish(k *worker, id string) {
 		return
 	}
 	c := &closure{id: id, name: name, project: k.project, branch: b.name, closed: w.machine(), uncommitted: b.dirty}
-	w.closures, b.closures = append(w.closures, c), append(b.closures, c)
+	c.suite = w.hasSuite[name]
+	c.flaky = c.suite && w.chance(0.6)
+	c.mustFall = !c.suite || w.hasOwnTest(id)
+	w.closures = append(w.closures, c)
+	b.closures = append(b.closures, c)
 	w.acknowledged = append(w.acknowledged, ack{name, "done"})
 }
 
 func (w *world) doWork(b *branch, name string) {
-	w.serial++
-	w.put(b.dir, workFile(name), fmt.Sprintln("state=green", w.serial))
+	endEdit(&b.putBack)
+	w.putWork(b.dir, name)
+	if w.hasSuite[name] {
+		w.putTest(b.dir, name)
+	}
 	if b.dirty = w.chance(0.2); b.dirty {
 		w.Uncommitted++
 		return
@@ -142,6 +155,15 @@ func (w *world) doWork(b *branch, name string) {
 	for _, c := range b.closures {
 		c.uncommitted = false
 	}
+}
+
+// hasOwnTest reports whether a test earned a closure its mark. None does where the checkout had the work already.
+func (w *world) hasOwnTest(id string) bool {
+	state, err := w.inForce(0).Read(ledger.Everything())
+	w.check("reading the ledger", err)
+	return err == nil && slices.ContainsFunc(state.All(ledger.Task), func(task *ledger.Item) bool {
+		return task.Label == id && task.Closed() && proof.Mark(task.End.Evidence) == proof.Earned
+	})
 }
 
 // claimsOf returns the claims that still last, and that a test accepts.

@@ -27,14 +27,16 @@ type claim struct {
 
 // A closure is work that was closed in a checkout, and what truly became of it.
 type closure struct {
-	id, name, branch string
-	project          *project
-	closed           time.Time // by the machine's clock
-	merged           time.Time
-	uncommitted      bool
-	spoilt           bool // on the main branch
-	seenLanded       bool
-	told             bool // as not merged
+	id, name, branch   string
+	project            *project
+	closed             time.Time // by the machine's clock
+	merged             time.Time
+	uncommitted        bool
+	suite, flaky       bool // it has a test, which may fail by chance
+	mustFall           bool // if it is broken. A suite in which no test is its own cannot blame it
+	broken, everBroken bool // on the main line
+	testGone           bool // its test was reverted with it
+	told               bool // as not merged
 }
 
 func (w *world) lasts(c *claim) bool { return c.branch.dir != "" && w.now.Sub(c.since) < claimLasts }
@@ -71,20 +73,35 @@ func (w *world) judgeVerdict(e event) {
 	c := w.lastClosure(e.ID)
 	switch {
 	case c == nil:
-	case e.Ev == "checked" && e.Result == "fail":
-		if w.FellOnMain++; !c.spoilt {
-			w.fail(falseFall, "%+v", *c)
-		}
-	case e.Ev == "checked" && e.What == "no-checkout":
-		w.UncheckedNoWorktree++
-	case e.Ev == "checked" && e.What == "old-branch":
-		w.UncheckedOldBranch++
-	case e.Ev == "landed":
-		if c.seenLanded = true; c.merged.IsZero() {
-			w.fail(mergeUntold, "it counts as landed: %+v", *c)
-		}
-	case e.Ev == "unmerged" && (!c.merged.IsZero() || w.machine().Sub(c.closed) < mergeWithin):
+	case e.Ev == "checked":
+		w.judgeChecked(c, e)
+	case e.Ev == "landed" && c.merged.IsZero():
+		w.fail(mergeUntold, "it counts as landed: %+v", *c)
+	case e.Ev == "unmerged" && w.machine().Sub(c.closed) < mergeWithin:
+		w.fail(mergeMistold, "too early: %+v", *c)
+	case e.Ev == "unmerged" && !c.merged.IsZero() && !(e.Stale && c.project.unreachable):
 		w.fail(mergeMistold, "%+v", *c)
+	}
+}
+
+// judgeChecked wants no sound closure to fall, and every broken one that ulika can see.
+func (w *world) judgeChecked(c *closure, e event) {
+	if e.Stale {
+		w.CheckedWithoutOrigin++
+	}
+	switch {
+	case e.Result == "fail" && !c.everBroken:
+		w.fail(falseFall, "%+v", *c)
+	case e.Result == "fail" && c.testGone:
+		w.FellWithoutTest++
+	case e.Result == "fail":
+		w.FellWithTest++
+	case c.broken && c.mustFall && !c.project.unreachable:
+		w.fail(missedFall, "%+v: %+v", *c, e)
+	case e.Result == "ok" && e.Red != "":
+		w.HeldOnRedMain++
+	case e.Result == "ok":
+		w.Held++
 	}
 }
 
@@ -96,7 +113,13 @@ func (w *world) judgeNotMerged(m *received) {
 			continue
 		}
 		c := w.lastClosure(strings.Trim(line[strings.LastIndex(line, " "):], " \"\n"))
-		if c == nil || !strings.Contains(line, "branch "+c.branch+".") {
+		if c != nil && strings.Contains(line, "not merged yet") { // the news of the closure itself
+			if *known == notMergedYet {
+				w.judgeStillUnmerged(c, line, m)
+			}
+			continue
+		}
+		if c == nil || !slices.Contains(strings.Fields(strings.ReplaceAll(line, ".", " ")), c.branch) {
 			w.fail(mergeMistold, "no such work was closed there: %s", line)
 			return
 		}
@@ -106,13 +129,19 @@ func (w *world) judgeNotMerged(m *received) {
 		key := fmt.Sprint("not merged ", c.id, c.closed)
 		if last := w.lastCopy[key]; last != nil && !last.unsure {
 			w.fail(mergeRetold, "%s, first at %s", line, last.machine)
-		} else if !c.merged.IsZero() && m.at.Sub(c.merged) > lookAhead {
-			w.fail(mergeMistold, "%+v", *c)
 		}
+		w.judgeStillUnmerged(c, line, m)
 		w.NotMerged, w.lastCopy[key] = w.NotMerged+1, m
 	}
 	if evening && !strings.Contains(m.text, "did not fit") {
 		w.judgeAllTold(lookAhead)
+	}
+}
+
+// judgeStillUnmerged lets a line call merged work "not merged" only if it says that origin cannot be reached.
+func (w *world) judgeStillUnmerged(c *closure, line string, m *received) {
+	if !c.merged.IsZero() && m.at.Sub(c.merged) > lookAhead && !strings.Contains(line, "origin cannot be reached") {
+		w.fail(mergeMistold, "%s%+v", line, *c)
 	}
 }
 
@@ -134,10 +163,15 @@ func (w *world) projectFiles() map[string]string {
 			return err
 		}
 		info, err := entry.Info()
-		if err == nil {
-			files[path] = fmt.Sprint(info.Mode(), info.Size(), info.ModTime().UnixNano())
+		if err != nil {
+			return err
 		}
-		return err
+		files[path] = fmt.Sprint(info.Mode(), info.Size())
+		// Git renews the time of an object that ulika's store borrows, when a fetch brings the same one.
+		if entry.IsDir() || !strings.Contains(path, "/.git/objects/") {
+			files[path] += fmt.Sprint(" ", info.ModTime().UnixNano())
+		}
+		return nil
 	}))
 	return files
 }

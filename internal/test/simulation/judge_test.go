@@ -31,6 +31,7 @@ const (
 	gitTook      = "git took an acknowledged event away"
 	heldTwice    = "two agents hold one task"
 	falseFall    = "a closure fell while its work holds"
+	missedFall   = "a broken closure was re-verified, and did not fall"
 	mergeUntold  = "work that is not merged was never told"
 	mergeRetold  = "work was told twice as not merged"
 	mergeMistold = "work was wrongly told as not merged"
@@ -43,9 +44,11 @@ type Counts struct {
 	// In a checkout: the times that git removed lines from the ledger.
 	Stashes, Resets, AbortedMerges, OlderLedgers, AbsentLedgers int
 	// In a home: what was done,
-	Claims, RefusedTakes, TakenOver, Uncommitted, Merged, Squashed, RemovedWorktrees, OldBranches int
+	Claims, RefusedTakes, TakenOver, Uncommitted, RemovedWorktrees, OldBranches int
+	Merged, Squashed, Rebased, MergedOnForge                                    int
+	HalfWayInWorktree, HalfWayInMain, NextTests, Flakes                         int
 	// and what ulika made of it.
-	NotMerged, FellOnMain, UncheckedNoWorktree, UncheckedOldBranch int
+	NotMerged, Held, HeldOnRedMain, CheckedWithoutOrigin, FellWithTest, FellWithoutTest int
 }
 
 // A judge keeps its own books, from what the actors did and the phone received.
@@ -68,6 +71,7 @@ type judge struct {
 	final        *ledger.State
 
 	tasks    map[string]string // the names of the crew's tasks, by id
+	hasSuite map[string]bool   // by name: the task is checked by the test suite
 	claims   []*claim
 	closures []*closure
 	seal     map[string]string // the projects' files as the actors left them
@@ -84,14 +88,16 @@ type ack struct{ name, ev string }
 
 // An event is a ledger line as any other program would read it.
 type event struct {
-	Ev, ID, UID, Item, Title, What, By, Result string
-	TS, Due                                    time.Time
+	Ev, ID, UID, Item, Title, What, By, Result, Red string
+	Stale                                           bool
+	TS, Due                                         time.Time
 }
 
 func newJudge() judge {
 	return judge{
 		asks: map[string]*question{}, lastCopy: map[string]*received{}, resolved: map[string]bool{},
 		dealt: map[string]string{}, issued: [2]map[string]string{{}, {}}, judged: map[string]bool{}, tasks: map[string]string{},
+		hasSuite: map[string]bool{},
 	}
 }
 

@@ -38,14 +38,13 @@ func (p Projects) Holding(ctx context.Context, task *ledger.Item) Holding {
 	if !found || len(line.checkouts) == 0 {
 		return p.notHeld(ledger.NoProject)
 	}
-	h := Holding{Place: p.placeOfClosure(line, task), Git: line.git, OnMain: task.Landed != nil}
+	h := Holding{Place: p.placeOfClosure(line, task), Git: line.git, OnMain: task.Landed != nil, Staleness: line.stale}
 	if !task.End.Dirty {
 		h.Control = line.repo.Resolve(ctx, task.End.Commit)
 	}
 	tips := []string{line.repo.Resolve(ctx, "refs/heads/"+task.End.Branch)}
 	if h.OnMain {
 		tips = line.tips
-		h.Staleness = line.stale
 		h.Control = cmp.Or(h.Control, line.repo.Resolve(ctx, task.Landed.Commit))
 	}
 	for _, tip := range tips {
@@ -109,5 +108,8 @@ func (p Projects) placeOfClosure(line mainLine, task *ledger.Item) Place {
 			return p.in(checkout, task)
 		}
 	}
-	return p.in(append(onBranch(line.checkouts, line.branch), line.checkouts[0])[0], task)
+	if onMain := onBranch(line.checkouts, line.branch); len(onMain) > 0 {
+		return p.in(onMain[0], task)
+	}
+	return p.in(line.checkouts[0], task)
 }

@@ -53,7 +53,8 @@ func (p Projects) edit(key string, change func(*note)) {
 
 // Address puts an event that makes an item in the caller's project.
 func (c Caller) Address(e ledger.Event) ledger.Event {
-	e.Project, e.Folder = c.Project, text.If(c.Project != "" && e.Is(ledger.EvNew), c.Folder)
+	e.Project = c.Project
+	e.Folder = text.If(c.Project != "" && e.Is(ledger.EvNew), c.Folder)
 	return e
 }
 
@@ -94,7 +95,10 @@ func checkoutID(c git.Checkout) string {
 // NoteTaken remembers the checkout that a claim ends with.
 func (p Projects) NoteTaken(caller Caller, task *ledger.Item) {
 	if caller.Checkout.Exists() || p.note(task).Taken != "" {
-		p.edit(task.Key(), func(n *note) { n.Taken, n.Worktree = caller.Checkout.Root, caller.Checkout.Worktree() })
+		p.edit(task.Key(), func(n *note) {
+			n.Taken = caller.Checkout.Root
+			n.Worktree = caller.Checkout.Worktree()
+		})
 	}
 }
 
@@ -116,7 +120,8 @@ func (p Projects) Abandoned(ctx context.Context, state *ledger.State, now time.T
 	for _, task := range state.Open(ledger.Task) {
 		if task.Holder == "" || !state.InWork(task, now) {
 			continue
-		} else if root := p.takenIn(ctx, task); root != "" && !disk.Exists(filepath.Join(root, ".git")) {
+		}
+		if root := p.takenIn(ctx, task); root != "" && !disk.Exists(filepath.Join(root, ".git")) {
 			events = append(events, task.Event(ledger.NewStalled("its checkout is gone")))
 		}
 	}

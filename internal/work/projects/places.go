@@ -23,6 +23,7 @@ type Place struct {
 	Missing string
 }
 
+// has reports whether an item belongs to a project.
 func (p Projects) has(it *ledger.Item) bool { return p.Home && it.Project() != "" }
 
 // workspace is the place of what belongs to no checkout and no folder.
@@ -36,8 +37,10 @@ func (p Projects) workspace() Place {
 func (p Projects) Of(caller Caller) Place {
 	place := p.workspace()
 	if root := cmp.Or(caller.Checkout.Root, caller.Plain); root != "" {
-		place.Checkout, place.Runner.Project = caller.Checkout, cmp.Or(caller.Project, caller.Plain)
-		place.Runner.Root, place.Runner.Dir = root, filepath.Join(root, caller.Folder)
+		place.Checkout = caller.Checkout
+		place.Runner.Project = cmp.Or(caller.Project, caller.Plain)
+		place.Runner.Root = root
+		place.Runner.Dir = filepath.Join(root, caller.Folder)
 	}
 	return place
 }
@@ -46,7 +49,8 @@ func (p Projects) Of(caller Caller) Place {
 func (p Projects) in(checkout git.Checkout, it *ledger.Item) Place {
 	at := Caller{Checkout: checkout, Folder: git.Locate(p.Workspace).Rel(p.Workspace)}
 	if p.has(it) {
-		at.Project, at.Folder = it.Project(), text.If(filepath.IsLocal(it.Origin().Folder), it.Origin().Folder)
+		at.Project = it.Project()
+		at.Folder = text.If(filepath.IsLocal(it.Origin().Folder), it.Origin().Folder)
 	}
 	return p.withPath(p.Of(at), it)
 }
@@ -62,7 +66,8 @@ func (p Projects) inPlain(folder string, it *ledger.Item) Place {
 // withPath gives a place the PATH that an item was made with. What that had inside the checkout where
 // it was made, such as a virtual environment, is taken from this one if it is there too.
 func (p Projects) withPath(place Place, it *ledger.Item) Place {
-	n, root := p.note(it), place.Runner.Root
+	n := p.note(it)
+	root := place.Runner.Root
 	folders := filepath.SplitList(n.Path)
 	for i, folder := range folders {
 		if rest, inside := strings.CutPrefix(folder, n.Made+"/"); inside && disk.Exists(filepath.Join(root, rest)) {
@@ -104,7 +109,8 @@ func (p Projects) usual(ctx context.Context, it *ledger.Item) Place {
 	all := p.checkouts(ctx, it)
 	if len(all) == 0 {
 		return p.Nowhere(ledger.NoProject)
-	} else if all[0].Worktree() != "" { // a bare repository
+	}
+	if all[0].Worktree() != "" { // a bare repository
 		all = append(onBranch(all, p.Git(all[0].Root).MainBranch(ctx)), all...)
 	}
 	return p.in(all[0], it)
@@ -131,7 +137,8 @@ func onBranch(all []git.Checkout, branch string) []git.Checkout {
 // elsewhere that is the checkout where the item was taken, else its usual place.
 func (p Projects) For(ctx context.Context, caller Caller, it *ledger.Item) Place {
 	var place Place
-	switch taken := git.Locate(p.takenIn(ctx, it)); {
+	taken := git.Locate(p.takenIn(ctx, it))
+	switch {
 	case caller.Checkout.Exists() && (!p.Home || caller.Project == it.Project()):
 		place = p.in(caller.Checkout, it)
 	case caller.Plain != "" && !p.has(it):
@@ -152,11 +159,17 @@ func (p Projects) For(ctx context.Context, caller Caller, it *ledger.Item) Place
 // Foreign says why an agent's command may not write in a place, or returns "". ulika gives it no right that it lacks,
 // so the place must be in the folder or the checkout of its session, or be a linked worktree of that repository.
 func (c Caller) Foreign(place Place) string {
-	session, there := git.Locate(c.Session), git.Locate(place.Runner.Root)
-	if c.Session == "" || disk.Within(c.Session, place.Runner.Root) ||
-		session.Exists() && (session == there || session.Common == there.Common && there.Worktree() != "") {
+	root := place.Runner.Root
+	if c.Session == "" || disk.Within(c.Session, root) {
 		return ""
-	} else if !there.Exists() && disk.Within(place.Runner.Root, c.Session) && place.Runner.Project == "" { // in a part of the workspace
+	}
+	session := git.Locate(c.Session)
+	there := git.Locate(root)
+	linkedWorktree := session.Common == there.Common && there.Worktree() != ""
+	if session.Exists() && (session == there || linkedWorktree) {
+		return ""
+	}
+	if !there.Exists() && disk.Within(root, c.Session) && place.Runner.Project == "" { // the session is in a part of the workspace
 		return ""
 	}
 	return fmt.Sprintf("it would run in %s, and this agent's session works in %s", place.Runner.Root, c.Session)

@@ -101,22 +101,28 @@ func (p Projects) Ignored(dir string) bool {
 	if checkout := git.Locate(dir); checkout.Worktree() != "" {
 		twin = filepath.Join(cmp.Or(git.MainOf(checkout.Common).Root, checkout.Common), checkout.Rel(dir))
 	}
-	return slices.ContainsFunc(p.Ignore, func(ignored string) bool { return disk.Within(ignored, dir) || disk.Within(ignored, twin) })
+	return slices.ContainsFunc(p.Ignore, func(ignored string) bool {
+		return disk.Within(ignored, dir) || disk.Within(ignored, twin)
+	})
 }
 
 // Caller works out who calls from a folder. It starts no process and writes nothing, so a
 // repository that is new to ulika gets the name that Register would give it.
 func (p Projects) Caller(dir, agent, path string) Caller {
-	caller, checkout := Caller{Agent: text.Short(agent, 60), Path: path}, git.Locate(dir)
-	switch own := git.Locate(p.Workspace); {
+	caller := Caller{Agent: text.Short(agent, 60), Path: path}
+	checkout := git.Locate(dir)
+	own := git.Locate(p.Workspace)
+	switch {
 	case !checkout.Exists():
 		if p.Home && !p.Ignored(dir) && !disk.Within(p.Workspace, dir) {
 			caller.Plain = disk.Real(dir)
 		}
 	case !p.Home && checkout.Common == own.Common && checkout != own: // a worktree of the workspace's own repository
-		caller.Checkout, caller.Folder = checkout, own.Rel(p.Workspace)
+		caller.Checkout = checkout
+		caller.Folder = own.Rel(p.Workspace)
 	case p.Home && !p.Ignored(dir) && !disk.Within(p.Workspace, dir):
-		caller.Checkout, caller.Folder = checkout, checkout.Rel(dir)
+		caller.Checkout = checkout
+		caller.Folder = checkout.Rel(dir)
 		caller = caller.in(p.registry().nameOf(identity(checkout)))
 	}
 	return caller
@@ -124,11 +130,11 @@ func (p Projects) Caller(dir, agent, path string) Caller {
 
 // in puts a caller in a project. An agent with no name of its own is called after its checkout.
 func (c Caller) in(project string) Caller {
-	if c.Agent == "" || c.Project != "" && c.Agent == c.checkoutName() {
-		c.Project = project
+	nameless := c.Agent == "" || c.Project != "" && c.Agent == c.checkoutName()
+	c.Project = project
+	if nameless {
 		c.Agent = c.checkoutName()
 	}
-	c.Project = project
 	return c
 }
 
@@ -158,7 +164,10 @@ func (r registry) nameOf(common string) string {
 	long := text.Short(filepath.Base(filepath.Dir(filepath.Clean(folder))), 40) + "/" + short
 	name := short
 	for n := 1; r[name].Common != "" || name == All; n++ {
-		name = long + text.If(n > 1, fmt.Sprint("-", n))
+		name = long
+		if n > 1 {
+			name = fmt.Sprint(long, "-", n)
+		}
 	}
 	return name
 }
@@ -176,7 +185,9 @@ func (p Projects) Recognize(ctx context.Context, caller Caller) Caller {
 		return caller
 	}
 	for _, name := range slices.Sorted(maps.Keys(known)) {
-		if old := known[name]; old.Commit != "" && !p.inPlace(ctx, old) && p.Git(caller.Checkout.Root).Resolve(ctx, old.Commit) != "" {
+		old := known[name]
+		moved := old.Commit != "" && !p.inPlace(ctx, old)
+		if moved && p.Git(caller.Checkout.Root).Resolve(ctx, old.Commit) != "" {
 			return caller.in(name)
 		}
 	}
@@ -186,8 +197,9 @@ func (p Projects) Recognize(ctx context.Context, caller Caller) Caller {
 // Register makes a caller's project known, before an item or a grant of trust names it.
 func (p Projects) Register(ctx context.Context, caller Caller) (Caller, error) {
 	common := identity(caller.Checkout)
-	if known := p.registry()[caller.Project]; caller.Project == "" ||
-		known.Common == common && known.Commit != "" && known.Config == configStamp(common) {
+	entry := p.registry()[caller.Project]
+	upToDate := entry.Common == common && entry.Commit != "" && entry.Config == configStamp(common)
+	if caller.Project == "" || upToDate {
 		return caller, nil
 	}
 	unlock, err := p.Disk.Lock(ctx, p.Dir, 30*time.Second)
@@ -196,9 +208,10 @@ func (p Projects) Register(ctx context.Context, caller Caller) (Caller, error) {
 	}
 	defer unlock()
 	caller = p.Recognize(ctx, caller) // its name may have been taken a moment ago
-	known, repo := p.current(ctx, common), p.Git(caller.Checkout.Root)
+	known := p.current(ctx, common)
+	repo := p.Git(caller.Checkout.Root)
 	tips := repo.Tips(ctx, repo.MainBranch(ctx))
-	known[caller.Project] = repository{Common: common, Commit: cmp.Or(append(tips, "")...), Config: configStamp(common)}
+	known[caller.Project] = repository{Common: common, Commit: cmp.Or(tips...), Config: configStamp(common)}
 	return caller, p.Disk.Save(p.registryFile(), known)
 }
 
@@ -209,7 +222,8 @@ func (p Projects) Names() []string { return slices.Sorted(maps.Keys(p.registry()
 func (p Projects) repositoryOf(ctx context.Context, it *ledger.Item) string {
 	if !p.has(it) {
 		return git.Locate(p.Workspace).Common
-	} else if r := p.registry()[it.Project()]; p.inPlace(ctx, r) {
+	}
+	if r := p.registry()[it.Project()]; p.inPlace(ctx, r) {
 		return r.Common
 	}
 	return ""

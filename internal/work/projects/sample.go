@@ -14,7 +14,6 @@ import (
 
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
-	"ulika/internal/sys/text"
 )
 
 const maxFiles, maxLinesOfFile = 40, 20
@@ -25,15 +24,33 @@ type sample struct {
 	Changed []string            `json:"changed,omitzero"` // or, if it added none, the files that it changed
 	Base    string              `json:"base,omitzero"`    // since this commit
 	Loose   []string            `json:"loose,omitzero"`   // untracked files that were left out
+	// After has the tips of the main line at the closing. What lies before them, such as a fix that was reverted, is not this work.
+	After []string `json:"after,omitzero"`
+}
+
+// earlierWork is what a checkout has from before a task. Finding it in the main line says nothing about that task.
+type earlierWork struct {
+	Commits []string            `json:"commits,omitzero"`
+	Lines   map[string][]uint64 `json:"lines,omitzero"` // sorted hashes by their file, since some were never committed
+	Last    map[string][]uint64 `json:"last,omitzero"`  // the lines of the latest closure alone
+}
+
+// lastIn returns the latest closure's lines, if a checkout still has all of them.
+func (e earlierWork) lastIn(root string) map[string][]uint64 {
+	if !(sample{Added: e.Last}).countIn(func(path string) string { return textOf(root, path) }, nil).all() {
+		return nil
+	}
+	return e.Last
 }
 
 // A share is how much of a sample was found.
-type share struct{ found, of int }
+type share struct{ found, total int }
 
-func (s share) most() bool { return 2*s.found > s.of }
-func (s share) all() bool  { return s.found == s.of }
+func (s share) most() bool { return 2*s.found > s.total }
+func (s share) all() bool  { return s.found == s.total }
 
-func hashes(content string) (all []uint64) {
+// lineHashes returns the hashes of the lines that are not blank, sorted.
+func lineHashes(content string) (all []uint64) {
 	for line := range strings.Lines(content) {
 		if line = strings.TrimSpace(line); line != "" {
 			all = append(all, xxhash.Sum64String(line))
@@ -56,19 +73,22 @@ func textOf(root, path string) string {
 		return ""
 	}
 	content, err := disk.Text(filepath.Join(root, path))
-	return text.If(err == nil && utf8.Valid(content) && !bytes.Contains(content, []byte{0}), string(content))
+	if err != nil || !utf8.Valid(content) || bytes.Contains(content, []byte{0}) {
+		return ""
+	}
+	return string(content)
 }
 
 func first[T any](all []T, count int) []T { return all[:min(len(all), count)] }
 
-// added returns lines that some files of a checkout have, and have at none of the commits.
-func added(ctx context.Context, repo git.Repo, root string, paths []string, commits ...string) map[string][]uint64 {
+// addedLines returns lines that some files of a checkout have, and that are not earlier work.
+func addedLines(ctx context.Context, repo git.Repo, root string, paths []string, earlier earlierWork) map[string][]uint64 {
 	found := map[string][]uint64{}
 	for _, path := range first(paths, maxFiles) {
-		fresh := hashes(textOf(root, path))
-		for _, commit := range commits {
+		fresh := without(lineHashes(textOf(root, path)), earlier.Lines[path])
+		for _, commit := range earlier.Commits {
 			if commit != "" && len(fresh) > 0 {
-				fresh = without(fresh, hashes(repo.FileAt(ctx, commit, path)))
+				fresh = without(fresh, lineHashes(repo.FileAt(ctx, commit, path)))
 			}
 		}
 		if len(fresh) > 0 {
@@ -78,33 +98,38 @@ func added(ctx context.Context, repo git.Repo, root string, paths []string, comm
 	return found
 }
 
-// sampleOf samples what a checkout has changed since it parted from the main branch, which is now at tips.
-func sampleOf(ctx context.Context, repo git.Repo, root, base string, tips, tracked, untracked []string) sample {
+// sampleOf samples what a checkout has changed since it parted from the main branch at base.
+func sampleOf(ctx context.Context, repo git.Repo, root, base string, earlier earlierWork, tracked, untracked []string) sample {
 	s := sample{Base: base}
 	if len(tracked) == 0 { // new files may be litter, such as logs, so they count only when nothing else has changed
 		tracked, untracked = untracked, nil
 	}
-	// Lines that the main branch has already are earlier work that was squashed, unless there are no others.
-	if s.Added = added(ctx, repo, root, tracked, slices.Compact(append([]string{base}, tips...))...); len(s.Added) == 0 {
-		s.Added = added(ctx, repo, root, tracked, base)
+	earlier.Commits = slices.Compact(slices.Sorted(slices.Values(append(earlier.Commits, base))))
+	s.Added = addedLines(ctx, repo, root, tracked, earlier)
+	if len(s.Added) == 0 && len(tracked) > 0 { // one piece of work may close several tasks
+		s.Added = earlier.lastIn(root)
 	}
-	if s.Loose = first(untracked, maxFiles); len(s.Added) == 0 {
+	if len(s.Added) == 0 {
+		s.Added = addedLines(ctx, repo, root, tracked, earlierWork{Commits: []string{base}})
+	}
+	s.Loose = first(untracked, maxFiles)
+	if len(s.Added) == 0 {
 		s.Changed = first(tracked, maxFiles)
 	}
 	return s
 }
 
-// among counts the sample in some files, of which those named differ from its Base.
-func (s sample) among(content func(path string) string, differing []string) share {
-	count := share{of: len(s.Changed)}
+// countIn counts the sample in some files, of which those named differ from its Base.
+func (s sample) countIn(content func(path string) string, differing []string) share {
+	count := share{total: len(s.Changed)}
 	for _, path := range s.Changed {
 		if slices.Contains(differing, path) {
 			count.found++
 		}
 	}
 	for path, wanted := range s.Added {
-		count.of += len(wanted)
-		count.found += len(wanted) - len(without(wanted, hashes(content(path))))
+		count.total += len(wanted)
+		count.found += len(wanted) - len(without(wanted, lineHashes(content(path))))
 	}
 	return count
 }
@@ -117,7 +142,7 @@ func (s sample) differing(ctx context.Context, repo git.Repo, commit string) (pa
 }
 
 func (s sample) inCommit(ctx context.Context, repo git.Repo, commit string) share {
-	return s.among(func(path string) string { return repo.FileAt(ctx, commit, path) }, s.differing(ctx, repo, commit))
+	return s.countIn(func(path string) string { return repo.FileAt(ctx, commit, path) }, s.differing(ctx, repo, commit))
 }
 
 func (s sample) isEmpty() bool { return len(s.Added)+len(s.Changed) == 0 }
@@ -133,12 +158,16 @@ func (s sample) bestIn(ctx context.Context, repo git.Repo, tip string) (commit s
 	files := slices.AppendSeq(slices.Clone(s.Changed), maps.Keys(s.Added))
 	for _, earlier := range repo.Touching(ctx, s.Base, tip, files, mostCommits) {
 		found := s.inCommit(ctx, repo, earlier)
+		if !found.all() && found.found <= best.found {
+			continue
+		}
+		if slices.ContainsFunc(s.After, func(old string) bool { return old != earlier && repo.Contains(ctx, old, earlier) }) {
+			continue
+		}
 		if found.all() {
 			return earlier, found
 		}
-		if found.found > best.found {
-			commit, best = earlier, found
-		}
+		commit, best = earlier, found
 	}
 	return commit, best
 }
@@ -147,6 +176,9 @@ func (s sample) bestIn(ctx context.Context, repo git.Repo, tip string) (commit s
 func (s sample) liesIn(ctx context.Context, repo git.Repo, root string) bool {
 	changed, untracked, _ := repo.Uncommitted(ctx) // what git cannot show is not found
 	gone := func(path string) bool { return !disk.Exists(filepath.Join(root, path)) }
-	return !slices.ContainsFunc(s.Loose, gone) &&
-		s.among(func(path string) string { return textOf(root, path) }, slices.Concat(changed, untracked, s.differing(ctx, repo, "HEAD"))).all()
+	if slices.ContainsFunc(s.Loose, gone) {
+		return false
+	}
+	differing := slices.Concat(changed, untracked, s.differing(ctx, repo, "HEAD"))
+	return s.countIn(func(path string) string { return textOf(root, path) }, differing).all()
 }
