@@ -59,6 +59,9 @@ type Input struct {
 	// Tokens has what each project used in the last seven days, the most first.
 	Tokens []TokenShare
 
+	// Origins has, by a closure's Key, the forge that cannot be reached to see whether it was merged.
+	Origins map[string]wording.Origin
+
 	// Costs has what each ask's cost command printed, by the ask's Key.
 	Costs map[string]string
 }

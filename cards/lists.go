@@ -93,6 +93,7 @@ func (b *builder) week() {
 		data := wording.Graded(task, b.Proofs)
 		data.Item = b.item(task)
 		data.Link = b.link(task)
+		data.Origin = b.Origins[task.Key()]
 		b.addInOrder(task.Key(), lineOf(wording.Closure, data))
 	}
 }

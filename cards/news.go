@@ -124,6 +124,7 @@ func (b *builder) closures() {
 func (b *builder) closure(e entry, task *ledger.Item, news wording.NewsData) {
 	data := wording.Graded(task, b.Proofs)
 	data.NewsData = news
+	data.Origin = b.Origins[task.Key()]
 	if data.OnWord || data.Shortfall != "" {
 		e.rank = rankOnWord
 	}

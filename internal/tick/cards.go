@@ -213,6 +213,15 @@ func (c Cards) deliver(ctx context.Context, message outbox.Message, sent func() 
 // Cost commands run side by side, and all of them have this long.
 const costTime, costsAtOnce = 15 * time.Second, 8
 
+// unreachable returns the origins that cannot be reached, by the keys of the closures that wait to land there.
+func (c Cards) unreachable(ctx context.Context, state *ledger.State) map[string]wording.Origin {
+	origins := map[string]wording.Origin{}
+	for _, task := range state.Only((*ledger.Item).AwaitsMerge).All(ledger.Task) {
+		origins[task.Key()] = wording.Origin(c.Projects.Staleness(ctx, task))
+	}
+	return origins
+}
+
 // Gather returns what a card is made from, as things stand. It runs no command, so costs show as not checked.
 func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 	w, now := c.Workspace, c.Store.Now()
@@ -227,6 +236,7 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 	}
 	in.Alerts = append(in.Alerts, c.Box.Missed()...)
 	if err == nil {
+		in.Origins = c.unreachable(ctx, state)
 		in.Agents = agentsOf(sessions.Overview(c.Sessions.List(), state, now))
 		in.Auto = c.auto(state, now)
 	}

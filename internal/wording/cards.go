@@ -171,11 +171,11 @@ type (
 	Unmerged struct {
 		AwaitsMerge, Uncommitted bool
 		Branch, Commit           string
+		Origin
 	}
 	NotMergedData struct {
 		Item
 		Unmerged
-		Origin
 		ClosedAt time.Time
 	}
 	// Origin says that the forge could not be reached, and when it last was.

@@ -114,9 +114,7 @@ func (w *world) judgeNotMerged(m *received) {
 		}
 		c := w.lastClosure(strings.Trim(line[strings.LastIndex(line, " "):], " \"\n"))
 		if c != nil && strings.Contains(line, "not merged yet") { // the news of the closure itself
-			if *known == notMergedYet {
-				w.judgeStillUnmerged(c, line, m)
-			}
+			w.judgeStillUnmerged(c, line, m)
 			continue
 		}
 		if c == nil || !slices.Contains(strings.Fields(strings.ReplaceAll(line, ".", " ")), c.branch) {

@@ -19,14 +19,11 @@ var (
 	years = flag.Float64("years", 2, "how much to simulate, at four lives a year")
 	seed  = flag.Uint64("seed", 1, "the seed of the first life; each further one adds 1")
 	only  = flag.String("kind", "", "play only lives of one kind: plain, checkout or home")
-	known = flag.String("known", "", "also play a case that ulika is known to get wrong: before-copy or not-merged-yet")
+	known = flag.String("known", "", "also play a case that ulika is known to get wrong: before-copy")
 )
 
-// The cases for -known.
-const (
-	beforeCopy   = "before-copy"
-	notMergedYet = "not-merged-yet"
-)
+// beforeCopy is the case for -known.
+const beforeCopy = "before-copy"
 
 func TestSimulation(t *testing.T) {
 	if testing.Short() {
@@ -34,7 +31,7 @@ func TestSimulation(t *testing.T) {
 	}
 	if *only != "" && lifeDays[*only] == 0 {
 		t.Fatalf("there is no kind of life %q", *only)
-	} else if *known != "" && *known != beforeCopy && *known != notMergedYet {
+	} else if *known != "" && *known != beforeCopy {
 		t.Fatalf("there is no known case %q", *known)
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(800))

@@ -82,6 +82,14 @@ type Staleness struct {
 	Seen  time.Time // when it last was; zero if never
 }
 
+// Staleness says how the latest attempt to reach the origin of a task's repository went.
+func (p Projects) Staleness(ctx context.Context, task *ledger.Item) Staleness {
+	if last := disk.Load[fetch](p.fetchFile(p.repositoryOf(ctx, task))); last.Failed && p.MayFetch {
+		return Staleness{Stale: true, Seen: last.At}
+	}
+	return Staleness{}
+}
+
 // mainLineOf returns the main line of a task's repository, if this machine has that.
 func (p Projects) mainLineOf(ctx context.Context, task *ledger.Item) (line mainLine, found bool) {
 	common := p.repositoryOf(ctx, task)
@@ -103,8 +111,6 @@ func (p Projects) mainLineOf(ctx context.Context, task *ledger.Item) (line mainL
 	}
 	line.repo = line.git(root)
 	line.tips = line.repo.Newest(ctx, line.tips)
-	if last := disk.Load[fetch](p.fetchFile(common)); last.Failed && p.MayFetch {
-		line.stale = Staleness{Stale: true, Seen: last.At}
-	}
+	line.stale = p.Staleness(ctx, task)
 	return line, true
 }
