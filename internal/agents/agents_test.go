@@ -85,3 +85,31 @@ func TestWhatAnEventSays(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAReaderAnswered(t *testing.T) {
+	const (
+		claudeUsage = `"usage": {"input_tokens": 1000, "cache_read_input_tokens": 50000, "output_tokens": 200}`
+		codexSays   = `{"type": "item.completed", "item": {"type": "agent_message", "text": "Let me see."}}
+			{"type": "item.completed", "item": {"type": "agent_message", "text": "ok"}}` + "\n"
+		geminiStats = `"stats": {"models": {"a-2.5": {"tokens": {"total": 51200, "cached": 50000}}, "b": {"tokens": {"total": 30}}}}`
+	)
+	for _, c := range []struct {
+		program, printed, words string
+		tokens                  int64
+	}{
+		{"claude", `{"type": "result", "result": "ok", ` + claudeUsage + `}`, "ok", 1200},
+		{"claude", `[{"type": "system"}, {"type": "result", "result": "ok", ` + claudeUsage + `}]`, "ok", 1200},
+		{"claude", `{"type": "result", "is_error": true, "result": "Invalid API key"}`, "", 0},
+		{"codex", codexSays + `{"type": "turn.completed", "usage": {"input_tokens": 51000, "cached_input_tokens": 50000, "output_tokens": 200}}`,
+			"ok", 1200},
+		{"codex", codexSays + `{"type": "turn.failed"}`, "", 0},
+		{"gemini", `{"response": "ok", ` + geminiStats + `}`, "ok", 1230},
+		{"gemini", `{"response": "ok", "error": {"code": 429}}`, "", 0},
+		{"gemini", "Segmentation fault", "", 0},
+	} {
+		p, _ := Find(c.program)
+		if words, tokens := p.ReaderAnswer(c.printed); words != c.words || tokens != c.tokens {
+			t.Errorf("%+v: got %q and %d tokens", c, words, tokens)
+		}
+	}
+}

@@ -74,8 +74,20 @@ func (Program) Usage(line gjson.Result, _ *transcript.Cursor) (transcript.Usage,
 	if id == "" || !transcript.AreCounts(input, output) {
 		return transcript.Usage{}, transcript.Unclear
 	}
-	tokens := input.Int() + output.Int() + usage.Get("cache_creation_input_tokens").Int()
-	return transcript.Usage{ID: id, At: transcript.TimeOf(line), Tokens: tokens}, transcript.Counted
+	return transcript.Usage{ID: id, At: transcript.TimeOf(line), Tokens: freshTokens(usage)}, transcript.Counted
+}
+
+// freshTokens adds up a usage. Its iterations, where it has any, are all the passes that the service made for one answer.
+// The totals beside them leave out some, such as a compaction or an advisor's.
+func freshTokens(usage gjson.Result) int64 {
+	of := func(pass gjson.Result) int64 {
+		return pass.Get("input_tokens").Int() + pass.Get("output_tokens").Int() + pass.Get("cache_creation_input_tokens").Int()
+	}
+	var passes int64
+	for _, pass := range usage.Get("iterations").Array() {
+		passes += of(pass)
+	}
+	return max(of(usage), passes)
 }
 
 // SubAgents returns the folder of the sub-agents' transcripts.

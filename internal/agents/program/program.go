@@ -15,6 +15,7 @@ type Program interface {
 	Identity
 	Hooks
 	Unattended
+	Reading
 	transcript.Format
 	// Installer returns what plugs ulika into the program's settings at a site.
 	Installer(site settings.Site) settings.Installer
