@@ -54,6 +54,7 @@ type Input struct {
 	Alerts   []Alert
 	Agents   []Agent
 	Auto     *wording.AutoData // nil unless agents may start by themselves, or did today
+	Gap      *wording.GapData  // nil unless messages were lost, and the owner has not been told
 	Project  string            // to which a List is limited
 
 	// Tokens has what each project used in the last seven days, the most first.
@@ -104,6 +105,11 @@ func More(kind Kind, in Input, shown []string) Card { return build(kind, in, sho
 // Text returns the whole card.
 func (c Card) Text() templates.Text { return templates.Join(c.Lines...) }
 
+const gapKey = "gap"
+
+// TellsGap reports whether the card has the line of its Input's Gap.
+func (c Card) TellsGap() bool { return slices.Contains(c.Shown, gapKey) }
+
 // Receipts returns the events that record the card's confirmed delivery in a
 // message, given the state as it is now. Only a line that was in it counts.
 func (c Card) Receipts(state *ledger.State, msg string, date time.Time) []ledger.Event {
@@ -148,6 +154,9 @@ func build(kind Kind, in Input, shown []string, continued bool) Card {
 		return Card{Kind: kind}
 	case continued:
 		return b.render(kind, wording.Continued)
+	}
+	if in.Gap != nil && slices.Contains(Daily(), kind) {
+		b.add(entry{key: gapKey, rank: rankRed, firstOnly: true}, lineOf(wording.Gap, *in.Gap))
 	}
 	card := b.render(kind, spec.heading)
 	// Some overrides fail only when they are rendered, so the card is rendered first.

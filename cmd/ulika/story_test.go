@@ -23,6 +23,7 @@ import (
 
 	"ulika/internal/chat/telegram/telegramtest"
 	"ulika/internal/sys/disk"
+	"ulika/internal/sys/git/gittest"
 	"ulika/internal/sys/sandbox"
 	"ulika/internal/sys/sandbox/sandboxtest"
 )
@@ -63,6 +64,7 @@ func playWith(t *testing.T, params testscript.Params) {
 		"event": (*story).event, "events": (*story).events, "write": (*story).write, "append": (*story).append, "site": (*story).site, "input": (*story).input,
 		"repo": (*story).repo, "commit": (*story).commit, "hook": (*story).hook,
 		"react": (*story).react, "upload": (*story).upload, "bot-menu": (*story).botMenu, "sandbox": (*story).useSandbox,
+		"new-git": (*story).useNewGit,
 	} {
 		commands[name] = func(ts *testscript.TestScript, _ bool, args []string) {
 			s, _ := ts.Value(story{}.key()).(*story)
@@ -130,6 +132,12 @@ func begin(env *testscript.Env) error {
 func (s *story) useSandbox([]string) {
 	s.sandbox = sandboxtest.Need(s.tb)
 	s.ulika([]string{"trust", "--remove", "--all"})
+}
+
+// useNewGit: the story goes on with a git that makes reftable repositories with SHA-256, or is skipped.
+func (s *story) useNewGit([]string) {
+	s.Setenv("PATH", gittest.NewPath(s.tb))
+	s.append([]string{".gitconfig", gittest.Reftable + gittest.SHA256})
 }
 
 const usualSettings = "timezone = \"Asia/Tashkent\"\nlanguage = \"en\"\n"

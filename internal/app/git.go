@@ -27,8 +27,7 @@ func (a *App) History() work.History {
 // enableLedgerBackup has a workspace in a checkout keep copies of what it writes, where no stash, reset or
 // change of branch reaches. It also gives any workspace the witness by which it knows that its ledger is lost.
 func (a *App) enableLedgerBackup() {
-	checkout := git.Locate(a.Dir)
-	if !checkout.Exists() {
+	if !git.Locate(a.Dir).Exists() {
 		a.Store.Witness = store.Witness{Path: a.Local(config.SeenFile), Disk: a.Disk}
 		return
 	}
@@ -37,10 +36,11 @@ func (a *App) enableLedgerBackup() {
 	file := a.Store.File
 	file.Copy = a.Local(config.WrittenFile)
 	file.Busy = func() bool {
-		if checkout.Busy() != "" {
+		ctx, repo := context.Background(), a.Git()
+		if repo.Busy(ctx) != "" {
 			return true
 		}
-		_, differs := a.Git().Away(context.Background(), a.Branch, config.LedgerPath)
+		_, differs := repo.Away(ctx, a.Branch, config.LedgerPath)
 		return differs
 	}
 	file.BeforeWrite = func(path string) error {

@@ -45,7 +45,7 @@ func TestGitGetsNoProgramFromData(t *testing.T) {
 	got := slices.DeleteFunc(Load(dir, env, disk.Disk{}).gitEnv(), func(variable string) bool {
 		return variable == "https_proxy=http://proxy.example" || variable == "no_proxy=*"
 	})
-	want := []string{"HOME=/home/dummy", "PATH=/usr/bin", "HTTPS_PROXY=http://proxy.example", "NO_PROXY=*", "SSH_AUTH_SOCK=/dummy"}
+	want := []string{"HOME=/home/dummy", "PATH=/usr/bin", "HTTPS_PROXY=http://proxy.example", "NO_PROXY=*"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

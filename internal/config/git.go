@@ -15,7 +15,7 @@ import (
 // GitAt returns the repository at a folder, for a caller who works in some folders.
 func (w *Workspace) GitAt(dir string, callers ...string) git.Repo {
 	runner := command.Runner{Dir: w.Dir, Env: w.gitEnv(), Timeout: time.Minute, Secrets: w.Secrets()}
-	limits := git.Limits{Sandbox: w.Sandbox, Hidden: w.hiddenFromGit(), Callers: append(callers, w.Dir)}
+	limits := git.Limits{Sandbox: w.Sandbox, Hidden: w.hiddenFromGit(), Callers: append(callers, w.Dir), SSHAgent: w.sshAgent}
 	return git.At(runner, dir).Limited(limits)
 }
 
@@ -35,9 +35,6 @@ func (w *Workspace) gitEnv() []string {
 		proxies = w.Proxy()
 	}
 	env = append(env, proxies.Environ()...)
-	if socket := cmp.Or(w.Env("SSH_AUTH_SOCK"), fromFile("SSH_AUTH_SOCK")); socket != "" {
-		env = append(env, "SSH_AUTH_SOCK="+socket)
-	}
 	for _, name := range []string{"GIT_SSH_COMMAND", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL",
 		"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"} {
 		if value := w.Env(name); value != "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -187,6 +188,9 @@ func (w *Workspace) Set(section, key, value string) error {
 	source, err := disk.Text(w.Path(FileName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
+	}
+	if good, err := os.ReadFile(w.Data(lastGoodFile)); err == nil && setsNothing(source) && !setsNothing(good) {
+		source = good // or this one key would take the place of all the others, in the copy too
 	}
 	newline := "\n"
 	if strings.Contains(string(source), "\r\n") {

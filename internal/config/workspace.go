@@ -3,15 +3,11 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
@@ -65,26 +61,10 @@ type Workspace struct {
 // whatever is broken.
 func Load(dir string, env func(string) string, files disk.Disk) *Workspace {
 	w := &Workspace{Dir: dir, Env: env, Disk: files, Sandbox: sandbox.New(), state: filepath.Join(dir, "data")}
-	source, unread := disk.Text(w.Path(FileName))
-	copyPath := w.Data("last-good.toml")
-	good, noCopy := os.ReadFile(copyPath)
-	if errors.Is(unread, fs.ErrNotExist) && git.Locate(dir).Exists() { // a stash or a change of branch may have taken it
-		source = good
-	}
-	w.Settings, w.Broken = Parse(source, env)
-	if unread != nil && !errors.Is(unread, fs.ErrNotExist) {
-		w.Broken = &Error{Text: unread.Error()}
-	}
-	switch {
-	case w.Broken != nil && noCopy == nil:
-		if settings, err := Parse(good, env); err == nil {
-			w.Settings, w.LastGood = settings, true
-		}
-	case w.Broken == nil && !bytes.Equal(source, good):
-		_ = files.Write(copyPath, source, disk.Private) // the tick reports an unwritable data/
-	}
+	w.loadSettings()
 	if isWorkspace(dir) {
 		w.HidePrivate()
+		w.noteSSHAgent()
 	}
 	w.ReloadChoices()
 	return w
@@ -261,11 +241,7 @@ func (w *Workspace) probe(folder string) error {
 // ownFolder guards against a folder that another user put in a shared /tmp.
 func ownFolder(path string) bool {
 	info, err := os.Lstat(path)
-	if err != nil || !info.IsDir() {
-		return false
-	}
-	stat, ok := info.Sys().(*syscall.Stat_t)
-	return ok && int(stat.Uid) == os.Getuid()
+	return err == nil && info.IsDir() && isOwn(info)
 }
 
 func (w *Workspace) copyNewer(from, to string) bool {

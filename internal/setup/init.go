@@ -19,7 +19,6 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/sys/command"
 	"ulika/internal/sys/disk"
-	"ulika/internal/sys/git"
 	"ulika/internal/sys/sandbox"
 	"ulika/internal/sys/text"
 	"ulika/ledger"
@@ -95,15 +94,16 @@ func newSettings(zone, language, more string) string {
 }
 
 // branchSetting names the branch that a folder, perhaps not made yet, is on.
-func branchSetting(dir string) string {
+func branchSetting(ctx context.Context, w *config.Workspace) string {
+	dir := w.Dir
 	for !disk.Exists(dir) && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 	}
-	checkout := git.Locate(dir)
-	if !checkout.Exists() || checkout.Branch() == "" {
+	branch := w.GitAt(dir).Branch(ctx)
+	if branch == "" {
 		return ""
 	}
-	return fmt.Sprintf("branch = %q # ulika commits only on this one\n", checkout.Branch())
+	return fmt.Sprintf("branch = %q # ulika commits only on this one\n", branch)
 }
 
 // Init makes a folder a workspace. It overwrites nothing, so it can run twice.
@@ -126,7 +126,7 @@ func Init(ctx context.Context, dir string, env func(string) string, in InitInput
 			return log, err
 		}
 	}
-	if err := createFiles(w, in, &log); err != nil {
+	if err := createFiles(ctx, w, in, &log); err != nil {
 		return log, err
 	}
 	if in.Agent != "" {
@@ -146,9 +146,9 @@ func Init(ctx context.Context, dir string, env func(string) string, in InitInput
 }
 
 // createFiles writes those of a workspace's files that are missing.
-func createFiles(w *config.Workspace, in InitInput, log *Log) error {
+func createFiles(ctx context.Context, w *config.Workspace, in InitInput, log *Log) error {
 	type newFile struct{ name, content string }
-	wanted := []newFile{{config.FileName, newSettings(in.Zone, in.Language, branchSetting(w.Dir))}, {config.LedgerPath, ""}}
+	wanted := []newFile{{config.FileName, newSettings(in.Zone, in.Language, branchSetting(ctx, w))}, {config.LedgerPath, ""}}
 	if in.Examples {
 		wanted = append(wanted,
 			newFile{w.Hear.OurBots, file("our-bots.json")}, newFile{"TEAM-CONTACTS.md", file("TEAM-CONTACTS.md")})

@@ -87,12 +87,16 @@ func (c Cards) sendDaily(j *job, card cards.Card, in cards.Input) action {
 		return act(skip, "send no %s card: there is nothing new", card.Kind)
 	}
 	return action{why: j.because("send the " + j.name + " card"), do: func(ctx context.Context) error {
-		err := c.send(ctx, outbox.Message{Key: "card:" + j.name}, c.complete(ctx, card, in), nil, served)
+		card := c.complete(ctx, card, in)
+		err := c.send(ctx, outbox.Message{Key: "card:" + j.name}, card, nil, served)
 		j.records[j.name] = j.records[j.name].Ended(c.Store.Now(), err)
 		if err != nil {
 			return err
 		}
-		return c.sendAlone(ctx)
+		if card.TellsGap() {
+			err = c.Receiver.NoteTold(ctx, chatlog.Gap(*in.Gap))
+		}
+		return errors.Join(err, c.sendAlone(ctx))
 	}}
 }
 
@@ -235,6 +239,9 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 		in.Alerts = append(in.Alerts, cards.Alert{Key: record.Key, What: record.What, Since: record.Since})
 	}
 	in.Alerts = append(in.Alerts, c.Box.Missed()...)
+	if gap := c.Receiver.Reading().Gap; !gap.IsZero() {
+		in.Gap = new(wording.GapData(gap))
+	}
 	if err == nil {
 		in.Origins = c.unreachable(ctx, state)
 		in.Agents = agentsOf(sessions.Overview(c.Sessions.List(), state, now))

@@ -55,7 +55,7 @@ func (r *round) unlockSteps() error {
 // hear plays the steps that read the owner's messages and act on them.
 func (r *round) hear(ctx context.Context, heard *Hearing) {
 	t := r.tick
-	r.step(ctx, jobs.Replies, t.Replies.fetch(heard), t.Replies.apply(heard), t.Replies.register(heard))
+	r.step(ctx, jobs.Replies, t.Replies.fetch(heard), t.Replies.tellGap(heard), t.Replies.apply(heard), t.Replies.register(heard))
 }
 
 // tendAgents plays the steps that watch, start and stop agents. The owner's "stop" and "allow" cannot wait for a slow command.

@@ -27,7 +27,7 @@ func catalogue() []sampler {
 		Denied, Tokens, AlertTokens, AlertCommits, Request, AgentReply, AgentSaw,
 		PutFirst, PutOff, BadTime, PromiseEnded, List, ListEmpty, Week, WeekCounts, WeekDecided, AlreadyTold,
 		LoginOver, Watch, WatchOver, Certificate, CertificateOver, CertificateFix, Away, AwayWhen, Return,
-		Morning, Midday, Evening, Status, Continued, Reacted, NotActedOn, Commands,
+		Morning, Midday, Evening, Status, Continued, Reacted, NotActedOn, Gap, Commands,
 		WordA, WordB, WordUndo, WordDone, WordDrop, WordMore, WordStatus, Task, Moves, Promise, RedItem, NoBuild, NothingOpen,
 		Question, Options, OptionsAgain, Terms, OpenQuestion, Hands, NotShown, Broken, Fell, KeptOnWord, Withdrawn,
 		Defaulted, Relayed, Elsewhere,

@@ -69,13 +69,14 @@ func (h History) commit(ctx context.Context, allOfNowFile bool) (committed bool,
 // commitOwn commits what ulika wrote and nothing else, whatever is staged. Where the repository
 // holds no code, all of NOW.md is the agent's own notes, so all of it is committed.
 func (h History) commitOwn(ctx context.Context, allOfNowFile bool) (bool, error) {
-	allOfNowFile = allOfNowFile || !h.holdsCode()
+	alone := !h.holdsCode()
 	return h.Repo.Commit(ctx, git.Change{
 		Message: "chore: record the ledger and its views",
 		Whole:   []string{config.LedgerPath, views.OpenFile, config.ProofPath, config.VoicePath},
 		Shared:  views.Shared(),
+		Alone:   alone,
 		Part: func(path string, committed, present []byte) []byte {
-			if path == views.NowFile && allOfNowFile {
+			if path == views.NowFile && (allOfNowFile || alone) {
 				return present
 			}
 			return views.OwnPart(h.Write(), path, committed, present)

@@ -11,7 +11,6 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"ulika/internal/sys/advice"
-	"ulika/internal/sys/git"
 	"ulika/internal/sys/text"
 	"ulika/internal/work/evidence"
 	"ulika/internal/work/executor"
@@ -41,12 +40,13 @@ func (t Tasks) beginMarking(ctx context.Context, task *ledger.Item, checker proo
 	}
 	m := &marking{Tasks: t, task: task, checker: checker}
 	var closedAt []string
+	branch := t.Trials.Git(checker.Runner.Root).Branch(ctx)
 	for _, other := range state.All(ledger.Task) {
 		if other.Project() != task.Project() || other.Key() == task.Key() {
 			continue
 		}
 		m.others = append(m.others, other)
-		if other.InCheckout() && !other.End.Dirty && other.End.Branch == (git.Locate(checker.Runner.Root)).Branch() {
+		if other.InCheckout() && !other.End.Dirty && other.End.Branch == branch {
 			closedAt = append(closedAt, other.End.Commit)
 		}
 	}

@@ -1,6 +1,7 @@
 package chatlog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -80,6 +81,25 @@ type Reading struct {
 	Since   time.Time `json:"since"`
 	Through time.Time `json:"through"`
 	Clock   time.Time `json:"clock,omitzero"` // the service's, at Through
+	Gap     Gap       `json:"gap,omitzero"`   // until the owner has been told of it
+}
+
+// A Gap is a time from which the service has dropped any messages before they were fetched. The zero Gap is none.
+type Gap struct {
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
+}
+
+// IsZero reports whether there is no gap.
+func (g Gap) IsZero() bool { return g.From.IsZero() }
+
+// after returns the gap with what was lost between two reads. Less than a minute is not worth the owner's attention.
+func (g Gap) after(lastRead, now time.Time) Gap {
+	kept := now.Add(-Retention)
+	if kept.Sub(lastRead) < time.Minute {
+		return g
+	}
+	return Gap{From: cmp.Or(g.From, lastRead), To: kept}
 }
 
 // Reading returns how far replies have been read.
@@ -96,22 +116,37 @@ func (l Log) Begin(ctx context.Context, now time.Time) error {
 // NoteRead records that everything written up to now is in the journal, except
 // what the service may have dropped during a long gap. clock is the service's, if known.
 func (l Log) NoteRead(ctx context.Context, now, clock time.Time) error {
+	now = now.Truncate(time.Second)
+	return l.editReading(ctx, func(r *Reading) {
+		switch {
+		case r.Since.IsZero(), r.Since.After(now), !schedule.Believable(r.Through, now):
+			r.Since = now
+		case now.Sub(r.Through) >= Retention:
+			r.Since, r.Gap = now.Add(time.Second-Retention), r.Gap.after(r.Through, now)
+		case !r.Clock.IsZero() && clock.Sub(r.Clock) >= Retention: // this machine's clock stood still
+			r.Since, r.Gap = now, r.Gap.after(r.Clock, clock)
+		}
+		r.Through, r.Clock = now, clock
+	})
+}
+
+// NoteTold records that the owner has been told of a gap. One that has grown since is still to be told.
+func (l Log) NoteTold(ctx context.Context, told Gap) error {
+	return l.editReading(ctx, func(r *Reading) {
+		if r.Gap.To.Equal(told.To) {
+			r.Gap = Gap{}
+		}
+	})
+}
+
+func (l Log) editReading(ctx context.Context, edit func(*Reading)) error {
 	unlock, err := l.Disk.Lock(ctx, l.Dir, lockWait)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	now = now.Truncate(time.Second)
 	r := l.Reading()
-	switch {
-	case r.Since.IsZero(), r.Since.After(now), !schedule.Believable(r.Through, now):
-		r.Since = now
-	case now.Sub(r.Through) >= Retention:
-		r.Since = now.Add(time.Second - Retention)
-	case !r.Clock.IsZero() && clock.Sub(r.Clock) >= Retention: // this machine's clock stood still
-		r.Since = now
-	}
-	r.Through, r.Clock = now, clock
+	edit(&r)
 	return l.Disk.Save(l.path("reading.json"), r)
 }
 

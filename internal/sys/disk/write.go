@@ -109,13 +109,14 @@ func (d Disk) unsynced(path string, data []byte, flag int) error {
 	written, err := file.Write(data)
 	if flag != os.O_APPEND { // only now, since ext4 flushes a file that was first cut to nothing
 		err = errors.Join(err, file.Truncate(int64(written)))
+	} else if err != nil {
+		takeBack(file, written)
 	}
 	return errors.Join(err, file.Close())
 }
 
 // Append adds whole lines in one write and syncs them. After a half-written
-// last line it starts a fresh one. It never truncates, since other writers may
-// take no lock.
+// last line it starts a fresh one. If the disk is full, it adds none of them.
 func (d Disk) Append(path string, lines []byte, mode fs.FileMode) error {
 	if err := d.prepare(path, mode); err != nil {
 		return err
@@ -138,10 +139,12 @@ func (d Disk) Append(path string, lines []byte, mode fs.FileMode) error {
 	if last[0] != '\n' {
 		lines = append([]byte{'\n'}, lines...)
 	}
-	if _, err := file.Write(lines); err != nil {
-		return err
+	written, err := file.Write(lines)
+	if err == nil {
+		err = file.Sync()
 	}
-	if err := file.Sync(); err != nil {
+	if err != nil {
+		takeBack(file, written)
 		return err
 	}
 	if current, err := os.Stat(path); err != nil || !os.SameFile(opened, current) {

@@ -45,7 +45,7 @@ func (r Repo) MainBranch(ctx context.Context) string {
 			return left
 		}
 	}
-	return Checkout{GitDir: common}.Branch()
+	return r.branchOf(ctx, common)
 }
 
 // BranchWith returns the local branch that has a commit and was committed to longest ago, or "".

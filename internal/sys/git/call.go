@@ -22,10 +22,15 @@ func (r Repo) call(ctx context.Context, stdout io.Writer, args ...string) comman
 	}
 	runner := r.with("PATH=" + path).runner
 	runner.Quick = !r.locks && !r.online && subcommand(args) != "fetch"
-	argv := append(programs[:1], settings("core.hooksPath=/dev/null", "core.fsmonitor=",
-		"commit.gpgSign=false", "push.gpgSign=false", "log.showSignature=false")...)
+	argv := append(programs[:1], fixedSettings()...)
+	if firesHooks(args) {
+		runner.Env = append(runner.Env, r.offline().configHooksOff(ctx)...)
+	}
 	switch {
 	case r.online:
+		if r.limits.SSHAgent != nil {
+			runner.Env = append(runner.Env, "SSH_AUTH_SOCK="+r.limits.SSHAgent())
+		}
 	case startsNoProgram(args):
 		// A partial clone fetches what it lacks, by a program of its config's choosing.
 		runner.Env = append(runner.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
@@ -54,12 +59,9 @@ func subcommand(args []string) string {
 	return args[0]
 }
 
-// settings returns the arguments that override git's config with some key=value pairs.
-func settings(pairs ...string) (args []string) {
-	for _, pair := range pairs {
-		args = append(args, "-c", pair)
-	}
-	return args
+func (r Repo) offline() Repo {
+	r.online = false
+	return r
 }
 
 // git returns what a call prints, up to command.MaxOutput and without the space around it.

@@ -22,10 +22,13 @@ type machine struct {
 	env        []string
 }
 
-func newMachine(tb testing.TB) *machine {
+func newMachine(tb testing.TB) *machine { return machineWith(tb, os.Getenv("PATH"), "") }
+
+// machineWith is newMachine with the git in a PATH, and more global config.
+func machineWith(tb testing.TB, path, config string) *machine {
 	home := disk.Destination(tb.TempDir())
-	m := &machine{TB: tb, home: home, shop: home + "/shop", env: []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}}
-	m.write(".gitconfig", "[user]\nname = Owner\nemail = owner@example.com\n[init]\ndefaultBranch = main\n")
+	m := &machine{TB: tb, home: home, shop: home + "/shop", env: []string{"HOME=" + home, "PATH=" + path}}
+	m.write(".gitconfig", config+"[user]\nname = Owner\nemail = owner@example.com\n[init]\ndefaultBranch = main\n")
 	m.write("shop/a.txt", "one\n")
 	m.git("init", "-q")
 	m.git("add", ".")
@@ -49,13 +52,17 @@ func (m *machine) write(name, content string) {
 // git is the user's own git, in shop.
 func (m *machine) git(args ...string) string {
 	m.Helper()
-	cmd := exec.Command("git", args...)
-	cmd.Dir, cmd.Env = m.shop, m.env
-	out, err := cmd.CombinedOutput()
+	out, err := m.try(args...)
 	if err != nil {
 		m.Fatalf("git %v: %v: %s", args, err, out)
 	}
 	return strings.TrimSpace(string(out))
+}
+
+func (m *machine) try(args ...string) ([]byte, error) {
+	cmd := exec.Command("env", append([]string{"git"}, args...)...) // which looks in the machine's PATH
+	cmd.Dir, cmd.Env = m.shop, m.env
+	return cmd.CombinedOutput()
 }
 
 func (m *machine) repo(limits git.Limits) git.Repo {

@@ -33,7 +33,7 @@ func checkoutAt(root string) Checkout {
 	if link, isLink := strings.CutPrefix(firstLine(gitDir), "gitdir: "); isLink { // a worktree or a submodule
 		gitDir = resolve(root, link)
 	}
-	if !disk.Exists(filepath.Join(gitDir, "HEAD")) {
+	if _, err := os.Lstat(filepath.Join(gitDir, "HEAD")); err != nil { // it may be a link to a ref that is no file
 		return Checkout{}
 	}
 	return Checkout{Root: root, GitDir: gitDir, Common: resolve(gitDir, firstLine(filepath.Join(gitDir, "commondir")))}

@@ -20,6 +20,8 @@ type Change struct {
 	Message string
 	Whole   []string // files and folders that go in as they are
 	Shared  []string // files that the user writes in too
+	// Alone says that the repository is ulika's alone, so the rules by which the user ignores files everywhere do not apply.
+	Alone bool
 	// Part returns what to commit of a shared file, from its committed and its present text.
 	Part func(path string, committed, present []byte) []byte
 }
@@ -121,13 +123,20 @@ func pathsWith(paths, files []string) []string {
 // stage puts a change into the index, and returns the paths that it alters. What git ignores stays out.
 func (r Repo) stage(ctx context.Context, change Change, scratch string) ([]string, error) {
 	all := slices.Concat(change.Whole, change.Shared)
+	if err := r.watchAgain(ctx, all); err != nil {
+		return nil, err
+	}
+	var rules []string
+	if change.Alone {
+		rules = settings("core.excludesFile=/dev/null")
+	}
 	args := []string{"ls-files", "-z", "--modified", "--others", "--exclude-standard", "--"}
-	changed, err := r.paths(ctx, append(args, all...)...)
+	changed, err := r.paths(ctx, slices.Concat(rules, args, all)...)
 	if err != nil || len(changed) == 0 {
 		return nil, err
 	}
 	if whole := pathsWith(change.Whole, changed); len(whole) > 0 {
-		if _, err := r.git(ctx, append([]string{"add", "--"}, whole...)...); err != nil {
+		if _, err := r.git(ctx, slices.Concat(rules, []string{"add", "--"}, whole)...); err != nil {
 			return nil, err
 		}
 	}
@@ -137,6 +146,22 @@ func (r Repo) stage(ctx context.Context, change Change, scratch string) ([]strin
 		}
 	}
 	return r.staged(ctx, all)
+}
+
+// watchAgain takes the mark "assume unchanged" off some paths. With core.ignoreStat, the user's git puts it on all that it writes.
+func (r Repo) watchAgain(ctx context.Context, paths []string) error {
+	entries, err := r.paths(ctx, append([]string{"ls-files", "-z", "-v", "--"}, paths...)...)
+	var marked []string
+	for _, entry := range entries {
+		if path, isMarked := strings.CutPrefix(entry, "h "); isMarked {
+			marked = append(marked, path)
+		}
+	}
+	for some := range slices.Chunk(marked, 500) { // a command line has a limit
+		_, failed := r.git(ctx, append([]string{"update-index", "--no-assume-unchanged", "--"}, some...)...)
+		err = cmp.Or(err, failed)
+	}
+	return err
 }
 
 func (r Repo) stagePart(ctx context.Context, change Change, path, scratch string) error {
@@ -167,7 +192,7 @@ func (r Repo) stagePart(ctx context.Context, change Change, path, scratch string
 	if err := writeAnew(scratch, part); err != nil {
 		return err
 	}
-	blob, err := r.git(ctx, "-c", "core.safecrlf=false", "hash-object", "-w", "--path", path, scratch)
+	blob, err := r.git(ctx, "hash-object", "-w", "--path", path, scratch)
 	if err != nil {
 		return err
 	}
@@ -215,8 +240,10 @@ func (r Repo) finishCommit(ctx context.Context, base, message string, paths []st
 
 // identity names ulika as the committer on a machine where git knows nobody.
 func (r Repo) identity(ctx context.Context) []string {
-	if _, err := r.git(ctx, "var", "GIT_COMMITTER_IDENT"); err == nil {
-		return nil
+	for _, role := range []string{"GIT_COMMITTER_IDENT", "GIT_AUTHOR_IDENT"} {
+		if _, err := r.git(ctx, "var", role); err != nil {
+			return settings("user.name=ulika", "user.email=ulika@localhost")
+		}
 	}
-	return []string{"-c", "user.name=ulika", "-c", "user.email=ulika@localhost"}
+	return nil
 }

@@ -1,8 +1,6 @@
 package git
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -80,28 +78,5 @@ func TestAFailureLeavesOutGitsHints(t *testing.T) {
 	err := failure([]string{"-c", "a=b", "push"}, command.Result{Reason: "exit 1", Output: "error: refused\nhint: pull first\n"})
 	if err.Error() != "git push: exit 1: error: refused" {
 		t.Error(err)
-	}
-}
-
-func TestWhatACheckoutsFilesSay(t *testing.T) {
-	for _, c := range []struct{ head, sign, branch, busy string }{
-		{"ref: refs/heads/fix/pay\n", "config", "fix/pay", ""},
-		{"ref: refs/heads/main\r\n", "MERGE_HEAD", "main", "merge"},
-		{"0123abcd\n", "rebase-merge", "", "rebase"},
-		{"0123abcd\n", "BISECT_LOG", "", "bisect"},
-	} {
-		root := t.TempDir()
-		if err := os.Mkdir(filepath.Join(root, ".git"), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		for name, content := range map[string]string{"HEAD": c.head, c.sign: ""} {
-			if err := os.WriteFile(filepath.Join(root, ".git", name), []byte(content), 0o600); err != nil {
-				t.Fatal(err)
-			}
-		}
-		checkout := Locate(root)
-		if checkout.Branch() != c.branch || checkout.Busy() != c.busy || checkout.Worktree() != "" || !checkout.Acknowledged() {
-			t.Errorf("%+v: got the branch %q, busy with %q", c, checkout.Branch(), checkout.Busy())
-		}
 	}
 }

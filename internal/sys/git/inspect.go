@@ -3,14 +3,11 @@ package git
 import (
 	"context"
 	"strings"
-
-	"ulika/internal/sys/text"
 )
 
-// Tracked lists the files in git's index that match pathspecs. A long list is cut short.
+// Tracked lists the files in git's index that match pathspecs.
 func (r Repo) Tracked(ctx context.Context, pathspecs ...string) ([]string, error) {
-	listed, err := r.git(ctx, append([]string{"-c", "core.quotePath=false", "ls-files", "--"}, pathspecs...)...)
-	return text.Lines(listed), err
+	return r.paths(ctx, append([]string{"ls-files", "-z", "--"}, pathspecs...)...)
 }
 
 // Distrusted reports whether git refuses the repository because another user owns it.

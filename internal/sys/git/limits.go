@@ -18,6 +18,8 @@ type Limits struct {
 	Sandbox *sandbox.Sandbox // nil for none
 	Hidden  []string         // what git cannot read there, unless it is part of the checkout
 	Callers []string         // folders that an agent works in; no program is taken from their checkouts
+	// SSHAgent, if set, returns the socket of the user's ssh agent. Only a call that talks to a remote is given it.
+	SSHAgent func() string
 }
 
 // Limited returns the Repo under some limits.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"ulika/internal/sys/text"
 )
@@ -20,7 +19,7 @@ func (r Repo) Idle(ctx context.Context) error {
 	if !r.Exists() {
 		return ErrNoRepository
 	}
-	if busy := Locate(r.runner.Dir).Busy(); busy != "" {
+	if busy := r.Busy(ctx); busy != "" {
 		return NotNow("a " + busy + " is under way in this repository")
 	}
 	unmerged, err := r.git(ctx, "ls-files", "--unmerged", "--", ":/") // as after a `git stash pop` that conflicts
@@ -36,8 +35,7 @@ func (r Repo) Ready(ctx context.Context, chosen, path string) (string, error) {
 	if err := r.Idle(ctx); err != nil {
 		return "", err
 	}
-	head, _ := r.git(ctx, "symbolic-ref", "--quiet", "HEAD") // it fails on a detached head
-	current := strings.TrimPrefix(head, "refs/heads/")
+	current := r.Branch(ctx)
 	if current == "" {
 		return "", cmp.Or[error](ctx.Err(), NotNow("git is on no branch"))
 	}
@@ -50,10 +48,9 @@ func (r Repo) Ready(ctx context.Context, chosen, path string) (string, error) {
 // Away returns the branch that a file belongs on, if that branch has it and is not checked out. Where
 // the two differ in the file, git would refuse to go back over a change to it.
 func (r Repo) Away(ctx context.Context, chosen, path string) (own string, differs bool) {
-	checkout := Locate(r.runner.Dir)
-	current := checkout.Branch()
-	if !checkout.Exists() || isPlainlyOwn(current, chosen) {
-		return "", false // most writes end here, and start no process
+	current := r.Branch(ctx)
+	if !r.Exists() || isPlainlyOwn(current, chosen) {
+		return "", false // most writes end here
 	}
 	own = r.branchFor(ctx, current, chosen, path)
 	if own == current {

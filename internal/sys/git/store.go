@@ -133,11 +133,8 @@ func (s Store) create(ctx context.Context, borrow bool) error {
 	if err := errors.Join(os.RemoveAll(s.runner.Dir), os.MkdirAll(s.runner.Dir, 0o700)); err != nil {
 		return err
 	}
-	args := []string{"init", "--quiet", "--bare", "--template="}
-	if format, _ := s.source.git(ctx, "rev-parse", "--show-object-format"); format == "sha256" { // an old git knows only one
-		args = append(args, "--object-format=sha256")
-	}
-	if _, err := s.git(ctx, args...); err != nil || !borrow {
+	sameHash := s.with("GIT_DEFAULT_HASH=" + s.source.ObjectFormat(ctx)) // the user's default may be the other
+	if _, err := sameHash.git(ctx, "init", "--quiet", "--bare", "--template="); err != nil || !borrow {
 		return err
 	}
 	return disk.Disk{}.Overwrite(s.alternates(), []byte(filepath.Join(s.common, "objects")+"\n"))

@@ -12,10 +12,14 @@ import (
 
 func withOrigin(t *testing.T) *machine {
 	m := newMachine(t)
+	m.addOrigin()
+	return m
+}
+
+func (m *machine) addOrigin() {
 	m.git("init", "-q", "--bare", "../origin.git")
 	m.git("remote", "add", "origin", "../origin.git")
 	m.git("push", "-q", "origin", "main")
-	return m
 }
 
 func (m *machine) wantOnOrigin(commit string, want bool) {

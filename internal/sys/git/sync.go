@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ulika/internal/sys/disk"
@@ -35,7 +36,8 @@ func (r Repo) Fetch(ctx context.Context, from Upstream) (string, error) {
 	// A clone of one branch fetches no other unless told to. A pattern, unlike a name, may match nothing.
 	tracking := "refs/remotes/" + from.Remote + "/" + from.Branch
 	refspec := "+refs/heads/" + from.Branch + "*:" + tracking + "*"
-	if _, err := r.git(ctx, "fetch", "--quiet", "--no-tags", "--", from.Remote, refspec); err != nil {
+	args := []string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--", from.Remote, refspec}
+	if _, err := r.git(ctx, args...); err != nil {
 		return "", fmt.Errorf("%w; the record is safe here, so try again later", err)
 	}
 	return r.Resolve(ctx, tracking), nil
@@ -51,8 +53,10 @@ func (r Repo) Merge(ctx context.Context, commit, message, attributes string) err
 		return err
 	}
 	r = r.allowed(sandbox.Write, Locate(r.runner.Dir).Root)
-	args := append(r.identity(ctx), "-c", "core.attributesFile="+attributes, "-c", "merge.autoStash=false",
-		"merge", "--quiet", "--no-edit", "--ff", "--message", message, commit)
+	// The user's own options might squash the merge, or take one side. Every git knows "recursive".
+	plain := settings("core.attributesFile="+attributes, "branch."+r.Branch(ctx)+".mergeOptions=")
+	args := slices.Concat(r.identity(ctx), plain,
+		[]string{"merge", "--quiet", "--no-edit", "--ff", "--strategy=recursive", "--message", message, commit})
 	if _, err := r.git(ctx, args...); err != nil {
 		_, _ = r.git(context.WithoutCancel(ctx), "merge", "--abort") // there may be nothing to abort
 		return fmt.Errorf("%w; nothing was changed; commit your own changes, or run `git pull` and settle it by hand", err)
@@ -69,7 +73,8 @@ func (r Repo) Push(ctx context.Context, to Upstream) error {
 			return err
 		}
 	}
-	_, err := r.git(ctx, "push", "--quiet", "--", to.Remote, "refs/heads/"+to.Local+":refs/heads/"+to.Branch)
+	_, err := r.git(ctx, "-c", "remote."+to.Remote+".mirror=false", "push", "--quiet", "--no-follow-tags", "--no-recurse-submodules",
+		"--", to.Remote, "refs/heads/"+to.Local+":refs/heads/"+to.Branch)
 	return err
 }
 

@@ -70,7 +70,7 @@ func (r Repo) Export(ctx context.Context, commit string, paths []string, to stri
 		return err
 	}
 	r = r.with("GIT_INDEX_FILE="+filepath.Join(scratch, "index")).allowed(sandbox.Write, scratch, to)
-	plain := settings("core.splitIndex=false", "core.sparseCheckout=false")
+	plain := settings("core.sparseCheckout=false")
 	if _, err := r.git(ctx, append(plain, "read-tree", commit)...); err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (r Repo) Export(ctx context.Context, commit string, paths []string, to stri
 // symlinks among its files, and the commit of each submodule, whose folders stay empty.
 func (r Repo) ExportAll(ctx context.Context, commit, to string) (links []string, submodules map[string]string, err error) {
 	r = r.with("GIT_INDEX_FILE="+filepath.Join(to, ".git", "index")).allowed(sandbox.Write, to)
-	plain := settings("core.splitIndex=false", "core.sparseCheckout=false", "index.sparse=false")
+	plain := settings("core.sparseCheckout=false", "index.sparse=false")
 	if _, err := r.git(ctx, append(plain, "read-tree", commit)...); err != nil {
 		return nil, nil, err
 	}
