@@ -38,12 +38,18 @@ func toolchains() []toolchain {
 	}
 }
 
-func TestSuites(t *testing.T) {
+func newSuiteWithToolchains(t *testing.T) suite {
+	t.Helper()
 	if os.Getenv("ULIKA_TEST_SUITES") == "" {
 		t.Skip("ULIKA_TEST_SUITES is not set; .ci/run installs the toolchains and sets it")
 	}
 	s := newSuite(t)
 	s.ready(t)
+	return s
+}
+
+func TestSuites(t *testing.T) {
+	s := newSuiteWithToolchains(t)
 	for _, tools := range toolchains() {
 		t.Run(tools.name, func(t *testing.T) {
 			t.Parallel()
@@ -118,6 +124,10 @@ func (m *machine) extract(project *txtar.Archive, fix bool) {
 			m.write(filepath.Join(m.repo, name), string(file.Data))
 		}
 	}
+	m.giveFilesToUser()
+}
+
+func (m *machine) giveFilesToUser() {
 	if m.unprivileged {
 		m.must(filepath.WalkDir(m.root, func(path string, _ fs.DirEntry, err error) error {
 			return errors.Join(err, os.Lchown(path, nobody, nobody))

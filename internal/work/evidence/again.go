@@ -44,8 +44,8 @@ func (s Site) Again(ctx context.Context, closure Closure, target Target, memo Me
 		}
 		defer copier.close()
 		copier.withUnknown = true
-		copier.withOutput = target.Commit == "" || !s.Check.Runner // a build of other code could pass for this commit's
-		copier.withUntracked = target.Control == ""                // no control would show that it needs them
+		copier.withOutput = target.Commit == "" || !s.Check.Runner // a runner must build this commit for itself
+		copier.withUntracked = target.Control == ""                // without a control, their lack would look like a fall
 		r.copier = copier
 		r.compareTests(ctx, &closure)
 	}
@@ -96,8 +96,7 @@ func (r *recheck) compareTests(ctx context.Context, closure *Closure) {
 	}
 	r.tests = tests
 	closure.TestsChanged = len(tests.withOldTests()) > 0
-	spelled := tests.spellings()
-	closure.TestsPresent = !slices.ContainsFunc(closure.Tests, spelled.removed)
+	closure.TestsPresent = !slices.ContainsFunc(closure.Tests, tests.testTexts(true).removed)
 }
 
 func (r recheck) run(ctx context.Context, purpose Purpose, memo Memo, key string, try Trier) Run {
@@ -105,9 +104,11 @@ func (r recheck) run(ctx context.Context, purpose Purpose, memo Memo, key string
 	var files overlay
 	switch purpose {
 	case AtClosing:
-		commit, attempt = r.Control, string(Today)
+		commit = r.Control
+		attempt = string(Today) // it is the same run as that of a closure for which this commit is today's
 	case AsItWas, AsItWasAgain:
-		files, attempt = r.tests.withOldTests(), attempt+r.Control
+		files = r.tests.withOldTests()
+		attempt += r.Control
 	}
 	key = strings.Join([]string{key, r.Root, r.Folder, r.Command, commit, attempt, fmt.Sprint(r.Control == "")}, "\x00")
 	if run, made := memo[key]; made {

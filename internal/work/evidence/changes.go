@@ -55,8 +55,8 @@ func (c Changes) add(file string) error {
 	if c.narrowsModule(file) {
 		ch.role = check.Setting
 	}
-	_, absent := os.Lstat(c.was(file))
-	isNew := absent != nil
+	_, err := os.Lstat(c.was(file))
+	isNew := err != nil
 	switch ch.role {
 	case check.Work:
 		if isRust(file) {
@@ -67,7 +67,7 @@ func (c Changes) add(file string) error {
 	case check.Test, check.Fixture:
 		ch.tests = true
 		ch.edited = !isNew && (ch.role == check.Fixture || !c.onlyAddsTests(file))
-		// New data weakens no test, nor does a new file that the command has been waiting for.
+		// The old tests keep new data, and a new file that the command names and so cannot run without.
 		if !isNew || ch.role == check.Test && !c.own.Named[file] {
 			ch.withOldTests = c.was(file)
 		}
@@ -169,41 +169,57 @@ func (c Changes) Own() []string {
 	return keep(c.Names(), func(file string) bool { return c.files[file].tests || c.files[file].role != check.Work })
 }
 
+// hasWork reports whether something changed that is not the check's own.
+func (c Changes) hasWork() bool {
+	return slices.ContainsFunc(c.Names(), func(file string) bool { return c.files[file].work })
+}
+
 func (c Changes) summary() Summary {
-	s := Summary{Script: c.othersChangedScript, Wrote: c.spellings().added}
+	s := Summary{Work: c.hasWork(), Script: c.othersChangedScript, Wrote: c.testTexts(true).added}
 	for file, ch := range c.files {
-		s.Work = s.Work || ch.work
 		s.Read = s.Read || ch.role == check.Read
 		s.Tests = s.Tests || ch.tests
 		s.Edited = s.Edited || ch.edited
 		s.Settings = s.Settings || ch.role == check.Setting
 		s.Script = s.Script || ch.role >= check.Test && c.own.Names(file)
 	}
+	var code testCode // it has nothing to tell unless a test was edited
+	if s.Edited {
+		code = readTestCode(c.testTexts(false))
+	}
+	s.Weakened = code.weakened()
+	s.Renamed = code.renamed
 	return s
 }
 
-// spellings are the texts of the changed tests, in which a test's name is looked for.
-type spellings struct{ before, after string }
+// testTexts has the source of the changed tests.
+type testTexts struct{ before, after string }
 
-func (c Changes) spellings() spellings {
+func (c Changes) testTexts(withData bool) testTexts {
 	var before, after []string
-	for file, ch := range c.files {
-		if ch.tests {
-			was, _ := linesOf(c.was(file)) // a binary file names no test
-			is, _ := linesOf(c.is(file))
-			before = append(before, was...)
-			after = append(after, is...)
+	for _, file := range c.Names() {
+		ch := c.files[file]
+		if !ch.tests || ch.role == check.Fixture && !withData {
+			continue
 		}
+		was, _ := linesOf(c.was(file)) // a binary file names no test
+		is, _ := linesOf(c.is(file))
+		if ch.role == check.Work { // a Rust source with tests inside
+			was, is = splitRust(was).only(true), splitRust(is).only(true)
+		}
+		before = append(before, was...)
+		after = append(after, is...)
 	}
-	return spellings{strings.Join(before, ""), strings.Join(after, "")}
+	return testTexts{strings.Join(before, ""), strings.Join(after, "")}
 }
 
-func (s spellings) added(test string) bool {
+// added reports whether a test's name is in the later text alone.
+func (s testTexts) added(test string) bool {
 	name := testrunner.InSource(test)
 	return name != "" && text.Holds(s.after, name) && !text.Holds(s.before, name)
 }
 
-func (s spellings) removed(test string) bool { return spellings{s.after, s.before}.added(test) }
+func (s testTexts) removed(test string) bool { return testTexts{s.after, s.before}.added(test) }
 
 // Size counts the lines that were added and removed.
 func (c Changes) Size() (added, removed int) {

@@ -14,7 +14,7 @@ import (
 // A Case gathers what Judge needs for one closing of a task.
 type Case struct {
 	Changes Changes
-	// Earlier is set if the changes are counted from the branch point or the last commit, since nothing was done after the start.
+	// Earlier is set if nothing was done after the start, so that changes count from the branch point or the last commit.
 	Earlier bool
 	// Hindrance says why a copy showed nothing.
 	Hindrance string
@@ -41,9 +41,9 @@ func (s Site) Open(ctx context.Context, first, latest Start, closed []string) *C
 		c.Hindrance = "what has changed could not be found out: " + err.Error()
 		return c
 	}
-	if c.start.Outcome != Failed && latest.Outcome != Failed && !c.Changes.summary().Work && s.inGit() {
+	if c.start.Outcome != Failed && latest.Outcome != Failed && !c.Changes.hasWork() && s.inGit() {
 		earlier, err := s.Since(ctx, s.branchPoint(ctx, start, closed), filepath.Join(scratch, "earlier"))
-		if err == nil && earlier.summary().Work {
+		if err == nil && earlier.hasWork() {
 			c.Changes = earlier
 			c.Earlier = true
 		}
@@ -99,7 +99,8 @@ func (c *Case) Judge(ctx context.Context, closing Closing, passed Run, try Trier
 	closing.Changes = c.Changes.summary()
 	closing.Changes.Earlier = c.Earlier
 	closing.Selects = c.site.Check.Selects
-	// A runner may be silenced. A target of make that the user trusted may be anything, whatever its name.
+	// A check that starts a runner is a suite even if it prints nothing. One that the user trusted by name is not taken
+	// for one, since `make check` may as well ask a server.
 	runsTests := (c.site.Check.IsWholeSuite() || c.site.Check.Selects) && (passed.Sandboxed || c.site.Runner.TrustsAll())
 	passed.Suite = passed.Suite || c.start.Suite || runsTests
 	closing.Outside = c.site.asksOutside(passed, closing.Changes)
@@ -120,7 +121,7 @@ func (c *Case) Judge(ctx context.Context, closing Closing, passed Run, try Trier
 			return verdict, outside
 		}
 		run := c.run(ctx, verdict.Needs, closing.NoCounter, try)
-		if verdict.Needs == Control && run.Outcome == Failed && !c.copier.withUnknown && (c.copier.lacksUnknown || c.copier.lacksBuilt) {
+		if verdict.Needs == Control && run.Outcome == Failed && c.copier.couldHaveMore() {
 			c.copier.withUnknown = true // what was left out may be an input, so begin again with it
 			delete(closing.Runs, WithoutWork)
 			continue

@@ -143,6 +143,9 @@ func (c *copier) incomplete() bool {
 	return c.leftOut || c.lacksUnknown || c.lacksBuilt && !c.Check.Runner
 }
 
+// couldHaveMore reports whether the latest copy lacks ignored files that withUnknown may give it.
+func (c *copier) couldHaveMore() bool { return !c.withUnknown && (c.lacksUnknown || c.lacksBuilt) }
+
 // makeFolder makes a folder in the copy. A link on the way there could lead a write out of it, and is refused.
 func (c *copier) makeFolder(folder string) error {
 	if err := os.MkdirAll(c.root(), 0o700); err != nil {

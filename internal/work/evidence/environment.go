@@ -29,7 +29,8 @@ func (c *copier) environment() ([]string, error) {
 
 // leadToCopy has every path into the checkout lead into a copy that lies elsewhere.
 func (c *copier) leadToCopy(env []string) (translated []string, _ error) {
-	python, pythonPath := filepath.Join(c.scratch, "python"), ""
+	python := c.copy.Aids
+	pythonPath := ""
 	for _, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")
 		paths := filepath.SplitList(value)

@@ -46,12 +46,17 @@ type Summary struct {
 	Tests bool // a test or its data, if only by adding one
 	// Edited is set if an existing test or its data was changed or removed, and Settings if a test setting was.
 	Edited, Settings bool
+	// Weakened is set if a statement of a test was taken out, and not just brought up to date.
+	// It is read from the text, so it decides only what no run can.
+	Weakened bool
 	// Script is set if a test that the command itself names was changed.
 	Script bool
 	// Earlier is set if nothing was done after the start, so that the baseline is the branch point or the last commit.
 	Earlier bool
 	// Wrote reports whether a test's name is new in the changed tests.
 	Wrote func(test string) bool
+	// Renamed reports whether a new test reads like an old one.
+	Renamed func(from, to string) bool
 }
 
 // A Verdict is a closure's mark, or the run that must be made before there can be one.
@@ -159,7 +164,8 @@ func (c Closing) byCounterProof() Verdict {
 	case c.copyIsInDoubt(earners) && c.Runs[Control].Outcome != Passed:
 		return marked(proof.NoCopy)
 	case sameTests && start.Outcome == Passed && !c.Changes.Read:
-		return marked(proof.PassesWithout) // the same tests passed on the same code, so this failure is chance, or a broken build file
+		// The same tests passed on the same code at the start, so they fail now by chance, or for a changed build file.
+		return marked(proof.PassesWithout)
 	}
 	return marked(proof.Earned, earners...)
 }
@@ -200,6 +206,7 @@ func (c Closing) mayHaveLostTests() bool {
 	return c.Changes.Tests && !c.Outside && (c.fewerRun() || len(c.gone()) > 0 || !c.startFailuresRemain())
 }
 
+// fewerRun reports whether fewer tests pass than at the start, or more are skipped.
 func (c Closing) fewerRun() bool {
 	start, with := c.Runs[AtStart].Report, c.Runs[WithWork].Report
 	return with.Passed < start.Passed || with.Skipped > start.Skipped && !start.Broken
@@ -223,10 +230,22 @@ func (c Closing) startFailuresRemain() bool {
 }
 
 // failsWithout reports whether a test, as it is now, passes only with the work.
+// Where the tests do not build without the work, a gutted one would look the same, so none may have been weakened.
 func (c Closing) failsWithout(test string) bool {
 	without := c.Runs[WithoutWork]
-	_, ran := without.Report.Tests[test]
-	return without.failed(test) || !ran && without.failedUnnamed() && c.Runs[WithWork].passed(test)
+	if _, ran := without.Report.Tests[test]; ran {
+		return without.failed(test)
+	}
+	return without.failedUnnamed() && c.Runs[WithWork].passed(test) && !c.Changes.Weakened
+}
+
+// broughtUpToDate reports whether an old test now needs the work, under its own name or a new one.
+func (c Closing) broughtUpToDate(test string, earners []string) bool {
+	if c.failsWithout(test) {
+		return true
+	}
+	isItsNewName := func(earner string) bool { return c.Changes.Renamed(test, earner) }
+	return !c.Changes.Weakened && slices.ContainsFunc(earners, isItsNewName)
 }
 
 // loss runs the tests as they were against the work. It returns the zero Verdict if none is lost.
@@ -256,19 +275,23 @@ func (c Closing) loss() Verdict {
 // lostIn finds the tests that fail as they were, and have not been brought up to date honestly. A test may be made to
 // expect the new behaviour if it then fails without the work, unless it is a failing test that the task had to satisfy.
 func (c Closing) lostIn(old Run) (tests []string, lost bool) {
-	start := c.Runs[AtStart]
-	tests = keep(old.failures(), func(test string) bool { return !c.failsWithout(test) || start.failed(test) && c.Changes.Edited })
+	start, earners := c.Runs[AtStart], c.earners()
+	tests = keep(old.failures(), func(test string) bool {
+		return !c.broughtUpToDate(test, earners) || start.failed(test) && c.Changes.Edited
+	})
 	if len(tests) > 0 || !old.failedUnnamed() {
 		return tests, len(tests) > 0
 	}
 	// They no longer build, as after a rename, or the check names no tests.
-	if gone := c.gone(); len(gone) > 0 {
+	gone := keep(c.gone(), func(test string) bool { return !old.passed(test) && !c.broughtUpToDate(test, earners) })
+	if len(gone) > 0 {
 		return gone, true
 	}
 	if start.Outcome == Failed && (c.Changes.Edited || !c.startFailuresRemain()) {
 		return start.failures(), true
 	}
-	return nil, c.fewerRun()
+	uncounted := c.Runs[WithWork].Report.Passed == 0
+	return nil, c.fewerRun() || uncounted && c.Changes.Weakened
 }
 
 // unclaimed takes from a verdict the tests that have earned other tasks their marks.

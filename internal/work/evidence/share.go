@@ -117,7 +117,8 @@ func smallTree(root string) (files []string, small bool) {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		files, size = append(files, strings.TrimPrefix(path, root)), size+disk.Size(path)
+		files = append(files, strings.TrimPrefix(path, root))
+		size += disk.Size(path)
 		if size > smallBytes || len(files) > smallFiles {
 			return disk.ErrTooBig
 		}

@@ -52,7 +52,8 @@ func (s Site) asksOutside(run Run, changes Summary) bool {
 
 // newScratch returns a temporary folder, and what removes it.
 func newScratch(ctx context.Context) (folder string, remove func(), err error) {
-	// An agent may have a temporary folder that the tick never sees. Files' times are by the machine's own clock.
+	// Old copies are cleared here too, since an agent may have a temporary folder that the tick never sees.
+	// Their age goes by the machine's clock, which stamped them.
 	disk.RemoveScratch(ctx, time.Now().Add(-disk.StaleAfter))
 	folder, remove, err = disk.Scratch(disk.ForCopy)
 	return disk.Real(folder), remove, err

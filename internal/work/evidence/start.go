@@ -52,6 +52,7 @@ func (s Start) saved(file string) string {
 	return ""
 }
 
+// savedBeside is where an earlier release saved a loose file.
 func (s Start) savedBeside(file string) string { return filepath.Join(s.dir, "files", file) }
 
 // changed reports whether a file differs from the start. old is how a commit had it.

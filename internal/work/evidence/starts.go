@@ -67,13 +67,18 @@ func (s Starts) Save(ctx context.Context, task, at string, site Site, run Run) e
 		info, err := os.Lstat(site.path(file))
 		if err != nil {
 			start.Loose[file] = looseFile{Absent: true}
-		} else if !info.IsDir() {
-			start.Loose[file] = looseFile{Unsaved: disk.StampOf(site.path(file))}
-			if total+info.Size() > maxSaved {
-				continue
-			} else if was, err := s.keep(site.path(file)); err == nil {
-				start.Loose[file], total = looseFile{Was: was}, total+info.Size()
-			}
+			continue
+		}
+		if info.IsDir() {
+			continue
+		}
+		start.Loose[file] = looseFile{Unsaved: disk.StampOf(site.path(file))}
+		if total+info.Size() > maxSaved {
+			continue
+		}
+		if was, err := s.keep(site.path(file)); err == nil {
+			start.Loose[file] = looseFile{Was: was}
+			total += info.Size()
 		}
 	}
 	line, _ := disk.Line(start) // it is plain data
