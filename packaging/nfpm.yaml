@@ -13,6 +13,7 @@ description: |
 depends: [bubblewrap]
 recommends: [ca-certificates, git]
 umask: 0o022
+scripts: {preremove: packaging/prerm}
 contents:
   - {src: dist/stage/ulika, dst: /usr/bin/ulika}
   - {src: packaging/ulika@.*, dst: /usr/lib/systemd/user/}

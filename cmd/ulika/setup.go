@@ -40,7 +40,6 @@ func (c *cli) setup() *cobra.Command {
 			}
 			c.askOwner(config.HomeDir(c.env), &in.Zone, &in.Language)
 			in.Program = setup.Program(c.env)
-			in.Cron = !setup.HasSystemd()
 			if terminal(c.stdin) {
 				in.AskToken = func() string { return c.askToken("keeps a stored one, or leaves this for later") }
 				in.Consent.Ask = c.confirm
@@ -170,17 +169,17 @@ func (c *cli) pair() *cobra.Command {
 
 func (c *cli) install() *cobra.Command {
 	var cron, show bool
-	command := c.inWorkspace(c.open, "install", "Start a systemd timer, or a crontab line, that ticks every minute",
+	command := c.inWorkspace(c.open, "install", "Start a systemd timer, a launchd agent or a crontab line that ticks every minute",
 		"ulika install\nulika install --cron --print", cobra.NoArgs,
 		func(ctx context.Context, a *app.App, _ []string) (fmt.Stringer, error) {
 			timer := setup.NewTimer(a, setup.Program(c.env))
 			if show {
 				return timer.Plan(cron)
 			}
-			return setup.Install(ctx, a, timer, cron || !setup.HasSystemd())
+			return setup.Install(ctx, a, timer, cron)
 		})
-	command.Flags().BoolVar(&cron, "cron", false, "use cron, as is done anyway where systemd is not running")
-	command.Flags().BoolVar(&show, "print", false, "only show the units, or with --cron the line")
+	command.Flags().BoolVar(&cron, "cron", false, "use cron, as is done anyway where neither systemd nor launchd answers")
+	command.Flags().BoolVar(&show, "print", false, "only show the files, or with --cron the line")
 	return command
 }
 

@@ -31,7 +31,7 @@ func (c *cli) tick() *cobra.Command {
 			defer cancel()
 			report, err := a.RunTick(ctx)
 			if !c.json {
-				return nil, err // cron mails any output
+				return nil, err // a timer would log or mail any output
 			}
 			return report, err
 		})

@@ -11,7 +11,7 @@ func (a *App) Permits() wake.Permits { return wake.Permits{Runs: a.runs()} }
 func (a *App) Waker() wake.Waker {
 	launch := a.Launch
 	if launch == nil {
-		launch = wake.Detached(a.Env)
+		launch = wake.Detached(a.Workspace)
 	}
 	return wake.Waker{
 		Store: a.runs(), Launch: launch, Workspace: a.Workspace, Projects: a.Projects(), Sessions: a.Sessions(),

@@ -43,7 +43,7 @@ func (t *table) program(key string) string {
 // of data/agent.env. None of them has the bot's token.
 func (w *Workspace) AgentEnv() []string {
 	env := w.baseEnv()
-	for _, name := range []string{"USER", "LOGNAME", "SHELL", "LANG", "TMPDIR", "XDG_RUNTIME_DIR"} {
+	for _, name := range []string{"USER", "LOGNAME", "SHELL", "LANG", "TMPDIR"} {
 		if value := w.Env(name); value != "" {
 			env = append(env, name+"="+value)
 		}

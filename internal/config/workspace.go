@@ -4,6 +4,7 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -139,7 +140,11 @@ func (w *Workspace) CommandEnv() []string { return append(w.baseEnv(), w.proofEn
 func (w *Workspace) baseEnv() []string {
 	recorded, _ := os.ReadFile(w.Data("path"))
 	path := cmp.Or(strings.TrimSpace(string(recorded)), w.Env("PATH"), "/usr/local/bin:/usr/bin:/bin")
-	return []string{"HOME=" + w.Env("HOME"), "PATH=" + path}
+	env := []string{"HOME=" + w.Env("HOME"), "PATH=" + path}
+	if folder := w.RuntimeDir(); folder != "" {
+		env = append(env, "XDG_RUNTIME_DIR="+folder)
+	}
+	return env
 }
 
 // Secrets returns what must stay out of proofs, logs and messages. Nothing is read until it is used.
@@ -161,10 +166,15 @@ func (w *Workspace) proofEnv() (env []string) {
 // settings, the wrapper that should confine them is unknown.
 func (w *Workspace) MayRun() bool { return w.Broken == nil || w.LastGood }
 
-// TicksHere reports whether this is the machine that may tick.
-func (w *Workspace) TicksHere() bool {
-	host, _ := os.Hostname() // a machine with no name is not the one named
-	return w.TickHost == "" || strings.EqualFold(w.TickHost, host)
+// RuntimeDir returns the folder by which `systemctl --user` finds the user's systemd, or "".
+// The variable is not enough: cron does not set it, and su leaves another user's.
+func (w *Workspace) RuntimeDir() string {
+	for _, folder := range []string{fmt.Sprint("/run/user/", os.Getuid()), w.Env("XDG_RUNTIME_DIR")} {
+		if ownFolder(folder) {
+			return folder
+		}
+	}
+	return ""
 }
 
 // Listens refuses a name that no heartbeat has, since its beat would be lost in silence.

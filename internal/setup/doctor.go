@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -22,7 +21,6 @@ import (
 	"ulika/internal/config"
 	"ulika/internal/opencode"
 	"ulika/internal/sys/disk"
-	"ulika/internal/sys/proxy"
 	"ulika/internal/sys/text"
 	"ulika/internal/tick"
 	"ulika/internal/tick/jobs"
@@ -237,35 +235,6 @@ func (d *doctor) telegram(ctx context.Context) string {
 		d.found(warning, "other users can read data/token", "chmod 600 data/token")
 	}
 	return fmt.Sprintf("@%s, paired with user %d", bot.Username, d.app.Owner)
-}
-
-func (d *doctor) ticking(ctx context.Context) string {
-	if !d.app.TicksHere() {
-		return "it runs on " + d.app.TickHost
-	}
-	pulse := d.app.Memory().Pulse
-	kind := d.timer.Installed(ctx)
-	fix := "run `ulika install`, or keep `ulika run` going"
-	switch kind {
-	case "systemd":
-		fix = "run `ulika install` again; `systemctl status " + d.timer.Name() + ".service` " +
-			"(with --user unless you are root) has its log"
-	case "cron":
-		fix = "check that the cron daemon runs, and try `ulika tick` by hand"
-	}
-	switch {
-	case pulse.Overdue(d.app.Now()):
-		d.found(red, "the tick has not run since "+pulse.Last.In(d.app.Zone).Format("Mon 02.01 15:04"), fix)
-	case pulse.Last.IsZero():
-		d.found(warning, "the tick has never run", fix)
-	}
-	if shell := proxy.From(d.app.Env); kind != "" && shell != nil && !maps.Equal(shell, d.app.RecordedProxy()) {
-		d.found(warning, "the timer does not have this shell's proxy", "run `ulika install` here, if it should")
-	}
-	if kind == "systemd" && !d.timer.Lingers(ctx) {
-		d.found(red, "the timer stops when you log out", "loginctl enable-linger")
-	}
-	return "the last tick was at " + pulse.Last.In(d.app.Zone).Format("02.01 15:04")
 }
 
 func (d *doctor) jobs(context.Context) string {

@@ -20,10 +20,10 @@ func (d *doctor) waking(ctx context.Context) string {
 	if _, err := d.app.EnvFile(config.AgentEnvFile); err != nil {
 		d.found(red, err.Error(), "edit that line; it is left out meanwhile")
 	}
-	const reinstall = "install it, and run `ulika install` from a shell that has it on PATH"
+	const putOnPath = "install it, and run `ulika install` from a shell that has it on PATH"
 	if len(settings.Command) > 0 {
 		if name := settings.Command[0]; waker.Find(name, "") == "" && !strings.HasPrefix(name, "./") {
-			d.found(red, "the timer cannot find [agents] command, "+name, reinstall)
+			d.found(red, "the timer cannot find [agents] command, "+name, putOnPath)
 		}
 		return "wake starts " + settings.Command[0]
 	}
@@ -34,9 +34,9 @@ func (d *doctor) waking(ctx context.Context) string {
 	chosen := waker.Look(state, d.app.Now()).Program("", "")
 	switch {
 	case waker.Find(chosen.Name(), "") == "" && settings.Program != "":
-		d.found(red, "the timer cannot find "+chosen.Name()+", so wake starts nothing", reinstall)
+		d.found(red, "the timer cannot find "+chosen.Name()+", so wake starts nothing", putOnPath)
 	case waker.Find(chosen.Name(), "") == "":
-		d.found(warning, "the timer finds no agent program, so wake starts nothing", reinstall)
+		d.found(warning, "the timer finds no agent program, so wake starts nothing", putOnPath)
 	case !hasLogin(chosen, d.app.AgentEnv()):
 		d.found(warning, chosen.Title()+" has no login that the timer can see, so wake may fail",
 			"log in to it, or put its key in data/agent.env, as "+chosen.LoginVariables()[0]+"=...")

@@ -24,7 +24,7 @@ const PairWait = 10 * time.Minute
 // HomeInput says how to set the home up.
 type HomeInput struct {
 	Zone, Language string // "" keeps what is set, and for a new home takes the machine's
-	NoTimer, Cron  bool
+	NoTimer        bool
 	Program        string
 	Consent        Consent
 	// AskToken asks a person for a bot's token. It is nil where there is nobody to ask, or to wait for.
@@ -251,13 +251,21 @@ func (s *homeSetup) keepGivenToken(ctx context.Context) error {
 	return storeToken(a.Workspace, a.Token())
 }
 
-// installTimer renews a timer that is there, of the same kind and with no second test message.
+// installTimer renews a timer that is there, with no second test message. A crontab line stays one,
+// except on a Mac, where an agent that cron starts has no login.
 func (s *homeSetup) installTimer(ctx context.Context) error {
 	timer := NewTimer(s.app, s.Program)
-	kind := timer.Installed(ctx)
-	host, err := startTimer(ctx, s.app, timer, s.Cron || kind == "cron", &s.Log)
-	if err != nil || kind != "" {
+	renewed := timer.state(ctx).installed()
+	keepCron := !timer.mac && crontab{timer}.state(ctx).installed()
+	host, err := startTimer(ctx, s.app, timer, keepCron, &s.Log)
+	if err != nil {
 		return err
+	}
+	if state := timer.state(ctx); state.fault != "" {
+		s.leave("Keep the timer going, since %s: %s", state.fault, state.fix)
+	}
+	if renewed {
+		return nil
 	}
 	return sendTestMessage(ctx, s.app, host, &s.Log)
 }

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"net/http/httptest"
 	"os"
@@ -39,12 +40,25 @@ func newMachine(t *testing.T) *machine {
 	m := &machine{T: t, root: t.TempDir() + "/it's 100%", now: time.Date(2026, 8, 4, 12, 0, 0, 0, time.UTC), screen: io.Discard}
 	m.write("table", "")
 	must(t, disk.Disk{}.Write(m.root+"/bin/crontab", []byte(fakeCrontab), 0o755))
+	for _, refusing := range []string{"systemctl", "launchctl"} { // so that no test reaches the real one
+		must(t, disk.Disk{}.Write(m.root+"/bin/"+refusing, []byte("#!/bin/sh\nexit 1\n"), 0o755))
+	}
+	m.startCronDaemon()
 	t.Setenv("PATH", m.root+"/bin:"+os.Getenv("PATH"))
 	m.telegram = telegramtest.New(m.now)
 	api := httptest.NewServer(m.telegram)
 	t.Cleanup(api.Close)
 	m.vars = map[string]string{"HOME": m.root, "PATH": os.Getenv("PATH"), "ULIKA_API_URL": api.URL}
 	return m
+}
+
+// startCronDaemon starts a process that only has the name of one.
+func (m *machine) startCronDaemon() {
+	must(m.T, disk.Disk{}.Write(m.root+"/bin/crond", []byte("#!/bin/sh\nread -r never\n"), 0o755))
+	daemon := exec.CommandContext(m.Context(), m.root+"/bin/crond")
+	_, err := daemon.StdinPipe()
+	must(m.T, errors.Join(err, daemon.Start()))
+	m.Cleanup(func() { _ = daemon.Wait() }) // the end of the test kills it
 }
 
 func (m *machine) env(name string) string { return m.vars[name] }
@@ -67,7 +81,6 @@ func (m *machine) setup(in HomeInput) HomeResult {
 	if testing.Short() {
 		m.Skip("a whole setup starts git and the sandbox")
 	}
-	in.Cron = true
 	result, err := Home(m.Context(), m.env, m.open, in)
 	must(m.T, err)
 	return result

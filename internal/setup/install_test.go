@@ -14,6 +14,7 @@ import (
 	"ulika/internal/chat/telegram/telegramtest"
 	"ulika/internal/config"
 	"ulika/internal/sys/disk"
+	"ulika/internal/sys/host"
 )
 
 func must(t *testing.T, err error) {
@@ -24,12 +25,12 @@ func must(t *testing.T, err error) {
 }
 
 // awkward returns a timer whose program and folder need every kind of quoting.
-// The program prints its arguments.
+// The program writes its arguments beside itself, and complains as a tick does when offline.
 func awkward(t *testing.T) Timer {
 	t.Helper()
 	root := t.TempDir()
-	timer := Timer{root + "/my bin 100%/ulika", root + `/it's "50%h" $HOME`, func(string) string { return root }}
-	must(t, disk.Disk{}.Write(timer.Program, []byte("#!/bin/sh\nprintf '%s\\n' \"$@\"\n"), 0o755))
+	timer := Timer{Program: root + "/my bin 100%/ulika", Dir: root + `/it's "50%h" <&> $HOME`, env: func(string) string { return root }}
+	must(t, disk.Disk{}.Write(timer.Program, []byte("#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$0.args\"\necho sent\necho offline >&2\n"), 0o755))
 	return timer
 }
 
@@ -41,10 +42,12 @@ func TestSystemdAcceptsTheUnits(t *testing.T) {
 		t.Skip("systemd-analyze is not installed")
 	}
 	args, dir := []string{"verify"}, t.TempDir()
-	for _, unit := range awkward(t).Units() {
+	plan, err := awkward(t).Plan(false)
+	must(t, err)
+	for _, unit := range plan.Units {
 		args = append(args, filepath.Join(dir, filepath.Base(unit.Path)))
 		must(t, os.WriteFile(args[len(args)-1], []byte(unit.Text), 0o600))
-		if strings.HasSuffix(unit.Path, ".service") && !strings.Contains(unit.Text, `/it's \"50%%h\" $$HOME" tick`) {
+		if strings.HasSuffix(unit.Path, ".service") && !strings.Contains(unit.Text, `/it's \"50%%h\" <&> $$HOME" tick`) {
 			t.Errorf("the folder is not quoted:\n%s", unit.Text)
 		}
 	}
@@ -54,17 +57,19 @@ func TestSystemdAcceptsTheUnits(t *testing.T) {
 	}
 }
 
-func TestTheCronLineReachesTheShellWhole(t *testing.T) {
+func TestTheCronLineReachesTheShellWholeAndGivesCronNothingToMail(t *testing.T) {
 	timer := awkward(t)
-	line, err := timer.CronLine()
+	plan, err := timer.Plan(true)
 	must(t, err)
-	if strings.Count(line, "%") != strings.Count(line, `\%`) {
-		t.Fatalf("a bare %% would end the command: %s", line)
+	if strings.Count(plan.Cron, "%") != strings.Count(plan.Cron, `\%`) {
+		t.Fatalf("a bare %% would end the command: %s", plan.Cron)
 	}
-	script := strings.ReplaceAll(strings.TrimPrefix(line, "* * * * * "), `\%`, "%")
-	out, err := exec.CommandContext(t.Context(), "sh", "-c", script).Output()
-	if want := "-C\n" + timer.Dir + "\ntick\n"; err != nil || string(out) != want {
-		t.Errorf("got %q (%v), want %q", out, err, want)
+	script := strings.ReplaceAll(strings.TrimPrefix(plan.Cron, "* * * * * "), `\%`, "%")
+	mailed, err := exec.CommandContext(t.Context(), "sh", "-c", script).CombinedOutput()
+	must(t, err)
+	args, _ := os.ReadFile(timer.Program + ".args")
+	if want := "-C\n" + timer.Dir + "\ntick\n"; string(args) != want || len(mailed) > 0 {
+		t.Errorf("got %q, want %q, and cron would mail %q", args, want, mailed)
 	}
 }
 
@@ -93,14 +98,13 @@ func TestInstallKeepsTheUsersCrontabAndUninstallRestoresIt(t *testing.T) {
 		_, err := Install(t.Context(), open(), timer, true)
 		must(t, err)
 	}
-	line, _ := timer.CronLine()
-	if table, _ := os.ReadFile(root + "/table"); string(table) != theirs+line+"\n" || len(telegram.Sent()) != 2 {
+	plan, _ := timer.Plan(true)
+	if table, _ := os.ReadFile(root + "/table"); string(table) != theirs+plan.Cron+"\n" || len(telegram.Sent()) != 2 {
 		t.Errorf("%d messages, and the table is:\n%s", len(telegram.Sent()), table)
 	}
 	clear(vars) // as the timer finds it
-	host, _ := os.Hostname()
 	if a := open(); a.Token() != telegramtest.Token || a.Owner != 1001 || a.APIURL != api.URL ||
-		a.Language != "en" || a.TickHost != host {
+		a.Language != "en" || a.TickHost != host.This(t.Context()).String() {
 		t.Errorf("the timer would see %+v", a.Settings)
 	}
 

@@ -1,13 +1,9 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
+	"runtime"
 	"strings"
 	"time"
 
@@ -15,17 +11,22 @@ import (
 	"ulika/internal/sys/command"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/text"
-	"ulika/ledger"
 )
 
-// A Timer is how one workspace's tick is started: by systemd units or a crontab line.
+// A Timer is how one workspace's tick is started: by systemd units, a launchd agent or a crontab line.
 type Timer struct {
 	Program, Dir string
-	env          func(string) string
+
+	env        func(string) string
+	runtimeDir string // where the user's systemd listens, or ""
+	mac        bool
+	root       string // of the machine's own folders, such as /etc and /proc
 }
 
 // NewTimer returns the timer that runs a program in a workspace.
-func NewTimer(a *app.App, program string) Timer { return Timer{program, a.Dir, a.Env} }
+func NewTimer(a *app.App, program string) Timer {
+	return Timer{Program: program, Dir: a.Dir, env: a.Env, runtimeDir: a.RuntimeDir(), mac: runtime.GOOS == "darwin", root: "/"}
+}
 
 // Name is the same for a workspace however often it is installed.
 func (t Timer) Name() string {
@@ -33,53 +34,128 @@ func (t Timer) Name() string {
 	return "ulika-" + name[len(name)-8:]
 }
 
-// A Unit is a systemd unit file.
+// A scheduler is one of the programs that can start the tick.
+type scheduler interface {
+	title() string
+	plan() (Plan, error)
+	// answers reports whether it can be given a timer from here.
+	answers(ctx context.Context) bool
+	// start installs or renews its timer.
+	start(ctx context.Context, plan Plan, log *Log) error
+	// remove takes its timer away with all that it left, and does nothing if there is none.
+	remove(ctx context.Context, log *Log) error
+	state(ctx context.Context) timerState
+}
+
+// A timerState is what a scheduler says of its timer. The zero one is no timer.
+type timerState struct {
+	name     string // such as ulika-1a2b3c4d.timer
+	outdated bool   // it is not as this program would write it
+	fault    string // why it does not fire, or will not for long
+	fix      string
+	log      string // where to look when it fires and no tick follows
+}
+
+func (s timerState) installed() bool { return s.name != "" }
+
+const reinstall = "run `ulika install`"
+
+// native returns the system's own scheduler.
+func (t Timer) native() scheduler {
+	if t.mac {
+		return launchd{t}
+	}
+	return t.systemd()
+}
+
+// schedulers returns all that may hold a timer of this workspace.
+func (t Timer) schedulers() []scheduler {
+	return append([]scheduler{t.native(), crontab{t}}, t.packaged()...)
+}
+
+// choose prefers the system's own scheduler. It does not answer a user who has no login session, and cron does.
+func (t Timer) choose(ctx context.Context, cron bool) scheduler {
+	if native := t.native(); !cron && native.answers(ctx) {
+		return native
+	}
+	return crontab{t}
+}
+
+// otherThan returns the one that choose passed over.
+func (t Timer) otherThan(chosen scheduler) scheduler {
+	if _, isCron := chosen.(crontab); isCron {
+		return t.native()
+	}
+	return crontab{t}
+}
+
+// state returns that of the workspace's timer, whichever scheduler has it. Of several, one that works counts.
+func (t Timer) state(ctx context.Context) (found timerState) {
+	for _, s := range t.schedulers() {
+		if state := s.state(ctx); state.installed() && (!found.installed() || found.fault != "" && state.fault == "") {
+			found = state
+		}
+	}
+	return found
+}
+
+// A Plan is what Install would write.
+type Plan struct {
+	Units []Unit `json:"units,omitzero"`
+	Cron  string `json:"cron,omitzero"`
+}
+
+// A Unit is a file of systemd's or launchd's.
 type Unit struct {
 	Path string `json:"path"`
 	Text string `json:"text"`
 }
 
-// Units returns the service and the timer.
-func (t Timer) Units() []Unit {
-	folder := filepath.Join(cmp.Or(t.env("XDG_CONFIG_HOME"), filepath.Join(t.env("HOME"), ".config")), "systemd", "user")
-	if t.system() {
-		folder = "/etc/systemd/system"
+// Plan returns the timer's files, or its crontab line.
+func (t Timer) Plan(cron bool) (Plan, error) {
+	if cron {
+		return crontab{t}.plan()
 	}
-	quote := func(word string) string {
-		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%", "\n", `\n`, "\r", `\r`).Replace(word) + `"`
-	}
-	described := strings.NewReplacer("%", "%%", `\`, "/").Replace(text.Short(t.Dir, 200))
-	service := fmt.Sprintf(file("ulika.service"), described, quote(t.Program), quote(strings.ReplaceAll(t.Dir, "$", "$$")))
-	if t.system() {
-		service += "User=root\n" // which gives it a HOME
-	}
-	return []Unit{
-		{filepath.Join(folder, t.Name()+".service"), service},
-		{filepath.Join(folder, t.Name()+".timer"), fmt.Sprintf(file("ulika.timer"), described)},
-	}
+	return t.native().plan()
 }
 
-// system reports whether the units are the machine's: root has no session to linger.
-func (t Timer) system() bool { return os.Geteuid() == 0 }
-
-// CronLine returns the crontab line.
-func (t Timer) CronLine() (string, error) {
-	if strings.ContainsAny(t.Program+t.Dir, "\\\n\r") {
-		return "", ledger.Refuse("cron cannot take a path with a backslash or a line break; rename the folder")
+func (p Plan) String() string {
+	var parts []string
+	for _, unit := range p.Units {
+		parts = append(parts, "# "+unit.Path+"\n"+unit.Text)
 	}
-	command := text.Shell(t.Program) + " -C " + text.Shell(t.Dir) + " tick"
-	return "* * * * * " + strings.ReplaceAll(command, "%", `\%`) + " # " + t.Name(), nil
+	return p.Cron + strings.TrimSpace(strings.Join(parts, "\n"))
 }
 
-// HasSystemd reports whether systemd runs this machine.
-func HasSystemd() bool { return disk.Exists("/run/systemd/system") }
+func (p Plan) write() error {
+	for _, unit := range p.Units {
+		disk.RemoveDrafts(unit.Path, time.Now()) // of a run that crashed
+		if err := (disk.Disk{}).Write(unit.Path, []byte(unit.Text), disk.Public); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// written reports whether the plan's files are there, as it has them.
+func (p Plan) written() bool {
+	for _, unit := range p.Units {
+		if there, _ := disk.Text(unit.Path); string(there) != unit.Text { // an unreadable one differs
+			return false
+		}
+	}
+	return true
+}
 
 func (t Timer) exec(ctx context.Context, argv ...string) (string, error) {
 	runner := command.Runner{Timeout: 30 * time.Second, Env: []string{"LC_ALL=C"}}
-	for _, name := range []string{"PATH", "HOME", "USER", "LOGNAME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "DBUS_SESSION_BUS_ADDRESS"} {
+	for _, name := range []string{"PATH", "HOME", "USER", "LOGNAME", "XDG_CONFIG_HOME"} {
 		if value := t.env(name); value != "" {
 			runner.Env = append(runner.Env, name+"="+value)
 		}
+	}
+	if t.runtimeDir != "" {
+		runner.Env = append(runner.Env, "XDG_RUNTIME_DIR="+t.runtimeDir)
 	}
 	result := runner.Exec(ctx, nil, argv...)
 	if result.Outcome != command.OK {
@@ -88,59 +164,7 @@ func (t Timer) exec(ctx context.Context, argv ...string) (string, error) {
 	return result.Stdout, nil
 }
 
-func (t Timer) systemctl(ctx context.Context, args ...string) error {
-	if !t.system() {
-		args = append([]string{"--user"}, args...)
-	}
-	_, err := t.exec(ctx, append([]string{"systemctl"}, args...)...)
-	return err
-}
-
-// crontab returns the user's other lines, and whether ulika's was among them.
-func (t Timer) crontab(ctx context.Context) (others []string, installed bool, err error) {
-	table, err := t.exec(ctx, "crontab", "-l")
-	if err != nil && !strings.Contains(err.Error(), "no crontab") {
-		return nil, false, err
-	}
-	lines := slices.Collect(strings.Lines(table))
-	all := len(lines)
-	others = slices.DeleteFunc(lines, func(line string) bool { return strings.HasSuffix(strings.TrimSpace(line), " # "+t.Name()) })
-	return others, len(others) < all, nil
-}
-
-func (t Timer) writeCrontab(ctx context.Context, lines []string) error {
-	scratch, remove, err := disk.Scratch(disk.ForCrontab)
-	if err != nil {
-		return err
-	}
-	defer remove()
-	var table []byte
-	for _, line := range lines {
-		table = fmt.Appendln(table, strings.TrimSuffix(line, "\n"))
-	}
-	path := filepath.Join(scratch, "table")
-	if err := os.WriteFile(path, table, disk.Private); err != nil {
-		return err
-	}
-	_, err = t.exec(ctx, "crontab", path)
-	return err
-}
-
-// Lingers reports whether the user's units go on running after logout.
-func (t Timer) Lingers(ctx context.Context) bool {
-	if t.system() {
-		return true
-	}
-	linger, _ := t.exec(ctx, "loginctl", "show-user", strconv.Itoa(os.Getuid()), "--property=Linger") // no answer is no lingering
-	return strings.Contains(linger, "yes")
-}
-
-// Installed says which kind of timer is there: "systemd", "cron" or "".
-func (t Timer) Installed(ctx context.Context) string {
-	if disk.Exists(t.Units()[1].Path) {
-		return "systemd"
-	} else if _, installed, _ := t.crontab(ctx); installed { // a machine with no cron has no line
-		return "cron"
-	}
-	return ""
+func (t Timer) succeeds(ctx context.Context, argv ...string) bool {
+	_, err := t.exec(ctx, argv...)
+	return err == nil
 }

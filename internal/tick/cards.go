@@ -23,7 +23,6 @@ import (
 	"ulika/internal/work/projects"
 	"ulika/internal/work/store"
 	"ulika/ledger"
-	"ulika/schedule"
 	"ulika/templates"
 )
 
@@ -44,12 +43,7 @@ type Cards struct {
 // daily sends the daily card that is due, and then whatever cannot wait for one.
 func (c Cards) daily(ctx context.Context, m moment) (actions []action, _ error) {
 	w := c.Workspace
-	var slots []schedule.Slot
-	for _, kind := range cards.Daily() {
-		if w.Choices.On(string(kind)) {
-			slots = append(slots, w.CardSlot(kind))
-		}
-	}
+	slots := c.slotsOn()
 	if m.state != nil && m.state.Absent() {
 		return c.whileAbsent(ctx, m)
 	}

@@ -11,13 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/robfig/cron/v3"
 
 	"ulika/internal/sys/disk"
+	"ulika/internal/sys/host"
 	"ulika/internal/tick/jobs"
 	"ulika/internal/work/store"
 	"ulika/ledger"
@@ -76,10 +76,10 @@ const ErrElsewhere = ledger.Refusal("run `ulika install` to move the timer here"
 // Run does one tick. A step that fails does not stop the others.
 func (t Tick) Run(ctx context.Context) (Report, error) {
 	w := t.Health.Workspace
-	if !w.TicksHere() {
-		host, _ := os.Hostname() // it is only for the message
-		return Report{}, fmt.Errorf("only %s ticks in this workspace (tick_host), and this is %s; %w",
-			w.TickHost, host, ErrElsewhere)
+	if w.TickHost != "" {
+		if this := host.This(ctx); !this.Is(host.Parse(w.TickHost)) {
+			return Report{}, fmt.Errorf("only %s ticks in this workspace (tick_host), and this is %s; %w", w.TickHost, this, ErrElsewhere)
+		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, Limit)
 	defer cancel()

@@ -1,7 +1,6 @@
 package wake
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"ulika/internal/config"
 	"ulika/internal/sys/command"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/text"
@@ -22,14 +22,15 @@ import (
 type Launcher func(ctx context.Context, folder string, runFor time.Duration) error
 
 // Detached returns the Launcher that starts this very program.
-func Detached(env func(string) string) Launcher {
+func Detached(w *config.Workspace) Launcher {
 	return func(ctx context.Context, folder string, runFor time.Duration) error {
 		self, err := os.Executable()
 		if err != nil {
 			return err
 		}
-		if env("INVOCATION_ID") != "" && inService() {
-			return asUnit(ctx, env, self, folder, runFor)
+		// A machine's service that runs as a user may have no systemd of that user's to ask. A child then lives as long as the service.
+		if w.Env("INVOCATION_ID") != "" && inService() && (os.Getuid() == 0 || w.RuntimeDir() != "") {
+			return asUnit(ctx, w.RuntimeDir(), self, folder, runFor)
 		}
 		supervisor := exec.Command(self, "supervise")
 		supervisor.Dir = folder
@@ -50,14 +51,13 @@ func inService() bool {
 }
 
 // asUnit gives the supervisor a unit of its own, which ends with it.
-func asUnit(ctx context.Context, env func(string) string, self, folder string, runFor time.Duration) error {
+func asUnit(ctx context.Context, runtimeDir, self, folder string, runFor time.Duration) error {
 	argv := []string{"systemd-run", "--quiet", "--collect", "--unit=ulika-agent-" + filepath.Base(folder),
 		"--description=An agent that ulika woke", "--working-directory=" + folder,
 		fmt.Sprintf("--property=RuntimeMaxSec=%d", int((runFor + time.Minute).Seconds()))}
 	if os.Getuid() != 0 {
 		argv = append(argv, "--user")
 	}
-	runtimeDir := cmp.Or(env("XDG_RUNTIME_DIR"), fmt.Sprint("/run/user/", os.Getuid()))
 	runner := command.Runner{Dir: "/", Env: []string{"XDG_RUNTIME_DIR=" + runtimeDir}, Timeout: 20 * time.Second}
 	if result := runner.Exec(ctx, nil, append(argv, "--", self, "supervise")...); result.Outcome != command.OK {
 		return fmt.Errorf("systemd-run: %s: %s", result.Reason, text.FirstLine(result.Output))
@@ -79,4 +79,13 @@ func awaitStart(ctx context.Context, folder string) error {
 		}
 	}
 	return nil
+}
+
+// AwaitEnd waits until a run's supervisor has ended, and with it the agent.
+func (s Store) AwaitEnd(ctx context.Context, run Run, patience time.Duration) error {
+	unlock, err := disk.Lock(ctx, s.folder(run.ID), patience)
+	if err == nil {
+		unlock()
+	}
+	return err
 }

@@ -32,6 +32,7 @@ func (e Executor) sandboxPolicy() (policy sandbox.Policy, env []string, release 
 	rules = append(rules, cacheRules...)
 	path, tools := reachablePath(e.Env)
 	env = slices.Concat(e.Env, cacheEnv, []string{"PATH=" + path, "TMPDIR=" + temporary})
+	env = slices.DeleteFunc(env, func(variable string) bool { return strings.HasPrefix(variable, "XDG_RUNTIME_DIR=") }) // it is hidden
 
 	// These are named only because they may lie under /tmp, which is empty in the sandbox.
 	common := git.Locate(e.Root).Common
