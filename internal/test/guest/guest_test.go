@@ -70,7 +70,7 @@ func (a account) addWatch() {
 // seesFirstTick wants a card when setup said that it would come, a reply, and a woken agent that outlives the tick.
 func (a account) seesFirstTick() {
 	a.Helper()
-	card := a.awaitMessage("☀")
+	card := a.awaitMessage("Day sheet")
 	promised := a.awaitMessage("is set up").Text
 	if minute := card.At.Truncate(time.Minute); !strings.Contains(promised, minute.Format("15:04")) && card.ID > a.awaitMessage("is set up").ID {
 		a.Errorf("the card came at %s, after: %s", card.At, promised)
@@ -153,7 +153,7 @@ func packagedUnits(a account) {
 	asRoot(a.T, "loginctl enable-linger cat")
 	a.logIn()
 	a.run(setup + " --no-timer; " + enablePackaged)
-	a.awaitMessage("☀")
+	a.awaitMessage("Day sheet")
 	a.doctorSays("ok timer")
 	a.wantIn(a.run("ulika uninstall"), "Removed ulika@")
 	a.wantNoTimer()
