@@ -53,6 +53,10 @@ type Input struct {
 	LastCard time.Time // when a card was last printed, where the ledger has no record of it
 	Alerts   []Alert
 	Agents   []Agent
+	Untasked []Untasked
+	Heard    time.Time         // when any agent's hook last ran
+	Reader   bool              // a second reader is set
+	Counted  []string          // the Counted of the card that More continues
 	Auto     *wording.AutoData // nil unless agents may start by themselves, or did today
 	Gap      *wording.GapData  // nil unless messages were lost, and the owner has not been told
 	Project  string            // to which a List is limited
@@ -89,6 +93,7 @@ type Card struct {
 	Buttons [][]string
 	Hidden  int
 	Shown   []string // the keys of its lines, for More
+	Counted []string // the Refs of the news that it tells only by counting
 	Lapsed  []string // the keys of the ended alerts that it tells
 
 	continued bool
@@ -111,12 +116,12 @@ const gapKey = "gap"
 func (c Card) TellsGap() bool { return slices.Contains(c.Shown, gapKey) }
 
 // Receipts returns the events that record the card's confirmed delivery in a
-// message, given the state as it is now. Only a line that was in it counts.
+// message, given the state as it is now. Only what it showed or counted is told.
 func (c Card) Receipts(state *ledger.State, msg string, date time.Time) []ledger.Event {
 	if c.Kind == Status || c.Kind == List || c.Kind == Week {
 		return nil
 	}
-	var refs []string
+	refs := slices.Clone(c.Counted)
 	var deliveries []ledger.Event
 	for _, e := range c.entries {
 		refs = append(refs, e.tells...)
@@ -137,7 +142,8 @@ func build(kind Kind, in Input, shown []string, continued bool) Card {
 		return Card{Kind: kind}
 	}
 	in.Words = cmp.Or(in.Words, &templates.Set{})
-	b := &builder{Input: in, write: in.Words.At(in.Now), news: in.State.News(in.Now), continued: continued}
+	b := &builder{Input: in, write: in.Words.At(in.Now), news: in.State.NewsWith(in.Now, in.Counted), continued: continued}
+	slices.SortStableFunc(b.news, func(x, y ledger.News) int { return cmp.Compare(b.age(x), b.age(y)) })
 	b.projects = projectsOf(in.State, b.news)
 	for _, ask := range in.State.All(ledger.Ask) {
 		if ask.Open() && ask.Decision() && (ask.FirstShown != nil || ask.Origin().Irreversible) {
@@ -166,6 +172,14 @@ func build(kind Kind, in Input, shown []string, continued bool) Card {
 		return b.render(kind, spec.heading)
 	}
 	return card
+}
+
+// age puts today's news first: it is 0 for that, and 1 for older news. What must be told by name stays in order.
+func (b *builder) age(n ledger.News) int {
+	if n.At.Before(schedule.Midnight(b.Now)) && !mustBeNamed(n.Topic) {
+		return 1
+	}
+	return 0
 }
 
 // Button returns the label of the button for a word that names no item, "more" or

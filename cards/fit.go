@@ -35,6 +35,8 @@ const (
 	rankClosure
 	rankAttempt
 	rankAside
+
+	rankOld rank = 400 // news of an earlier day
 )
 
 const (
@@ -52,6 +54,8 @@ type entry struct {
 	buttons []string
 	// firstOnly is set if More would not bring it, so it is not counted among the hidden.
 	firstOnly bool
+	// countable is set if an evening card with no room for it tells it by counting it.
+	countable bool
 
 	// What is recorded once it is delivered.
 	tells    []string     // the Refs of its news
@@ -95,7 +99,10 @@ func (b *builder) render(kind Kind, heading wording.Word) Card {
 		card.Lines = append(card.Lines, heading.Line(b.write))
 	}
 	card.Lines = append(card.Lines, b.stopLine()...)
-	card.entries, card.Hidden = fit(b.entries, MaxLines-len(card.Lines), b.continued)
+	var hidden []entry
+	card.entries, hidden = fit(b.entries, MaxLines-len(card.Lines), b.continued)
+	card.Hidden = countOf(hidden)
+	card.Counted = toldByCount(kind, hidden)
 	for _, e := range card.entries {
 		prefix := templates.Text("")
 		for _, render := range e.lines {
@@ -113,7 +120,7 @@ func (b *builder) render(kind Kind, heading wording.Word) Card {
 	}
 	var last []string
 	if card.Hidden > 0 {
-		card.Lines = append(card.Lines, wording.Hidden.Line(b.write, wording.HiddenData{Count: card.Hidden, Shared: b.Shared}))
+		card.Lines = append(card.Lines, b.hiddenLine(hidden))
 		last = append(last, Button(b.write, "more", b.Bot, b.Shared))
 	}
 	// Every card has this button, so that its keyboard replaces that of the card before.
@@ -123,9 +130,9 @@ func (b *builder) render(kind Kind, heading wording.Word) Card {
 
 // fit returns the entries that get room. If not all do, the moves share a line,
 // and if that is not enough, a line is left for saying how many are hidden.
-func fit(entries []entry, room int, continued bool) (shown []entry, hidden int) {
-	if shown, hidden = choose(entries, room, continued); hidden == 0 {
-		return shown, 0
+func fit(entries []entry, room int, continued bool) (shown, hidden []entry) {
+	if shown, hidden = choose(entries, room, continued); len(hidden) == 0 {
+		return shown, nil
 	}
 	merged := map[string]bool{}
 	for _, e := range entries {
@@ -134,14 +141,14 @@ func fit(entries []entry, room int, continued bool) (shown []entry, hidden int) 
 			merged[e.project] = true
 		}
 	}
-	if shown, hidden = choose(entries, room, continued); hidden == 0 {
-		return shown, 0
+	if shown, hidden = choose(entries, room, continued); len(hidden) == 0 {
+		return shown, nil
 	}
 	return choose(entries, room-1, continued)
 }
 
 // choose gives out room by rank, and returns the entries that got some, in card order.
-func choose(entries []entry, room int, continued bool) (shown []entry, hidden int) {
+func choose(entries []entry, room int, continued bool) (shown, hidden []entry) {
 	type claim struct{ index, tier, turn int }
 	type queue struct {
 		rank
@@ -179,7 +186,7 @@ func choose(entries []entry, room int, continued bool) (shown []entry, hidden in
 		if chosen[i] {
 			shown = append(shown, e)
 		} else if !e.firstOnly {
-			hidden += max(1, len(e.merged))
+			hidden = append(hidden, e)
 		}
 	}
 	return shown, hidden

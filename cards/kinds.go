@@ -31,7 +31,7 @@ func kinds() map[Kind]spec {
 
 func (b *builder) morning() {
 	b.idle()
-	b.tell(ledger.News.Urgent, ledger.Fell, ledger.Broken)
+	b.tell(ledger.News.Urgent, ledger.Fell, ledger.Broken, ledger.Doubted)
 	b.promises()
 	b.tell(ledger.News.Urgent, ledger.Defaulted, ledger.Relayed)
 	b.halfWay()
@@ -56,12 +56,12 @@ func (b *builder) midday() {
 	b.halfWay()
 	turnedRed := func(n ledger.News) bool {
 		fresh := !n.At.Before(since) || !n.Event.TS.Before(since)
-		return n.Urgent() && fresh && (n.Topic == ledger.Broken || n.Topic == ledger.Fell)
+		return n.Urgent() && fresh && (n.Topic == ledger.Broken || n.Topic == ledger.Fell || n.Topic == ledger.Doubted)
 	}
 	if len(b.entries) == 0 && !slices.ContainsFunc(b.news, proved) && !slices.ContainsFunc(b.news, turnedRed) && !b.continued {
 		return
 	}
-	b.tell(ledger.News.Urgent, ledger.Fell, ledger.Broken, ledger.Defaulted, ledger.Relayed)
+	b.tell(ledger.News.Urgent, ledger.Fell, ledger.Broken, ledger.Defaulted, ledger.Relayed, ledger.Doubted)
 	b.tell(proved, ledger.Closure)
 	b.requests(false)
 	b.question(false)
@@ -87,10 +87,12 @@ func (b *builder) lastCard() time.Time {
 
 func (b *builder) evening() {
 	all := func(ledger.News) bool { return true }
-	b.tell(all, ledger.Broken, ledger.Fell, ledger.Defaulted, ledger.Relayed, ledger.CommandFailed)
+	b.tell(all, ledger.Broken, ledger.Fell, ledger.Defaulted, ledger.Relayed, ledger.CommandFailed, ledger.Doubted)
+	b.dueInTheNight()
 	b.halfWay()
+	b.untasked()
 	if !slices.ContainsFunc(b.news, func(n ledger.News) bool { return n.Topic == ledger.Closure }) && !b.continued {
-		data := wording.EmptyData{Empty: len(b.news)+len(b.entries) == 0}
+		data := wording.EmptyData{Empty: len(b.news)+len(b.entries) == 0, NoAgent: !b.agentRanToday()}
 		b.add(entry{key: "nothing", rank: rankClosure, firstOnly: true}, lineOf(wording.NothingClosed, data))
 	}
 	b.closures()
@@ -98,16 +100,23 @@ func (b *builder) evening() {
 	b.reverified()
 	b.auto()
 	b.tell(all, ledger.DueMoved, ledger.Withdrawn, ledger.NotAsked)
-	for _, project := range b.eachProject() {
-		if build, _ := project.Plan(b.Now); build != nil && build.Waited(b.Now) >= 2*day &&
-			!project.BuildTaken(b.Now) && !project.InWork(build.Item, b.Now) {
-			b.add(entry{key: "no-build" + b.projects[build.Key()], rank: rankAside}, lineOf(wording.NoBuild, b.item(build.Item)))
-		}
-	}
 	b.requests(false)
 	b.lapsed()
 	b.question(false)
 	b.tell(all, ledger.Opinion)
+}
+
+// agentRanToday goes by the hooks, and for an agent with none by what it wrote.
+func (b *builder) agentRanToday() bool {
+	today := schedule.Midnight(b.Now)
+	byAgent := func(e *ledger.Event) bool {
+		return !e.TS.Before(today) && e.By != ledger.ByOwner && e.Ask == "" && e.Is(ledger.EvNew, ledger.EvTake, ledger.EvNote,
+			ledger.EvDone, ledger.EvAmend, ledger.EvAsk, ledger.EvPromise, ledger.EvKeep, ledger.EvReplied)
+	}
+	return !b.Heard.Before(today) || slices.ContainsFunc(b.State.Standalone(ledger.EvReplied), byAgent) ||
+		slices.ContainsFunc(b.State.All(""), func(it *ledger.Item) bool {
+			return byAgent(it.Origin()) || slices.ContainsFunc(it.History, byAgent)
+		})
 }
 
 func (b *builder) status() {
@@ -159,7 +168,7 @@ func Urgent(state *ledger.State, now time.Time, noCards bool) bool {
 // urgentAsk returns the oldest ask that cannot wait for a daily card, or nil.
 func urgentAsk(state *ledger.State, noCards bool) *ledger.Item {
 	for _, ask := range state.Open(ledger.Ask) {
-		if !state.Absent() && ask.Shown == nil && (ask.Origin().Now || ask.Paused != nil || noCards) {
+		if !state.Absent() && ask.Shown == nil && (ask.Origin().CannotWait() || ask.Paused != nil || noCards) {
 			return ask
 		}
 	}

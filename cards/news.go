@@ -9,6 +9,7 @@ import (
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/ledger/proof"
+	"ulika/schedule"
 	"ulika/templates"
 )
 
@@ -23,8 +24,18 @@ func (b *builder) tell(wanted func(ledger.News) bool, topics ...ledger.Topic) {
 	}
 }
 
+// mustBeNamed reports whether some news stays in the cards until one has had room for it.
+func mustBeNamed(topic ledger.Topic) bool {
+	return ledger.News{Topic: topic}.Urgent() || topic == ledger.CommandFailed || topic == ledger.NotMerged || topic == ledger.Rechecked
+}
+
 func (b *builder) tellOne(n ledger.News) {
-	at := func(r rank) entry { return entry{key: n.Event.Key(), rank: r, tells: []string{n.Ref}} }
+	at := func(r rank) entry {
+		if b.age(n) > 0 {
+			r = rankOld
+		}
+		return entry{key: n.Event.Key(), rank: r, tells: []string{n.Ref}, countable: !mustBeNamed(n.Topic)}
+	}
 	data := wording.NewsData{Item: wording.Item{Title: n.Event.Title}, Detail: n.Event.Detail, Text: n.Event.Text}
 	if n.Item != nil {
 		data.Item, data.Link = b.item(n.Item), b.link(n.Item)
@@ -43,7 +54,14 @@ func (b *builder) tellOne(n ledger.News) {
 			CommandData: wording.Command(n.Item, n.Event), Link: data.Link, Detail: data.Detail, Text: data.Text,
 		}))
 	case ledger.Closure:
-		b.closure(at(rankClosure), n.Item, data)
+		if !slices.ContainsFunc(b.news, func(other ledger.News) bool { return other.Topic == ledger.Doubted && other.Item == n.Item }) {
+			b.closure(at(rankClosure), n.Item, data)
+		}
+	case ledger.Doubted: // its line is that of the closure, which it tells too
+		e := at(rankReverified)
+		e.tells = append(e.tells, n.Item.ID+":"+n.Item.End.Key())
+		e.buttons = b.buttons(n.Item, "diff", "undo")
+		b.closure(e, n.Item, data)
 	case ledger.NotMerged:
 		b.notMerged(at(rankWaiting), n.Item)
 	case ledger.KeptOnWord:
@@ -76,7 +94,7 @@ func (b *builder) decision(e entry, template wording.Template[wording.DecisionDa
 		b.decidedElsewhere(e, n, data)
 		return
 	}
-	if shown := ask.ShownBefore(n.Event); shown != nil {
+	if shown := ask.FirstShown; shown != nil && ask.ShownBefore(n.Event) != nil { // a later delivery may only have restarted its clock
 		data.Shown, data.Silence = shown.TS, n.At.Sub(shown.TS)
 	}
 	if !data.Undone && !data.Confirmed {
@@ -101,7 +119,7 @@ func (b *builder) decidedElsewhere(e entry, n ledger.News, decision wording.Deci
 // A weaker one is told again, since on that line it would pass for as good.
 func (b *builder) closures() {
 	const named = 4
-	e := entry{key: "already-told", rank: rankClosure}
+	e := entry{key: "already-told", rank: rankClosure, countable: true}
 	var told []wording.Item
 	sharesLine := func(n ledger.News) bool {
 		return n.Topic == ledger.Closure && n.Told && b.Proofs.Mark(n.Item) == proof.Earned
@@ -125,7 +143,11 @@ func (b *builder) closure(e entry, task *ledger.Item, news wording.NewsData) {
 	data := wording.Graded(task, b.Proofs)
 	data.NewsData = news
 	data.Origin = b.Origins[task.Key()]
-	if data.OnWord || data.Shortfall != "" {
+	data.NotRead = data.NotRead || b.Reader && proof.AwaitsReading(task)
+	if task.End.TS.Before(schedule.Midnight(b.Now)) {
+		data.ClosedOn = task.End.TS
+	}
+	if (data.OnWord || data.Shortfall != "") && e.rank == rankClosure {
 		e.rank = rankOnWord
 	}
 	for _, p := range proof.Closing(task) {

@@ -131,6 +131,17 @@ func (b *builder) promises() {
 	}
 }
 
+// dueInTheNight lists the promises to clients that would break before the owner next reads a card.
+func (b *builder) dueInTheNight() {
+	morning := b.Quiet.Awake(schedule.Midnight(b.Now).Add(day + 9*time.Hour))
+	for _, promise := range b.State.Open(ledger.Promise) {
+		if promise.ToClient() && !promise.Origin().Auto && promise.BrokenAt(b.Now).IsZero() && promise.Due.After(b.Now) && !promise.Due.After(morning) {
+			data := wording.PromiseData{Item: b.item(promise), Burning: true}
+			b.add(entry{key: "night:" + promise.Key(), rank: rankBroken}, lineOf(wording.Promise, data))
+		}
+	}
+}
+
 func (b *builder) broken(e entry, promise *ledger.Item) { b.add(e, b.brokenLine(promise)) }
 
 func (b *builder) brokenLine(promise *ledger.Item) line {
@@ -207,6 +218,10 @@ func (b *builder) taskData(task *ledger.Item) wording.TaskData {
 		Fell:       task.Reopened.Is(ledger.EvChecked),
 		Rejected:   task.Reopened.Is(ledger.EvUndone),
 		First:      !task.First.IsZero(),
+	}
+	if slices.ContainsFunc(b.Agents, func(a Agent) bool { return slices.Contains(a.HalfWay, task) }) {
+		data.InWork = false
+		data.Left = true
 	}
 	if data.InWork && task.Holder != task.Project() {
 		data.Holder = strings.TrimPrefix(task.Holder, task.Project()+"/")

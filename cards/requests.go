@@ -4,23 +4,35 @@ import (
 	"cmp"
 	"regexp"
 
+	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 )
 
-// requests lists the owner's messages that no agent has dealt with: those that no card has shown, and with repeat the rest too.
+// requests gives one line to the owner's messages that no agent has dealt with: if one is new to the cards, or with repeat.
 func (b *builder) requests(repeat bool) {
-	told := b.State.Told()
-	for _, request := range b.State.Inbox() {
+	const quoted = 3
+	inbox, told := b.State.Inbox(), b.State.Told()
+	e := entry{key: "requests", rank: rankAside}
+	data := wording.RequestData{Count: len(inbox)}
+	for i, request := range inbox {
 		said := request.Said
-		e := entry{key: said.Key(), rank: rankWaiting, tells: []string{said.Key()}}
-		if told[e.key] {
-			e.rank = rankAside
-			e.tells = nil
+		if !told[said.Key()] {
+			e.rank = rankWaiting
+			e.tells = append(e.tells, said.Key())
 		}
-		if repeat || !told[e.key] {
-			data := wording.RequestData{Text: withoutPath(said.Text), Project: said.Project, At: cmp.Or(said.Date, said.TS)}
-			b.add(e, lineOf(wording.Request, data))
+		switch {
+		case i == 0:
+			data.Text, data.Project, data.At = withoutPath(said.Text), said.Project, cmp.Or(said.Date, said.TS)
+		case i < quoted:
+			data.Others = append(data.Others, withoutPath(said.Text))
 		}
+		data.Project = text.If(data.Project == said.Project, data.Project)
+	}
+	if !b.State.Stopped(data.Project) && b.State.AutoUntil(b.Now).IsZero() {
+		e.buttons = []string{wording.Say(b.write, "wake", data.Project, text.If(b.Group, b.Bot))}
+	}
+	if len(inbox) > 0 && (repeat || len(e.tells) > 0) {
+		b.add(e, lineOf(wording.Request, data))
 	}
 }
 

@@ -245,3 +245,6 @@ func (it *Item) ShownBefore(e *Event) *Event {
 	}
 	return nil
 }
+
+// CannotWait reports whether the event makes an ask that goes out without waiting for a card: it says so, or a task waits on it.
+func (e *Event) CannotWait() bool { return e.Now || e.Own() && e.Task != "" && !e.Drops }

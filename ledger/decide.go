@@ -158,7 +158,7 @@ func (s *State) resume(ask *Item) []Event {
 // followup returns the task for a branch or an undo that no command carries out.
 func (s *State) followup(ask *Item, name string) Event {
 	branch := text.Cut(cmp.Or(ask.Branch(name), "↩"), maxCopied)
-	task := NewTask(branch+" ("+text.Cut(ask.Title, maxCopied)+")", ask.Label+": "+branch, SrcOwner)
+	task := NewTask(text.Cut(ask.Title, maxCopied)+" → "+branch, ask.Label+": "+branch, SrcOwner)
 	task.Kind = KindMove
 	task.Anchor = "ask:" + ask.Label
 	task.Ask = ask.ID

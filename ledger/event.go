@@ -88,7 +88,7 @@ type Event struct {
 	// The fields from here on are read only from ulika's own lines. Another
 	// program's ledger may use their names for something else.
 	Project string `json:"project,omitzero"`
-	Folder  string `json:"folder,omitzero"` // where a task's proofs run, from the top of a checkout
+	Folder  string `json:"folder,omitzero"` // where a task's proofs run: from the top of a checkout, or a whole path outside git
 	Said    string `json:"said,omitzero"`   // what the owner typed to an agent
 	Heard   bool   `json:"heard,omitzero"`  // a hook saw it typed
 	Agent   string `json:"agent,omitzero"`
@@ -110,6 +110,13 @@ type Event struct {
 	Outside  bool     `json:"outside,omitzero"`  // its check is of the outside world, so no commit is its control
 	Red      string   `json:"red,omitzero"`      // what a re-verification saw failing on the main line, for no fault of its task
 	Stale    bool     `json:"stale,omitzero"`    // origin could not be reached, and Date is when it last was
+	// Files are sent to the owner, Shows are a closure's file: proofs, and Patch is its diff. Each names a copy in package kept.
+	Files        []string `json:"files,omitzero"`
+	Shows        []string `json:"shows,omitzero"`
+	Patch        string   `json:"patch,omitzero"`
+	Changed      []string `json:"changed,omitzero"` // the first of the files that a closure's work changed
+	ChangedCount int      `json:"changed_count,omitzero"`
+	Link         string   `json:"link,omitzero"` // to a closure's pull request
 	// Sandboxed says that the check ran in the sandbox. Runs with different rights are never compared.
 	Sandboxed bool `json:"sandboxed,omitzero"`
 
@@ -139,8 +146,12 @@ func (e *Event) Key() string {
 
 // routine reports whether the event is an agent's everyday work or a receipt, and so is news to no agent.
 func (e *Event) routine() bool {
-	return e.Is(EvNew, EvNote, EvTried, EvDone, EvReplied, EvSent, EvTold) || e.Is(EvTake) && e.Over == ""
+	return e.Is(EvNew, EvNote, EvTried, EvLinked, EvReplied, EvSent, EvTold) ||
+		e.Is(EvTake) && e.Over == "" || e.Is(EvDone) && !e.ClosedByOwner()
 }
+
+// ClosedByOwner reports whether the event is a done that the owner wrote.
+func (e *Event) ClosedByOwner() bool { return e.Is(EvDone) && e.By == ByOwner && e.Msg != "" }
 
 // order is the time by which the event is sorted in its item's history.
 func (e *Event) order() time.Time { return later(e.TS, e.After) }

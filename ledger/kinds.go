@@ -20,6 +20,8 @@ const (
 	EvTried         EventType = "tried"    // a task's verify was run before the work
 	EvLanded        EventType = "landed"   // a closure's work is in the main branch
 	EvUnmerged      EventType = "unmerged" // it is not, after MergeWithin
+	EvRead          EventType = "read"     // a second reader has read a closure's patch
+	EvLinked        EventType = "linked"   // a closure has a pull request
 	EvDrop          EventType = "drop"
 	EvPromise       EventType = "promise"
 	EvKeep          EventType = "keep"
@@ -68,7 +70,7 @@ func (t EventType) spec() (_ role, required string) {
 		return createsItem, ""
 	case EvTake, EvNote, EvStalled, EvResumed, EvAmend, EvDone, EvChecked, EvDrop, EvKeep, EvBroken, EvMark,
 		EvDelivered, EvPaused, EvNoDefault, EvDecide, EvConfirmed, EvUndone, EvChosen, EvTried, EvLanded, EvUnmerged,
-		EvFirst, EvLater:
+		EvFirst, EvLater, EvLinked, EvRead:
 		return changesItem, ""
 	case EvRunning, EvRan:
 		return changesItem, "what"
@@ -97,6 +99,7 @@ func NewDrop(by, why string) Event  { return Event{Ev: string(EvDrop), By: by, W
 func NewStalled(why string) Event   { return Event{Ev: string(EvStalled), Why: why} }
 func NewTried() Event               { return Event{Ev: string(EvTried)} }
 func NewLanded(commit string) Event { return Event{Ev: string(EvLanded), Commit: commit} }
+func NewLinked(link string) Event   { return Event{Ev: string(EvLinked), Link: link} }
 func NewUnmerged() Event            { return Event{Ev: string(EvUnmerged)} }
 func newResumed(ask string) Event   { return Event{Ev: string(EvResumed), Ask: ask} }
 func NewChecked(result, proofFile, detail string) Event {

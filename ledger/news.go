@@ -24,6 +24,7 @@ const (
 	Fell          Topic = "fell"      // a closed task failed its re-check
 	Rechecked     Topic = "rechecked" // passed, or could not be checked
 	Closure       Topic = "closure"
+	Doubted       Topic = "doubted" // by a second reader
 	NotMerged     Topic = "not-merged"
 	Attempt       Topic = "attempt" // that failed
 	CommandFailed Topic = "command-failed"
@@ -48,7 +49,7 @@ type News struct {
 
 // Urgent reports whether the news goes into the next card of any kind.
 func (n News) Urgent() bool {
-	return !n.Told && (n.Topic == Broken || n.Topic == Defaulted || n.Topic == Relayed || n.Topic == Fell)
+	return !n.Told && slices.Contains([]Topic{Broken, Defaulted, Relayed, Fell, Doubted}, n.Topic)
 }
 
 // toldTimes says when the owner was told of one event, and whether an evening card did it.
@@ -93,6 +94,8 @@ func (it *Item) topicOf(e *Event) Topic {
 		return Rechecked
 	case e.Is(EvNote) && (e.ProofFile != "" || e.Result == "fail"):
 		return Attempt
+	case e.Is(EvRead) && e == it.Reading() && it.Doubted():
+		return Doubted
 	case e.Is(EvRan) && e.Result != "ok":
 		return CommandFailed
 	case e.Is(EvAmend) && it.Type == Promise && !e.Due.IsZero():
@@ -111,12 +114,12 @@ func (it *Item) topicOf(e *Event) Topic {
 	return ""
 }
 
-func (it *Item) news(now time.Time) (all []News) {
+func (it *Item) news(now time.Time, again map[string]bool) (all []News) {
 	add := func(topic Topic, e *Event, at time.Time, own bool) {
 		n := News{Topic: topic, Item: it, Event: e, At: at, Ref: it.ID + ":" + e.Key()}
 		n.neverExpires = own && n.Urgent()
-		if told := it.told[n.Ref]; !told.evening {
-			n.Told = !told.first.IsZero()
+		if told := it.told[n.Ref]; !told.evening || again[n.Ref] {
+			n.Told = !told.first.IsZero() && !again[n.Ref]
 			all = append(all, n)
 		}
 	}
@@ -135,18 +138,25 @@ func (it *Item) news(now time.Time) (all []News) {
 // News returns what no delivered evening card has told, oldest first. It begins
 // a day before ulika's first event and looks back as far as Memory, but a
 // broken promise, a default or a failed re-check that ulika saw is never too old.
-func (s *State) News(now time.Time) []News {
+func (s *State) News(now time.Time) []News { return s.NewsWith(now, nil) }
+
+// NewsWith is News, and also the news under some Refs that a card has only counted.
+func (s *State) NewsWith(now time.Time, counted []string) []News {
+	again := map[string]bool{}
+	for _, ref := range counted {
+		again[ref] = true
+	}
 	start := now
 	if s.summary.Began != 0 && s.summary.Began < now.Unix() {
 		start = time.Unix(s.summary.Began, 0)
 	}
 	var all []News
 	for _, it := range s.items {
-		all = append(all, it.news(now)...)
+		all = append(all, it.news(now, again)...)
 	}
 	told := s.Told()
 	for _, e := range s.standalone {
-		if topic := standaloneTopic(e); topic != "" && !told[e.Key()] {
+		if topic := standaloneTopic(e); topic != "" && (!told[e.Key()] || again[e.Key()]) {
 			all = append(all, News{Topic: topic, Event: e, At: e.TS, Ref: e.Key()})
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"ulika/internal/sys/text"
 )
 
 // MergeWithin is how long a closure's work may stay out of the main branch before the owner is told.
@@ -64,3 +66,16 @@ func (s *State) Projects() []string {
 	}
 	return slices.Sorted(maps.Keys(seen))
 }
+
+// Link returns the address of a closure's pull request, or "".
+func (it *Item) Link() string {
+	for _, e := range slices.Backward(it.History) {
+		if e.Link != "" || e == it.End {
+			return e.Link
+		}
+	}
+	return ""
+}
+
+// PlainFolder returns the folder outside git where a task was made, or "".
+func (it *Item) PlainFolder() string { return text.If(it.Project() == "", it.Origin().Folder) }

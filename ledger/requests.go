@@ -27,6 +27,16 @@ func NewRequest(msg, words string, date time.Time, project string) Event {
 	return said
 }
 
+// NewThanks returns the said event of words that ask for nothing. Agents are handed them, and nobody waits for an answer.
+func NewThanks(msg, words string, date time.Time, project string) Event {
+	said := NewRequest(msg, words, date, project)
+	said.What = whatThanks
+	return said
+}
+
+// IsThanks reports whether the message is such words.
+func (r *Request) IsThanks() bool { return r.Said.whatOf(EvSaid) == whatThanks }
+
 // Tracked reports whether the message came into the inbox, as a reaction and what an earlier release stored did not.
 func (r *Request) Tracked() bool { return r.Said.IsRequest() && r.Said.Own() }
 

@@ -14,7 +14,7 @@ import (
 
 // snapshotFormat must change with the summary, the index, or any rule that decides
 // what a line means or which items are live. An old snapshot is then rebuilt.
-const snapshotFormat = 9
+const snapshotFormat = 10
 
 // The snapshot is three files. "snapshot" is a CRC of the rest and the summary as JSON. The summary has the size and
 // CRC of the other two, "index" and "live".

@@ -11,6 +11,7 @@ const (
 	whatUnbegun = "unbegun" // of an undone event
 	whatMore    = "more"    // of a told event
 	whatRequest = "request" // of a said event
+	whatThanks  = "thanks"  // likewise
 )
 
 // Why a closure could not be re-verified, as WhyUnchecked returns it.

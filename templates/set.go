@@ -94,7 +94,7 @@ func (s *Set) parse() {
 	s.problems = map[string]error{}
 	s.unparsed = map[string][]byte{}
 	s.ready = map[string]bool{}
-	functions := template.FuncMap{"aside": aside, "bold": bold, "grouped": grouped, "link": link, "plural": plural}
+	functions := template.FuncMap{"aside": aside, "bold": bold, "grouped": grouped, "link": link, "address": address, "plural": plural}
 	s.base = template.New("").Funcs(functions)
 	entries, _ := builtIn.ReadDir(s.Language()) // embedded, and parsed by every test
 	for _, entry := range entries {

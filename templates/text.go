@@ -36,6 +36,12 @@ func link(label, address any) Text {
 	return Text(markOpen + fmt.Sprint(address) + markLabel + fmt.Sprint(label) + markClose)
 }
 
+// address links an address by its own words, so that the reader sees where it leads.
+func address(to any) Text {
+	const longest = 70
+	return link(text.Cut(fmt.Sprint(to), longest), to)
+}
+
 // Linkable reports whether an address is safe to show as a link, and would work as one.
 func Linkable(address string) bool {
 	parsed, err := url.Parse(address)

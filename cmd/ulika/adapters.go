@@ -12,6 +12,7 @@ import (
 	"ulika/internal/agents/program"
 	"ulika/internal/config"
 	"ulika/internal/mcp"
+	"ulika/internal/sys/advice"
 )
 
 func (c *cli) hear() *cobra.Command {
@@ -77,7 +78,7 @@ func (c *cli) hook() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			h := hook.Hook{Program: caller, Dir: dir, Now: clock(), Open: c.openForAgent, Out: c.stdout}
+			h := hook.Hook{Program: caller, Style: advice.CommandLine{Program: c.self}, Dir: dir, Now: clock(), Open: c.openForAgent, Out: c.stdout}
 			return h.Handle(command.Context(), event)
 		},
 	}

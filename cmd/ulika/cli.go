@@ -32,6 +32,7 @@ type cli struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
+	self        string // the path by which this program was called, if that is a whole one
 	dir         string
 	json        bool
 	disk        disk.Disk

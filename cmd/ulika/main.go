@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -25,6 +26,9 @@ func main() {
 	cobra.EnableCommandSorting = false // each group is listed in the order of use
 	cwd, _ := os.Getwd()               // -C may do without it
 	c := &cli{cwd: cwd, env: os.Getenv, environ: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	if filepath.IsAbs(os.Args[0]) {
+		c.self = os.Args[0]
+	}
 	os.Exit(c.execute(context.Background(), os.Args[1:]))
 }
 

@@ -18,6 +18,8 @@ import (
 	"ulika/internal/sys/disk"
 	"ulika/internal/work"
 	"ulika/internal/work/evidence"
+	"ulika/internal/work/executor"
+	"ulika/internal/work/kept"
 	"ulika/internal/work/projects"
 	"ulika/internal/work/views"
 )
@@ -25,11 +27,13 @@ import (
 // Agent builds the agent's verbs.
 func (a *App) Agent() work.Agent {
 	here := work.Here{Projects: a.Projects(), Caller: a.Caller}
+	attacher := work.Attacher{Here: here, Kept: a.kept(), Private: a.privatePlaces}
 	history := a.History()
 	runs := a.subAgentRuns()
 	tasks := work.Tasks{
 		Store:     a.Store,
 		Here:      here,
+		Attacher:  attacher,
 		Trials:    a.trials(),
 		Prompts:   a.Prompts(),
 		Tokens:    a.Tokens(),
@@ -46,12 +50,13 @@ func (a *App) Agent() work.Agent {
 		Tasks:    tasks,
 		History:  history,
 		Runs:     runs,
-		Requests: work.Requests{Store: a.Store, Here: here},
+		Requests: work.Requests{Store: a.Store, Here: here, Attacher: attacher},
 		Queue:    work.Queue{Store: a.Store, Here: here, Tasks: tasks, Runs: runs},
 		Promises: work.Promises{Store: a.Store, Here: here, Checker: a.checker(), Chatlog: a.Chatlog, OwnerChats: a.ownerChats()},
 		Asks: work.Asks{
 			Store:     a.Store,
 			Here:      here,
+			Attacher:  attacher,
 			Workspace: a.Workspace,
 			Paired:    a.Sender != nil || a.TickHost != "",
 			Decisions: history.RecordDecisions,
@@ -69,6 +74,15 @@ func (a *App) Agent() work.Agent {
 			Disk:     a.Disk,
 		},
 	}
+}
+
+func (a *App) kept() kept.Files {
+	return kept.Files{Dir: a.Local("kept"), Disk: a.Disk, Secrets: a.Runner.Secrets}
+}
+
+// privatePlaces returns where keys and logins are kept, and the chat's records.
+func (a *App) privatePlaces() []string {
+	return slices.Concat(executor.Credentials(a.Env("HOME")), executor.MovedLogins(a.Env), []string{a.Data(""), a.Path(channels)})
 }
 
 func (a *App) subAgentRuns() work.Runs {

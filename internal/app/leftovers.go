@@ -26,4 +26,5 @@ func (a *App) removeLeftovers(ctx context.Context) {
 	}
 	botclaim.RemoveDrafts(a.Workspace, before)
 	disk.RemoveScratch(ctx, before)
+	a.kept().Prune(before)
 }

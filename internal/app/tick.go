@@ -35,7 +35,7 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 		Replies: tick.Replies{
 			Alerts: alerts, Store: a.Store, Workspace: w, Receiver: a.Receiver(), Memory: memory, Cards: cards,
 			Decisions: as.RecordDecisions, Land: as.Land,
-			Files: tick.Attachments{From: files, Dir: a.Path(filesPath), Disk: a.Disk}, Menu: menu,
+			Files: tick.Attachments{From: files, Dir: a.Path(filesPath), Disk: a.Disk}, Kept: a.kept(), Menu: menu,
 		},
 		Lapses: tick.Lapses{Alerts: alerts, Store: a.Store, Projects: a.Projects(), OwnerChats: a.ownerChats()},
 		Defaults: tick.Defaults{
@@ -49,6 +49,7 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 		Agents:      tick.Agents{Alerts: alerts, Sessions: a.Sessions(), Secrets: a.Runner.Secrets, Permits: a.Permits()},
 		Waking:      tick.Waking{Alerts: alerts, Waker: a.Waker(), Store: a.Store, Chatlog: a.Chatlog, Bot: groupBot},
 		Permissions: tick.Permissions{Alerts: alerts, Permits: a.Permits(), Bot: groupBot},
+		Files:       tick.Files{Alerts: alerts, Store: a.Store, Kept: a.kept()},
 		Tokens:      tick.Tokens{Alerts: alerts, Meter: a.Tokens(), Budget: w.DailyTokens},
 		Reports:     tick.Reports{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Stats: a.Stats()},
 		Chores: tick.Chores{

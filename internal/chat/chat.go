@@ -14,7 +14,7 @@ import (
 	"ulika/templates"
 )
 
-// SendTime is the longest that one Send takes.
+// SendTime is the longest that one Send takes, unless it has a file.
 const SendTime = 10 * time.Second
 
 // A Sender delivers messages to the owner.
@@ -61,6 +61,7 @@ type Outgoing struct {
 	Buttons      [][]string // nil leaves those that are on screen
 	ReplyTo      int64      // the message that it answers
 	Reaction     string     // goes on that message in place of the Text, where the chat allows it
+	File         string     // the path of a document, of which the Text is the caption
 }
 
 // A Receipt confirms a delivery. The zero Receipt says that no message was made: it was only printed, or a reaction.
@@ -146,6 +147,9 @@ type Message struct {
 	FileName string    `json:"file_name,omitzero"` // as the sender gave it
 	Image    string    `json:"image_path,omitzero"`
 	Reply    *Reply    `json:"reply_to,omitzero"`
+	Album    string    `json:"album,omitzero"` // the same for files that were sent together
+	// Parts are the messages that this one was joined from, if it was.
+	Parts []Message `json:"-"`
 	// MovedTo is set in the service's own note that the group Chat has a new id.
 	MovedTo int64 `json:"-"`
 }
@@ -174,6 +178,8 @@ type Reply struct {
 	ID   int64  `json:"message_id"`
 	From User   `json:"from"`
 	Text string `json:"text"`
+	// Quote is the part of it that was picked out.
+	Quote string `json:"quote,omitzero"`
 }
 
 // Ref returns the message as the ledger names it.
@@ -183,6 +189,9 @@ func (m Message) Ref() string { return Ref(m.Chat, m.ID) }
 func (m Message) Key() string {
 	if m.Edited || m.ID == 0 {
 		content := fmt.Append(nil, m.Date.UnixMilli(), m.From.ID, m.From.Username, m.Text)
+		for _, part := range m.Parts {
+			content = fmt.Append(content, part.Key())
+		}
 		return fmt.Sprintf("%s@%08x", m.Ref(), crc32.ChecksumIEEE(content))
 	}
 	return m.Ref()

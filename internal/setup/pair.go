@@ -72,7 +72,7 @@ func Pair(ctx context.Context, a *app.App, token string, out io.Writer) (Paired,
 	if menu, ok := a.Sender.(chat.Menu); ok && !a.Feed {
 		_ = menu.SetCommands(ctx, a.ChatID, a.Owner, tick.BotCommands(a.Write())) // the first tick tries again
 	}
-	greeting := outbox.Message{Key: "paired", Text: wording.Paired.Line(a.Write()), Chat: message.Chat}
+	greeting := outbox.Message{Key: "paired", Text: wording.Paired.Block(a.Write()), Chat: message.Chat}
 	return paired, a.Outbox().Send(ctx, greeting, nil)
 }
 

@@ -27,6 +27,18 @@ type Attachments struct {
 	until time.Time // by the machine's clock
 }
 
+// describeAll is describe for each part of a message.
+func (a Attachments) describeAll(ctx context.Context, m chat.Message) string {
+	if len(m.Parts) == 0 {
+		return a.describe(ctx, m)
+	}
+	var all []string
+	for _, part := range m.Parts {
+		all = append(all, a.describe(ctx, part))
+	}
+	return strings.TrimSpace(strings.Join(all, " "))
+}
+
 // describe says what a message has besides its text: a file's path, or why there is none.
 func (a Attachments) describe(ctx context.Context, m chat.Message) string {
 	switch {

@@ -3,6 +3,7 @@ package tick
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"ulika/internal/chat/outbox"
 	"ulika/internal/config"
 	"ulika/internal/sys/command"
+	"ulika/internal/sys/disk"
 	"ulika/internal/sys/text"
 	"ulika/internal/tick/jobs"
 	"ulika/internal/wording"
@@ -167,6 +169,7 @@ func (c Cards) remember(card cards.Card, before []string) {
 	if card.Hidden > 0 || before != nil || slices.Contains(cards.Daily(), card.Kind) {
 		c.Memory.LastCard = jobs.LastCard{
 			Kind: card.Kind, Project: card.Project, Shown: slices.Concat(before, card.Shown), Hidden: card.Hidden > 0,
+			Counted: card.Counted,
 		}
 	}
 }
@@ -238,7 +241,13 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 	}
 	if err == nil {
 		in.Origins = c.unreachable(ctx, state)
-		in.Agents = agentsOf(sessions.Overview(c.Sessions.List(), state, now))
+		all := c.Sessions.List()
+		rows := sessions.Overview(all, state, now)
+		in.Agents = agentsOf(rows)
+		in.Untasked = untaskedOf(all, rows, state)
+		if len(all) > 0 {
+			in.Heard = all[0].Heard
+		}
 		in.Auto = c.auto(state, now)
 	}
 	for _, kind := range cards.Daily() {
@@ -326,4 +335,20 @@ func agentsOf(rows []sessions.Row) (agents []cards.Agent) {
 		})
 	}
 	return agents
+}
+
+// untaskedOf returns what each session did outside the ledger. A question is left out where the
+// owner has it already: as an ask, as a task that was left half way, or at the end of a run that they woke.
+func untaskedOf(all []sessions.Session, rows []sessions.Row, state *ledger.State) (untasked []cards.Untasked) {
+	for _, s := range all {
+		asked := slices.ContainsFunc(state.All(ledger.Ask), func(ask *ledger.Item) bool {
+			return ask.Project() == s.Project && !ask.Origin().TS.Before(s.Began) && s.Heard.Sub(ask.Origin().TS).Abs() < sessions.Patience
+		})
+		left := slices.ContainsFunc(rows, func(row sessions.Row) bool { return row.Session.ID == s.ID && len(row.HalfWay) > 0 })
+		untasked = append(untasked, cards.Untasked{
+			Project: s.Project, Commits: s.Untasked(state), Question: text.If(!asked && !left, s.Question),
+			Key: fmt.Sprint("asked-", disk.Name(s.ID+s.Question)),
+		})
+	}
+	return untasked
 }

@@ -5,18 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"ulika/cards"
 	"ulika/internal/chat"
 	"ulika/internal/chat/chatlog"
-	"ulika/internal/chat/outbox"
 	"ulika/internal/chat/replies"
 	"ulika/internal/config"
 	"ulika/internal/sys/disk"
 	"ulika/internal/tick/jobs"
 	"ulika/internal/wording"
+	"ulika/internal/work/kept"
 	"ulika/internal/work/store"
 	"ulika/ledger"
 	"ulika/templates"
@@ -29,74 +28,12 @@ type Replies struct {
 	Workspace *config.Workspace
 	Receiver  chatlog.Receiver
 	Files     Attachments
+	Kept      kept.Files
 	Menu      chat.Menu // nil if the chat has none
 	Memory    *jobs.Memory
 	Cards     Cards
 	Land      func(ctx context.Context, prove bool) error // notes which closures have been merged
 	Decisions func(context.Context) error                 // brings DECISIONS.md up to date
-}
-
-// A request is a message that is meant for ulika.
-type request struct {
-	chat.Message
-	command replies.Command
-	replied []string // the ids in the message of ulika's that it answers
-	tap     tap
-	chat    int64 // where to answer, if not in the owner's usual chat
-}
-
-func (q request) answer(text templates.Text, buttons [][]string) outbox.Message {
-	return outbox.Message{Key: "answer:" + q.Key(), Text: text, Buttons: buttons, Chat: q.chat}
-}
-
-// understand picks out what the owner meant for ulika.
-func (r Replies) understand(message chat.Message) (q request, forUlika bool) {
-	w := r.Workspace
-	q.Message = message
-	private := message.Chat == w.Owner
-	fromOwner := w.Owner != 0 && (message.From.ID == w.Owner || private && message.From.ID == 0)
-	tooOld := !message.Garbled && r.Store.Now().Sub(message.Date) > ledger.Memory
-	if !fromOwner || chatlog.PairingCode(message.Text) != "" || tooOld {
-		return q, false
-	}
-	if !message.Edited && !message.Forward && !message.Garbled && message.Attached == "" {
-		q.command = replies.Parse(message.Text, r.Receiver.KnownBot())
-		if q.tap = r.tapOf(message.Text); q.tap != (tap{}) {
-			q.command = replies.Command{Verb: replies.Menu, Direct: true}
-		}
-	}
-	if message.Chat != w.ChatID && message.Chat != r.Receiver.Follow(w.ChatID) {
-		q.chat = message.Chat
-		return q, private && q.command.Direct // a link to a proof opens the private chat
-	}
-	toUlika := false
-	if message.Attached == chat.Reaction {
-		message.Reply = &chat.Reply{ID: message.ID}
-	}
-	if to := message.Reply; to != nil {
-		sent := r.Receiver.Deliveries()
-		if i := slices.IndexFunc(sent, func(d chatlog.Delivery) bool { return d.Msg == chat.Ref(message.Chat, to.ID) }); i >= 0 {
-			q.replied, toUlika = sent[i].IDs, true
-		} else if !w.Feed && to.From.ID != 0 && to.From.ID == r.Receiver.BotID { // one whose receipt was lost
-			q.replied, toUlika = ledger.FindIDs(to.Text), true
-		}
-	}
-	if message.Attached == chat.Reaction {
-		return q, slices.ContainsFunc(q.replied, isAsk)
-	}
-	namesAsk := slices.ContainsFunc(ledger.FindIDs(message.Text), isAsk)
-	return q, !w.Shared() || toUlika || namesAsk || q.command.Direct || q.command.Verb == replies.Undo && q.command.ID == ""
-}
-
-func isAsk(id string) bool { return strings.HasPrefix(id, "A-") }
-
-func (r Replies) understood(messages []chat.Message) (requests []request) {
-	for _, message := range messages {
-		if q, forUlika := r.understand(message); forUlika {
-			requests = append(requests, q)
-		}
-	}
-	return requests
 }
 
 // unapplied returns the owner's messages that the tick has not acted on.
@@ -120,9 +57,14 @@ func (r Replies) apply(heard *Hearing) plan {
 func (r Replies) applyAll(ctx context.Context, heard *Hearing) error {
 	var errs []error
 	r.Files.until = time.Now().Add(downloadTime)
+	var wholes chatlog.Wholes
 	failed := r.Receiver.Read(ctx, reader, func(message chat.Message) (bool, error) {
+		if wholes == nil {
+			wholes = r.Receiver.Wholes(message.Date)
+		}
+		message, isLastPart := wholes.Of(message)
 		q, forUlika := r.understand(message)
-		if !forUlika {
+		if !forUlika || !isLastPart {
 			return false, nil
 		}
 		then, err := r.actOrPassOn(ctx, q, *heard)
@@ -214,6 +156,7 @@ func (r Replies) more(ctx context.Context, q request) (followUp, error) {
 		return nil, err
 	}
 	in.Project = last.Project
+	in.Counted = last.Counted
 	r.Cards.Measure(ctx, &in, last.Kind)
 	card := cards.More(last.Kind, in, last.Shown)
 	if len(card.Lines) == 0 || !last.Hidden {
@@ -232,7 +175,12 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 	now := r.Store.Now()
 	scope := ledger.Recent(now)
 	scope.IDs = slices.Concat(q.replied, ledger.FindIDs(q.Text), []string{q.command.ID})
-	attached := r.Files.describe(ctx, q.Message)
+	attached := r.Files.describeAll(ctx, q.Message)
+	agentAsked := r.agentAsked(q)
+	follows := ""
+	if q.Reply != nil {
+		follows = chat.Ref(q.Chat, q.Reply.ID)
+	}
 	workplaces := []string{""}
 	if r.Workspace.Home {
 		workplaces = r.Cards.Projects.Present(ctx)
@@ -241,6 +189,7 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 	written, err := r.Store.Update(ctx, scope, func(state *ledger.State) ([]ledger.Event, error) {
 		out = replies.Reply{
 			Command: q.command, Msg: q.Key(), Date: q.Date, Text: q.Text, Replied: q.replied,
+			Quoted: q.quoted, ToAgent: q.agent, AgentAsked: agentAsked, Follows: follows, Kept: r.Kept,
 			Attached: attached, Reaction: q.Attached == chat.Reaction,
 			GroupBot:    r.groupBot(),
 			Unconfirmed: r.Receiver.Unsure(q.Date), ReadSince: heard.wholeSince(now),
@@ -269,6 +218,11 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 	}
 	if out.Answer != "" {
 		r.answer(q, out.Answer, out.Buttons)
+	}
+	for i, ref := range out.Files {
+		file := fileMessage(r.Write(), r.Kept, ref, out.About)
+		file.Key, file.Chat = fmt.Sprint("answer:", q.Key(), "/file-", i), q.chat
+		r.Box.Answer(file, q.Message)
 	}
 	if slices.ContainsFunc(written, func(e ledger.Event) bool { return e.Is(ledger.EvDecide, ledger.EvUndone) }) {
 		return r.Decisions, nil

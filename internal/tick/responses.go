@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"ulika/internal/agents/sessions"
 	"ulika/internal/chat"
+	"ulika/internal/chat/chatlog"
 	"ulika/internal/chat/outbox"
 	"ulika/internal/sys/text"
 	"ulika/internal/wording"
@@ -83,6 +85,7 @@ func (r Replies) owed(request *ledger.Request, told map[string]bool, now time.Ti
 		} else {
 			data := wording.AgentReplyData{Project: e.Project, Lines: text.Lines(e.Text)}
 			add(wording.AgentReply.Block(r.Write(), data), "", e.Key())
+			all[len(all)-1].Agent = &chatlog.AgentsWords{Project: e.Project, Question: sessions.QuestionIn(e.Text)}
 		}
 	}
 	return all

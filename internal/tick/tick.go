@@ -45,6 +45,7 @@ type Tick struct {
 	Permissions Permissions
 	Tokens      Tokens
 	Cards       Cards
+	Files       Files
 	Reports     Reports
 	Chores      Chores
 }
@@ -64,6 +65,7 @@ func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hear
 	r.step(ctx, "alerts", t.Alerts.send)
 	r.step(ctx, "housekeeping", t.Chores.upkeep)
 	r.step(ctx, "cards", t.Cards.daily)
+	r.step(ctx, "files", t.Files.send)
 	r.step(ctx, "reports", t.Reports.send)
 	r.step(ctx, "outage", t.Defaults.reach(&heard))
 	r.step(ctx, "git", t.Chores.sync) // last, so that no fault of the network stops the record

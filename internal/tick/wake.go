@@ -62,6 +62,9 @@ func (w Waking) finish(ctx context.Context, run wake.Run, now time.Time) error {
 	}
 	outcome := w.Waker.Outcome(ctx, run, state, now)
 	message := outbox.Message{Key: "run:" + run.ID, Text: wording.RunEnded.Block(w.Write(), w.endedData(outcome))}
+	if len(outcome.Closed)+len(outcome.Asked) == 0 && len(outcome.LastWords) > 0 {
+		message.Agent = &chatlog.AgentsWords{Project: run.Project, Question: sessions.QuestionIn(strings.Join(outcome.LastWords, "\n"))}
+	}
 	if outcome.Cause == wake.TimeUp || outcome.Cause == wake.Lost {
 		message.Buttons = [][]string{{wording.Say(w.Write(), "wake", run.Project, w.Bot())}}
 	}

@@ -39,7 +39,6 @@ const (
 	Moves       Template[MovesData]   = "moves"
 	Promise     Template[PromiseData] = "promise"
 	RedItem     Template[RedItemData] = "red-item"
-	NoBuild     Template[Item]        = "no-build"
 	NothingOpen Template[EmptyData]   = "nothing-open"
 
 	// Open asks.
@@ -68,6 +67,7 @@ const (
 	NotAsked      Template[NewsData]          = "not-asked"
 	Opinion       Template[NewsData]          = "opinion"
 	Reverified    Template[ReverifiedData]    = "reverified"
+	Untasked      Template[UntaskedData]      = "untasked"
 	MainRed       Template[MainRedData]       = "main-red"
 	NothingClosed Template[EmptyData]         = "nothing-closed"
 
@@ -83,7 +83,7 @@ const (
 // The data of the lines.
 type (
 	MovesData          struct{ Moves []TaskData }
-	EmptyData          struct{ Empty bool }
+	EmptyData          struct{ Empty, NoAgent bool }
 	IdleData           struct{ Idle time.Duration }
 	OpenCountsData     struct{ Tasks, Promises, Asks, Alerts int }
 	TemplateBrokenData struct{ File string }
@@ -94,6 +94,7 @@ type (
 		Reason                                string // for which the owner rejected its closure
 		Bleed                                 string
 		First                                 bool
+		Left                                  bool // its agent has quit or gone silent
 		Red, Build, Paid, Overdue, DueToday   bool
 		CarriesOut, RollsBack, Fell, Rejected bool
 	}
@@ -109,6 +110,7 @@ type (
 		Item
 		AsReply                                                  bool // in a group, where plain text may not reach the bot
 		A, B, Default, Undo, Cost                                string
+		Files                                                    string // that follow it
 		Deadline                                                 time.Time
 		Days                                                     int
 		Irreversible, Repeat, Again, NameIt, Measured, Unchecked bool
@@ -151,6 +153,11 @@ type (
 		NewsData
 		Unmerged
 		Grade
+		ClosedOn time.Time // unless that is today
+	}
+	UntaskedData struct {
+		Project, Question string
+		Commits           int
 	}
 	// Grade is what a closure's evidence is worth. PassedBefore is set beside any Shortfall,
 	// so that an override which knows no others still withholds the plain mark.
@@ -166,6 +173,10 @@ type (
 		// Who wrote its message, or for Sent got it. ByOwner is set in place of Who for the owner.
 		Who           string
 		ByOwner, Sent bool
+		PullRequest   templates.Text
+		Shows         string // the names of the files that stand as its proof
+		Doubt         string // the second reader's
+		NotRead       bool
 	}
 	// Unmerged says where work is that has not reached the main branch.
 	Unmerged struct {
@@ -218,8 +229,9 @@ type (
 		Old      bool
 	}
 	HiddenData struct {
-		Count  int
-		Shared bool
+		Count    int
+		Shared   bool
+		Projects string // each with its count
 	}
 )
 
@@ -229,6 +241,7 @@ func Asked(ask *ledger.Item, measured string, now time.Time) AskData {
 	data := AskData{
 		Item: Of(ask), A: origin.A, B: origin.B, Default: ask.Default, Irreversible: origin.Irreversible, Cost: origin.Cost,
 		Days: max(0, int(now.Sub(origin.TS)/(24*time.Hour))), Again: ask.Interrupted(), Undo: origin.Undo,
+		Files: FileNames(origin.Files),
 	}
 	if ask.Ticking() {
 		data.Deadline = ask.Shown.Deadline
@@ -275,7 +288,9 @@ func gradeOf(task *ledger.Item, proofs proof.Files) Grade {
 		Suite:          done.Suite,
 		Selected:       done.Selected,
 		Who:            done.Who,
-		ByOwner:        done.By == ledger.ByOwner,
+		ByOwner:        done.By == ledger.ByOwner && !done.ClosedByOwner(),
+		PullRequest:    templates.Verbatim(task.Link()),
+		Shows:          FileNames(done.Shows),
 		Sent:           !slices.ContainsFunc(proof.Closing(task), func(p proof.Proof) bool { return p.Form == proof.Human }),
 	}
 	if !grade.SeenFailing && !grade.OnWord && !grade.OwnCheck && !grade.ExitOnly && !grade.CheckChanged {
@@ -284,6 +299,10 @@ func gradeOf(task *ledger.Item, proofs proof.Files) Grade {
 	}
 	if len(done.Names) > 0 {
 		grade.Test = text.Short(testrunner.Title(done.Names[0]), 60)
+	}
+	if reading := task.Reading(); reading != nil {
+		grade.Doubt = text.If(mark == proof.Doubted, reading.Text)
+		grade.NotRead = reading.Result == proof.Unknown
 	}
 	if mark == proof.NoCopy {
 		grade.Hindrance = done.Why

@@ -23,6 +23,8 @@ const (
 	Which     Template[WhichData]    = "which"
 	About     Template[AboutData]    = "about"
 	Menu      Template[MenuData]     = "menu"
+	// NotDecided says that a word went to an agent, and names an ask that it could have been for.
+	NotDecided Template[Item] = "not-decided"
 
 	// A command that fits no item.
 	NoSuch          Template[IDData] = "no-such"
@@ -51,6 +53,7 @@ type (
 	}
 	KeptData struct {
 		Stopped, Auto  bool
+		Thanks         bool   // it asks for nothing
 		CanWake, Which bool   // an agent could be woken, and for which project is unclear
 		Project        string // whose agents alone are handed the message
 		Running        bool   // such an agent is at work
@@ -78,6 +81,7 @@ type (
 	}
 	AboutData struct {
 		StandingData
+		Changes
 		Check, A, B, Said string
 		History           []HistoryData
 		Earlier           int // how many events came before those

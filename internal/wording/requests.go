@@ -12,8 +12,10 @@ const (
 // Their data.
 type (
 	RequestData struct {
-		Text, Project string
+		Text, Project string // of the oldest; the project only if all share it
 		At            time.Time
+		Count         int
+		Others        []string // the next few
 	}
 	AgentReplyData struct {
 		Project string

@@ -18,6 +18,7 @@ import (
 type Asks struct {
 	store.Store
 	Here
+	Attacher  Attacher
 	Workspace *config.Workspace           // for the times of the cards, and other agents' escalations
 	Paired    bool                        // some machine can show a question
 	Decisions func(context.Context) error // brings DECISIONS.md up to date
@@ -38,7 +39,8 @@ type AskInput struct {
 	RunA         string   `json:"run_a,omitempty" help:"a {command} that the tick runs for a (default: a task for you)"`
 	RunB         string   `json:"run_b,omitempty" help:"likewise for b"`
 	RunUndo      string   `json:"run_undo,omitempty" help:"likewise for an undo"`
-	Task         string   `json:"task,omitempty" help:"the task that waits on the answer"`
+	Task         string   `json:"task,omitempty" help:"the task that waits on the answer, so that it is sent at once"`
+	File         []string `json:"file,omitempty" jsonschema:"paths to show" help:"a {path} in your checkout that goes with it, such as the draft; may be repeated"`
 	Now          bool     `json:"now,omitempty" help:"send it at the next tick outside quiet hours, not with a card"`
 	Tags         []string `json:"tags,omitempty" flag:"tag" help:"a {tag}; may be repeated"`
 }
@@ -59,14 +61,24 @@ func (a Asks) Ask(ctx context.Context, in AskInput) (Result, error) {
 	if why := a.Caller.Foreign(a.Projects.Of(a.Caller)); why != "" && len(askCommands(&ask)) > 0 {
 		return Result{}, ledger.Refuse("a command of this question cannot be taken: %s; ask from there, or leave the commands out", why)
 	}
+	files, err := a.Attacher.read(in.File)
+	if err != nil {
+		return Result{}, err
+	}
 	var ahead int
 	var ownerBack time.Time
-	written, err := a.create(ctx, []ledger.Event{ask}, func(placed []ledger.Event) ([]ledger.Event, error) {
+	var written []ledger.Event
+	write := func(placed []ledger.Event) ([]ledger.Event, error) {
 		return a.Update(ctx, ledger.Scope{IDs: []string{in.Task}}, func(state *ledger.State) ([]ledger.Event, error) {
 			ahead = unshownQuestions(state)
 			_, ownerBack = state.Absence()
 			return createAsk(state, placed[0])
 		})
+	}
+	err = a.Attacher.sendWith(files, func(refs []string) (err error) {
+		ask.Files = refs
+		written, err = a.create(ctx, []ledger.Event{ask}, write)
+		return err
 	})
 	if err != nil {
 		return Result{}, err
@@ -119,7 +131,7 @@ func (a Asks) describeAsk(ctx context.Context, ask ledger.Event, ahead int, owne
 func (a Asks) whenShown(ask ledger.Event, ahead int) time.Time {
 	at := a.Now()
 	switch {
-	case ask.Now || len(a.Workspace.SureCards()) == 0: // it waits for no card
+	case ask.CannotWait() || len(a.Workspace.SureCards()) == 0: // it waits for no card
 	case !a.Workspace.Morning.Off() && ask.Need != ledger.NeedDecision:
 		at = a.Workspace.Morning.Next(at)
 	default:
@@ -165,39 +177,18 @@ func newAsk(in AskInput, needsCost bool, now time.Time) (ledger.Event, error) {
 	e.Tags = text.Tags(in.Tags)
 	e.Cost, e.CostCmd = in.Cost, in.CostCmd
 	e.Now = in.Now
-	lacksCost := needsCost && blank(in.Cost) && blank(in.CostCmd)
-	addCost := advice.Say("add %s, which prints what waiting has cost so far, or %s",
-		advice.Flag("cost_cmd", "CMD"), advice.Flag("cost", "TEXT"))
-	switch {
-	case blank(e.Title):
-		return e, ledger.Refuse("an ask needs a title: the question itself")
-	case !isNeed(e.Need):
+	if !isNeed(e.Need) {
 		return e, ledger.Refuse("%s is decision, access or hands", advice.Flag("need"))
-	case e.Need != ledger.NeedDecision && lacksCost:
-		return e, ledger.Refuse("the owner must see what waiting costs; %s", addCost)
-	case e.Need != ledger.NeedDecision:
-		return e, nil
 	}
-
+	if err := checkAsk(in, e.Need == ledger.NeedDecision, needsCost); err != nil || e.Need != ledger.NeedDecision {
+		return e, err
+	}
 	e.A, e.B = in.A, in.B
 	e.RunA, e.RunB = in.RunA, in.RunB
 	e.Irreversible = in.Irreversible
-	missing := missingFromQuestion(in)
-	switch {
-	case len(missing) > 0:
-		return e, ledger.Refuse("a question with no default is homework; add %s (only money, publishing and legal matters may use %s)",
-			advice.Join(missing, ", "), advice.Switch("irreversible"))
-	case in.Irreversible && (in.Default != "" || in.Deadline != "" || in.RunUndo != ""):
-		return e, ledger.Refuse("an irreversible question has no default and never expires; leave out %s, %s and %s",
-			advice.Flag("default"), advice.Flag("deadline"), advice.Flag("run_undo"))
-	case in.Irreversible && lacksCost:
-		return e, ledger.Refuse("an irreversible question waits, so the owner must see what that costs; %s", addCost)
-	case in.Irreversible:
+	if in.Irreversible {
 		return e, nil
-	case ledger.Letter(in.Default) == "":
-		return e, ledger.Refuse("%s is a or b: the cheapest branch that can be undone", advice.Flag("default"))
 	}
-
 	deadline, err := parseTime("deadline", in.Deadline, now)
 	if err != nil {
 		return e, err
@@ -211,22 +202,28 @@ func newAsk(in AskInput, needsCost bool, now time.Time) (ledger.Event, error) {
 	return e, nil
 }
 
-// missingFromQuestion returns the arguments that a question needs and lacks.
-func missingFromQuestion(in AskInput) []advice.Arg {
-	var missing []advice.Arg
-	require := func(name, value string) {
-		if blank(value) {
-			missing = append(missing, advice.Flag(name))
-		}
+// checkAsk refuses an ask that lacks something, and names all that it does.
+func checkAsk(in AskInput, isQuestion, needsCost bool) error {
+	expires := isQuestion && !in.Irreversible
+	var lacks needs
+	lacks.add(blank(in.Title), advice.Operand("title", "TITLE"), "the question itself")
+	lacks.add(isQuestion && blank(in.A), advice.Flag("a", "TEXT"), "one option")
+	lacks.add(isQuestion && blank(in.B), advice.Flag("b", "TEXT"), "the other")
+	lacks.add(expires && ledger.Letter(in.Default) == "", advice.Flag("default", "a"), "a or b: the cheapest that can be undone")
+	lacks.add(expires && blank(in.Undo), advice.Flag("undo", "TEXT"), "how")
+	lacks.add(expires && blank(in.Deadline), advice.Flag("deadline", "48h"), "when the default is taken")
+	lacks.add(!expires && needsCost && blank(in.Cost) && blank(in.CostCmd), advice.Flag("cost", "TEXT"), "what waiting costs")
+	switch {
+	case expires && blank(in.Default):
+		return ledger.Refuse("%v. Only money, publishing and legal matters have no default: %s %s. What only the owner can do: %s",
+			lacks.refuse("a question"), advice.Switch("irreversible"), advice.Flag("cost", "TEXT"), advice.Flag("need", "hands"))
+	case len(lacks) > 0:
+		return lacks.refuse("this ask")
+	case isQuestion && in.Irreversible && (in.Default != "" || in.Deadline != "" || in.RunUndo != ""):
+		return ledger.Refuse("an irreversible question has no default and never expires; leave out %s, %s and %s",
+			advice.Flag("default"), advice.Flag("deadline"), advice.Flag("run_undo"))
 	}
-	require("a", in.A)
-	require("b", in.B)
-	if !in.Irreversible {
-		require("default", in.Default)
-		require("undo", in.Undo)
-		require("deadline", in.Deadline)
-	}
-	return missing
+	return nil
 }
 
 func isNeed(need string) bool {

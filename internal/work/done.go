@@ -21,7 +21,9 @@ import (
 // DoneInput closes a task.
 type DoneInput struct {
 	ID      string   `json:"id" arg:"first"`
-	Proof   []string `json:"proof,omitempty" jsonschema:"verify, a command, url:U, msg:CHAT/ID, git:SHA or human:CHAT/ID QUOTE" help:"verify, a command, url:ADDRESS, msg:<chat>/<id>, git:SHA or 'human:<chat>/<id> QUOTE'; may be repeated"`
+	Proof   []string `json:"proof,omitempty" jsonschema:"verify, a command, url:U, file:PATH, msg:CHAT/ID, git:SHA or human:CHAT/ID QUOTE" help:"verify, a command, url:ADDRESS, file:PATH, msg:<chat>/<id>, git:SHA or 'human:<chat>/<id> QUOTE'; may be repeated"`
+	Link    string   `json:"link,omitempty" jsonschema:"its pull request" help:"the {address} of its pull request, which the card links"`
+	File    []string `json:"file,omitempty" jsonschema:"paths to send" help:"a {path} in your checkout to send the owner; may be repeated"`
 	Force   bool     `json:"force,omitempty" help:"close on word, which the record says for ever"`
 	Why     string   `json:"why,omitempty" help:"why there is no proof"`
 	Tokens  int      `json:"tokens,omitempty" help:"tokens spent (default: counted)"`
@@ -48,13 +50,19 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	files, err := t.filesOf(in, proofs)
+	if err != nil {
+		return Result{}, err
+	}
 	place := t.placeFor(ctx, task)
 	work := t.Projects.Survey(ctx, place, task)
 	done := t.newDone(in, work)
 	if in.Force {
-		return t.close(ctx, task, done, work, advice.Text{})
+		t.keepUncheckedPatch(ctx, task, place, &done)
+		return t.closeWith(ctx, files, task, done, work, advice.Text{})
 	}
 	checker := t.checkerIn(place, task)
+	checker.HasFiles = true
 	marking, err := t.beginMarking(ctx, task, checker)
 	if err != nil {
 		return Result{}, err
@@ -81,7 +89,43 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 		work = t.Projects.SurveyWithEarlier(ctx, place, task)
 		done.Dirty = work.Dirty
 	}
-	return t.close(ctx, task, done, work, marking.explain(&done))
+	if marking.trial == nil {
+		t.keepUncheckedPatch(ctx, task, place, &done)
+	}
+	return t.closeWith(ctx, files, task, done, work, marking.explain(&done))
+}
+
+// closureFiles are the files of a closure: those that are sent, and those of its file: proofs, which are offered.
+type closureFiles struct{ sent, shown []attachment }
+
+// filesOf reads them before any proof runs. It also refuses a bad link.
+func (t Tasks) filesOf(in DoneInput, proofs []proof.Proof) (files closureFiles, err error) {
+	var shown []string
+	for _, p := range proofs {
+		if p.Form == proof.File {
+			shown = append(shown, p.Target)
+		}
+	}
+	if files.shown, err = t.Attacher.read(shown); err != nil {
+		return files, err
+	}
+	files.sent, err = t.Attacher.read(in.File)
+	return files, cmp.Or(err, t.checkLink(strings.TrimSpace(in.Link)))
+}
+
+// closeWith is close, for a closure that may have files.
+func (t Tasks) closeWith(
+	ctx context.Context, files closureFiles, task *ledger.Item, done ledger.Event, work projects.Work, explanation advice.Text,
+) (result Result, err error) {
+	if done.Shows, err = t.Attacher.keep(files.shown); err != nil {
+		return result, err
+	}
+	err = t.Attacher.sendWith(files.sent, func(refs []string) (err error) {
+		done.Files = refs
+		result, err = t.close(ctx, task, done, work, explanation)
+		return err
+	})
+	return result, err
 }
 
 func (t Tasks) newDone(in DoneInput, work projects.Work) ledger.Event {
@@ -90,6 +134,7 @@ func (t Tasks) newDone(in DoneInput, work projects.Work) ledger.Event {
 	done.Branch = work.Branch
 	done.Commit = work.Commit
 	done.Dirty = work.Dirty
+	done.Link = strings.TrimSpace(in.Link)
 	done.Tokens = in.Tokens
 	done.Minutes = in.Minutes
 	if in.Force {
@@ -202,12 +247,8 @@ func (t Tasks) describeClosure(task *ledger.Item, held string, explanation advic
 func checkDone(task *ledger.Item, in DoneInput) error {
 	switch {
 	case !in.Force && len(in.Proof) == 0:
-		given := advice.Say("%s with a command, url:, msg: or human:", advice.Flag("proof"))
-		if task.Verify != "" {
-			given = advice.Say("%s", advice.Flag("proof", "verify"))
-		}
-		return ledger.Refuse("a task closes with a proof that ulika runs: add %s. With none, %s %s closes on word, and the owner sees that",
-			given, advice.Switch("force"), whyFlag())
+		return ledger.Refuse("a task closes with a proof that ulika runs: %s. With none, %s %s closes on word, and the owner sees that",
+			HowToClose(task.Label, task.Src, task.Verify), advice.Switch("force"), whyFlag())
 	case in.Force && blank(in.Why):
 		return ledger.Refuse("closing on word needs its reason; add %s", whyFlag())
 	case in.Tokens < 0 || in.Minutes < 0:
@@ -229,17 +270,17 @@ func (t Tasks) proofsOf(task *ledger.Item, in DoneInput) ([]proof.Proof, error) 
 		}
 	}
 	has := func(is func(proof.Proof) bool) bool { return slices.ContainsFunc(proofs, is) }
-	fromSomeoneElse := func(p proof.Proof) bool {
+	reachesClient := func(p proof.Proof) bool {
 		toOwner := task.Origin().ChatID == "" && strings.HasPrefix(p.Target, strconv.FormatInt(t.OwnerChat, 10)+"/")
-		return p.Form == proof.Human || p.Form == proof.Message && !toOwner
+		return p.Form == proof.Human || p.Form == proof.File || p.Form == proof.Message && !toOwner
 	}
 	switch {
-	case task.Src == ledger.SrcClient && !has(fromSomeoneElse):
+	case task.Src == ledger.SrcClient && !has(reachesClient):
 		return nil, ledger.Refuse("%s is a client's, so it closes only by someone else's hand: "+
-			"%s for what you sent them, or %s for their answer",
-			task.Label, advice.Flag("proof", "msg:CHAT/ID"), advice.Flag("proof", "human:CHAT/ID QUOTE"))
+			"%s for what you sent them, or %s for their answer. If it went by email, %s shows the owner what was sent",
+			task.Label, advice.Flag("proof", "msg:CHAT/ID"), advice.Flag("proof", "human:CHAT/ID QUOTE"), advice.Flag("proof", "file:PATH"))
 	case len(proofs) == 0 && !in.Force:
-		return nil, ledger.Refuse("%s has no verify; give %s a command, url:, msg: or human:", task.Label, advice.Flag("proof"))
+		return nil, ledger.Refuse("%s has no verify: %s", task.Label, HowToClose(task.Label, task.Src, ""))
 	case has(func(p proof.Proof) bool { return p.Form == proof.Commit }) && !has(proof.Proof.Repeatable):
 		return nil, ledger.Refuse("pushed is not deployed; add a second %s, a command or url: that checks the live thing",
 			advice.Flag("proof"))

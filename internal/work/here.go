@@ -84,9 +84,12 @@ func (h Here) live(ctx context.Context, records store.Store, scope ledger.Scope)
 	return records.Read(ctx, scope)
 }
 
-// queue returns what the caller could work on: a view's queue without what other agents hold.
+// queue returns what the caller could work on: a view's queue without what other agents hold, or what belongs in another folder.
 func (h Here) queue(view *ledger.State, now time.Time) []ledger.Entry {
-	return view.Only(func(it *ledger.Item) bool { return !view.HeldByOther(it, h.Caller.Agent, now) }).Queue(now)
+	free := func(it *ledger.Item) bool {
+		return !view.HeldByOther(it, h.Caller.Agent, now) && !h.Caller.IsElsewhere(it)
+	}
+	return view.Only(free).Queue(now)
 }
 
 // heldNote tells a caller that ends a task which other agent was at work on it, or is "".

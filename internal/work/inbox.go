@@ -24,7 +24,8 @@ const (
 // howToDeal follows the owner's words wherever an agent is handed them.
 func howToDeal() advice.Text {
 	return advice.Say("%s, or %s",
-		advice.Run("new", advice.Flag("anchor", "msg:CHAT/ID")),
+		advice.Run("new", advice.Operand("title", "TITLE"), advice.Flag("src", "owner"), advice.Flag("anchor", "msg:CHAT/ID"),
+			advice.Flag("check", "TEXT")),
 		advice.Run("reply", advice.Operand("msg", "msg:CHAT/ID"), advice.Operand("text", "TEXT")))
 }
 
@@ -32,6 +33,7 @@ func howToDeal() advice.Text {
 type Requests struct {
 	store.Store
 	Here
+	Attacher Attacher
 }
 
 // An Inbox is the owner's messages that no agent has dealt with, oldest first.
@@ -45,6 +47,8 @@ type Message struct {
 	At      time.Time `json:"at"`
 	Project string    `json:"project,omitzero"`
 	Text    string    `json:"text"`
+	ReplyTo string    `json:"reply_to,omitzero"` // the line or the message that it answers
+	Thanks  bool      `json:"thanks,omitzero"`   // it needs no answer
 }
 
 func (i Inbox) String() string { return i.Word(advice.CommandLine{}) }
@@ -60,13 +64,20 @@ func (i Inbox) Word(style advice.Style) string {
 		if m.Project != "" {
 			heading += " · " + m.Project
 		}
-		lines = append(lines, advice.Say("%s · %s", heading, excerpt(m.Msg, m.Text, 1000)))
+		lines = append(lines, advice.Say("%s · %s%s%s", heading, excerpt(m.Msg, m.Text, 1000),
+			inReplyTo(m.ReplyTo, 1000), text.If(m.Thanks, " (it needs no answer)")))
 	}
 	if hidden := len(i.Messages) - maxListed; hidden > 0 {
 		lines = append(lines, advice.Say("%d more come after these.", hidden))
 	}
-	lines = append(lines, advice.Say("Deal with each: %s.", howToDeal()))
+	if slices.ContainsFunc(i.Messages, func(m Message) bool { return !m.Thanks }) {
+		lines = append(lines, advice.Say("Deal with each: %s.", howToDeal()))
+	}
 	return advice.Join(lines, "\n").Word(style)
+}
+
+func inReplyTo(quoted string, width int) string {
+	return text.If(quoted != "", ` (in reply to: "`+text.Short(quoted, width)+`")`)
 }
 
 // excerpt cuts a message's words to a width, and says where the rest is.
@@ -88,10 +99,14 @@ func (r Requests) Inbox(ctx context.Context, in ProjectInput) (Inbox, error) {
 		return Inbox{}, err
 	}
 	inbox := Inbox{Messages: []Message{}}
-	for _, request := range state.Inbox() {
+	for _, request := range state.Requests() {
 		said := request.Said
+		freshThanks := request.IsThanks() && len(request.Replies)+len(request.Tasks) == 0 && r.Now().Sub(said.TS) < 12*time.Hour
+		if !request.Open() && !freshThanks {
+			continue
+		}
 		at := cmp.Or(said.Date, said.TS).In(r.Now().Location())
-		message := Message{Msg: request.Msg, At: at, Project: said.Project, Text: r.OwnersWords(said)}
+		message := Message{Msg: request.Msg, At: at, Project: said.Project, Text: r.OwnersWords(said), ReplyTo: said.Detail, Thanks: freshThanks}
 		inbox.Messages = append(inbox.Messages, message)
 	}
 	return inbox, nil
@@ -99,12 +114,28 @@ func (r Requests) Inbox(ctx context.Context, in ProjectInput) (Inbox, error) {
 
 // ReplyInput is an answer to a message of the owner's.
 type ReplyInput struct {
-	Msg  string `json:"msg" jsonschema:"CHAT/ID" arg:"first"`
-	Text string `json:"text,omitempty" arg:"rest"`
+	Msg  string   `json:"msg" jsonschema:"CHAT/ID" arg:"first"`
+	Text string   `json:"text,omitempty" jsonschema:"none marks it seen" arg:"rest"`
+	File []string `json:"file,omitempty" jsonschema:"paths to send" help:"a {path} in your checkout to send with it; may be repeated"`
 }
 
 // Reply deals with a message by answering it, or with no text by a reaction. The tick sends either.
-func (r Requests) Reply(ctx context.Context, in ReplyInput) (Result, error) {
+func (r Requests) Reply(ctx context.Context, in ReplyInput) (result Result, _ error) {
+	files, err := r.Attacher.read(in.File)
+	if err != nil {
+		return result, err
+	}
+	if blank(in.Text) && len(files) > 0 {
+		in.Text = files[0].name
+	}
+	err = r.Attacher.sendWith(files, func(refs []string) (err error) {
+		result, err = r.reply(ctx, in, refs)
+		return err
+	})
+	return result, err
+}
+
+func (r Requests) reply(ctx context.Context, in ReplyInput, files []string) (Result, error) {
 	msg := messageRef(in.Msg)
 	words := ""
 	if !blank(in.Text) {
@@ -114,7 +145,7 @@ func (r Requests) Reply(ctx context.Context, in ReplyInput) (Result, error) {
 		return Result{}, ledger.Refuse("a reply has at most %d characters in %d lines; the owner reads it on a phone, so shorten it",
 			maxReplyWidth, maxReplyLines)
 	}
-	isRepeat := func(earlier *ledger.Event) bool { return words == "" || earlier.Text == words }
+	isRepeat := func(earlier *ledger.Event) bool { return words == "" || earlier.Text == words && len(files) == 0 }
 	var result Result
 	_, err := r.Update(ctx, ledger.Recent(r.Now()), func(state *ledger.State) ([]ledger.Event, error) {
 		request := state.Request(msg)
@@ -136,6 +167,7 @@ func (r Requests) Reply(ctx context.Context, in ReplyInput) (Result, error) {
 		result = resultOf("%s is dealt with. The next tick sends the owner %s.", request.Msg, sent)
 		result.say("%s", dealtWith(request, nil))
 		replied := ledger.NewReplied(request.Msg, words)
+		replied.Files = files
 		replied.Agent = r.Caller.Agent
 		replied.Project = r.Caller.Project
 		return []ledger.Event{replied}, nil

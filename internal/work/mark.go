@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -92,7 +93,7 @@ func (m *marking) mark(ctx context.Context, proofs proof.Verdict, done *ledger.E
 			Whole: m.trier(ctx, proofs.File, &ledger.Item{}, suite),
 		})
 		if !m.trial.Earlier || verdict.Mark == proof.Earned {
-			done.Added, done.Removed = m.trial.Changes.Size()
+			m.keepPatch(m.task, m.trial.Changes, done)
 		}
 		if verdict.Mark == proof.NoCopy {
 			done.Why = text.Short(m.trial.Hindrance, 200)
@@ -162,9 +163,12 @@ func (m *marking) claimedTests(head string) map[string]bool {
 	return claimed
 }
 
-// weighMessages returns the best mark that a closing's messages deserve, or "" if it has none. It notes who spoke.
+// weighMessages returns the best mark that a closing's messages and files deserve, or "" if it has none. It notes who spoke.
 func (m *marking) weighMessages(findings []proof.Finding, done *ledger.Event) (mark proof.Mark) {
 	for _, finding := range findings {
+		if finding.Proof.Form == proof.File {
+			mark = cmp.Or(mark, proof.FileOnly)
+		}
 		if !finding.Proof.IsMessage() || finding.OnWord || mark == proof.Earned {
 			continue
 		}

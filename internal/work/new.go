@@ -26,6 +26,7 @@ import (
 type Tasks struct {
 	store.Store
 	Here
+	Attacher  Attacher
 	Trials    Trials
 	Prompts   prompts.Log
 	Tokens    tokens.Meter
@@ -48,6 +49,7 @@ type NewInput struct {
 	Check   string   `json:"check" jsonschema:"what done means, with a \"quote\" or name=value that the proof prints" help:"what done means; its \"quoted text\" or name=value is what a proof must show"`
 	Verify  string   `json:"verify,omitempty" jsonschema:"command or url:ADDRESS" help:"a command or url: that ulika runs at done, and again later"`
 	Expect  string   `json:"expect,omitempty" help:"what a proof must show, if not in the check; exit:0 for the exit code alone"`
+	Take    bool     `json:"take,omitempty" jsonschema:"start on it now" help:"also claim it, and start work"`
 	Kind    string   `json:"kind,omitempty" jsonschema:"move (up to 2h)|build" default:"move" help:"move (up to two hours) or build (days)"`
 	Due     string   `json:"due,omitempty" help:"a {time}: 18:00, 03.08 18:00, tomorrow 9:00, fri, 2h"`
 	Anchor  string   `json:"anchor,omitempty" jsonschema:"msg:CHAT/ID, needed for owner" help:"the owner's own words: msg:<chat>/<id> or voice:<file>#<n>"`
@@ -71,8 +73,15 @@ func (t Tasks) New(ctx context.Context, in NewInput) (Result, error) {
 		event.Heard = !t.Prompts.Find(event.Said, t.Now()).IsZero()
 	}
 	var result Result
-	err = t.createTasks(ctx, &result, event)
-	return result, err
+	if err = t.createTasks(ctx, &result, event); err != nil || !in.Take {
+		return result, err
+	}
+	if _, err := t.Take(ctx, TakeInput{ID: result.ID}); err != nil { // it is on record, and a second new would double it
+		result.say("It is recorded, but not taken: %v.", err)
+	} else {
+		result.say("It is in work. When it is finished: %s.", HowToClose(result.ID, event.Src, event.Verify))
+	}
+	return result, nil
 }
 
 // createTasks records tasks, tries each one's verify, and adds all that to a result.
@@ -152,20 +161,17 @@ func newTask(in NewInput, now time.Time) (ledger.Event, error) {
 
 // checkTask refuses a new task that lacks something, or whose fields do not go together.
 func checkTask(e ledger.Event) error {
-	exampleCheck := advice.Flag("check", "health gives pay=ok")
+	var lacks needs
+	lacks.add(blank(e.Title), advice.Operand("title", "TITLE"), "what is to be done")
+	lacks.add(blank(e.Check), advice.Flag("check", "TEXT"), "what done will mean, such as: the tests pass")
+	lacks.add(!isSource(e.Src), advice.Flag("src", "self"), "whose it is: self, owner, client, director or group")
+	lacks.add(e.Src == ledger.SrcOwner && e.Said == "" && !isAnchor(e.Anchor), advice.Flag("said", "QUOTE"),
+		"the owner's own words; for a message from the inbox, give its anchor, msg:CHAT/ID")
 	switch {
-	case blank(e.Title):
-		return ledger.Refuse("a task needs a title: %s",
-			advice.Run("new", advice.Operand("title", "Fix the pay button"), advice.Flag("src", "self"), exampleCheck))
-	case blank(e.Check):
-		return ledger.Refuse("no %s, no task: say what done means before the work starts, as in %s", advice.Flag("check"), exampleCheck)
-	case !isSource(e.Src):
-		return ledger.Refuse("say whose task it is: %s, client, director, group or self", advice.Flag("src", "owner"))
+	case len(lacks) > 0:
+		return lacks.refuse("a task")
 	case e.Said != "" && e.Src != ledger.SrcOwner:
 		return ledger.Refuse("%s quotes the owner, so it goes with %s", advice.Flag("said"), advice.Flag("src", "owner"))
-	case e.Src == ledger.SrcOwner && e.Said == "" && !isAnchor(e.Anchor):
-		return ledger.Refuse("the owner's task needs the owner's own words: add %s, %s or voice:FILE#N, or use %s",
-			advice.Flag("said", "QUOTE"), advice.Flag("anchor", "msg:CHAT/ID"), advice.Flag("src", "self"))
 	case e.ChatID != "" && !isChat(e.ChatID):
 		return ledger.Refuse("%s takes the chat's number, such as 555 or -1001234; a name goes in %s",
 			advice.Flag("chat"), advice.Flag("who"))
@@ -249,12 +255,12 @@ func (t Tasks) howCheckedWithoutSecrets(src, check, verify, expect string) advic
 // howChecked says what done will look for.
 func howChecked(src, check, verify, expect string) advice.Text {
 	sought := whatIsSought(check, verify, expect)
-	byClient := advice.Say("%s of what you sent the client, or human: with their answer", advice.Flag("proof", "msg:CHAT/ID"))
+	byClient := advice.Say("%s of what you sent the client, human: with their answer, or file: with what was sent another way", advice.Flag("proof", "msg:CHAT/ID"))
 	switch {
 	case verify == "" && src == ledger.SrcClient:
 		return advice.Say("closes with %s", byClient)
 	case verify == "":
-		return advice.Say("has no verify: it closes with a message on file, or your own check that %s", sought)
+		return advice.Say("has no verify: it closes with a message on file, file:PATH, or your own check that %s", sought)
 	case src == ledger.SrcClient:
 		return advice.Say("closes when `%s` %s, and with %s", text.Short(verify, 80), sought, byClient)
 	default:
@@ -275,4 +281,16 @@ func whatIsSought(check, verify, expect string) string {
 		return "passes"
 	}
 	return "exits 0"
+}
+
+// HowToClose returns the call that closes a task, with the proofs that such a task can have.
+func HowToClose(id, src, verify string) advice.Text {
+	done := func(proof string) advice.Call { return advice.Run("done", advice.ID(id), advice.Flag("proof", proof)) }
+	switch {
+	case src == ledger.SrcClient:
+		return advice.Say("%s, or with file:PATH for what went by email", done("msg:CHAT/ID"))
+	case verify == "":
+		return advice.Say("%s, or with a command that shows it", done("file:PATH"))
+	}
+	return advice.Say("%s", done("verify"))
 }

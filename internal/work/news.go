@@ -89,8 +89,8 @@ func (s Session) messageUpdates(state *ledger.State) []update {
 	for _, request := range state.Requests() {
 		u := update{key: request.Said.Key(), at: request.Said.TS}
 		u.line = func(width int) advice.Text {
-			return advice.Say("The owner wrote (msg:%s): %s",
-				request.Msg, excerpt(request.Msg, s.OwnersWords(request.Said), 4*width))
+			return advice.Say("The owner wrote (msg:%s): %s%s",
+				request.Msg, excerpt(request.Msg, s.OwnersWords(request.Said), 4*width), inReplyTo(request.Said.Detail, 3*width))
 		}
 		switch {
 		case request.Open():
@@ -179,6 +179,10 @@ func (s Session) happened(state *ledger.State, it *ledger.Item, e *ledger.Event)
 		return rejected, decision
 	case e.Is(ledger.EvUndone):
 		return "undone by the owner" + todo, decision
+	case e.Is(ledger.EvRead) && e.Result == ledger.ResultDoubt:
+		return "a second reader doubts its closure, so the owner sees ☑️. In that model's opinion: " + text.Short(e.Text, 300), closureFell
+	case e.ClosedByOwner():
+		return "closed by the owner", decision
 	case e.Is(ledger.EvDrop) && e.By == ledger.ByOwner:
 		return "cancelled by the owner", decision
 	}
@@ -200,7 +204,7 @@ func decidedBy(decide *ledger.Event) string {
 
 // News is what a running session has not been handed yet.
 type News struct {
-	Lines []string
+	Lines []advice.Text
 	// Until is until when nothing can be new, unless the ledger or the alerts change.
 	Until time.Time
 	// Signals are the ledger's. If they are set, a change of the ledger that leaves them as they are brings nothing new either.
@@ -236,12 +240,12 @@ func (s Session) News(ctx context.Context, session string) (News, error) {
 			news.Until = now // the rest comes with the next call
 			break
 		}
-		news.Lines = append(news.Lines, u.line(100).String())
+		news.Lines = append(news.Lines, u.line(100))
 		keys = append(keys, u.key)
 		requested = requested || u.kind == inInbox
 	}
 	if requested {
-		news.Lines = append(news.Lines, "The owner waits until you deal with that: "+howToDeal().String())
+		news.Lines = append(news.Lines, advice.Say("The owner waits until you deal with that: %s", howToDeal()))
 	}
 	for _, promise := range state.Open(ledger.Promise) {
 		for _, at := range []time.Time{promise.Due.Add(-warnBefore), promise.Due} {

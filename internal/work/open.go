@@ -16,7 +16,6 @@ import (
 	"ulika/internal/work/store"
 	"ulika/ledger"
 	"ulika/ledger/proof"
-	"ulika/schedule"
 )
 
 // maxBriefing is about 2,000 tokens in any language. The sections' own limits
@@ -184,7 +183,7 @@ func (s Session) parts(ctx context.Context, state *ledger.State, faults []string
 	return []part{
 		{name: "stop", most: 1, entries: plain(s.stopLines(state)...)},
 		{name: "faults", most: 4, entries: plain(faults...)},
-		{name: "red", most: 2, entries: plain(redLines(state, now)...)},
+		{name: "red", most: 1, entries: plain(redLines(state, now)...)},
 		{
 			name: "promises", heading: heading("Broken and burning promises"), rest: see("list"), most: 5,
 			entries: s.openRows(state, ledger.Promise, func(it *ledger.Item) bool { return it.Burning(now) }),
@@ -280,15 +279,6 @@ func plain(lines ...string) []update {
 }
 
 func redLines(state *ledger.State, now time.Time) (lines []string) {
-	today := schedule.Midnight(now)
-	yesterday := schedule.Midnight(today.Add(-time.Hour))
-	closed := slices.ContainsFunc(state.Standalone(ledger.EvSessionClosed), func(e *ledger.Event) bool {
-		return !e.TS.Before(yesterday)
-	})
-	began := state.Began()
-	if !closed && !began.IsZero() && began.Before(today) {
-		lines = append(lines, "RED: yesterday was not closed; run `ulika close-session`.")
-	}
 	if idle := state.Idle(now); idle > 0 {
 		lines = append(lines, fmt.Sprintf("RED: no done or note for %d h.", int(idle.Hours())))
 	}
@@ -325,4 +315,15 @@ func recheckOutcome(checked *ledger.Event) string {
 	default:
 		return "could not be checked"
 	}
+}
+
+// Orders tells an agent the little that it must do. One that skips ulika leaves its owner blind.
+func Orders() advice.Text {
+	begin := advice.Run("new", advice.Operand("title", "TITLE"), advice.Switch("take"), advice.Flag("src", "owner"),
+		advice.Flag("said", "QUOTE"), advice.Flag("check", "the tests pass"), advice.Flag("verify", "COMMAND"))
+	ask := advice.Run("ask", advice.Operand("title", "QUESTION"), advice.Flag("a", "TEXT"), advice.Flag("b", "TEXT"),
+		advice.Flag("default", "a"), advice.Flag("undo", "TEXT"), advice.Flag("deadline", "24h"))
+	return advice.Say("Before any work, run %s (with %s for your own idea), and after it %s.\n"+
+		"The owner may be away, so put a question with %s, and not in your last words.",
+		begin, advice.Flag("src", "self"), HowToClose("ID", "", "COMMAND"), ask)
 }

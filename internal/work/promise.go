@@ -25,7 +25,7 @@ type Promises struct {
 
 // PromiseInput is a promise that is about to be sent.
 type PromiseInput struct {
-	To   string   `json:"to" jsonschema:"chat id" help:"the {chat} where it is made"`
+	To   string   `json:"to" jsonschema:"chat id, email or name" help:"{whom} it is made to: the number of a chat, an email address or a name"`
 	What string   `json:"what" help:"what is promised"`
 	Who  string   `json:"who,omitempty" help:"who waits"`
 	Due  string   `json:"due,omitempty" help:"a {time} (default for a client: in one hour)"`
@@ -58,14 +58,17 @@ func (p Promises) Promise(ctx context.Context, in PromiseInput) (Result, error) 
 func newPromise(in PromiseInput, ownerChats []int64, now time.Time) (ledger.Event, error) {
 	e := ledger.NewPromise(strings.TrimSpace(in.To), in.What)
 	e.Who = in.Who
+	if !isChat(e.ChatID) {
+		e.Who, e.ChatID = cmp.Or(in.Who, e.ChatID), ""
+	}
 	e.Src = ledger.PromiseSrc(keyword(in.Src, ""), e.ChatID, ownerChats...)
 	e.Tags = text.Tags(in.Tags)
+	var lacks needs
+	lacks.add(blank(in.To), advice.Flag("to", "WHOM"), "a chat's number, an email address or a name")
+	lacks.add(blank(in.What), advice.Flag("what", "TEXT"), "what is promised")
 	switch {
-	case !isChat(e.ChatID):
-		return e, ledger.Refuse("%s takes the number of the chat where the promise is made, such as 555 or -1001234; a name goes in %s",
-			advice.Flag("to"), advice.Flag("who"))
-	case blank(in.What):
-		return e, ledger.Refuse("say what is promised: add %s", advice.Flag("what", "TEXT"))
+	case len(lacks) > 0:
+		return e, lacks.refuse("a promise")
 	case !isSource(e.Src):
 		return e, ledger.Refuse("%s is owner, client, director, group or self", advice.Flag("src"))
 	}
@@ -84,26 +87,30 @@ func newPromise(in PromiseInput, ownerChats []int64, now time.Time) (ledger.Even
 
 // howToKeep returns the call that ends a promise made in a chat.
 func howToKeep(id, chat string) advice.Call {
-	return advice.Run("keep", advice.ID(id), advice.Flag("msg", cmp.Or(chat, "CHAT")+"/ID"))
+	if chat == "" {
+		return advice.Run("keep", advice.ID(id), whyFlag())
+	}
+	return advice.Run("keep", advice.ID(id), advice.Flag("msg", chat+"/ID"))
 }
 
 // KeepInput ends a promise.
 type KeepInput struct {
 	ID    string `json:"id" arg:"first"`
 	Msg   string `json:"msg,omitempty" jsonschema:"CHAT/ID" help:"the message, which must be on file as sent"`
-	Force bool   `json:"force,omitempty" help:"keep it on word, which the evening card says"`
-	Why   string `json:"why,omitempty" help:"why there is no message"`
+	Force bool   `json:"force,omitempty" help:"keep it on word, even with a message"`
+	Why   string `json:"why,omitempty" help:"how it was kept, if no message is on file; it then ends on word"`
 }
 
-// Keep ends a promise with the message that delivered it, or with Force on word.
+// Keep ends a promise with the message that delivered it, or with only a reason on word.
 func (p Promises) Keep(ctx context.Context, in KeepInput) (Result, error) {
+	in.Force = in.Force || blank(in.Msg) && !blank(in.Why)
 	keep := ledger.NewKeep(messageRef(in.Msg))
 	keep.Force, keep.Why = in.Force, in.Why
 	_, _, namesMessage := proof.SplitMessage(keep.Msg)
 	if in.Force && blank(in.Why) || !in.Force && !namesMessage {
 		return Result{}, ledger.Refuse("a promise ends with the message that delivered it: add %s. "+
-			"With none, %s %s keeps it on word, and the owner sees that",
-			advice.Flag("msg", "CHAT/ID"), advice.Switch("force"), whyFlag())
+			"With none, %s keeps it on word, and the owner sees that",
+			advice.Flag("msg", "CHAT/ID"), whyFlag())
 	}
 	promise, err := p.keepable(ctx, in.ID, keep.Msg)
 	if err != nil {

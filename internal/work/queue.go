@@ -97,7 +97,7 @@ func (q Queue) Next(ctx context.Context, in NextInput) (Listing, error) {
 		showChecks: true,
 	}
 	if len(queue) == 0 && len(view.Queue(q.Now())) > 0 {
-		listing.none = "Nothing is free: other agents hold all that is in the queue."
+		listing.none = "Nothing is free: other agents hold all that is in the queue, or it belongs in another folder."
 	}
 	if in.Take {
 		return q.take(ctx, in.Project, listing)

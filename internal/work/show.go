@@ -54,6 +54,7 @@ func (q Queue) showMessage(ctx context.Context, ref string) (Details, error) {
 	}
 	if request := state.Request(ref); request != nil {
 		row := Row{ID: ref, Type: "message", Title: q.OwnersWords(request.Said), Status: "written by the owner"}
+		row.Title += inReplyTo(request.Said.Detail, 1000)
 		return Details{Row: row, History: append([]*ledger.Event{request.Said}, request.Replies...)}, nil
 	}
 	return Details{}, ledger.Refuse("the owner's message %s is not among those of the last 30 days; %s lists those that wait",
@@ -69,7 +70,7 @@ const (
 
 func (d Details) String() string {
 	origin := d.History[0]
-	lines := append([]string{d.Line(4096)}, d.fieldLines()...)
+	lines := append([]string{d.Line(1 << 17)}, d.fieldLines()...)
 	history := d.History
 	if earlier := len(history) - maxShownEvents; earlier > 0 {
 		showAll := advice.Run("show", advice.ID(d.ID), advice.Switch("json"))

@@ -59,6 +59,8 @@ type Checker struct {
 	Files  Files
 	Runner executor.Executor
 	Chat   Chat
+	// HasFiles says that the caller has read the files of the file: proofs, and keeps them.
+	HasFiles bool
 	// Git, if set, gives the repository at a folder. Otherwise git runs as the Runner has it.
 	Git func(dir string) git.Repo
 }
@@ -109,6 +111,11 @@ func (c Checker) check(ctx context.Context, it *ledger.Item, p Proof) Finding {
 		return c.sent(it, p)
 	case Human:
 		return c.received(p)
+	case File:
+		if !c.HasFiles {
+			return found(Unknown, "", "a file can only be the proof of a closure")
+		}
+		return found(OK, "", "the file is kept for the owner; nothing has checked what is in it")
 	}
 	return c.command(ctx, it, p)
 }

@@ -44,10 +44,11 @@ func Repeatable(task *ledger.Item) []Proof {
 }
 
 // Pool returns the closures within ledger.Memory that can be re-verified. One that the owner
-// has been told is not merged is left out until it lands.
+// has been told is not merged is left out until it lands, and so is one on the owner's word.
 func Pool(state *ledger.State, now time.Time) []*ledger.Item {
 	return slices.DeleteFunc(state.All(ledger.Task), func(task *ledger.Item) bool {
-		return !task.Closed() || task.Unmerged != nil || task.End.TS.Before(now.Add(-ledger.Memory)) || len(Repeatable(task)) == 0
+		return !task.Closed() || task.End.ClosedByOwner() || task.Unmerged != nil ||
+			task.End.TS.Before(now.Add(-ledger.Memory)) || len(Repeatable(task)) == 0
 	})
 }
 

@@ -21,12 +21,13 @@ const (
 	Message Form = "msg"
 	Commit  Form = "git"
 	Human   Form = "human"
+	File    Form = "file"
 )
 
 // A Proof is one piece of evidence to check.
 type Proof struct {
 	Form   Form
-	Target string // the command, the address, <chat>/<id> or the commit
+	Target string // the command, the address, <chat>/<id>, the commit or the path
 	Extra  string // what the page must hold, the repository, or the quote
 	Text   string // as it was written
 }
@@ -61,13 +62,14 @@ func Parse(written string) (Proof, error) {
 			return p, ledger.Refuse("%q does not name a commit; write git:<sha> with at least 7 digits, or git:<sha>@<folder>",
 				text.Short(written, 80))
 		}
+	case File:
 	case Command, "probe":
 		p.Form = Command
 	default:
 		p.Form, p.Target = Command, written
 	}
 	if p.Target == "" {
-		return p, ledger.Refuse("the proof is empty; give a command, or url:, msg:, git: or human:")
+		return p, ledger.Refuse("the proof is empty; give a command, or url:, msg:, git:, human: or file:")
 	}
 	return p, nil
 }

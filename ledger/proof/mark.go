@@ -17,6 +17,7 @@ const (
 	OnWord         Mark = "on-word"         // no machine check supports it
 	OwnersWord     Mark = "owners-word"     // the owner spoke for somebody else
 	OtherPerson    Mark = "other-person"    // its message is with somebody whom the task does not name
+	FileOnly       Mark = "file"            // the agent has shown a file, which nothing checks
 	OwnCheck       Mark = "own-check"       // the agent first named the command when closing
 	CheckChanged   Mark = "check-changed"   // the check was amended
 	NothingChanged Mark = "nothing-changed" // since the owner rejected the closure before
@@ -28,6 +29,7 @@ const (
 	TestChanged   Mark = "test-changed"   // a test is gone, skipped or edited, and as it was it fails
 	BreaksOthers  Mark = "breaks-others"  // its own tests pass, and the work breaks others
 	Claimed       Mark = "claimed"        // its tests have earned another task its mark
+	Doubted       Mark = "doubted"        // it was Earned until a second reader doubted it; a done never stores this
 	NoCopy        Mark = "no-copy"        // it could not be run without the work
 
 	// ExitOnly is only for closures stored with no mark: nothing shows that the exit code was ever another.
@@ -45,6 +47,8 @@ func (m Mark) Label() string {
 		return "on the owner's word"
 	case OtherPerson:
 		return "a message with somebody else"
+	case FileOnly:
+		return "a file for the owner to look at"
 	case OwnCheck:
 		return "the agent's own check"
 	case CheckChanged:
@@ -65,6 +69,8 @@ func (m Mark) Label() string {
 		return "breaks other tests"
 	case Claimed:
 		return "its test proved another task"
+	case Doubted:
+		return "doubted by a second reader"
 	case NoCopy:
 		return "not tried without the work"
 	case ExitOnly:
@@ -81,10 +87,17 @@ func (f Files) Mark(task *ledger.Item) Mark {
 		return OnWord
 	case done.Force && Mark(done.Evidence) != OwnersWord:
 		return OnWord
+	case Mark(done.Evidence) == Earned && task.Doubted():
+		return Doubted
 	case done.Evidence != "":
 		return Mark(done.Evidence)
 	}
 	return f.markOfUnmarked(task)
+}
+
+// AwaitsReading reports whether a task is a ✅ that changed files, and has been before no second reader.
+func AwaitsReading(task *ledger.Item) bool {
+	return task.Closed() && Mark(task.End.Evidence) == Earned && task.End.ChangedCount > 0 && task.Reading() == nil
 }
 
 // markOfUnmarked reads a closure of the first releases, or of another program, as those releases did.

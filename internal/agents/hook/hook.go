@@ -8,16 +8,14 @@ import (
 	"errors"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"ulika/internal/agents/facts"
 	"ulika/internal/agents/program"
 	"ulika/internal/agents/sessions"
 	"ulika/internal/app"
-	"ulika/internal/sys/command"
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/disk"
-	"ulika/internal/sys/text"
 	"ulika/internal/work"
 	"ulika/ledger"
 )
@@ -25,6 +23,7 @@ import (
 // A Hook answers the events of one program in one workspace.
 type Hook struct {
 	Program program.Program
+	Style   advice.CommandLine
 	Dir     string
 	Now     time.Time
 	Open    func() (*app.App, error) // it is not called for an event that the skipCache covers
@@ -74,7 +73,11 @@ func (h Hook) Handle(ctx context.Context, event program.Event) error {
 	if takes.any() {
 		c.fact.Took = c.took(ctx, takes)
 	}
+	lastWords := c.fact.Text
 	unrecorded := c.record(ctx)
+	if (c.fact.Kind == facts.Stopped || c.fact.Kind == facts.Closed) && event.SubAgent == "" && !c.repeated {
+		unrecorded = errors.Join(unrecorded, c.endTurn(ctx, lastWords))
+	}
 	if sends && !c.repeated {
 		unrecorded = errors.Join(unrecorded, recordSent(ctx, c.app, event))
 	}
@@ -114,19 +117,11 @@ func (c *call) brief(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, c.tell("ulika cannot open this session: "+err.Error()))
 	}
-	if len(briefing.Sections) == 0 {
-		return c.tell("ulika, the ledger of tasks, promises and asks, has nothing open.")
+	parts := []advice.Wordable{advice.Plain("ulika keeps the owner's ledger of tasks, promises and asks. Use its MCP tools, or the shell:"), work.Orders()}
+	if len(briefing.Sections) > 0 {
+		parts = append(parts, briefing)
 	}
-	return c.tell("ulika, the ledger of tasks, promises and asks:\n" + briefing.String() + c.howToRun())
-}
-
-// howToRun tells an agent that would not find ulika where it is.
-func (c *call) howToRun() string {
-	if len(command.OnPath(c.app.Env, "ulika")) > 0 {
-		return ""
-	}
-	ulika, _ := os.Executable() // it is known on Linux and macOS
-	return "\nulika is not on your PATH: use its MCP tools, or run it as " + text.Shell(ulika)
+	return c.tell(advice.Join(parts, "\n").Word(c.Style))
 }
 
 // answerAtWork answers an agent in the middle of a turn: with the owner's stop, or else with what is new.
@@ -151,11 +146,11 @@ func (c *call) answerAtWork(ctx context.Context) error {
 	if len(news) == 0 {
 		return nil
 	}
-	return c.tell("ulika, new since you last looked:\n- " + strings.Join(news, "\n- "))
+	return c.tell("ulika, new since you last looked:\n- " + advice.Join(news, "\n- ").Word(c.Style))
 }
 
 // news returns what the agent is to be told now, and notes in the new cache for how long there will be no more.
-func (c *call) news(ctx context.Context, state *ledger.State) ([]string, error) {
+func (c *call) news(ctx context.Context, state *ledger.State) ([]advice.Text, error) {
 	switch {
 	case c.event.SubAgent != "": // it would take the news away from the agent that can act on it
 		return nil, nil

@@ -2,11 +2,10 @@ package hook
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"ulika/internal/agents/sessions"
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/text"
 	"ulika/internal/work"
 	"ulika/ledger"
@@ -47,7 +46,7 @@ func (c *call) sendBack(ctx context.Context) error {
 		for _, task := range tasks {
 			s.SentBack = append(s.SentBack, task.Key())
 		}
-		reason = sendBackReason(tasks)
+		reason = sendBackReason(tasks).Word(c.Style)
 		s.SentBackWith = reason
 		s.Become(sessions.Working, c.Now)
 	})
@@ -57,13 +56,13 @@ func (c *call) sendBack(ctx context.Context) error {
 	return c.print(c.Program.SendBack(reason))
 }
 
-func sendBackReason(tasks []*ledger.Item) string {
-	lines := []string{"ulika: you are about to stop with unproved work in hand:"}
+func sendBackReason(tasks []*ledger.Item) advice.Text {
+	lines := []advice.Text{advice.Plain("ulika: you are about to stop with unproved work in hand:")}
 	for _, task := range tasks {
-		lines = append(lines, "- "+task.Label+" "+text.Short(task.Title, 100))
+		lines = append(lines, advice.Say("- %s %s: close it with %s",
+			task.Label, text.Short(task.Title, 100), work.HowToClose(task.Label, task.Src, task.Verify)))
 	}
-	lines = append(lines, fmt.Sprintf("Close it with `ulika done %[1]s --proof verify`, "+
-		"say where it stands with `ulika note %[1]s TEXT`, or ask the owner with `ulika ask`. Then you may stop.",
-		tasks[0].Label))
-	return strings.Join(lines, "\n")
+	lines = append(lines, advice.Say("Or say where it stands with %s. Then you may stop.",
+		advice.Run("note", advice.ID(tasks[0].Label), advice.Operand("text", "TEXT"))))
+	return advice.Join(lines, "\n")
 }

@@ -24,13 +24,13 @@ type takeCalls struct {
 
 func (t takeCalls) any() bool { return t.unnamed || len(t.ids) > 0 }
 
-// takesIn finds `take` and `next --take` in a call of an MCP tool or in a shell command.
+// takesIn finds `take` and `--take` in a call of an MCP tool or in a shell command.
 func takesIn(event program.Event) (takes takeCalls) {
 	if strings.Contains(event.Tool, "ulika") {
 		if strings.HasSuffix(event.Tool, "_take") {
 			takes.add([]string{event.Text("tool_input.id")})
 		}
-		if strings.HasSuffix(event.Tool, "_next") {
+		if strings.HasSuffix(event.Tool, "_next") || strings.HasSuffix(event.Tool, "_new") {
 			takes.unnamed = event.Payload.Get("tool_input.take").Bool()
 		}
 		return takes
@@ -43,10 +43,10 @@ func takesIn(event program.Event) (takes takeCalls) {
 	for _, call := range calls {
 		arguments := settings.UlikaArguments(call)
 		switch {
+		case slices.Contains(arguments, "--take"):
+			takes.unnamed = true
 		case slices.Contains(arguments, "take"):
 			takes.add(arguments)
-		case slices.Contains(arguments, "next") && slices.Contains(arguments, "--take"):
-			takes.unnamed = true
 		}
 	}
 	return takes

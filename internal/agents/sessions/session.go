@@ -59,6 +59,10 @@ type Session struct {
 	LastWords string          `json:"last_words,omitzero"`
 	Refusals  []string        `json:"refusals,omitempty"` // what its program refused it in that run, with nobody to ask
 
+	Turn     time.Time            `json:"turn,omitzero"`     // when the turn under way began
+	Question string               `json:"question,omitzero"` // on which its last turn ended
+	Commits  map[string]time.Time `json:"commits,omitempty"` // made in its checkout during its turns
+
 	Took         map[string]time.Time `json:"took,omitempty"`          // when it was seen to take each task
 	SentBack     []string             `json:"sent_back,omitempty"`     // the keys of the tasks for which it was
 	SentBackWith string               `json:"sent_back_with,omitzero"` // the words, when it last was
@@ -113,6 +117,12 @@ func (s *Session) Note(f facts.Fact) {
 	if f.SubAgent == "" && (f.Kind == facts.Called || f.Kind == facts.Calling || f.Kind == facts.Asked) {
 		// The model asked for this tool after the last sign, but the tool may have run for long.
 		s.answered(cmp.Or(s.Heard, f.At))
+	}
+	if f.Kind == facts.Prompted && f.SubAgent == "" {
+		s.Turn = f.At
+		s.Question = ""
+	} else if f.Kind == facts.Started || f.Kind == facts.Calling || f.Kind == facts.Called {
+		s.Turn = cmp.Or(s.Turn, f.At)
 	}
 	s.Heard = f.At
 	s.Announces = s.Announces || f.Kind == facts.Calling

@@ -106,6 +106,7 @@ func (w Waker) Finish(ctx context.Context, o Outcome) error {
 		errs = append(errs, w.Sessions.Update(ctx, session.ID, func(s *sessions.Session) {
 			s.Waits = nil
 			s.Refusals = nil
+			s.Question = text.If(!o.ByOwner(), s.Question) // the message about its end has it
 			if s.StandsIn() {
 				s.Heard = o.Ended
 				s.LastWords = facts.Redacted(w.Secrets, strings.Join(o.LastWords, " "))

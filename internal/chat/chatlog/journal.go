@@ -14,6 +14,7 @@ import (
 
 	"ulika/internal/chat"
 	"ulika/internal/sys/disk"
+	"ulika/ledger"
 )
 
 const lockWait = 20 * time.Second
@@ -56,15 +57,24 @@ func (l Log) Add(ctx context.Context, messages []chat.Message) error {
 			return err
 		}
 	}
-	seen, err := l.keysSince(messages)
+	oldest := slices.MinFunc(messages, func(a, b chat.Message) int { return a.Date.Compare(b.Date) }).Date
+	if slices.ContainsFunc(messages, func(m chat.Message) bool { return m.Edited && m.Attached != chat.Reaction }) {
+		oldest = oldest.Add(-ledger.Memory) // for what it was before
+	}
+	known, err := l.since(oldest)
 	if err != nil {
 		return err
 	}
+	seen := map[string]bool{}
+	for _, message := range known {
+		seen[message.Key()] = true
+	}
 	var lines []byte
 	for _, message := range messages {
-		if line, err := disk.Line(message); err == nil && !seen[message.Key()] {
+		if line, err := disk.Line(message); err == nil && !seen[message.Key()] && !changesNothing(message, known) {
 			lines = append(lines, line...)
 			seen[message.Key()] = true
+			known = append(known, message)
 		}
 	}
 	if len(lines) == 0 {
@@ -73,18 +83,12 @@ func (l Log) Add(ctx context.Context, messages []chat.Message) error {
 	return l.Disk.Append(l.Journal(), lines, disk.Private)
 }
 
-// keysSince reads the journal from its end, back to a day before the oldest of
-// the messages, so the cost does not grow with its age.
-func (l Log) keysSince(messages []chat.Message) (map[string]bool, error) {
-	oldest := slices.MinFunc(messages, func(a, b chat.Message) int { return a.Date.Compare(b.Date) }).Date
+// since reads the journal from its end, back to a day before a time, so the cost does not grow with its age.
+func (l Log) since(oldest time.Time) ([]chat.Message, error) {
 	for size := int64(32 << 10); ; size *= 4 {
 		known, err := disk.Tail[chat.Message](l.Journal(), size)
 		if err != nil || size >= disk.Size(l.Journal()) || len(known) > 0 && known[0].Date.Before(oldest.Add(-24*time.Hour)) {
-			keys := map[string]bool{}
-			for _, message := range known {
-				keys[message.Key()] = true
-			}
-			return keys, err
+			return known, err
 		}
 	}
 }
@@ -93,11 +97,15 @@ func (l Log) keysSince(messages []chat.Message) (map[string]bool, error) {
 func (l Log) Whole(key, blanked string) string {
 	for size := int64(32 << 10); ; size *= 8 {
 		messages, err := disk.Tail[chat.Message](l.Journal(), size)
+		wholes := wholesOf(messages)
 		for _, message := range messages {
+			if whole, _ := wholes.Of(message); whole.Key() == key {
+				message = whole
+			}
 			if message.Key() != key || message.Attached == chat.Reaction {
 				continue
 			}
-			if attachment := strings.LastIndex(blanked, " ["+message.Attached); message.Attached != "" && attachment >= 0 {
+			if attachment := strings.Index(blanked, " ["+message.Attached); message.Attached != "" && attachment >= 0 {
 				return strings.TrimSpace(message.Text + blanked[attachment:]) // only the ledger says where it was saved
 			}
 			return message.Text

@@ -134,6 +134,14 @@ type Delivery struct {
 	At  time.Time `json:"ts"`
 	Msg string    `json:"msg"`
 	IDs []string  `json:"ids,omitzero"` // the ledger ids in its text
+	// Agent is set if it passes on an agent's own words.
+	Agent *AgentsWords `json:"agent,omitzero"`
+}
+
+// AgentsWords says whose words a message passes on. Whatever the owner replies to it is for that agent.
+type AgentsWords struct {
+	Project  string `json:"project,omitzero"`
+	Question string `json:"question,omitzero"` // on which they end
 }
 
 // NoteDelivery records a message of ulika's, so that a reply to it can be understood.

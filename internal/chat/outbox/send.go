@@ -33,6 +33,9 @@ type Message struct {
 	Chat     int64          `json:"chat,omitzero"` // if not the owner's usual one
 	ReplyTo  int64          `json:"reply_to,omitzero"`
 	Reaction string         `json:"reaction,omitzero"` // see chat.Outgoing
+	File     string         `json:"file,omitzero"`     // likewise
+
+	Agent *chatlog.AgentsWords `json:"agent,omitzero"`
 }
 
 // blanked returns the message without secrets. The addresses of links are part of its Text.
@@ -125,7 +128,7 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 		return err
 	}
 	if err == nil && receipt.Ref != "" {
-		if err := s.Chatlog.NoteDelivery(chatlog.Delivery{At: s.now, Msg: receipt.Ref, IDs: ids}); err != nil {
+		if err := s.Chatlog.NoteDelivery(chatlog.Delivery{At: s.now, Msg: receipt.Ref, IDs: ids, Agent: message.Agent}); err != nil {
 			s.Log.Error("cannot note a delivery", "message", receipt.Ref, "error", err)
 		}
 	}
@@ -144,6 +147,7 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 func (s *session) post(ctx context.Context, key string, message Message) (chat.Receipt, error) {
 	out := chat.Outgoing{
 		Chat: message.Chat, Text: message.Text, Buttons: message.Buttons, ReplyTo: message.ReplyTo, Reaction: message.Reaction,
+		File: message.File,
 	}
 	if out.Chat == 0 {
 		out.Chat, out.Thread = s.Chatlog.Follow(s.Chat), s.Thread
@@ -157,6 +161,9 @@ func (s *session) post(ctx context.Context, key string, message Message) (chat.R
 	}
 	if failed, ok := errors.AsType[*chat.Error](err); ok && failed.Class == chat.Limited {
 		s.NotBefore = s.Now().Add(min(failed.RetryAfter, 24*time.Hour))
+	}
+	if err != nil && message.File != "" { // a line that is too slow for a file may still carry a card
+		return sent, err
 	}
 	if err != nil && chat.ClassOf(err) != chat.Refused && message.Chat == 0 {
 		s.down = err

@@ -2,12 +2,13 @@ package replies
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"ulika/internal/agents/sessions"
+	"ulika/internal/chat/chatlog"
 	"ulika/internal/sys/text"
 	"ulika/internal/wording"
+	"ulika/internal/work/kept"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 	"ulika/schedule"
@@ -15,7 +16,7 @@ import (
 )
 
 const (
-	maxKept = 4096 // a whole Telegram message
+	maxKept = 16 * 4096 // a text that Telegram split into many messages
 	// undoWindow is how far back a bare "undo" looks when no default was told lately.
 	undoWindow = 7 * 24 * time.Hour
 )
@@ -27,6 +28,14 @@ type Reply struct {
 	Date    time.Time
 	Text    string
 	Replied []string // the ids in the message of ulika's that it answers
+	// Quoted is the line that it picks out of the message that it answers, else that message. It is "" for no reply.
+	Quoted string
+	// ToAgent is set if it answers an agent's own words.
+	ToAgent *chatlog.AgentsWords
+	// AgentAsked is set if ulika's latest message was an agent's question, which it may answer without saying so.
+	AgentAsked *chatlog.AgentsWords
+	// Follows is the owner's own message that it answers, if any.
+	Follows string
 	// Attached says what came with the text, and where that is on disk.
 	Attached string
 	Reaction bool   // the text is a reaction to the message that has Replied
@@ -41,6 +50,7 @@ type Reply struct {
 	Write  templates.Writer
 	Quiet  schedule.Quiet
 	Proofs proof.Files
+	Kept   kept.Files
 
 	Projects []string // those of this machine
 	Sessions []sessions.Session
@@ -54,6 +64,9 @@ type Outcome struct {
 	Events  []ledger.Event
 	Answer  templates.Text
 	Buttons [][]string
+	// Files are the kept ones that follow the Answer, and About is their item.
+	Files []string
+	About *ledger.Item
 
 	// Unsure says that a letter has answered one of several questions. The owner needs time to say which.
 	Unsure bool
@@ -96,6 +109,9 @@ func (r Reply) act() Outcome {
 	reasonFitsNothing := r.Reason != "" && len(where(r.State.Matches(r.ID), ended)) != 1
 	if word.act == nil || reasonFitsNothing {
 		return r.keepForAgent()
+	}
+	if r.meansSomethingElse(word) {
+		return r.keepAsAnswer()
 	}
 	items := r.candidates(word)
 	unsure := r.unconfirmed()
@@ -212,6 +228,9 @@ func (r Reply) drop(it *ledger.Item) Outcome {
 }
 
 func (r Reply) done(ask *ledger.Item) Outcome {
+	if ask.Type == ledger.Task && ask.Open() {
+		return r.closeTask(ask)
+	}
 	if ask.Type == ledger.Promise && ask.Open() {
 		return r.endPromise(ask)
 	}
@@ -230,47 +249,4 @@ func (r Reply) unchanged(it *ledger.Item) Outcome {
 	return answer(r, wording.Unchanged, r.standing(it))
 }
 
-const (
-	maxHistory    = 10
-	maxProofLines = 12
-)
-
 func (r Reply) standing(it *ledger.Item) wording.StandingData { return wording.Standing(it, r.Proofs) }
-
-func (r Reply) show(it *ledger.Item) Outcome { return Outcome{Answer: About(it, r.Proofs, r.Write)} }
-
-// About says what an item is, its latest history and its latest run.
-func About(it *ledger.Item, proofs proof.Files, write templates.Writer) templates.Text {
-	history := wording.History(it)
-	data := wording.AboutData{
-		StandingData: wording.Standing(it, proofs), Check: it.Check, Said: it.Origin().Said, A: it.Origin().A, B: it.Origin().B,
-		Earlier: max(0, len(history)-maxHistory),
-	}
-	var latest wording.HistoryData
-	for i, e := range history {
-		history[i].Text = text.Short(e.Text, templates.LineWidth)
-		if e.File != "" {
-			latest = e
-		}
-	}
-	data.History = history[data.Earlier:]
-	data.Proof = evidence(proofs.Read(latest.File))
-	data.ProofHeading = wording.Run.Line(write, latest).Plain()
-	return wording.About.Block(write, data)
-}
-
-// evidence returns a proof file's commands and output. Where ulika wrote the
-// file, its own lines are left out, as they are in English.
-func evidence(file string) []string {
-	byUlika := strings.Contains(file, "\ntime: ") && strings.Contains(file, "\n\n$ ")
-	var lines []string
-	for _, line := range text.Lines(file) {
-		if !byUlika || strings.HasPrefix(line, "$ ") || strings.HasPrefix(line, "| ") {
-			if len(lines) == maxProofLines {
-				return append(lines, "…")
-			}
-			lines = append(lines, text.Cut(strings.TrimPrefix(line, "| "), templates.LineWidth))
-		}
-	}
-	return lines
-}

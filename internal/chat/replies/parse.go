@@ -4,6 +4,7 @@ package replies
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"ulika/internal/wording"
 	"ulika/ledger"
@@ -19,6 +20,7 @@ const (
 	A      Verb = "a"
 	B      Verb = "b"
 	Show   Verb = "show"
+	Diff   Verb = "diff"
 	Drop   Verb = "drop"
 	Done   Verb = "done"
 	First  Verb = "first"
@@ -60,6 +62,7 @@ func words() map[Verb]word {
 		List:   {spellings: "list список"},
 		Week:   {spellings: "week неделя"},
 		Show:   {"", Reply.show, nil, wording.NoSuch},
+		Diff:   {"diff дифф", Reply.diff, nil, wording.DiffWhat},
 		More:   {spellings: "more ещё еще"},
 		Status: {spellings: "status статус"},
 		Help:   {spellings: "help помощь"},
@@ -88,10 +91,11 @@ type Command struct {
 	Direct bool
 }
 
-// Parse reads a message in either language. Any case, quotes, a full stop, "!"
+// Parse reads a message in either language. Any case, quotes, a full stop, "!", an emoji
 // and a leading slash are allowed; one word more, or a question mark, makes it Words.
 // The undo of a task may go on with its reason, Later with a time, and List, Stop and Go with a project.
 func Parse(text, bot string) Command {
+	text = strings.TrimRightFunc(text, func(r rune) bool { return isOrnament(r) || unicode.IsSpace(r) })
 	parsers := []func(text, bot string) (Command, bool){parseLabel, parseAway, parseStop, parseWake, parseSteering, parseRejection}
 	for _, parse := range parsers {
 		if c, ok := parse(text, bot); ok {
@@ -99,6 +103,12 @@ func Parse(text, bot string) Command {
 		}
 	}
 	return parseWords(text, bot)
+}
+
+// isOrnament reports whether a character is an ellipsis or a part of an emoji. A question mark is none, in any form.
+func isOrnament(r rune) bool {
+	return r == '…' || r == '‼' || r > unicode.MaxLatin1 && !strings.ContainsRune("❓❔", r) &&
+		unicode.In(r, unicode.So, unicode.Sk, unicode.Me, unicode.Cf, unicode.Variation_Selector)
 }
 
 // parseRejection reads the undo of a task that goes on with its reason.

@@ -1,11 +1,14 @@
 package replies
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"ulika/internal/agents/sessions"
+	"ulika/internal/chat/chatlog"
 	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
@@ -23,31 +26,66 @@ func (r Reply) request() (ledger.Event, wording.KeptData) {
 	if r.Reaction { // it asks for nothing, so an agent is only handed it
 		return ledger.NewSaid(r.Msg, words, r.Date), data
 	}
-	return ledger.NewRequest(r.Msg, words, r.Date, project), data
+	agent := r.agent()
+	data.Thanks = r.Attached == "" && agent.Question == "" && isThanks(words)
+	said := ledger.NewRequest(r.Msg, words, r.Date, project)
+	if data.Thanks {
+		said = ledger.NewThanks(r.Msg, words, r.Date, project)
+	}
+	said.Detail = cmp.Or(r.Quoted, agent.Question)
+	return said, data
+}
+
+// agent returns the agent's words that the message answers, or none.
+func (r Reply) agent() chatlog.AgentsWords {
+	const shortAnswer = 4 // words
+	if r.ToAgent == nil && r.AgentAsked != nil && r.Quoted == "" && len(strings.Fields(r.Text)) <= shortAnswer {
+		return *r.AgentAsked
+	}
+	return *cmp.Or(r.ToAgent, &chatlog.AgentsWords{})
+}
+
+// isThanks reports whether a message is only a word of thanks or assent.
+func isThanks(message string) bool {
+	const thanks = "thanks thank you thx ty ok okay k cool great nice good got it 👍 🙏 👌 ❤ " +
+		"спасибо спс благодарю ок окей хорошо отлично супер понял поняла понятно ясно"
+	words := strings.FieldsFunc(strings.ToLower(message), func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(",.!)", r) || isOrnament(r) && !strings.ContainsRune(thanks+"👎", r)
+	})
+	return len(words) > 0 && len(words) <= 3 &&
+		!slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(strings.Fields(thanks), word) })
 }
 
 // project returns the one project that the message names, itself or by an item, else that of
 // the message that it answers. With none or several it is "", and any agent may be meant.
 func (r Reply) project() string {
-	of := func(ids []string) (projects []string) {
-		for _, it := range r.matches(ids) {
-			projects = append(projects, it.Project())
-		}
-		return projects
+	meant := r.projectsIn(r.Text, ledger.FindIDs(r.Text))
+	if len(meant) == 0 && r.agent().Project != "" {
+		return r.agent().Project
 	}
-	meant := of(ledger.FindIDs(r.Text))
-	for _, name := range slices.Concat(r.Projects, r.State.Projects()) {
-		asWord, err := regexp.Compile(`(?i)(^|[^\pL\pN_/-])` + regexp.QuoteMeta(name) + `($|[^\pL\pN_/-])`)
-		if err == nil && asWord.MatchString(r.Text) {
-			meant = append(meant, name)
-		}
+	if earlier := r.State.Request(r.Follows); len(meant) == 0 && earlier != nil {
+		return earlier.Said.Project
 	}
 	if len(meant) == 0 {
-		meant = of(r.Replied)
+		meant = r.projectsIn(text.If(len(r.Replied) == 0, r.Quoted), r.Replied)
 	}
-	meant = slices.Compact(meant)
 	if len(meant) != 1 {
 		return ""
 	}
 	return meant[0]
+}
+
+// projectsIn returns the projects that some words name, and those of some items.
+func (r Reply) projectsIn(words string, ids []string) (projects []string) {
+	for _, it := range r.matches(ids) {
+		projects = append(projects, it.Project())
+	}
+	for _, name := range slices.Concat(r.Projects, r.State.Projects()) {
+		asWord, err := regexp.Compile(`(?i)(^|[^\pL\pN_/-])` + regexp.QuoteMeta(name) + `($|[^\pL\pN_/-])`)
+		if err == nil && asWord.MatchString(words) {
+			projects = append(projects, name)
+		}
+	}
+	slices.Sort(projects)
+	return slices.Compact(projects)
 }

@@ -6,6 +6,7 @@ import (
 
 	"ulika/internal/wording"
 	"ulika/ledger"
+	"ulika/ledger/proof"
 	"ulika/schedule"
 )
 
@@ -82,4 +83,15 @@ func (r Reply) endPromise(promise *ledger.Item) Outcome {
 	keep.Force = true
 	keep.Date = r.Date
 	return answer(r, wording.PromiseEnded, wording.Of(promise), promise.Event(keep))
+}
+
+// closeTask closes a task on the owner's word.
+func (r Reply) closeTask(task *ledger.Item) Outcome {
+	done := ledger.NewDone()
+	done.By = ledger.ByOwner
+	done.Msg = r.Msg
+	done.Force = true
+	done.Why = "the owner says that it is done"
+	done.Evidence = string(proof.OwnersWord)
+	return answer(r, wording.HandsDone, r.standing(task), append([]ledger.Event{task.Event(done)}, r.State.WithdrawDropRequests(task)...)...)
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"ulika/internal/agents/sessions"
 	"ulika/internal/wording"
@@ -17,7 +18,8 @@ const fillers = "please now all everything the agents agent work it on in and st
 
 // parseStop reads a message whose first sentence begins with "stop". An owner in a hurry does not keep to one word.
 func parseStop(text, bot string) (_ Command, isStop bool) {
-	sentences := regexp.MustCompile(`[.!]+(\s|$)|\n`).Split(strings.TrimSpace(text), 2)
+	text = strings.TrimLeftFunc(text, func(r rune) bool { return isOrnament(r) || unicode.IsSpace(r) })
+	sentences := regexp.MustCompile(`[.!]+(\s|$)|[\n…‼\p{So}]`).Split(text, 2)
 	words := strings.Fields(strings.ReplaceAll(sentences[0], ",", " "))
 	if len(words) > 1 && slices.Contains([]string{"please", "пожалуйста"}, strings.ToLower(words[0])) {
 		words = words[1:]

@@ -15,6 +15,9 @@ func (r Reply) candidates(word word) []*ledger.Item {
 	if r.ID != "" {
 		return r.State.Matches(r.ID)
 	}
+	if r.Verb == Diff || r.Verb == Done && len(r.Replied) == 1 {
+		return r.matches(r.Replied)
+	}
 	if word.fits == nil {
 		return nil
 	}
@@ -133,4 +136,32 @@ func (r Reply) button(verb Verb, it *ledger.Item) string {
 		return it.Label
 	}
 	return wording.Label(r.Write, string(verb), it, r.GroupBot)
+}
+
+// meansSomethingElse reports whether a word with no id answers something other than an ask of ulika's.
+// "2", in reply to an agent's "1) or 2)?", is for that agent.
+func (r Reply) meansSomethingElse(word word) bool {
+	switch {
+	case r.ID != "" || word.fits == nil:
+		return false
+	case r.ToAgent != nil:
+		return true
+	case r.Quoted == "" && len(r.Replied) == 0:
+		return r.AgentAsked != nil && r.Verb != Undo
+	case r.Verb == Done && len(r.Replied) == 1:
+		return false
+	}
+	aboutAsk := slices.ContainsFunc(r.matches(r.Replied), func(it *ledger.Item) bool { return it.Type == ledger.Ask })
+	return r.Verb != Undo && !aboutAsk
+}
+
+// keepAsAnswer hands such a word to the agent, and offers the asks that it could have been meant for.
+func (r Reply) keepAsAnswer() Outcome {
+	fitting := words()[r.Verb].fits(r, r.State.All(ledger.Ask))
+	if len(fitting) == 0 {
+		return r.keepForAgent()
+	}
+	out := r.keepWith(wording.NotDecided.Line(r.Write, wording.Of(fitting[0])))
+	out.Buttons = r.which(fitting).Buttons
+	return out
 }

@@ -11,6 +11,8 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptrace"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -26,6 +28,8 @@ const (
 	maxReply = 16 << 20
 	maxPages = 50 // of one Fetch, at 100 updates a page
 	longPoll = 50 * time.Second
+	// uploadTime lets the largest file through at about 4 Mbit/s.
+	uploadTime = 100 * time.Second
 )
 
 // A Client is the chat.Sender and the chat.Inbox of one bot.
@@ -54,7 +58,17 @@ func (c *Client) Send(ctx context.Context, message chat.Outgoing) (chat.Receipt,
 			return chat.Receipt{}, err
 		}
 	}
-	params := tgbotapi.Params{"text": message.Text.HTML(), "parse_mode": tgbotapi.ModeHTML, "disable_web_page_preview": "true"}
+	method, words := "sendMessage", "text"
+	var files []tgbotapi.RequestFile
+	if message.File != "" {
+		content, err := os.ReadFile(message.File)
+		if err != nil {
+			return chat.Receipt{}, &chat.Error{Class: chat.Refused, Text: err.Error()}
+		}
+		method, words = "sendDocument", "caption"
+		files = append(files, tgbotapi.RequestFile{Name: "document", Data: tgbotapi.FileBytes{Name: filepath.Base(message.File), Bytes: content}})
+	}
+	params := tgbotapi.Params{words: message.Text.HTML(), "parse_mode": tgbotapi.ModeHTML, "disable_web_page_preview": "true"}
 	params.AddNonZero64("chat_id", message.Chat)
 	params.AddNonZero64("message_thread_id", message.Thread)
 	if message.ReplyTo != 0 {
@@ -74,11 +88,11 @@ func (c *Client) Send(ctx context.Context, message chat.Outgoing) (chat.Receipt,
 		}
 	}
 	var sent tgbotapi.Message
-	_, err := c.call(ctx, "sendMessage", params, 0, &sent)
+	_, err := c.call(ctx, method, params, 0, &sent, files...)
 	if refused, ok := errors.AsType[*chat.Error](err); ok && strings.Contains(refused.Text, "can't parse entities") {
-		params["text"] = message.Text.Plain()
+		params[words] = message.Text.Plain()
 		delete(params, "parse_mode")
-		_, err = c.call(ctx, "sendMessage", params, 0, &sent)
+		_, err = c.call(ctx, method, params, 0, &sent, files...)
 	}
 	if err == nil && sent.MessageID == 0 {
 		err = &chat.Error{Text: "Telegram: the reply names no message", Fix: triesAgain}
@@ -180,8 +194,11 @@ func (c *Client) HasWebhook(ctx context.Context) (bool, error) {
 
 // call makes one request and returns the Date of its reply.
 func (c *Client) call(
-	ctx context.Context, method string, params tgbotapi.Params, wait time.Duration, result any,
+	ctx context.Context, method string, params tgbotapi.Params, wait time.Duration, result any, files ...tgbotapi.RequestFile,
 ) (time.Time, error) {
+	if len(files) > 0 {
+		wait = uploadTime
+	}
 	ctx, cancel := context.WithTimeout(ctx, chat.SendTime+wait)
 	defer cancel()
 	exchange := &exchange{client: &c.HTTP}
@@ -190,7 +207,13 @@ func (c *Client) call(
 	})
 	bot := &tgbotapi.BotAPI{Token: c.token, Client: exchange} // the constructors would call getMe
 	bot.SetAPIEndpoint(strings.ReplaceAll(c.apiURL, "%", "%%") + "/bot%s/%s")
-	reply, err := bot.MakeRequest(method, params)
+	request := bot.MakeRequest
+	if len(files) > 0 {
+		request = func(method string, params tgbotapi.Params) (*tgbotapi.APIResponse, error) {
+			return bot.UploadFiles(method, params, files)
+		}
+	}
+	reply, err := request(method, params)
 	if err == nil {
 		err = json.Unmarshal(reply.Result, result)
 	}

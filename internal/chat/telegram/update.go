@@ -20,8 +20,9 @@ type wireMessage struct {
 	EditDate      int64 `json:"edit_date"`
 	Chat          struct{ ID int64 }
 	From          chat.User
-	SenderChat    *struct{} `json:"sender_chat"`
-	Text, Caption string
+	SenderChat    *struct{}    `json:"sender_chat"`
+	Text, Caption string       // wordsOf reads them, and here a wrong type shows
+	Album         string       `json:"media_group_id"`
 	ForwardDate   int64        `json:"forward_date"`
 	ForwardOrigin *struct{}    `json:"forward_origin"`
 	MovedTo       int64        `json:"migrate_to_chat_id"`
@@ -62,7 +63,7 @@ func ParseUpdate(raw []byte) (chat.Message, error) {
 		return chat.Message{Chat: cmp.Or(wire.MovedFrom, wire.Chat.ID), MovedTo: cmp.Or(wire.MovedTo, wire.Chat.ID)}, nil
 	}
 	message := chat.Message{
-		Chat: wire.Chat.ID, ID: wire.ID, From: wire.From, Text: cmp.Or(wire.Text, wire.Caption),
+		Chat: wire.Chat.ID, ID: wire.ID, From: wire.From, Text: wordsOf(gjson.ParseBytes(body)), Album: wire.Album,
 		Date:   dateOf(max(wire.Date, wire.EditDate)),
 		Edited: update.Message == nil, Forward: wire.ForwardDate != 0 || wire.ForwardOrigin != nil, Garbled: err != nil,
 	}
@@ -70,7 +71,11 @@ func ParseUpdate(raw []byte) (chat.Message, error) {
 		message.From.IsBot = new(false)
 	}
 	if to := wire.ReplyTo; to != nil && to.TopicCreated == nil { // every message in a topic "replies" to its first
-		message.Reply = &chat.Reply{ID: to.ID, From: to.From, Text: cmp.Or(to.Text, to.Caption)}
+		message.Reply = &chat.Reply{ID: to.ID, From: to.From, Text: wordsOf(gjson.GetBytes(body, "reply_to_message"))}
+	}
+	if quote := wordsOf(gjson.GetBytes(body, "quote")); quote != "" { // which may be from another chat
+		message.Reply = cmp.Or(message.Reply, &chat.Reply{})
+		message.Reply.Quote = quote
 	}
 	var file gjson.Result
 	message.Attached, file = attachment(body)

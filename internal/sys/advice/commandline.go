@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,7 +9,9 @@ import (
 )
 
 // CommandLine is the Style of a shell: each command can be pasted into one.
-type CommandLine struct{}
+type CommandLine struct {
+	Program string // the path of ulika, for a shell that may not have it on its PATH
+}
 
 // Call returns a command in backticks.
 func (style CommandLine) Call(call Call) string {
@@ -16,7 +19,7 @@ func (style CommandLine) Call(call Call) string {
 	operandsLast := slices.ContainsFunc(call.Args, func(arg Arg) bool {
 		return arg.Operand && strings.HasPrefix(arg.Values[0], "-")
 	})
-	words := []string{"ulika", call.Verb}
+	words := []string{text.Shell(cmp.Or(style.Program, "ulika")), call.Verb}
 	var last []string
 	for _, arg := range call.Args {
 		if arg.Operand && operandsLast {

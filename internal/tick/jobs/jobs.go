@@ -60,6 +60,7 @@ type LastCard struct {
 	Kind    cards.Kind `json:"kind,omitzero"`
 	Project string     `json:"project,omitzero"`
 	Shown   []string   `json:"shown,omitzero"`
+	Counted []string   `json:"counted,omitzero"`
 	Hidden  bool       `json:"hidden,omitzero"`
 }
 

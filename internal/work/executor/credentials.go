@@ -54,8 +54,8 @@ Library/Cookies
 Library/Application Support/Google/Chrome
 Library/Application Support/Firefox`
 
-// credentials returns the stores in a home folder, and in the account's own if HOME names another.
-func credentials(home string) (paths []string) {
+// Credentials returns the stores in a home folder, and in the account's own if HOME names another.
+func Credentials(home string) (paths []string) {
 	homes := []string{home}
 	if account, err := user.Current(); err == nil && account.HomeDir != home {
 		homes = append(homes, account.HomeDir)

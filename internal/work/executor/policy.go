@@ -89,7 +89,7 @@ func (e Executor) unchangeable(gitFolder string) (rules []sandbox.Rule) {
 
 // hidden returns the rules for what no command in the sandbox can read.
 func (e Executor) hidden() (rules []sandbox.Rule) {
-	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(credentials(e.Home), e.Logins))))
+	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(Credentials(e.Home), e.Logins))))
 	if disk.Within(e.Root, e.Workspace) { // its data/ may hold the project's files too
 		for _, pattern := range e.Private {
 			matches, _ := filepath.Glob(filepath.Join(literalPattern(e.Workspace), pattern)) // the patterns are valid

@@ -54,7 +54,7 @@ func (p Projects) edit(key string, change func(*note)) {
 // Address puts an event that makes an item in the caller's project.
 func (c Caller) Address(e ledger.Event) ledger.Event {
 	e.Project = c.Project
-	e.Folder = text.If(c.Project != "" && e.Is(ledger.EvNew), c.Folder)
+	e.Folder = text.If(e.Is(ledger.EvNew), cmp.Or(text.If(c.Project != "", c.Folder), c.Plain))
 	return e
 }
 

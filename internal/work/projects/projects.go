@@ -45,6 +45,7 @@ type Caller struct {
 	Folder   string       // from the top of the Checkout
 	Plain    string       // its folder, if it calls the home from outside git
 	Path     string       // its PATH
+	Dir      string       // where it stands
 	// Session is the folder where its agent program has it work, if that is known. It has no right to other people's.
 	Session string
 }
@@ -109,7 +110,7 @@ func (p Projects) Ignored(dir string) bool {
 // Caller works out who calls from a folder. It starts no process and writes nothing, so a
 // repository that is new to ulika gets the name that Register would give it.
 func (p Projects) Caller(dir, agent, path string) Caller {
-	caller := Caller{Agent: text.Short(agent, 60), Path: path}
+	caller := Caller{Agent: text.Short(agent, 60), Path: path, Dir: dir}
 	checkout := git.Locate(dir)
 	own := git.Locate(p.Workspace)
 	switch {

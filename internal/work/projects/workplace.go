@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
 	"ulika/internal/sys/text"
 	"ulika/ledger"
@@ -58,4 +59,25 @@ func (p Projects) Workplace(ctx context.Context, project string, task *ledger.It
 func (p Projects) Present(ctx context.Context) []string {
 	known := p.registry()
 	return slices.DeleteFunc(p.Names(), func(name string) bool { return !p.inPlace(ctx, known[name]) })
+}
+
+// OwnFolder returns the checkout or the plain folder that a caller works in, and why it has no right there, if it has none.
+func (c Caller) OwnFolder() (folder, foreign string) {
+	folder = git.Locate(c.Dir).Root
+	if folder == "" && c.Session != "" && disk.Within(c.Session, c.Dir) {
+		folder = c.Session
+	}
+	place := Place{}
+	place.Runner.Root = disk.Real(cmp.Or(folder, c.Dir))
+	place.Runner.Project = place.Runner.Root
+	return place.Runner.Root, c.Foreign(place)
+}
+
+// IsElsewhere reports whether a task was made in a plain folder, and the caller works in a repository or in another folder.
+func (c Caller) IsElsewhere(task *ledger.Item) bool {
+	folder := task.PlainFolder()
+	if folder == "" || c.Plain == "" {
+		return folder != "" && c.Checkout.Exists()
+	}
+	return !disk.Within(folder, c.Plain) && !disk.Within(c.Plain, folder)
 }

@@ -16,6 +16,7 @@ func WithoutSecrets(vault secret.Vault) func(*ledger.Event) error {
 		e.Proofs = slices.Clone(e.Proofs)
 		e.Tags = slices.Clone(e.Tags)
 		e.Names = slices.Clone(e.Names)
+		e.Changed = slices.Clone(e.Changed)
 		commands := []*string{&e.CostCmd, &e.RunA, &e.RunB, &e.RunUndo}
 		texts := []*string{
 			&e.Title, &e.Check, &e.Expect, &e.Who, &e.Anchor, &e.What, &e.Bleed, &e.A, &e.B, &e.Undo, &e.Cost,
@@ -28,7 +29,7 @@ func WithoutSecrets(vault secret.Vault) func(*ledger.Event) error {
 				commands = append(commands, written)
 			}
 		}
-		texts = slices.Concat(texts, pointers(e.Tags), pointers(e.Names))
+		texts = slices.Concat(texts, pointers(e.Tags), pointers(e.Names), pointers(e.Changed))
 
 		// A secret that is recognised in one field, as after password=, is also blanked where it stands alone in another.
 		secrets := vault.Secrets
@@ -62,13 +63,13 @@ func (s Store) KeepProofs(proofs []string) (stored []string, err error) {
 	return stored, nil
 }
 
-// isQuote reports whether a proof names a message, and so is never run.
+// isQuote reports whether a proof names a message or a file, and so is never run.
 func isQuote(written string) bool {
 	if written == "" {
 		return false
 	}
 	p, err := proof.Parse(written)
-	return err == nil && (p.Form == proof.Human || p.Form == proof.Message)
+	return err == nil && (p.IsMessage() || p.Form == proof.File)
 }
 
 func pointers(texts []string) (each []*string) {

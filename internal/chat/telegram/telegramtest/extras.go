@@ -2,7 +2,9 @@ package telegramtest
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"regexp"
 	"slices"
@@ -90,4 +92,24 @@ func (s *Server) setCommands(r *http.Request) (any, *refusal) {
 	}
 	s.menu = menu
 	return true, nil
+}
+
+func readDocument(r *http.Request, m *Message) error {
+	file, header, err := r.FormFile("document")
+	if err != nil {
+		return errors.New("there is no document in the request")
+	}
+	defer file.Close()
+	content, err := io.ReadAll(file)
+	m.Text, m.Markup = r.FormValue("caption"), r.FormValue("caption")
+	m.FileName, m.File = header.Filename, string(content)
+	switch {
+	case len(content) == 0:
+		return errors.New("file must be non-empty")
+	case len(content) > 50<<20:
+		return errors.New("file is too big")
+	case utf8.RuneCountInString(m.Text) > 1024:
+		return errors.New("message caption is too long")
+	}
+	return err
 }

@@ -34,7 +34,8 @@ type Message struct {
 	Text, Markup     string // as shown, and as sent
 	Buttons          []string
 	ReplyTo          int64
-	Reaction         bool // it is no message, but the emoji in Text set on ReplyTo
+	FileName, File   string // of a document, whose caption is the Text
+	Reaction         bool   // it is no message, but the emoji in Text set on ReplyTo
 }
 
 type update struct {
@@ -197,7 +198,7 @@ func (s *Server) call(method string, r *http.Request) (any, *refusal) {
 			return nil, &refusal{Code: 400, Text: "Bad Request: " + err.Error()}
 		}
 		return true, nil
-	case "sendMessage":
+	case "sendMessage", "sendDocument":
 		message, err := s.read(r)
 		if err != nil {
 			return nil, &refusal{Code: 400, Text: "Bad Request: " + err.Error()}
@@ -211,6 +212,11 @@ func (s *Server) call(method string, r *http.Request) (any, *refusal) {
 func (s *Server) read(r *http.Request) (m Message, err error) {
 	s.lastMessage++
 	m = Message{ID: s.lastMessage, At: s.now, Text: r.FormValue("text"), Markup: r.FormValue("text")}
+	if strings.HasSuffix(r.URL.Path, "/sendDocument") {
+		if err := readDocument(r, &m); err != nil {
+			return m, err
+		}
+	}
 	m.Thread, _ = strconv.ParseInt(r.FormValue("message_thread_id"), 10, 64)
 	if m.Chat, err = strconv.ParseInt(r.FormValue("chat_id"), 10, 64); err != nil {
 		return m, errors.New("chat not found")
@@ -243,7 +249,8 @@ func (s *Server) read(r *http.Request) (m Message, err error) {
 
 // Visible returns the text that Telegram shows for HTML, or its refusal.
 func Visible(markup string) (string, error) {
-	plain := regexp.MustCompile(`<b>([^<>]*)</b>|<a href="https?://[^"<>]*">([^<>]*)</a>`).ReplaceAllString(markup, "$1$2")
+	plain := regexp.MustCompile(`<b>([^<>]*)</b>|<a href="https?://[^"<>]*">([^<>]*)</a>|<pre>([^<>]*)</pre>`).
+		ReplaceAllString(markup, "$1$2$3")
 	if at := strings.Index(plain, "<"); at >= 0 {
 		return "", fmt.Errorf("can't parse entities: unsupported start tag at byte offset %d", at)
 	}

@@ -1,0 +1,34 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"ulika/internal/agents/facts"
+	"ulika/internal/agents/sessions"
+)
+
+// searched is how much of the end of an agent's last words is looked at.
+const searched = 16 << 10
+
+// endTurn notes what an agent's turn has left that the owner would not otherwise see: commits, a question, a pull request.
+func (c *call) endTurn(ctx context.Context, lastWords string) error {
+	lastWords = c.app.Runner.Secrets.Blank(strings.ToValidUTF8(lastWords[max(0, len(lastWords)-searched):], ""))
+	var commits map[string]time.Time
+	if root := c.app.Caller.Checkout.Root; root != "" && !c.session.Turn.IsZero() {
+		commits = c.app.Projects().Git(root).Committed(ctx, c.session.Turn, c.Now)
+	}
+	err := c.app.Sessions().Update(ctx, c.event.Session, func(s *sessions.Session) {
+		s.Turn = time.Time{}
+		s.NoteCommits(commits)
+		if c.fact.Kind == facts.Stopped {
+			s.Question = facts.Redacted(c.app.Runner.Secrets, sessions.QuestionIn(lastWords))
+		}
+	})
+	if link := sessions.PullRequestIn(lastWords); link != "" {
+		err = errors.Join(err, c.app.Agent().NoteLink(ctx, link, c.session.Began))
+	}
+	return err
+}
