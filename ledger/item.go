@@ -136,7 +136,7 @@ func (it *Item) live() bool {
 	if it.Open() || it.NextStep() != nil || it.AwaitsMerge() {
 		return true
 	}
-	return slices.ContainsFunc(it.news(time.Time{}), func(n News) bool { return n.neverExpires && !n.Told })
+	return slices.ContainsFunc(it.news(time.Time{}, nil), func(n News) bool { return n.neverExpires && !n.Told })
 }
 
 // first returns the first element that matches, or the zero value.

@@ -10,6 +10,7 @@ import (
 	"ulika/internal/agents"
 	"ulika/internal/agents/hook"
 	"ulika/internal/agents/program"
+	"ulika/internal/agents/reader"
 	"ulika/internal/config"
 	"ulika/internal/mcp"
 	"ulika/internal/sys/advice"
@@ -61,7 +62,7 @@ func (c *cli) hook() *cobra.Command {
 			c.started = true
 			c.stdoutTaken = true
 			caller, err := agents.Parse(name)
-			if err != nil {
+			if err != nil || c.env(reader.Variable) != "" {
 				return err
 			}
 			event, err := program.ReadEvent(c.stdin)

@@ -19,21 +19,22 @@ func (c *cli) dailyVerbs() group {
 		verb(c, work.Agent.Open, "open", "Start a session: what is wrong, what is new, what is next", "ulika open"),
 		verb(c, work.Agent.Next, "next", "Say what to do next, and why", "ulika next --n 3"),
 		verb(c, work.Agent.New, "new TITLE --src S --check TEXT", "Record a task, and what done will mean",
-			`ulika new "Fix the discount" --src self --check "the tests pass" --verify "go test ./..."`,
+			`ulika new "Fix the discount" --take --src self --check "the tests pass" --verify "go test ./..."`,
 			`ulika new "Fix the pay button" --src owner --anchor msg:1001/7 `+
 				`--check 'health gives pay=ok' --verify url:https://shop.example/health`),
 		c.completeIDs("M", verb(c, work.Agent.Take, "take ID", "Claim a task, and start work on it", "ulika take M-0142")),
 		c.completeIDs("M", verb(c, work.Agent.Done, "done ID --proof P", "Close a task with a proof that ulika runs",
 			"ulika done M-0142 --proof verify",
 			"ulika done M-0143 --proof git:4f2a9c1 --proof url:https://shop.example/health",
-			"ulika done M-0144 --proof msg:555/19")),
+			"ulika done M-0144 --proof msg:555/19",
+			"ulika done M-0145 --proof file:report.pdf")),
 		verb(c, work.Agent.Ask, "ask TITLE --a TEXT --b TEXT --default a --undo TEXT --deadline 48h",
 			"Ask the owner, with a default that can be undone",
 			`ulika ask "Write to the warm leads?" --a "send the short text" --b "wait for prices" `+
 				`--default a --undo "recall it" --deadline 48h`,
 			`ulika ask "Pay for the year?" --a pay --b cancel --irreversible --cost "the price rises on Friday"`,
 			`ulika ask "Card for the billing account" --need hands --cost-cmd ./lost-orders`),
-		verb(c, work.Agent.Promise, "promise --to CHAT --what TEXT --due T", "Record a promise, before the message that makes it",
+		verb(c, work.Agent.Promise, "promise --to WHOM --what TEXT --due T", "Record a promise, before the message that makes it",
 			`ulika promise --to 555 --who "the bakery" --what "price list" --due "tomorrow 9:00"`),
 	}}
 }
@@ -56,7 +57,7 @@ func (c *cli) otherVerbs() group {
 				`ulika reply msg:-100123/9 "A group's number needs msg: before its minus."`),
 			c.completeIDs("P", verb(c, work.Agent.Keep, "keep ID --msg CHAT/ID",
 				"End a promise with the message that delivered it",
-				"ulika keep P-0007 --msg 555/19")),
+				"ulika keep P-0007 --msg 555/19", `ulika keep P-0008 --why "sent by email"`)),
 		},
 		rare: []*cobra.Command{
 			c.completeIDs("A", verb(c, work.Agent.Decide, "decide ID --choice a|b --text QUOTE",

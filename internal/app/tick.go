@@ -49,6 +49,7 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 		Agents:      tick.Agents{Alerts: alerts, Sessions: a.Sessions(), Secrets: a.Runner.Secrets, Permits: a.Permits()},
 		Waking:      tick.Waking{Alerts: alerts, Waker: a.Waker(), Store: a.Store, Chatlog: a.Chatlog, Bot: groupBot},
 		Permissions: tick.Permissions{Alerts: alerts, Permits: a.Permits(), Bot: groupBot},
+		Reading:     tick.Reading{Reader: a.secondReader(), Store: a.Store, Meter: a.Tokens()},
 		Files:       tick.Files{Alerts: alerts, Store: a.Store, Kept: a.kept()},
 		Tokens:      tick.Tokens{Alerts: alerts, Meter: a.Tokens(), Budget: w.DailyTokens},
 		Reports:     tick.Reports{Alerts: alerts, Workspace: w, Memory: memory, Runner: a.Runner, Stats: a.Stats()},

@@ -1,6 +1,9 @@
 package app
 
-import "ulika/internal/agents/wake"
+import (
+	"ulika/internal/agents/reader"
+	"ulika/internal/agents/wake"
+)
 
 func (a *App) runs() wake.Store { return wake.Store{Dir: a.Local("woken"), Disk: a.Disk} }
 
@@ -16,5 +19,12 @@ func (a *App) Waker() wake.Waker {
 	return wake.Waker{
 		Store: a.runs(), Launch: launch, Workspace: a.Workspace, Projects: a.Projects(), Sessions: a.Sessions(),
 		Tokens: a.Tokens(), Secrets: a.Runner.Secrets, Ours: a.trials().Ours,
+	}
+}
+
+func (a *App) secondReader() reader.Reader {
+	waker := a.Waker()
+	return reader.Reader{
+		Runs: wake.Store{Dir: a.Local("reading"), Disk: a.Disk}, Launch: waker.Launch, Workspace: a.Workspace, Kept: a.kept(), Find: waker.Find,
 	}
 }

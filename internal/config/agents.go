@@ -29,6 +29,23 @@ func readAgents(t *table) Agents {
 	return a
 }
 
+// Reader names the second reader of closures. The zero one is none.
+type Reader struct {
+	Program string
+	Command []string // in place of a program
+}
+
+// IsSet reports whether the owner has named one.
+func (r Reader) IsSet() bool { return r.Program != "" || len(r.Command) > 0 }
+
+func readReader(t *table) Reader {
+	r := Reader{Program: t.program("program"), Command: t.list("command")}
+	if r.Program != "" && len(r.Command) > 0 {
+		t.fail("command", "and program both say what reads; keep one")
+	}
+	return r
+}
+
 // program reads the name of an agent program, or "".
 func (t *table) program(key string) string {
 	name := t.text(key, "")

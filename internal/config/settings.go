@@ -50,6 +50,7 @@ type Settings struct {
 	Finish      bool
 	DailyTokens int // 0 for no budget
 	Agents      Agents
+	Reader      Reader
 	// Branch is the one on which ulika commits, in a repository that has others.
 	Branch string
 
@@ -113,6 +114,7 @@ func Parse(source []byte, env func(string) string) (Settings, error) {
 	s.Limits = ledger.Limits{InHand: work.count("in_hand", ledger.MaxInWork), BuildsPerDay: work.count("builds_per_day", 1)}
 	agents := top.section("agents")
 	s.Agents = readAgents(agents)
+	s.Reader = readReader(top.section("reader"))
 	s.Finish = agents.flag("finish", false)
 	s.DailyTokens = int(agents.number("daily_tokens", 0))
 	if s.DailyTokens < 0 {

@@ -28,7 +28,8 @@ type signature struct {
 func signatureOf[In any](name string) signature {
 	schema, _ := jsonschema.For[In](nil) // an input is plain data
 	schema.Properties = disk.OrEmpty(schema.Properties)
-	schema.Properties["dir"] = &jsonschema.Schema{Type: "string"}
+	schema.Properties["dir"] = &jsonschema.Schema{Type: "string", Description: "cwd"}
+	schema.AdditionalProperties = nil // conform refuses them, in better words
 	s := signature{name: name, schema: schema, flags: map[string]string{}}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[In]()) {
 		argument, _, _ := strings.Cut(field.Tag.Get("json"), ",")

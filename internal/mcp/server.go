@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
@@ -130,7 +131,9 @@ func addTool[In, Result, Out any](s *server, spec toolSpec, do work.Verb[In, Res
 		said := advice.Word(result, s.tools)
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: said}}}, output(result, said), nil
 	}
-	sdk.AddTool(s.Server, &sdk.Tool{Name: spec.name, Description: spec.description, InputSchema: signature.schema}, handle)
+	gives, _ := jsonschema.For[Out](nil) // an output is plain data
+	gives.AdditionalProperties = nil     // an agent would carry those words in every turn
+	sdk.AddTool(s.Server, &sdk.Tool{Name: spec.name, Description: spec.description, InputSchema: signature.schema, OutputSchema: gives}, handle)
 }
 
 // enter opens the workspace for an agent that works in dir.

@@ -81,7 +81,7 @@ func Doctor(ctx context.Context, a *app.App, timer Timer) (Diagnosis, error) {
 		{"settings", d.settings}, {"templates", d.templates}, {"ledger", d.ledger},
 		{"telegram", d.telegram}, {"timer", d.ticking},
 		{"jobs", d.jobs}, {"alerts", d.alerts}, {"git", d.git}, {"disk", d.space}, {"agents", d.agents},
-		{"sandbox", d.sandbox}, {"wake", d.waking},
+		{"sandbox", d.sandbox}, {"wake", d.waking}, {"reader", d.reader},
 	}
 	// A user who has not set these up is not told of them.
 	if a.Feed || disk.Exists(a.Path(a.Hear.OurBots)) {

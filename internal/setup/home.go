@@ -48,7 +48,8 @@ func (r HomeResult) String() string {
 type homeSetup struct {
 	HomeInput
 	HomeResult
-	app *app.App
+	app  *app.App
+	made bool // the home is new
 }
 
 // Home is the whole first run, and can be repeated. Only a home that cannot be made
@@ -67,6 +68,9 @@ func Home(ctx context.Context, env func(string) string, open func(dir string) *a
 			"run `go install ./cmd/ulika`, then `ulika setup`.")
 	} else {
 		s.plugIn() // before the pairing, which the user may break off
+	}
+	if err := s.offerReader(); err != nil {
+		s.leave("Set the reader: %v.", err)
 	}
 	if err := s.app.Executor().Unavailable(ctx); err != nil {
 		s.leave("Agents' commands cannot run yet: %v.", err)
@@ -127,6 +131,7 @@ func (s *homeSetup) makeFolder(env func(string) string, open func(dir string) *a
 		err = errors.Join(err, setLanguage(a.Workspace, language))
 	}
 	s.app = open(s.Home)
+	s.made = made
 	opening := "The home is"
 	if made {
 		opening = "Made the home,"

@@ -230,7 +230,7 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 	in := cards.Input{
 		State: state, Now: now, Words: c.Words(), Proofs: c.Store.Proofs, Quiet: w.Quiet, RedTags: w.RedTags,
 		Bot: c.Receiver.KnownBot(), Shared: w.Shared(), Group: w.Group(), NoCards: len(w.SureCards()) == 0,
-		Costs: map[string]string{},
+		Reader: w.Reader.IsSet(), Costs: map[string]string{},
 	}
 	for _, record := range c.Box.Standing() {
 		in.Alerts = append(in.Alerts, cards.Alert{Key: record.Key, What: record.What, Since: record.Since})

@@ -100,7 +100,7 @@ func (d Defaults) rule(state *ledger.State, ask *ledger.Item, heard Hearing, out
 	return rule(ask, d.Store.Now(), circumstances{
 		Hearing: heard, outage: outage, away: state.Absent(), stopped: state.Stopped(ask.Project()),
 		quiet: d.Workspace.Quiet, unsureUntil: d.Memory.Unsure, brokenSettings: d.Workspace.Broken != nil,
-		doubtful: state.Doubtful(ask), spoken: d.Chatlog.Claimed(spokenClaim(ask.Key())), unapplied: d.Chatlog.Unread(reader),
+		doubtful: state.Doubtful(ask), spoken: d.Chatlog.Claimed(spokenClaim(ask.Key())), unapplied: d.Chatlog.Unread(cursor),
 	})
 }
 

@@ -15,8 +15,8 @@ import (
 	"ulika/throttle"
 )
 
-// reader is the tick's cursor in the journal.
-const reader = "tick"
+// cursor names the tick's place in the journal.
+const cursor = "tick"
 
 // Hearing is what the replies step learnt of how far the owner has been heard.
 type Hearing struct {

@@ -38,7 +38,7 @@ type Replies struct {
 
 // unapplied returns the owner's messages that the tick has not acted on.
 func (r Replies) unapplied() (requests []request, err error) {
-	err = r.Receiver.Peek(reader, func(message chat.Message) {
+	err = r.Receiver.Peek(cursor, func(message chat.Message) {
 		requests = append(requests, r.understood([]chat.Message{message})...)
 	})
 	return requests, err
@@ -58,7 +58,7 @@ func (r Replies) applyAll(ctx context.Context, heard *Hearing) error {
 	var errs []error
 	r.Files.until = time.Now().Add(downloadTime)
 	var wholes chatlog.Wholes
-	failed := r.Receiver.Read(ctx, reader, func(message chat.Message) (bool, error) {
+	failed := r.Receiver.Read(ctx, cursor, func(message chat.Message) (bool, error) {
 		if wholes == nil {
 			wholes = r.Receiver.Wholes(message.Date)
 		}

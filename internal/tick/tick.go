@@ -45,6 +45,7 @@ type Tick struct {
 	Permissions Permissions
 	Tokens      Tokens
 	Cards       Cards
+	Reading     Reading
 	Files       Files
 	Reports     Reports
 	Chores      Chores
@@ -61,6 +62,7 @@ func (t Tick) play(ctx context.Context, r *round, lastTick time.Time, heard Hear
 	// Commands get several turns, since an undo may free the other branch.
 	r.step(ctx, "commands", t.Cards.echo, t.Commands.run, t.Commands.run, t.Commands.run, t.Commands.run)
 	r.step(ctx, "reverification", t.Chores.reverify, t.Chores.watchMerges)
+	r.step(ctx, "reader", t.Reading.collect, t.Reading.start)
 	r.step(ctx, "watches", t.Watches.plans(lastTick)...)
 	r.step(ctx, "alerts", t.Alerts.send)
 	r.step(ctx, "housekeeping", t.Chores.upkeep)
@@ -195,7 +197,7 @@ func (r Replies) written(ctx context.Context) bool {
 			return false
 		case <-pace.C:
 		}
-		if r.Receiver.Unread(reader) {
+		if r.Receiver.Unread(cursor) {
 			return true
 		} else if r.Workspace.Feed {
 			continue

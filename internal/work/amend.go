@@ -11,12 +11,12 @@ import (
 
 // AmendInput changes a task's check, or a due.
 type AmendInput struct {
-	ID     string `json:"id" arg:"first"`
-	Why    string `json:"why" help:"the reason"`
-	Check  string `json:"check,omitempty" help:"the new check"`
-	Verify string `json:"verify,omitempty" help:"the new verify"`
-	Expect string `json:"expect,omitempty" help:"the new expect"`
-	Due    string `json:"due,omitempty" help:"the new {time}"`
+	ID     string `json:"id" jsonschema:"M-1, P-1" arg:"first"`
+	Why    string `json:"why" jsonschema:"reason" help:"the reason"`
+	Check  string `json:"check,omitempty" jsonschema:"new" help:"the new check"`
+	Verify string `json:"verify,omitempty" jsonschema:"new" help:"the new verify"`
+	Expect string `json:"expect,omitempty" jsonschema:"new" help:"the new expect"`
+	Due    string `json:"due,omitempty" jsonschema:"new" help:"the new {time}"`
 }
 
 // Amend is the only way to change what done means, and it leaves a mark.

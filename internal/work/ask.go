@@ -26,23 +26,23 @@ type Asks struct {
 
 // AskInput is a question for the owner, or a need for the owner's access or hands.
 type AskInput struct {
-	Title        string   `json:"title" arg:"rest" help:"the question, if not given as an argument"`
-	A            string   `json:"a,omitempty" help:"the first branch"`
-	B            string   `json:"b,omitempty" help:"the second branch"`
+	Title        string   `json:"title" jsonschema:"the question" arg:"rest" help:"the question, if not given as an argument"`
+	A            string   `json:"a,omitempty" jsonschema:"an option" help:"the first branch"`
+	B            string   `json:"b,omitempty" jsonschema:"the other" help:"the second branch"`
 	Default      string   `json:"default,omitempty" jsonschema:"a|b" help:"a or b: the cheapest branch that can be undone"`
-	Undo         string   `json:"undo,omitempty" help:"how the default is undone"`
-	Deadline     string   `json:"deadline,omitempty" help:"the {time} allowed, counted from delivery"`
-	Need         string   `json:"need,omitempty" jsonschema:"access|hands" default:"decision" help:"decision, access or hands"`
-	Irreversible bool     `json:"irreversible,omitempty" help:"money, publishing or legal: no default, and it waits"`
-	Cost         string   `json:"cost,omitempty" help:"what waiting costs, by your estimate"`
-	CostCmd      string   `json:"cost_cmd,omitempty" help:"a {command} whose first line says what waiting has cost"`
-	RunA         string   `json:"run_a,omitempty" help:"a {command} that the tick runs for a (default: a task for you)"`
-	RunB         string   `json:"run_b,omitempty" help:"likewise for b"`
-	RunUndo      string   `json:"run_undo,omitempty" help:"likewise for an undo"`
-	Task         string   `json:"task,omitempty" help:"the task that waits on the answer, so that it is sent at once"`
+	Undo         string   `json:"undo,omitempty" jsonschema:"how to undo it" help:"how the default is undone"`
+	Deadline     string   `json:"deadline,omitempty" jsonschema:"48h" help:"the {time} allowed, counted from delivery"`
+	Need         string   `json:"need,omitempty" jsonschema:"access|hands: no options" default:"decision" help:"decision, access or hands"`
+	Irreversible bool     `json:"irreversible,omitempty" jsonschema:"money, publishing, legal" help:"money, publishing or legal: no default, and it waits"`
+	Cost         string   `json:"cost,omitempty" jsonschema:"of waiting" help:"what waiting costs, by your estimate"`
+	CostCmd      string   `json:"cost_cmd,omitempty" jsonschema:"prints the cost" help:"a {command} whose first line says what waiting has cost"`
+	RunA         string   `json:"run_a,omitempty" jsonschema:"command for a" help:"a {command} that the tick runs for a (default: a task for you)"`
+	RunB         string   `json:"run_b,omitempty" jsonschema:"for b" help:"likewise for b"`
+	RunUndo      string   `json:"run_undo,omitempty" jsonschema:"for undo" help:"likewise for an undo"`
+	Task         string   `json:"task,omitempty" jsonschema:"that waits" help:"the task that waits on the answer, so that it is sent at once"`
 	File         []string `json:"file,omitempty" jsonschema:"paths to show" help:"a {path} in your checkout that goes with it, such as the draft; may be repeated"`
-	Now          bool     `json:"now,omitempty" help:"send it at the next tick outside quiet hours, not with a card"`
-	Tags         []string `json:"tags,omitempty" flag:"tag" help:"a {tag}; may be repeated"`
+	Now          bool     `json:"now,omitempty" jsonschema:"skip the card" help:"send it at the next tick outside quiet hours, not with a card"`
+	Tags         []string `json:"tags,omitempty" jsonschema:"labels" flag:"tag" help:"a {tag}; may be repeated"`
 }
 
 // tooManyQuestions is the refusal of a question beyond ledger.MaxQuestions.

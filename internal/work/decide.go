@@ -10,7 +10,7 @@ import (
 
 // DecideInput is an answer that the owner gave in a sentence or by voice.
 type DecideInput struct {
-	ID     string `json:"id" arg:"first"`
+	ID     string `json:"id" jsonschema:"A-1" arg:"first"`
 	Choice string `json:"choice" jsonschema:"a|b" help:"a or b"`
 	Text   string `json:"text" jsonschema:"the owner's words" help:"the owner's own words"`
 }

@@ -20,15 +20,15 @@ import (
 
 // DoneInput closes a task.
 type DoneInput struct {
-	ID      string   `json:"id" arg:"first"`
+	ID      string   `json:"id" jsonschema:"M-1" arg:"first"`
 	Proof   []string `json:"proof,omitempty" jsonschema:"verify, a command, url:U, file:PATH, msg:CHAT/ID, git:SHA or human:CHAT/ID QUOTE" help:"verify, a command, url:ADDRESS, file:PATH, msg:<chat>/<id>, git:SHA or 'human:<chat>/<id> QUOTE'; may be repeated"`
 	Link    string   `json:"link,omitempty" jsonschema:"its pull request" help:"the {address} of its pull request, which the card links"`
 	File    []string `json:"file,omitempty" jsonschema:"paths to send" help:"a {path} in your checkout to send the owner; may be repeated"`
-	Force   bool     `json:"force,omitempty" help:"close on word, which the record says for ever"`
-	Why     string   `json:"why,omitempty" help:"why there is no proof"`
-	Tokens  int      `json:"tokens,omitempty" help:"tokens spent (default: counted)"`
-	Minutes int      `json:"minutes,omitempty" help:"minutes spent (default: since take)"`
-	Timeout string   `json:"timeout,omitempty" help:"how long each proof may take (default: the task's, else [proof] timeout)"`
+	Force   bool     `json:"force,omitempty" jsonschema:"on word" help:"close on word, which the record says for ever"`
+	Why     string   `json:"why,omitempty" jsonschema:"for force" help:"why there is no proof"`
+	Tokens  int      `json:"tokens,omitempty" jsonschema:"spent" help:"tokens spent (default: counted)"`
+	Minutes int      `json:"minutes,omitempty" jsonschema:"spent" help:"minutes spent (default: since take)"`
+	Timeout string   `json:"timeout,omitempty" jsonschema:"10m" help:"how long each proof may take (default: the task's, else [proof] timeout)"`
 }
 
 // Done runs a task's own verify and then the given proofs, and closes the task

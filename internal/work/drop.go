@@ -11,8 +11,8 @@ import (
 
 // DropInput ends something without a result.
 type DropInput struct {
-	ID  string `json:"id" arg:"first"`
-	Why string `json:"why" help:"the reason; for an owner's or a client's task, the owner is asked"`
+	ID  string `json:"id" jsonschema:"M-1, A-1" arg:"first"`
+	Why string `json:"why" jsonschema:"reason" help:"the reason; for an owner's or a client's task, the owner is asked"`
 }
 
 // Drop drops a task or withdraws an ask. An owner's or a client's task is not

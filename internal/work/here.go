@@ -22,7 +22,7 @@ type Here struct {
 
 // ProjectInput is part of the input of a verb that covers the caller's project unless it is told otherwise.
 type ProjectInput struct {
-	Project string `json:"project,omitempty" help:"a project's {name}, or all (default: this one)"`
+	Project string `json:"project,omitempty" jsonschema:"name|all" help:"a project's {name}, or all (default: this one)"`
 }
 
 // view returns a state as it looks from a project: the one that is named, else the caller's.

@@ -44,23 +44,23 @@ type Tasks struct {
 
 // NewInput is a task to record.
 type NewInput struct {
-	Title   string   `json:"title" arg:"rest" help:"the title, if not given as an argument"`
+	Title   string   `json:"title" jsonschema:"what to do" arg:"rest" help:"the title, if not given as an argument"`
 	Src     string   `json:"src" jsonschema:"owner|client|director|group|self" help:"whose it is: owner, client, director, group or self"`
-	Check   string   `json:"check" jsonschema:"what done means, with a \"quote\" or name=value that the proof prints" help:"what done means; its \"quoted text\" or name=value is what a proof must show"`
-	Verify  string   `json:"verify,omitempty" jsonschema:"command or url:ADDRESS" help:"a command or url: that ulika runs at done, and again later"`
-	Expect  string   `json:"expect,omitempty" help:"what a proof must show, if not in the check; exit:0 for the exit code alone"`
-	Take    bool     `json:"take,omitempty" jsonschema:"start on it now" help:"also claim it, and start work"`
-	Kind    string   `json:"kind,omitempty" jsonschema:"move (up to 2h)|build" default:"move" help:"move (up to two hours) or build (days)"`
-	Due     string   `json:"due,omitempty" help:"a {time}: 18:00, 03.08 18:00, tomorrow 9:00, fri, 2h"`
-	Anchor  string   `json:"anchor,omitempty" jsonschema:"msg:CHAT/ID, needed for owner" help:"the owner's own words: msg:<chat>/<id> or voice:<file>#<n>"`
+	Check   string   `json:"check" jsonschema:"what done means" help:"what done means; its \"quoted text\" or name=value is what a proof must show"`
+	Verify  string   `json:"verify,omitempty" jsonschema:"the test command, or url:U" help:"a command or url: that ulika runs at done, and again later"`
+	Expect  string   `json:"expect,omitempty" jsonschema:"text the proof prints" help:"what a proof must show, if not in the check; exit:0 for the exit code alone"`
+	Take    bool     `json:"take,omitempty" jsonschema:"start now" help:"also claim it, and start work"`
+	Kind    string   `json:"kind,omitempty" jsonschema:"move (hours)|build (days)" default:"move" help:"move (up to two hours) or build (days)"`
+	Due     string   `json:"due,omitempty" jsonschema:"18:00, fri, 2h" help:"a {time}: 18:00, 03.08 18:00, tomorrow 9:00, fri, 2h"`
+	Anchor  string   `json:"anchor,omitempty" jsonschema:"the owner's msg:CHAT/ID" help:"the owner's own words: msg:<chat>/<id> or voice:<file>#<n>"`
 	Said    string   `json:"said,omitempty" jsonschema:"or what the owner typed" help:"what the owner typed to you, word for word, in place of an anchor"`
-	Timeout string   `json:"timeout,omitempty" help:"how long its proofs may take, such as 10m (default: [proof] timeout)"`
-	Who     string   `json:"who,omitempty" help:"who waits for it"`
-	Chat    string   `json:"chat,omitempty" help:"the chat where it must be delivered"`
-	Bleed   string   `json:"bleed,omitempty" jsonschema:"measured loss: 60/day" help:"a measured loss, such as 60/day"`
-	Paid    bool     `json:"paid,omitempty" help:"money was taken for it"`
-	Once    bool     `json:"once,omitempty" help:"its proof is true only at closing, so it is never re-verified"`
-	Tags    []string `json:"tags,omitempty" flag:"tag" help:"a {tag}; may be repeated"`
+	Timeout string   `json:"timeout,omitempty" jsonschema:"of the proof: 10m" help:"how long its proofs may take, such as 10m (default: [proof] timeout)"`
+	Who     string   `json:"who,omitempty" jsonschema:"who waits" help:"who waits for it"`
+	Chat    string   `json:"chat,omitempty" jsonschema:"where to deliver" help:"the chat where it must be delivered"`
+	Bleed   string   `json:"bleed,omitempty" jsonschema:"loss: 60/day" help:"a measured loss, such as 60/day"`
+	Paid    bool     `json:"paid,omitempty" jsonschema:"paid for" help:"money was taken for it"`
+	Once    bool     `json:"once,omitempty" jsonschema:"never re-run" help:"its proof is true only at closing, so it is never re-verified"`
+	Tags    []string `json:"tags,omitempty" jsonschema:"labels" flag:"tag" help:"a {tag}; may be repeated"`
 }
 
 // New records a task. What "done" means is fixed here, before the work starts.

@@ -11,10 +11,10 @@ import (
 
 // NoteInput is a note of progress, or with Failed an attempt that did not work.
 type NoteInput struct {
-	ID     string `json:"id" arg:"first"`
-	Text   string `json:"text" arg:"rest" help:"the note, if not given as an argument"`
-	Failed bool   `json:"failed,omitempty" help:"the attempt failed; the evening card says so"`
-	Proof  string `json:"proof,omitempty" help:"what shows the failure; ulika runs it and keeps the output"`
+	ID     string `json:"id" jsonschema:"M-1" arg:"first"`
+	Text   string `json:"text" jsonschema:"the note" arg:"rest" help:"the note, if not given as an argument"`
+	Failed bool   `json:"failed,omitempty" jsonschema:"attempt failed" help:"the attempt failed; the evening card says so"`
+	Proof  string `json:"proof,omitempty" jsonschema:"command showing it" help:"what shows the failure; ulika runs it and keeps the output"`
 }
 
 // Note keeps a task from stalling. Failure needs evidence too, so a failed

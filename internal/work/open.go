@@ -87,7 +87,7 @@ type Session struct {
 // OpenInput says how to open a session.
 type OpenInput struct {
 	ProjectInput
-	Short    bool   `json:"short,omitempty" help:"one line a section, and run no proof"`
+	Short    bool   `json:"short,omitempty" jsonschema:"briefer" help:"one line a section, and run no proof"`
 	NoProofs bool   `json:"-"`
 	Session  string `json:"-"`
 	Unasked  bool   `json:"-"` // a hook opens it, in whatever folder the agent was started

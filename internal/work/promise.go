@@ -26,11 +26,11 @@ type Promises struct {
 // PromiseInput is a promise that is about to be sent.
 type PromiseInput struct {
 	To   string   `json:"to" jsonschema:"chat id, email or name" help:"{whom} it is made to: the number of a chat, an email address or a name"`
-	What string   `json:"what" help:"what is promised"`
-	Who  string   `json:"who,omitempty" help:"who waits"`
-	Due  string   `json:"due,omitempty" help:"a {time} (default for a client: in one hour)"`
-	Src  string   `json:"src,omitempty" help:"whose it is (default: client, unless the chat is the owner's)"`
-	Tags []string `json:"tags,omitempty" flag:"tag" help:"a {tag}; may be repeated"`
+	What string   `json:"what" jsonschema:"is promised" help:"what is promised"`
+	Who  string   `json:"who,omitempty" jsonschema:"who waits" help:"who waits"`
+	Due  string   `json:"due,omitempty" jsonschema:"fri 18:00" help:"a {time} (default for a client: in one hour)"`
+	Src  string   `json:"src,omitempty" jsonschema:"owner|client" help:"whose it is (default: client, unless the chat is the owner's)"`
+	Tags []string `json:"tags,omitempty" jsonschema:"labels" flag:"tag" help:"a {tag}; may be repeated"`
 }
 
 // Promise records a promise. One to anyone but the owner is to a client.
@@ -95,10 +95,10 @@ func howToKeep(id, chat string) advice.Call {
 
 // KeepInput ends a promise.
 type KeepInput struct {
-	ID    string `json:"id" arg:"first"`
+	ID    string `json:"id" jsonschema:"P-1" arg:"first"`
 	Msg   string `json:"msg,omitempty" jsonschema:"CHAT/ID" help:"the message, which must be on file as sent"`
-	Force bool   `json:"force,omitempty" help:"keep it on word, even with a message"`
-	Why   string `json:"why,omitempty" help:"how it was kept, if no message is on file; it then ends on word"`
+	Force bool   `json:"force,omitempty" jsonschema:"on word" help:"keep it on word, even with a message"`
+	Why   string `json:"why,omitempty" jsonschema:"how, if no msg" help:"how it was kept, if no message is on file; it then ends on word"`
 }
 
 // Keep ends a promise with the message that delivered it, or with only a reason on word.
@@ -172,7 +172,7 @@ func (p Promises) keepable(ctx context.Context, id, msg string) (*ledger.Item, e
 // BrokenInput names a promise that will not be kept in time, or none.
 type BrokenInput struct {
 	ID  string `arg:"rest"`
-	Why string `json:"why" help:"why it will not be kept in time"`
+	Why string `json:"why" jsonschema:"how, if no msg" help:"why it will not be kept in time"`
 }
 
 // BrokenPromises lists the open promises that are broken. With an id, it owns up to one

@@ -64,15 +64,15 @@ type Queue struct {
 // ListInput chooses items.
 type ListInput struct {
 	ProjectInput
-	N   int  `json:"n,omitempty" flag:"n,n" help:"how many (default: all)"`
-	All bool `json:"all,omitempty" help:"also what has ended, newest first"`
+	N   int  `json:"n,omitempty" jsonschema:"how many" flag:"n,n" help:"how many (default: all)"`
+	All bool `json:"all,omitempty" jsonschema:"ended too" help:"also what has ended, newest first"`
 }
 
 // NextInput says how much of the queue is wanted.
 type NextInput struct {
 	ProjectInput
-	Take bool `json:"take,omitempty" help:"also claim the first task that you may take"`
-	N    int  `json:"n,omitempty" flag:"n,n" default:"1" help:"how many"`
+	Take bool `json:"take,omitempty" jsonschema:"start the first" help:"also claim the first task that you may take"`
+	N    int  `json:"n,omitempty" jsonschema:"how many" flag:"n,n" default:"1" help:"how many"`
 }
 
 // Next returns the first N of the queue, each with its reason. It leaves out what other agents hold.

@@ -24,7 +24,7 @@ type Runs struct {
 
 // ResumeInput names a run, and may have words for it.
 type ResumeInput struct {
-	Key  string `json:"key" arg:"first"`
+	Key  string `json:"key" jsonschema:"the run's" arg:"first"`
 	Text string `json:"-" arg:"rest"`
 
 	Run            string `json:"-" flag:"run" help:"the {id} of an older run under the key, from ulika runs --json"`

@@ -10,8 +10,8 @@ import (
 
 // TakeInput claims a task.
 type TakeInput struct {
-	ID   string `json:"id" arg:"first"`
-	Over bool   `json:"over,omitempty" help:"take it from the agent that holds it, on the record"`
+	ID   string `json:"id" jsonschema:"M-1" arg:"first"`
+	Over bool   `json:"over,omitempty" jsonschema:"from its holder" help:"take it from the agent that holds it, on the record"`
 }
 
 // Take claims a task for the caller. The first take runs its verify again, in the

@@ -16,16 +16,16 @@ import (
 
 // VoiceInput is the transcript of a voice note, and the tasks in it.
 type VoiceInput struct {
-	Transcript string      `json:"transcript"`
-	Items      []VoiceItem `json:"items"`
+	Transcript string      `json:"transcript" jsonschema:"the note's words"`
+	Items      []VoiceItem `json:"items" jsonschema:"its points"`
 	Anchor     string      `json:"anchor,omitempty" jsonschema:"the note's msg:CHAT/ID"`
 }
 
 // A VoiceItem is one point of a voice note.
 type VoiceItem struct {
-	Quote  string `json:"quote"`
-	Check  string `json:"check"`
-	Verify string `json:"verify,omitempty"`
+	Quote  string `json:"quote" jsonschema:"word for word"`
+	Check  string `json:"check" jsonschema:"what done means"`
+	Verify string `json:"verify,omitempty" jsonschema:"command or url:U"`
 }
 
 // Voice stores a transcript, with its secrets blanked, and makes one task for each item, or none.

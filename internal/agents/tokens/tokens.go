@@ -168,6 +168,15 @@ func (m Meter) NoteAlerted(ctx context.Context, now time.Time) error {
 	})
 }
 
+// Add counts tokens that no transcript has. now is in the workspace's zone.
+func (m Meter) Add(ctx context.Context, project string, tokens int, now time.Time) error {
+	return m.update(ctx, func(c *counts) error {
+		c.Days[dateOf(now)] = disk.OrEmpty(c.Days[dateOf(now)])
+		c.Days[dateOf(now)][project] += tokens
+		return nil
+	})
+}
+
 // Behind reports whether there is anything to count. It opens no transcript.
 func (m Meter) Behind() bool {
 	all := m.Sessions.List()

@@ -32,14 +32,16 @@ type Outcome struct {
 
 // Outcome finds out what a run did. The state must be read with ledger.Recent.
 func (w Waker) Outcome(ctx context.Context, run Run, state *ledger.State, now time.Time) Outcome {
-	end, lastLines := w.Store.ending(run)
+	const lastLines = 8
+	end, printed := w.Store.Ending(run)
 	o := Outcome{Run: run, Reason: end.Reason}
 	o.Ended = now
 	o.Cause = end.Cause
 	o.Unheard = true
 	o.Left = w.uncommitted(ctx, run.Folder).sum
 	o.Committed = w.commits(ctx, run.Folder) != run.Commits
-	o.LastWords = text.Lines(w.Secrets.Blank(strings.Join(lastLines, "\n")))
+	o.LastWords = text.Lines(w.Secrets.Blank(printed))
+	o.LastWords = o.LastWords[max(0, len(o.LastWords)-lastLines):]
 	for _, session := range w.sessionsOf(run) {
 		if session.StandsIn() {
 			continue
@@ -100,7 +102,6 @@ func (w Waker) Watch(ctx context.Context, run Run, now time.Time) error {
 
 // Finish ends whatever is left of a run, and records it.
 func (w Waker) Finish(ctx context.Context, o Outcome) error {
-	sweep(o.ID) // its supervisor may have died first
 	var errs []error
 	for _, session := range w.sessionsOf(o.Run) {
 		errs = append(errs, w.Sessions.Update(ctx, session.ID, func(s *sessions.Session) {

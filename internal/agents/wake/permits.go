@@ -90,7 +90,7 @@ const (
 // Ask files a request and waits for its answer, for as long as ctx lasts and the request is still wanted.
 func (p Permits) Ask(ctx context.Context, permit Permit, wanted func() bool) (Answer, error) {
 	exact := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", permit.Tool, permit.Folder, permit.Text))
-	allowed := filepath.Join(p.Runs.folder(permit.Run), "allowed", hex.EncodeToString(exact[:])) // until the run ends
+	allowed := filepath.Join(p.Runs.Folder(permit.Run), "allowed", hex.EncodeToString(exact[:])) // until the run ends
 	if permit.Run != "" && permit.Whole && disk.Exists(allowed) {
 		return Allow, nil
 	}

@@ -7,6 +7,7 @@ package wake
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"os"
 	"path/filepath"
@@ -91,7 +92,8 @@ type Store struct {
 	Disk disk.Disk
 }
 
-func (s Store) folder(id string) string { return filepath.Join(s.Dir, "live", id) }
+// Folder returns that of a live run.
+func (s Store) Folder(id string) string { return filepath.Join(s.Dir, "live", id) }
 
 func (s Store) historyFile() string { return filepath.Join(s.Dir, "runs.jsonl") }
 
@@ -120,7 +122,7 @@ func (s Store) Orders() (orders []Order) {
 
 // Live returns the runs whose end has not been recorded.
 func (s Store) Live() (runs []Run) {
-	entries, _ := os.ReadDir(s.folder("")) // no folder, no runs
+	entries, _ := os.ReadDir(s.Folder("")) // no folder, no runs
 	for _, entry := range entries {
 		if run := s.Get(entry.Name()); run.ID != "" {
 			runs = append(runs, run)
@@ -134,7 +136,7 @@ func (s Store) Get(id string) Run {
 	if !filepath.IsLocal(id) {
 		return Run{}
 	}
-	return disk.Load[Run](filepath.Join(s.folder(id), runFile))
+	return disk.Load[Run](filepath.Join(s.Folder(id), runFile))
 }
 
 // All returns the latest runs, oldest first: some hundreds that have ended, and the live ones.
@@ -148,22 +150,38 @@ func (s Store) All() (all []Run) {
 	return all
 }
 
-// begin records a run before anything is started, so that no crash can start it twice.
-func (s Store) begin(run Run, spec spec) error {
-	if err := s.Disk.Save(filepath.Join(s.folder(run.ID), runFile), run); err != nil {
+// NewID returns the name for a run.
+func NewID() string { return strings.ToLower(rand.Text()[:12]) }
+
+// Start records a run before anything is started, so that no crash can start it twice.
+// One that cannot be started ends as failed, which the next tick finds.
+func (s Store) Start(ctx context.Context, launch Launcher, run Run, spec Spec) error {
+	folder := s.Folder(run.ID)
+	spec.Env = append(spec.Env, Variable+"="+run.ID)
+	if err := s.Disk.Save(filepath.Join(folder, runFile), run); err != nil {
 		return err
 	}
-	return s.Disk.Save(filepath.Join(s.folder(run.ID), specFile), spec)
+	if err := s.Disk.Save(filepath.Join(folder, specFile), spec); err != nil {
+		return err
+	}
+	err := launch(ctx, folder, spec.RunFor)
+	if err == nil {
+		err = awaitStart(ctx, folder)
+	}
+	if err != nil {
+		return s.Disk.Save(filepath.Join(folder, endFile), Ending{Cause: Failed, Reason: err.Error()})
+	}
+	return nil
 }
 
 // Halt asks a run's supervisor to end it.
 func (s Store) Halt(run Run, cause Cause) error {
-	_, err := s.Disk.Create(filepath.Join(s.folder(run.ID), haltFile), []byte(cause), disk.Private)
+	_, err := s.Disk.Create(filepath.Join(s.Folder(run.ID), haltFile), []byte(cause), disk.Private)
 	return err
 }
 
 // Running reports whether a run's supervisor lives.
-func (s Store) Running(ctx context.Context, run Run) bool { return isLocked(ctx, s.folder(run.ID)) }
+func (s Store) Running(ctx context.Context, run Run) bool { return isLocked(ctx, s.Folder(run.ID)) }
 
 func isLocked(ctx context.Context, folder string) bool {
 	unlock, err := disk.Lock(ctx, folder, 0)
@@ -173,20 +191,24 @@ func isLocked(ctx context.Context, folder string) bool {
 	return errors.Is(err, disk.ErrBusy)
 }
 
-// An ending is what a supervisor leaves.
-type ending struct {
+// An Ending is what a supervisor leaves.
+type Ending struct {
 	Cause  Cause  `json:"cause"`
 	Reason string `json:"reason,omitzero"` // such as "exit 1"
 }
 
-// ending returns how a run ended, and the last lines that it printed.
-func (s Store) ending(run Run) (_ ending, lastLines []string) {
-	const most = 8
-	end := disk.Load[ending](filepath.Join(s.folder(run.ID), endFile))
-	output, _ := os.ReadFile(filepath.Join(s.folder(run.ID), outputFile)) // it may never have started
-	lines := text.Lines(strings.ToValidUTF8(text.WithoutEscapes(string(output)), ""))
+// Ending returns how a run ended, and the end of what it printed.
+func (s Store) Ending(run Run) (_ Ending, printed string) {
+	end := disk.Load[Ending](filepath.Join(s.Folder(run.ID), endFile))
+	output, _ := os.ReadFile(filepath.Join(s.Folder(run.ID), outputFile)) // it may never have started
 	end.Cause = cmp.Or(end.Cause, Lost)
-	return end, lines[max(0, len(lines)-most):]
+	return end, strings.ToValidUTF8(text.WithoutEscapes(string(output)), "")
+}
+
+// Remove ends whatever is left of a run, since its supervisor may have died first, and removes its folder.
+func (s Store) Remove(run Run) error {
+	sweep(run.ID)
+	return os.RemoveAll(s.Folder(run.ID))
 }
 
 // Archive records a run as ended, and removes its folder.
@@ -194,5 +216,5 @@ func (s Store) Archive(run Run) error {
 	if err := s.Disk.AppendJSON(s.historyFile(), run); err != nil {
 		return err
 	}
-	return os.RemoveAll(s.folder(run.ID))
+	return s.Remove(run)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,17 +22,19 @@ import (
 
 const (
 	// keptOutput is how much of the end of an agent's output is kept.
-	keptOutput = 16 << 10
+	keptOutput = 64 << 10
 	lookEvery  = 200 * time.Millisecond
 )
 
-// A spec is all that a supervisor needs. It knows no workspace.
-type spec struct {
+// A Spec is all that a supervisor needs. It knows no workspace.
+type Spec struct {
 	Argv   []string      `json:"argv"`
-	Folder string        `json:"folder"`
+	Folder string        `json:"folder"` // "" for an empty one
 	Env    []string      `json:"env"`
 	Prompt string        `json:"prompt"`
 	RunFor time.Duration `json:"run_for"`
+	// OnlyStdout leaves its standard error out of what is kept.
+	OnlyStdout bool `json:"only_stdout,omitzero"`
 }
 
 // Supervise runs the agent of the run whose folder this is, and ends it with all its processes when its time is up or a
@@ -42,7 +45,7 @@ func Supervise(ctx context.Context, folder string) error {
 		return err
 	}
 	defer unlock()
-	s := disk.Load[spec](filepath.Join(folder, specFile))
+	s := disk.Load[Spec](filepath.Join(folder, specFile))
 	if err := os.Remove(filepath.Join(folder, specFile)); err != nil || len(s.Argv) == 0 {
 		return errors.New("there is no run to start in " + folder)
 	}
@@ -50,12 +53,21 @@ func Supervise(ctx context.Context, folder string) error {
 	defer cancel()
 	go cancelOnHalt(ctx, folder, cancel)
 
+	if s.Folder == "" {
+		if s.Folder, err = os.MkdirTemp("", "ulika-reader-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(s.Folder)
+	}
 	output := &lastBytes{}
 	runner := command.Runner{Dir: s.Folder, Env: s.Env, Timeout: s.RunFor, Stdin: strings.NewReader(s.Prompt), Gently: true, Stderr: output}
+	if s.OnlyStdout {
+		runner.Stderr = io.Discard
+	}
 	result := runner.Exec(ctx, output, s.Argv...)
 	sweep(filepath.Base(folder))
 
-	end := ending{Cause: Failed, Reason: result.Reason}
+	end := Ending{Cause: Failed, Reason: result.Reason}
 	halt, _ := os.ReadFile(filepath.Join(folder, haltFile)) // most runs are not halted
 	switch {
 	case len(halt) > 0:

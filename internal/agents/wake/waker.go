@@ -3,7 +3,6 @@ package wake
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -256,29 +255,21 @@ func (w Waker) Find(name, folder string) string {
 	return found
 }
 
-// Start records a plan's run, and starts it. A run that cannot be started ends as failed, and the next tick tells that.
+// Start records a plan's run, and starts it.
 func (s *Scene) Start(ctx context.Context, plan Plan) error {
 	run := plan.Run
-	run.ID = strings.ToLower(rand.Text()[:12])
+	run.ID = NewID()
 	run.LedgerSize = disk.Size(s.Workspace.Path(config.LedgerPath))
 	run.Commits = s.commits(ctx, run.Folder)
-	env := append(s.Workspace.AgentEnv(), Variable+"="+run.ID)
+	env := s.Workspace.AgentEnv()
 	if plan.agent != "" && plan.Resumes != "" {
 		env = append(env, "ULIKA_AGENT="+plan.agent)
 	}
-	runFor := s.Workspace.Agents.RunFor
-	if err := s.Store.begin(run, spec{Argv: plan.argv, Folder: run.Folder, Env: env, Prompt: prompt(plan.Work), RunFor: runFor}); err != nil {
+	spec := Spec{Argv: plan.argv, Folder: run.Folder, Env: env, Prompt: prompt(plan.Work), RunFor: s.Workspace.Agents.RunFor}
+	if err := s.Store.Start(ctx, s.Launch, run, spec); err != nil {
 		return err
 	}
 	s.runs = append(s.runs, run)
-	folder := s.Store.folder(run.ID)
-	err := s.Launch(ctx, folder, runFor)
-	if err == nil {
-		err = awaitStart(ctx, folder)
-	}
-	if err != nil {
-		return s.Store.Disk.Save(filepath.Join(folder, endFile), ending{Cause: Failed, Reason: err.Error()})
-	}
 	if len(s.Workspace.Agents.Command) == 0 {
 		return nil
 	}
