@@ -47,7 +47,7 @@ const coreStories = `
 new queue claims done done_git drop evidence_labels reverify projects init
 ask_default ask_silence ask_at_most_once ask_gap replies inbox
 cards_day alerts watch_beats telegram_commands secrets
-hook agents_briefing agents_finish harm_asks
+wake_word phone_meaning reader hook agents_briefing agents_finish harm_asks
 stored_format_1 stored_format_2 stored_format_3 stored_format_4`
 
 // play plays every story in a folder.
@@ -64,6 +64,7 @@ func playWith(t *testing.T, params testscript.Params) {
 		"event": (*story).event, "events": (*story).events, "write": (*story).write, "append": (*story).append, "site": (*story).site, "input": (*story).input,
 		"repo": (*story).repo, "commit": (*story).commit, "hook": (*story).hook,
 		"react": (*story).react, "upload": (*story).upload, "bot-menu": (*story).botMenu, "sandbox": (*story).useSandbox,
+		"runs-end": (*story).runsEnd, "permission": (*story).permission, "permitted": (*story).permitted,
 		"new-git": (*story).useNewGit,
 	} {
 		commands[name] = func(ts *testscript.TestScript, _ bool, args []string) {
@@ -86,6 +87,7 @@ type story struct {
 	stdin    string
 	page     *page
 	sandbox  *sandbox.Sandbox
+	woken    *woken
 	tb       testing.TB
 }
 
@@ -112,12 +114,16 @@ func (p *page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func begin(env *testscript.Env) error {
 	s := &story{now: when("4/00:00"), page: &page{status: http.StatusOK}, sandbox: sandbox.None()}
 	s.tb, _ = env.T().(testing.TB)
+	ctx, endRuns := context.WithCancel(context.Background())
+	s.woken = &woken{ctx: ctx, answers: make(chan string, 8)}
 	s.telegram = telegramtest.New(s.now)
 	api, site := httptest.NewServer(s.telegram), httptest.NewServer(s.page)
 	env.Values[s.key()] = s
 	env.Vars = append(env.Vars, "HOME="+env.WorkDir, "SITE="+site.URL, "ULIKA_API_URL="+api.URL, "ULIKA_TOKEN="+telegramtest.Token, "ULIKA_OWNER=1001",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com")
 	env.Defer(func() {
+		endRuns()
+		s.woken.runs.Wait()
 		api.Close()
 		site.Close()
 		if surplus := s.telegram.Sent()[s.claimed:]; len(surplus) > 0 {
@@ -201,6 +207,7 @@ func (s *story) run(want int, args []string) string {
 		return cmp.Or(s.Getenv(name), map[string]string{"ULIKA_NOW": s.now.Format(time.RFC3339), "ULIKA_HOME": s.MkAbs(".")}[name])
 	}
 	c := &cli{cwd: s.MkAbs("."), env: env, stdin: strings.NewReader(s.stdin), stdout: &stdout, stderr: &stderr, sandbox: s.sandbox}
+	c.launch = s.woken.launch
 	for name := range strings.FieldsSeq(s.Getenv("ENVIRON")) { // testscript cannot list its variables
 		c.environ = append(c.environ, name+"="+s.Getenv(name))
 	}
@@ -259,6 +266,9 @@ func (s *story) claim() telegramtest.Message {
 func (s *story) sent(args []string) {
 	m := s.claim()
 	whole := fmt.Sprintf("%s\n@%s chat=%d thread=%d [%s] reply=%d reaction=%t\n%s", m.Text, m.At.In(when("4/00:00").Location()).Format("2/15:04"), m.Chat, m.Thread, strings.Join(m.Buttons, "]["), m.ReplyTo, m.Reaction, m.Markup)
+	if m.FileName != "" {
+		whole += "\nfile=" + m.FileName + "\n" + m.File
+	}
 	for _, arg := range args {
 		if text, absent := strings.CutPrefix(arg, "!"); strings.Contains(whole, text) == absent {
 			s.Fatalf("want %q in:\n%s", arg, whole)

@@ -62,8 +62,12 @@ func Demo(ctx context.Context, language, path string, out io.Writer) error {
 		now:     time.Date(2026, 8, 4, 8, 0, 0, 0, time.UTC),
 	}
 	d.phone = &phone{out: out, clock: func() time.Time { return d.now }}
-	settings := fmt.Appendf(nil, "timezone = \"UTC\"\nlanguage = %q\nhome = %t\n[telegram]\nowner = %d\n",
-		language, d.hasGit, demoOwner)
+	agent, err := standIn(scratch)
+	if err != nil {
+		return err
+	}
+	settings := fmt.Appendf(nil, "timezone = \"UTC\"\nlanguage = %q\nhome = %t\n[telegram]\nowner = %d\n[agents]\ncommand = [%q]\n",
+		language, d.hasGit, demoOwner, agent)
 	d.err = os.WriteFile(filepath.Join(dir, config.FileName), settings, disk.Public)
 	d.app = app.New(config.Load(dir, env, disk.Disk{}), d.phone.clock, out)
 	d.app.Sender = d.phone
@@ -87,6 +91,7 @@ func (d *demo) play() {
 	})
 	blog := d.project("blog", map[string]string{
 		"feed": "empty", "test-feed.sh": "grep -qx posts feed && echo feed=ok || echo feed=empty",
+		"page": "posts", "test-search.sh": "grep -qx search page && echo search=ok || echo search=none",
 	})
 	pay := shop.record(d.in("Fix the pay button", "Починить кнопку оплаты"), "pay=ok", "sh test-pay.sh")
 	discount := shop.record(d.in("Take 10% off the bread", "Скидка 10% на хлеб"), "discount=10", "sh test-discount.sh")
@@ -133,6 +138,7 @@ func (d *demo) play() {
 	d.tell("You did not answer the question, so its default was taken at 14:30. One word reverses it.")
 	d.phone.write(d.in("undo", "отмена"))
 	d.until("21:31")
+	d.playWake(blog)
 	d.tell("That is all that ulika sent that day. To use it: ulika setup")
 }
 
