@@ -47,7 +47,7 @@ func TestFitGivesRoomByRank(t *testing.T) {
 		for _, e := range shown {
 			keys = append(keys, e.key)
 		}
-		if got := strings.Join(keys, " "); got != c.want || hidden != c.hidden {
+		if got := strings.Join(keys, " "); got != c.want || countOf(hidden) != c.hidden {
 			t.Errorf("%s: %q and %d hidden", c.name, got, hidden)
 		}
 	}

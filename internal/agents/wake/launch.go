@@ -83,7 +83,7 @@ func awaitStart(ctx context.Context, folder string) error {
 
 // AwaitEnd waits until a run's supervisor has ended, and with it the agent.
 func (s Store) AwaitEnd(ctx context.Context, run Run, patience time.Duration) error {
-	unlock, err := disk.Lock(ctx, s.folder(run.ID), patience)
+	unlock, err := disk.Lock(ctx, s.Folder(run.ID), patience)
 	if err == nil {
 		unlock()
 	}
