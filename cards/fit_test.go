@@ -48,7 +48,7 @@ func TestFitGivesRoomByRank(t *testing.T) {
 			keys = append(keys, e.key)
 		}
 		if got := strings.Join(keys, " "); got != c.want || countOf(hidden) != c.hidden {
-			t.Errorf("%s: %q and %d hidden", c.name, got, hidden)
+			t.Errorf("%s: %q and %d hidden", c.name, got, countOf(hidden))
 		}
 	}
 }

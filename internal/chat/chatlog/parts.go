@@ -12,7 +12,8 @@ import (
 const (
 	// longestMessage is the length past which Telegram splits a text. It drops the space at which it does.
 	longestMessage = 4090
-	maxParts       = 16
+	// MaxWhole is how many bytes a message may have, so that it fits one event of the ledger.
+	MaxWhole = 40 << 10
 )
 
 // Wholes says what stands for the messages that are parts of one: an album, or a long text that Telegram split.
@@ -48,7 +49,7 @@ func wholesOf(messages []chat.Message) Wholes {
 		case m.Edited && groups[m.Ref()] != nil:
 			group = groups[m.Ref()]
 			(*group)[slices.IndexFunc(*group, func(part chat.Message) bool { return part.ID == m.ID })] = m
-		case !m.Edited && continues(before, m) && len(*groups[before.Ref()]) < maxParts:
+		case !m.Edited && continues(before, m) && len(join(*groups[before.Ref()], m).Text)+len(m.Text) < MaxWhole:
 			group = groups[before.Ref()]
 			*group = append(*group, m)
 			wholes[before.Key()] = nil

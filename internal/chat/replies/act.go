@@ -6,7 +6,6 @@ import (
 
 	"ulika/internal/agents/sessions"
 	"ulika/internal/chat/chatlog"
-	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/internal/work/kept"
 	"ulika/ledger"
@@ -15,11 +14,8 @@ import (
 	"ulika/templates"
 )
 
-const (
-	maxKept = 16 * 4096 // a text that Telegram split into many messages
-	// undoWindow is how far back a bare "undo" looks when no default was told lately.
-	undoWindow = 7 * 24 * time.Hour
-)
+// undoWindow is how far back a bare "undo" looks when no default was told lately.
+const undoWindow = 7 * 24 * time.Hour
 
 // A Reply is one message of the owner's, with what is needed to act on it.
 type Reply struct {
@@ -191,7 +187,7 @@ func (r Reply) choose(ask *ledger.Item) Outcome {
 func (r Reply) undo(it *ledger.Item) Outcome {
 	if it.Type == ledger.Task && !it.Open() {
 		undone := it.Event(ledger.NewUndone(r.Msg))
-		undone.Text = text.Cut(r.Reason, maxKept)
+		undone.Text = fitEvent(r.Reason)
 		data := r.standing(it)
 		data.Reason = r.Reason
 		return answer(r, wording.Rejected, data, undone)

@@ -22,7 +22,7 @@ func (r Reply) request() (ledger.Event, wording.KeptData) {
 	data.Auto = !r.State.AutoUntil(r.Now).IsZero()
 	data.Which = project == "" && len(r.Workplaces) > 1
 	data.CanWake = project != "" || len(r.Workplaces) > 0
-	words := strings.TrimSpace(text.Cut(r.Text, maxKept) + " " + r.Attached)
+	words := strings.TrimSpace(fitEvent(r.Text) + " " + r.Attached)
 	if r.Reaction { // it asks for nothing, so an agent is only handed it
 		return ledger.NewSaid(r.Msg, words, r.Date), data
 	}
@@ -88,4 +88,12 @@ func (r Reply) projectsIn(words string, ids []string) (projects []string) {
 	}
 	slices.Sort(projects)
 	return slices.Compact(projects)
+}
+
+// fitEvent cuts what only a feed could bring: a text that is too long for the ledger.
+func fitEvent(words string) string {
+	if len(words) <= chatlog.MaxWhole {
+		return words
+	}
+	return strings.ToValidUTF8(words[:chatlog.MaxWhole], "") + "…"
 }
