@@ -46,6 +46,9 @@ func (t turnedAway) Unwrap() error { return t.error }
 // errAbsent means that the server has no such session, or no such route.
 var errAbsent = fmt.Errorf("%w: it does not have that path", ErrDown)
 
+// errInternal means that the server tried, and failed.
+var errInternal = fmt.Errorf("%w: HTTP 500", ErrDown)
+
 var errPage = fmt.Errorf("%w: it answers with a web page, so check [runs] server and its version", ErrDown)
 
 // A Server is an OpenCode server.
@@ -82,6 +85,7 @@ type call struct {
 	Input         struct {
 		Description, Prompt string
 		Agent               string `json:"subagent_type"`
+		Continues           string `json:"task_id"` // a session
 	}
 	Metadata struct {
 		SessionID               string
@@ -122,6 +126,8 @@ func (s Server) do(ctx context.Context, path string, query url.Values, body, res
 		return "", turnedAway{ErrPassword}
 	case response.StatusCode == http.StatusNotFound:
 		return "", turnedAway{errAbsent}
+	case response.StatusCode == http.StatusInternalServerError:
+		return "", fmt.Errorf("%w for %s", errInternal, path)
 	case response.StatusCode/100 == 4:
 		return "", turnedAway{fmt.Errorf("%w: HTTP %d for %s", ErrDown, response.StatusCode, path)}
 	case response.StatusCode/100 != 2:
@@ -144,13 +150,13 @@ func (s Server) Check(ctx context.Context) error {
 	return err
 }
 
-// sessions returns the sessions of every project. A list is cut with no sign of
+// sessions returns the sessions of every project, archived or not. A list is cut with no sign of
 // it, so the limit is raised until the list is shorter.
 func (s Server) sessions(ctx context.Context) ([]session, error) {
 	path := "/experimental/session"
 	for limit := 1000; ; {
 		var all []session
-		_, err := s.do(ctx, path, url.Values{"limit": {strconv.Itoa(limit)}}, nil, &all)
+		_, err := s.do(ctx, path, url.Values{"limit": {strconv.Itoa(limit)}, "archived": {"true"}}, nil, &all)
 		switch {
 		case (errors.Is(err, errAbsent) || errors.Is(err, errPage)) && path != "/session":
 			path = "/session" // the server's own project, at least
@@ -169,6 +175,15 @@ func inDirectory(directory string) url.Values {
 		return nil
 	}
 	return url.Values{"directory": {directory}}
+}
+
+// lacksFolder reports whether the server fails to list a folder. It is asked, since it may be on another machine.
+func (s Server) lacksFolder(ctx context.Context, directory string) bool {
+	if directory == "" {
+		return false
+	}
+	_, err := s.do(ctx, "/file", url.Values{"directory": {directory}, "path": {"."}}, nil, nil)
+	return errors.Is(err, errInternal)
 }
 
 // messages visits a session's pages of messages, newest page first, until visit has had enough.

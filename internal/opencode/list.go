@@ -26,7 +26,7 @@ func (b BadRequest) Error() string { return string(b) }
 // A Query chooses a page of runs.
 type Query struct {
 	Key    string `json:"key,omitempty" help:"only the runs with this key"`
-	Status string `json:"status,omitempty" help:"running, completed, error or aborted"`
+	Status string `json:"status,omitempty" help:"running, completed, error, aborted or quiet"`
 	Search string `json:"search,omitempty" help:"words of a key or title"`
 	Latest bool   `json:"latest,omitempty" help:"go by the latest attempt"`
 	Cursor string `json:"cursor,omitempty" help:"where the page before ended"`
@@ -81,10 +81,17 @@ type index struct {
 	byKey    map[string][]*Run
 }
 
-func newIndex(runs []Run) *index {
+func newIndex(st *stored) *index {
+	arrived := map[string][]string{}
+	for _, s := range st.Sendings {
+		if s.Message != "" && s.IdempotencyKey != "" {
+			arrived[s.Session] = append(arrived[s.Session], s.IdempotencyKey)
+		}
+	}
 	x := emptyIndex()
-	for i := range runs {
-		run := &runs[i]
+	for i := range st.Runs {
+		run := &st.Runs[i]
+		run.Arrived = arrived[run.Session]
 		run.HasNewer = slices.ContainsFunc(x.byKey[run.Key], func(newer *Run) bool { return newer.Session != "" })
 		x.add(run)
 	}
@@ -98,12 +105,15 @@ func emptyIndex() *index {
 func (x *index) add(run *Run) {
 	x.byStatus[""] = append(x.byStatus[""], run)
 	x.byLatest[""] = x.byStatus[""]
-	x.byStatus[run.Status] = append(x.byStatus[run.Status], run)
-	x.byLatest[run.Now().Status] = append(x.byLatest[run.Now().Status], run)
-	x.byKey[run.Key] = append(x.byKey[run.Key], run)
+	first, latest := run.countsAs(), run.Now().countsAs()
+	x.byStatus[first] = append(x.byStatus[first], run)
+	x.byLatest[latest] = append(x.byLatest[latest], run)
+	for _, key := range run.Keys() {
+		x.byKey[key] = append(x.byKey[key], run)
+	}
 }
 
-// search narrows an index to the runs whose key and title have every word, in any case.
+// search narrows an index to the runs whose keys and title have every word, in any case.
 func (x *index) search(query string) *index {
 	words := strings.Fields(strings.ToLower(query))
 	if len(words) == 0 {
@@ -111,7 +121,7 @@ func (x *index) search(query string) *index {
 	}
 	found := emptyIndex()
 	for _, run := range x.byStatus[""] {
-		name := strings.ToLower(run.Key + " " + run.Title)
+		name := strings.ToLower(strings.Join(run.Keys(), " ") + " " + run.Title)
 		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) }) {
 			found.add(run)
 		}
@@ -121,14 +131,14 @@ func (x *index) search(query string) *index {
 
 // List returns a page of the registry as it stands. It asks the server nothing.
 func (r Registry) List(q Query) (Page, error) {
-	statuses := []Status{Running, Completed, Error, Aborted}
+	statuses := []Status{Running, Completed, Error, Aborted, Quiet}
 	status := Status(strings.ToLower(q.Status))
 	limit := cmp.Or(q.Limit, DefaultLimit)
 	if status == "all" {
 		status = ""
 	}
 	if status != "" && !slices.Contains(statuses, status) {
-		return Page{}, BadRequest("the status is running, completed, error or aborted")
+		return Page{}, BadRequest("the status is running, completed, error, aborted or quiet")
 	}
 	if limit < 1 || limit > MaxLimit {
 		return Page{}, BadRequest(fmt.Sprintf("the limit is a number from 1 to %d", MaxLimit))
@@ -139,9 +149,9 @@ func (r Registry) List(q Query) (Page, error) {
 	}
 	page := Page{Runs: make([]Run, 0, limit), Counts: map[Status]int{}, All: len(x.byStatus[""]), MaxText: MaxText}
 	x = x.search(q.Search)
-	byStatus, statusOf := x.byStatus, func(run *Run) Status { return run.Status }
+	byStatus, statusOf := x.byStatus, func(run *Run) Status { return run.countsAs() }
 	if q.Latest {
-		byStatus, statusOf = x.byLatest, func(run *Run) Status { return run.Now().Status }
+		byStatus, statusOf = x.byLatest, func(run *Run) Status { return run.Now().countsAs() }
 	}
 	matching := byStatus[status]
 	if q.Key != "" {
@@ -209,7 +219,8 @@ func (r Run) Line(width int) string {
 		}
 		return strings.TrimSuffix(string(a.Status)+": "+text.Short(a.Error, width), ": ")
 	}
-	line := fmt.Sprintf("%s · %s · attempt %d", text.Short(r.Key, maxKey), standing(r.Attempt), r.Attempts)
+	keys := text.Short(strings.Join(r.Keys(), ", "), maxKey)
+	line := fmt.Sprintf("%s · %s · attempt %d", keys, standing(r.Attempt), r.Attempts)
 	if r.Latest != nil {
 		line += ", latest " + standing(*r.Latest)
 	}

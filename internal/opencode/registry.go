@@ -25,12 +25,14 @@ const maxKey = 200
 // A Status is how a run stands.
 type Status string
 
-// The statuses. All but Running are ends.
+// The statuses. Completed, Error and Aborted are ends.
 const (
 	Running   Status = "running"
 	Completed Status = "completed"
 	Error     Status = "error"
 	Aborted   Status = "aborted"
+	// Quiet is for filters and counts only. Such an Attempt itself is Running, since it may yet end.
+	Quiet Status = "quiet"
 )
 
 // An Attempt is how one try at a run is doing.
@@ -46,6 +48,14 @@ type Attempt struct {
 
 func (a Attempt) ended() bool { return a.Status != Running && a.Status != "" }
 
+// countsAs returns the status under which the attempt is filtered and counted.
+func (a Attempt) countsAs() Status {
+	if a.Quiet && !a.ended() {
+		return Quiet
+	}
+	return a.Status
+}
+
 // A Run is one sub-agent's session. Its own Attempt never changes once it has ended.
 type Run struct {
 	ID      string `json:"id"`
@@ -60,14 +70,22 @@ type Run struct {
 	Created  time.Time `json:"created"`
 	Updated  time.Time `json:"updated"`
 
+	OtherKeys []string `json:"other_keys,omitzero"` // those of later calls that continued its session
+
 	Calls   []string  `json:"calls,omitzero"`   // the parent's tool calls that started or continued it
 	Prompts []string  `json:"prompts,omitzero"` // the messages that its session was given, by anyone
 	Direct  int       `json:"direct,omitzero"`  // how many of its attempts were begun in OpenCode itself
 	Resumed time.Time `json:"resumed,omitzero"`
 
 	IdempotencyKey string `json:"idempotency_key,omitzero"` // of the last resume that arrived
-	HasNewer       bool   `json:"has_newer,omitzero"`       // a later session has the same key; it is set in lists only
+
+	// These are set in lists only.
+	HasNewer bool     `json:"has_newer,omitzero"`        // a later session has the same key
+	Arrived  []string `json:"idempotency_keys,omitzero"` // of all resumes that are known to have arrived
 }
+
+// Keys returns every key under which the run is found.
+func (r Run) Keys() []string { return append([]string{r.Key}, r.OtherKeys...) }
 
 // Now returns how the run's latest attempt is doing.
 func (r Run) Now() Attempt {
@@ -219,7 +237,7 @@ func (r Registry) index() (*index, error) {
 		if err != nil {
 			return nil, err
 		}
-		cache.stamp, cache.index = stamp, newIndex(st.Runs)
+		cache.stamp, cache.index = stamp, newIndex(st)
 	}
 	return cache.index, nil
 }

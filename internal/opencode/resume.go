@@ -26,6 +26,8 @@ const (
 var (
 	// ErrNoRun means that nothing can be resumed under a key.
 	ErrNoRun = errors.New("there is no run to resume")
+	// ErrNoFolder marks the kind of ErrNoRun in which the session is there, and the folder that it works in is not.
+	ErrNoFolder = fmt.Errorf("%w: its folder is gone", ErrNoRun)
 	// ErrNotSent marks a failure after which the message is known not to have gone.
 	ErrNotSent = errors.New("nothing was sent")
 	// ErrUnsure marks a failure after which the message may have gone.
@@ -148,6 +150,9 @@ func (r Registry) send(ctx context.Context, run Run, q Request) (Run, error) {
 		return Run{}, notSent(gone)
 	} else if err != nil {
 		return Run{}, notSent(err)
+	}
+	if r.Server.lacksFolder(ctx, child.Directory) { // the server would store the message all the same
+		return Run{}, notSent(fmt.Errorf("%w; bring back %s, or start the work again", ErrNoFolder, text.Short(child.Directory, 300)))
 	}
 	s, err := r.begin(ctx, run, q)
 	if err != nil {

@@ -14,9 +14,6 @@ import (
 	"ulika/internal/sys/text"
 )
 
-// quietAfter is how long a run may be idle with no end before it counts as quiet.
-const quietAfter = 10 * time.Second
-
 // A snapshot is what one scan saw of one session.
 type snapshot struct {
 	session
@@ -25,7 +22,7 @@ type snapshot struct {
 	prompts    []prompt // those in the messages that were read
 	calls      []call   // oldest first
 	prompt     string   // its first message, if the scan went that far back
-	last       *message // without its parts
+	steps      []step   // one for each message that was read, oldest first
 }
 
 // An activity is a session's entry in the server's map of statuses.
@@ -84,19 +81,25 @@ func (s Server) scan(ctx context.Context, old *stored) ([]*snapshot, error) {
 	for _, seen := range snapshots {
 		if seen.read {
 			from := min(old.Read[seen.ID], cmp.Or(since[seen.ID], old.Read[seen.ID]))
-			if run := registered[seen.ID]; run != nil && len(run.Prompts) == 0 {
-				from = 0 // its prompts have never been counted
+			run := registered[seen.ID]
+			if run != nil && (len(run.Prompts) == 0 || !run.ended() && run.Attempts > 1) {
+				from = 0 // its prompts have never been counted, or its first attempt is behind later ones
 			}
-			group.Go(func() error { return s.read(ctx, seen, from) })
+			unregistered := run == nil && seen.ParentID != ""
+			group.Go(func() error { return s.read(ctx, seen, from, unregistered) })
 		}
 	}
 	return snapshots, group.Wait()
 }
 
-func (s Server) read(ctx context.Context, seen *snapshot, since int64) error {
+// read goes back through a session's messages to a time. It reads all of an unregistered sub-agent
+// that has a prompt among them, since the call that brought it may have given the session a key.
+func (s Server) read(ctx context.Context, seen *snapshot, since int64, unregistered bool) error {
 	err := s.messages(ctx, seen.ID, func(page []message) bool {
 		var calls []call
+		var steps []step
 		for _, m := range page {
+			steps = append(steps, stepOf(m))
 			for _, p := range m.Parts {
 				c := call{ID: p.ID}
 				if p.Tool == "task" && json.Unmarshal(p.State, &c) == nil {
@@ -108,53 +111,16 @@ func (s Server) read(ctx context.Context, seen *snapshot, since int64) error {
 		}
 		seen.calls = append(calls, seen.calls...)
 		seen.prompts = append(promptsIn(page), seen.prompts...)
-		seen.last = cmp.Or(seen.last, &message{Info: page[len(page)-1].Info})
+		seen.steps = append(steps, seen.steps...)
 		if since == 0 && page[0].Info.Role == "user" {
 			seen.prompt = text.Cut(page[0].text(), 2*maxKey)
 		}
-		return page[0].Info.Time.Created >= since
+		return page[0].Info.Time.Created >= since || unregistered && len(seen.prompts) > 0
 	})
 	if errors.Is(err, errAbsent) { // it was deleted a moment ago
 		return nil
 	}
 	return err
-}
-
-// attempt says how a session's last message stands. The server has no status of its own.
-func (s *snapshot) attempt(now time.Time) Attempt {
-	m := cmp.Or(s.last, &message{}).Info
-	switch {
-	case s.activity.Type == "retry":
-		return Attempt{Status: Running, Retrying: true, RetryCause: text.Short(s.activity.Message, 1000)}
-	case s.busy:
-		return Attempt{Status: Running}
-	case m.Error != nil && m.Error.Name == "MessageAbortedError":
-		return Attempt{Status: Aborted}
-	case m.Error != nil:
-		return Attempt{Status: Error, Error: text.Short(cmp.Or(m.Error.Data.Message, m.Error.Name), 1000)}
-	case m.Role == "assistant" && m.Time.Completed != 0 && m.Finish != "tool-calls":
-		return Attempt{Status: Completed}
-	}
-	lastActive := time.UnixMilli(max(s.Time.Updated, m.Time.Created, m.Time.Completed))
-	return Attempt{Status: Running, Quiet: now.Sub(lastActive).Abs() >= quietAfter}
-}
-
-// attempt says how the parent saw its call end. A call in the background is
-// complete at once, which says nothing.
-func (c call) attempt() Attempt {
-	switch {
-	case c.Status == "completed" && !c.Metadata.Background:
-		return Attempt{Status: Completed}
-	case c.Status == "error" && (c.Metadata.Interrupted || c.Error == "Task cancelled" || c.Error == "Tool execution aborted"):
-		return Attempt{Status: Aborted}
-	case c.Status == "error":
-		cause := c.Error
-		if _, rest, ok := strings.Cut(cause, "): "); ok && strings.HasPrefix(cause, "Subagent failed (") {
-			cause = rest
-		}
-		return Attempt{Status: Error, Error: text.Short(cause, 1000)}
-	}
-	return Attempt{Status: Running}
 }
 
 // apply folds a scan that began at a time into the registry.
@@ -175,8 +141,8 @@ func (st *stored) apply(snapshots []*snapshot, began time.Time) {
 				calls[c.Metadata.SessionID] = append(calls[c.Metadata.SessionID], c)
 				continue
 			}
-			run, keyed := newRun(c.ID, s.ID, c.Time.Start, c.Input.Description, c.Input.Prompt)
-			if keyed && c.Status == "error" && byID[c.ID] == nil {
+			if c.key() != "" && c.Status == "error" && byID[c.ID] == nil {
+				run := newRun(c.ID, c.key(), s.ID, c.Input.Description, c.Time.Start)
 				run.Agent = c.Input.Agent
 				run.Attempt = c.attempt()
 				byID[c.ID] = run // it never got a session
@@ -184,15 +150,9 @@ func (st *stored) apply(snapshots []*snapshot, began time.Time) {
 		}
 	}
 	for _, s := range snapshots {
+		slices.SortStableFunc(calls[s.ID], func(a, b call) int { return cmp.Compare(a.Time.Start, b.Time.Start) }) // of any parents
 		if byID[s.ID] == nil && s.ParentID != "" {
-			var first call
-			if len(calls[s.ID]) > 0 {
-				first = calls[s.ID][0]
-			}
-			title := strings.TrimSuffix(s.Title, " (@"+cmp.Or(first.Input.Agent, s.Agent)+" subagent)")
-			if run, keyed := newRun(s.ID, s.ParentID, s.Time.Created, title, cmp.Or(first.Input.Prompt, s.prompt)); keyed {
-				run.Session = s.ID
-				run.Agent = cmp.Or(first.Input.Agent, s.Agent)
+			if run := s.register(calls[s.ID]); run.Key != "" {
 				byID[s.ID] = run
 			}
 		}
@@ -209,17 +169,41 @@ func (st *stored) apply(snapshots []*snapshot, began time.Time) {
 	st.Runs = runs
 }
 
-// newRun takes the key from the title first, and then from the prompt.
-func newRun(id, parent string, created int64, title, prompt string) (*Run, bool) {
-	key, keyed := ParseKey(title)
-	if !keyed {
-		key, keyed = ParseKey(prompt)
+// firstKey returns the key of the first of some texts that has one, or "".
+func firstKey(texts ...string) string {
+	for _, candidate := range texts {
+		if key, keyed := ParseKey(candidate); keyed {
+			return key
+		}
 	}
+	return ""
+}
+
+func (c call) key() string { return firstKey(c.Input.Description, c.Input.Prompt) }
+
+// register makes a sub-agent's run. Its key is from its title, else its first prompt, else a call that continued it.
+func (s *snapshot) register(calls []call) *Run {
+	agent := s.Agent
+	if len(calls) > 0 {
+		agent = cmp.Or(calls[0].Input.Agent, agent)
+	}
+	title := strings.TrimSuffix(s.Title, " (@"+agent+" subagent)")
+	key := firstKey(title, s.prompt)
+	for _, c := range calls {
+		key = cmp.Or(key, c.key())
+	}
+	run := newRun(s.ID, key, s.ParentID, title, s.Time.Created)
+	run.Session = s.ID
+	run.Agent = agent
+	return run
+}
+
+func newRun(id, key, parent, title string, created int64) *Run {
 	at := time.UnixMilli(created).UTC()
 	return &Run{
 		ID: id, Key: key, Parent: parent, Title: text.Short(title, 300),
 		Attempt: Attempt{Status: Running}, Attempts: 1, Created: at, Updated: at,
-	}, keyed
+	}
 }
 
 // countPrompts takes in a session's prompts. Each is an attempt, and those beyond
@@ -235,7 +219,8 @@ func (r *Run) countPrompts(prompts []prompt) {
 	r.Attempts = explained + r.Direct
 }
 
-func (r *Run) update(s *snapshot, calls []call, now time.Time) {
+// countCalls takes in the calls that started or continued the run, and returns how the one that started it has ended.
+func (r *Run) countCalls(calls []call) (first Attempt) {
 	for _, c := range calls {
 		if !slices.Contains(r.Calls, c.ID) {
 			r.Calls = append(r.Calls, c.ID)
@@ -243,27 +228,40 @@ func (r *Run) update(s *snapshot, calls []call, now time.Time) {
 				r.Attempts++
 			}
 		}
-		if c.ID == r.Calls[0] && !r.ended() && c.attempt().ended() {
-			r.Attempt = c.attempt()
+		if key := c.key(); key != "" && !slices.Contains(r.Keys(), key) {
+			r.OtherKeys = append(r.OtherKeys, key)
+		}
+		if c.ID == r.Calls[0] && c.Input.Continues != r.Session {
+			first = c.attempt()
 		}
 	}
-	if s != nil {
-		r.countPrompts(s.prompts)
-	}
-	var latest Attempt
+	return first
+}
+
+// update takes in what a scan saw of the run's session, which is nil if the server has deleted it.
+func (r *Run) update(s *snapshot, calls []call, now time.Time) {
+	byParent, latest := r.countCalls(calls), r.Now()
+	var bySession Attempt
 	switch {
-	case s == nil && r.Now().Status == Running: // the server has deleted it
+	case s == nil && latest.Status == Running:
 		latest = Attempt{Status: Running, Quiet: true}
 	case s == nil || !s.read:
 		return
 	default:
-		latest = s.attempt(now)
+		r.countPrompts(s.prompts)
+		bySession, latest = s.firstAttempt(), s.latestAttempt(now)
 		r.Updated = time.UnixMilli(max(s.Time.Updated, r.Updated.UnixMilli())).UTC()
 	}
-	if !r.ended() {
-		r.Attempt = latest
+	switch {
+	case r.ended():
+	case bySession.ended(): // the parent's call also waits for a message that came while the first attempt was under way
+		r.Attempt = bySession
+	case byParent.ended():
+		r.Attempt = byParent
+	default:
+		r.Attempt = cmp.Or(bySession, latest)
 	}
-	resumedOnServer := r.ended() && s != nil && s.busy && s.last != nil && s.last.Info.Time.Completed == 0
+	resumedOnServer := r.ended() && s != nil && s.busy && len(s.steps) > 0 && !s.lastStep().completed
 	if r.Attempts > 1 || resumedOnServer || r.Latest != nil && latest != r.Attempt {
 		r.Latest = &latest
 	} else {

@@ -34,9 +34,13 @@ type prompt struct {
 
 func digest(message string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(message))) }
 
+func (m message) isPrompt() bool {
+	return m.Info.Role == "user" && slices.ContainsFunc(m.Parts, func(p part) bool { return p.Type == "text" && !p.Synthetic })
+}
+
 func promptsIn(page []message) (prompts []prompt) {
 	for _, m := range page {
-		if m.Info.Role == "user" && slices.ContainsFunc(m.Parts, func(p part) bool { return p.Type == "text" && !p.Synthetic }) {
+		if m.isPrompt() {
 			prompts = append(prompts, prompt{m.Info.ID, digest(m.text()), m.Info.Time.Created})
 		}
 	}
@@ -153,7 +157,6 @@ func (s *sending) arrived(message string, run *Run, at time.Time) {
 	run.Attempts++
 	run.Latest = &Attempt{Status: Running}
 	run.Resumed = at
-	run.Quiet = false
 	run.IdempotencyKey = s.IdempotencyKey
 	if len(run.Prompts) > 0 { // else the next scan reads them all
 		run.countPrompts([]prompt{{id: message}})

@@ -69,7 +69,7 @@ func (r Runs) Resume(ctx context.Context, in ResumeInput) (Result, error) {
 	}
 	result := Result{ID: run.Session}
 	result.say("%sResumed %s, attempt %d. Its answer does not reach the parent; %s shows how it does.",
-		repeated, run.Key, run.Attempts, advice.Run("runs"))
+		repeated, in.Key, run.Attempts, advice.Run("runs"))
 	return result, nil
 }
 
@@ -103,8 +103,10 @@ func (r Runs) byID(ctx context.Context) map[string][]*opencode.Run {
 	all, _ := r.Registry.All()    // `ulika runs` reports a damaged one
 	linked := map[string][]*opencode.Run{}
 	for _, run := range all {
-		if id, ok := ledger.ParseID(run.Key); ok {
-			linked[id] = append(linked[id], run)
+		for _, key := range run.Keys() {
+			if id, ok := ledger.ParseID(key); ok && !slices.Contains(linked[id], run) {
+				linked[id] = append(linked[id], run)
+			}
 		}
 	}
 	return linked

@@ -4,11 +4,13 @@ package opencodetest
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"os/exec"
 	"strings"
@@ -29,8 +31,10 @@ type OpenCode struct {
 	// Hanging gets a value when a sub-agent begins to wait for ever.
 	Hanging <-chan struct{}
 
-	t   *testing.T
-	cmd *exec.Cmd
+	t            *testing.T
+	program, dir string
+	env          []string
+	cmd          *exec.Cmd
 }
 
 // Start starts the program that ULIKA_TEST_OPENCODE names, or skips the test.
@@ -51,29 +55,41 @@ func Start(t *testing.T) *OpenCode {
 	if err := os.WriteFile(home+"/config.json", []byte(config), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.CommandContext(t.Context(), program, "serve", "--hostname", "127.0.0.1", "--port", "0")
-	cmd.Dir, cmd.SysProcAttr = t.TempDir(), &syscall.SysProcAttr{Setpgid: true}
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home, "OPENCODE_CONFIG=" + home + "/config.json",
-		"OPENCODE_SERVER_PASSWORD=" + Password, "OPENCODE_PURE=1",
+	o := &OpenCode{Hanging: hanging, t: t, program: program, dir: t.TempDir()}
+	o.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home, "OPENCODE_CONFIG=" + home + "/config.json",
+		"OPENCODE_SERVER_PASSWORD=" + Password, "OPENCODE_PURE=1", "OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS=1",
 		"HTTPS_PROXY=" + model.URL, "npm_config_registry=" + model.URL} // so that whatever it would still fetch ends here
 	const disabled = "AUTOUPDATE MODELS_FETCH DEFAULT_PLUGINS LSP_DOWNLOAD CLAUDE_CODE EXTERNAL_SKILLS PROJECT_CONFIG"
 	for feature := range strings.FieldsSeq(disabled) {
-		cmd.Env = append(cmd.Env, "OPENCODE_DISABLE_"+feature+"=1")
+		o.env = append(o.env, "OPENCODE_DISABLE_"+feature+"=1")
 	}
-	output, _ := cmd.StdoutPipe()
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
+	o.serve()
+	return o
+}
+
+func (o *OpenCode) serve() {
+	o.t.Helper()
+	o.cmd = exec.CommandContext(o.t.Context(), o.program, "serve", "--hostname", "127.0.0.1", "--port", "0")
+	o.cmd.Dir, o.cmd.Env, o.cmd.SysProcAttr = o.dir, o.env, &syscall.SysProcAttr{Setpgid: true}
+	output, _ := o.cmd.StdoutPipe()
+	if err := o.cmd.Start(); err != nil {
+		o.t.Fatal(err)
 	}
-	o := &OpenCode{Hanging: hanging, t: t, cmd: cmd}
-	t.Cleanup(o.Kill)
+	o.t.Cleanup(o.Kill)
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if at := strings.Index(lines.Text(), "http://"); at >= 0 {
 			o.URL = lines.Text()[at:]
-			return o
+			return
 		}
 	}
-	t.Fatal("OpenCode ended without naming its address")
-	return nil
+	o.t.Fatal("OpenCode ended without naming its address")
+}
+
+// Restart kills the server, and starts it again with the same sessions. Its URL may change.
+func (o *OpenCode) Restart() {
+	o.t.Helper()
+	o.Kill()
+	o.serve()
 }
 
 // Kill ends the server.
@@ -108,15 +124,44 @@ func (o *OpenCode) Session(fields map[string]string) string {
 	return gjson.GetBytes(o.Call(http.MethodPost, "/session", fields), "id").Str
 }
 
-// Spawn has a new parent start a sub-agent. It waits for the end, unless the sub-agent is to have none.
-func (o *OpenCode) Spawn(description, prompt, agent string) {
-	call, _ := json.Marshal(map[string]string{"description": description, "prompt": prompt, "subagent_type": agent})
+// SessionIn makes a session that works in a folder, and returns its id.
+func (o *OpenCode) SessionIn(folder string) string {
+	return gjson.GetBytes(o.Call(http.MethodPost, "/session?directory="+url.QueryEscape(folder), object{"title": "parent"}), "id").Str
+}
+
+// Say gives a session a prompt. It waits for the end, unless there is to be none.
+func (o *OpenCode) Say(session, prompt string) {
 	route := "/message"
 	if strings.Contains(prompt, "HANG") || strings.Contains(prompt, "OVERLOAD") {
 		route = "/prompt_async"
 	}
-	body := object{"parts": []object{{"type": "text", "text": "SPAWN " + string(call)}}}
-	o.Call(http.MethodPost, "/session/"+o.Session(map[string]string{"title": "parent"})+route, body)
+	o.Call(http.MethodPost, "/session/"+session+route, object{"parts": []object{{"type": "text", "text": prompt}}})
+}
+
+// Abort stops a session's work.
+func (o *OpenCode) Abort(session string) {
+	o.Call(http.MethodPost, "/session/"+session+"/abort", object{})
+}
+
+// A Task is a parent's call of a sub-agent.
+type Task struct {
+	Description string `json:"description"`
+	Prompt      string `json:"prompt"`
+	Agent       string `json:"subagent_type"` // "general" if empty
+	Continues   string `json:"task_id,omitzero"`
+	Background  bool   `json:"background,omitzero"`
+}
+
+// Delegate has a parent make a call, as Say does.
+func (o *OpenCode) Delegate(parent string, task Task) {
+	task.Agent = cmp.Or(task.Agent, "general")
+	call, _ := json.Marshal(task)
+	o.Say(parent, "SPAWN "+string(call))
+}
+
+// Spawn has a new parent start a sub-agent.
+func (o *OpenCode) Spawn(description, prompt, agent string) {
+	o.Delegate(o.Session(map[string]string{"title": "parent"}), Task{Description: description, Prompt: prompt, Agent: agent})
 }
 
 func answer(w http.ResponseWriter, r *http.Request, hanging chan<- struct{}) {
