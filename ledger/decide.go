@@ -27,7 +27,7 @@ func (s *State) Unbegun(ask *Item) bool {
 	if ask.commandBegan() {
 		return false
 	}
-	work := func(e *Event) bool { return e.Is(EvTake, EvNote, EvDone) }
+	work := func(e *Event) bool { return e.Is(EvTake, EvNote, EvRefused, EvDone) }
 	return !ask.Open() && slices.ContainsFunc(s.Followups(ask), func(task *Item) bool {
 		return task.Origin().AskBranch() == ask.End.Choice && !slices.ContainsFunc(task.History, work)
 	})

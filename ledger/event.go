@@ -146,7 +146,7 @@ func (e *Event) Key() string {
 
 // routine reports whether the event is an agent's everyday work or a receipt, and so is news to no agent.
 func (e *Event) routine() bool {
-	return e.Is(EvNew, EvNote, EvTried, EvLinked, EvReplied, EvSent, EvTold) ||
+	return e.Is(EvNew, EvNote, EvTried, EvRefused, EvLinked, EvReplied, EvSent, EvTold) ||
 		e.Is(EvTake) && e.Over == "" || e.Is(EvDone) && !e.ClosedByOwner()
 }
 

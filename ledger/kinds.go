@@ -16,6 +16,7 @@ const (
 	EvFirst         EventType = "first" // the owner wants a task next
 	EvLater         EventType = "later" // the owner put a task off until its due
 	EvDone          EventType = "done"
+	EvRefused       EventType = "refused"  // a done or a keep whose proof did not pass
 	EvChecked       EventType = "checked"  // a closed task was verified again
 	EvTried         EventType = "tried"    // a task's verify was run before the work
 	EvLanded        EventType = "landed"   // a closure's work is in the main branch
@@ -70,7 +71,7 @@ func (t EventType) spec() (_ role, required string) {
 		return createsItem, ""
 	case EvTake, EvNote, EvStalled, EvResumed, EvAmend, EvDone, EvChecked, EvDrop, EvKeep, EvBroken, EvMark,
 		EvDelivered, EvPaused, EvNoDefault, EvDecide, EvConfirmed, EvUndone, EvChosen, EvTried, EvLanded, EvUnmerged,
-		EvFirst, EvLater, EvLinked, EvRead:
+		EvFirst, EvLater, EvLinked, EvRead, EvRefused:
 		return changesItem, ""
 	case EvRunning, EvRan:
 		return changesItem, "what"
@@ -102,6 +103,9 @@ func NewLanded(commit string) Event { return Event{Ev: string(EvLanded), Commit:
 func NewLinked(link string) Event   { return Event{Ev: string(EvLinked), Link: link} }
 func NewUnmerged() Event            { return Event{Ev: string(EvUnmerged)} }
 func newResumed(ask string) Event   { return Event{Ev: string(EvResumed), Ask: ask} }
+func NewRefused(result, proofFile, detail string) Event {
+	return Event{Ev: string(EvRefused), Result: result, ProofFile: proofFile, Detail: detail}
+}
 func NewChecked(result, proofFile, detail string) Event {
 	return Event{Ev: string(EvChecked), Result: result, ProofFile: proofFile, Detail: detail}
 }

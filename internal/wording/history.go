@@ -34,6 +34,9 @@ func History(it *ledger.Item) (history []HistoryData) {
 		if !e.Is(ledger.EvPaused) && e.By != ledger.ByUlika && e != it.Origin() { // ulika's own reasons are in English only
 			words = cmp.Or(words, e.Why)
 		}
+		if e.Is(ledger.EvRefused) {
+			words = e.Detail
+		}
 		history = append(history, HistoryData{
 			At: e.TS, Ev: templates.Verbatim(e.Ev), By: templates.Verbatim(e.By), Result: templates.Verbatim(e.Result),
 			Force: e.Force, Text: words, File: e.ProofFile, Outcome: templates.Verbatim(cmp.Or(e.Result, e.ProofResult)),

@@ -75,6 +75,7 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 		return Result{}, err
 	}
 	if verdict.Outcome != proof.OK {
+		recordRefusal(ctx, t.Store, task, verdict, t.Caller.Agent)
 		return unproved(task, verdict, t.proofPath(verdict.File), t.doneAgain(task, in.Proof))
 	}
 	done.Proof = in.Proof[0]

@@ -124,6 +124,7 @@ func (p Promises) Keep(ctx context.Context, in KeepInput) (Result, error) {
 		}
 		if verdict.Outcome != proof.OK {
 			retry := advice.Run("keep", advice.ID(promise.Label), advice.Flag("msg", keep.Msg))
+			recordRefusal(ctx, p.Store, promise, verdict, p.Caller.Agent)
 			return unproved(promise, verdict, verdict.File, retry)
 		}
 		keep.Date = verdict.Date

@@ -28,15 +28,16 @@ const maxDetail = 120
 
 // A Finding is what one proof gave.
 type Finding struct {
-	Proof   Proof
-	Outcome string
-	Reason  string // in English, for the agent and the proof file
-	Detail  string // with no words of ulika's own, for a card in any language
-	Code    int    // the exit code or HTTP status; -1 if there is none
-	Output  string
-	OnWord  bool      // it passes although nothing could be looked at
-	Date    time.Time // when the message of a msg: or human: proof was written
-	Sender  Sender    // of a human: proof
+	Proof    Proof
+	Outcome  string
+	Reason   string // in English, for the agent and the proof file
+	Detail   string // with no words of ulika's own, for a card in any language
+	Code     int    // the exit code or HTTP status; -1 if there is none
+	Output   string
+	Expected Expected  // of the output
+	OnWord   bool      // it passes although nothing could be looked at
+	Date     time.Time // when the message of a msg: or human: proof was written
+	Sender   Sender    // of a human: proof
 
 	Suite    bool // a test runner printed the output
 	Report   testrunner.Report
@@ -128,6 +129,7 @@ func judge(result command.Result, expected Expected) Finding {
 		Detail:    detailOf(result),
 		Code:      result.Code,
 		Output:    result.Output,
+		Expected:  expected,
 		TimedOut:  result.Cause == "timeout",
 		Withheld:  result.Cause == command.Withheld,
 		Sandboxed: result.Sandboxed,

@@ -99,7 +99,7 @@ func TestTheProofFile(t *testing.T) {
 		}
 		text := c.Files.Read(`..\elsewhere/` + want)
 		if !strings.HasPrefix(text, "M-0001: Fix\ntime: 2026-08-04T12:00:00Z\nresult: fail\n") ||
-			!strings.HasSuffix(text, "\nfail: ran\n"+strings.Repeat("| x\n", keptLines)+"| …\n") {
+			!strings.HasSuffix(text, "\nfail: ran\n"+strings.Repeat("| x\n", keptLines/2)+"| …\n"+strings.Repeat("| x\n", keptLines/2)) {
 			t.Error(text)
 		}
 	}

@@ -104,7 +104,7 @@ func (e Expected) In(output string) bool {
 func (e Expected) shownIn(output string) string {
 	for line := range strings.Lines(output) {
 		line = text.OneLine(line)
-		if len(line) <= 60 && strings.Contains(line, e.Name) && e.In(line) && !strings.Contains(line, "<") {
+		if len(line) <= 60 && e.onLine(line) && !strings.Contains(line, "<") {
 			return line
 		}
 	}

@@ -4,19 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/text"
 	"ulika/ledger"
-)
-
-// A proof file keeps this much of each output.
-const (
-	keptLines = 40
-	keptWidth = 400
 )
 
 // Files is the folder of proof files.
@@ -84,7 +77,7 @@ func (c Checker) Record(it *ledger.Item, findings []Finding, now time.Time) (Ver
 	}
 }
 
-// section writes one run. Of a test runner it keeps the end too, where the verdict is.
+// section writes one run.
 func (c Checker) section(finding Finding) string {
 	blank := c.Runner.Secrets.Blank
 	command := text.Short(c.Runner.Secrets.BlankCommand(finding.Proof.Text), 4000)
@@ -93,14 +86,8 @@ func (c Checker) section(finding Finding) string {
 	if finding.Outcome != OK && finding.Advice != "" {
 		fmt.Fprintf(&out, "# %s\n", finding.Advice)
 	}
-	lines := slices.Collect(strings.Lines(finding.Output))
-	if len(lines) > keptLines && finding.Suite {
-		lines = slices.Concat(lines[:keptLines/2], []string{"…"}, lines[len(lines)-keptLines/2:])
-	} else if len(lines) > keptLines {
-		lines = append(lines[:keptLines], "…")
-	}
-	for _, line := range lines {
-		fmt.Fprintf(&out, "| %s\n", text.Short(blank(line), keptWidth)) // the bar keeps output from passing for a verdict
+	for _, line := range excerpt(finding, blank) {
+		fmt.Fprintf(&out, "| %s\n", line) // the bar keeps output from passing for a verdict
 	}
 	return out.String()
 }
