@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -34,6 +35,8 @@ func linksTo(addresses []web.Address, secret string) links {
 	return links{URL: urls[0], Token: secret, URLs: urls}
 }
 
+const usualListen = "127.0.0.1:8477"
+
 func (c *cli) serve() *cobra.Command {
 	var listen string
 	var hosts []string
@@ -43,7 +46,7 @@ func (c *cli) serve() *cobra.Command {
 			c.longRunning, c.stdoutTaken = true, true
 			return nil, c.servePage(ctx, listen, hosts)
 		})
-	command.Flags().StringVar(&listen, "listen", "127.0.0.1:8477", "the `address` to listen on")
+	command.Flags().StringVar(&listen, "listen", usualListen, "the `address` to listen on")
 	command.Flags().StringArrayVar(&hosts, "host", nil,
 		"a `name` by which a proxy or another machine reaches the page: NAME, NAME:PORT or https://NAME; may be repeated")
 	return command
@@ -61,8 +64,15 @@ func (c *cli) servePage(ctx context.Context, listen string, hosts []string) erro
 	if err != nil {
 		return err
 	}
+	running := web.Running(ctx, a)
+	if len(running) > 0 && listen == usualListen && len(hosts) == 0 {
+		fmt.Fprintln(c.stderr, "ulika: the page is already being served")
+		return c.print(linksTo(running, secret))
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen)
-	if err != nil {
+	if len(running) > 0 && errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%w; `ulika serve` alone prints the running page's link, and for other flags stop that one first", err)
+	} else if err != nil {
 		return fmt.Errorf("%w; give another address with --listen 127.0.0.1:PORT", err)
 	}
 	defer listener.Close()
@@ -73,6 +83,7 @@ func (c *cli) servePage(ctx context.Context, listen string, hosts []string) erro
 	if server.Addresses, err = web.Addresses(bound, hosts); err != nil {
 		return err
 	}
+	defer web.Announce(ctx, a, server.Addresses)()
 	if !bound.Addr().IsLoopback() {
 		fmt.Fprintln(c.stderr, "ulika: warning: other machines can reach this address, "+
 			"and the secret travels unencrypted; a tunnel to loopback is safer")

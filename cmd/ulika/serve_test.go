@@ -57,3 +57,18 @@ func TestServeOutlivesTheReaderOfItsFirstLink(t *testing.T) {
 		}
 	}
 }
+
+func TestASecondServePrintsTheLinkOfTheFirst(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "")
+	serve := w.spawn("4/08:00", "serve", "--listen", "127.0.0.1:0", "--host", "box.example", "--json")
+	var first links
+	w.must(json.Unmarshal([]byte(w.firstLine(serve, serve.StdoutPipe, "{")), &first))
+	if code, stdout, stderr := w.try("4/08:01", "", "serve"); code != 0 || stdout != first.String()+"\n" {
+		t.Errorf("exit %d with %q and %q, want %q", code, stdout, stderr, first)
+	}
+	taken, _, _ := strings.Cut(strings.TrimPrefix(first.URL, "http://"), "/")
+	if code, _, stderr := w.try("4/08:01", "", "serve", "--listen", taken); code == 0 || !strings.Contains(stderr, "stop that one first") {
+		t.Errorf("at the same address: exit %d with %q", code, stderr)
+	}
+}

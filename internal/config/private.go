@@ -13,7 +13,7 @@ func Overwritten() []string {
 			"bot.json alerts.json outbox.json " +
 			"alert-state.json alert-state.json.lock alert-state.json.damaged " +
 			"commit-failure.json tick.running ulika.log ulika.log.1 .writable " +
-			"cache/snapshot cache/index cache/live cache/attributes runs/runs.json runs/contact.json " +
+			"cache/snapshot cache/index cache/live cache/attributes runs/runs.json runs/contact.json serving/addresses.json " +
 			"beats/" + hashed + ".json seen/" + hashed + ".*"},
 		{"data/rehearsal/", "alerts.json outbox.json alert-state.json alert-state.json.lock alert-state.json.damaged " +
 			"outbox/" + hashed + ".json"},

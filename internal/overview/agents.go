@@ -18,6 +18,8 @@ type Agent struct {
 	State   string `json:"state"`
 	Doing   string `json:"doing"`
 	Tasks   []Row  `json:"tasks"`
+
+	NeedsOwner bool `json:"needs_owner"`
 }
 
 // agents lists by project those that hooks report, and those that are known only by a task in their hands.
@@ -49,9 +51,10 @@ func (v view) agents(q Query) []Agent {
 		}
 		agent := Agent{
 			Key: a.Key, Program: a.Program, Project: a.Project, Name: a.ShortName(),
-			State: a.State, Doing: v.plain(a.Doing(v.write)), Tasks: []Row{},
+			State: a.State, Doing: v.plain(a.Doing(v.write)), Tasks: []Row{}, NeedsOwner: a.NeedsOwner(),
 		}
-		for _, task := range a.Tasks[:min(len(a.Tasks), mostListed)] {
+		tasks := slices.DeleteFunc(slices.Clone(a.Tasks), func(task *ledger.Item) bool { return !q.covers(task.Project()) })
+		for _, task := range tasks[:min(len(tasks), mostListed)] {
 			row := v.row(task, "", "")
 			row.Title = strings.TrimPrefix(row.Title, a.Project+" › ")
 			agent.Tasks = append(agent.Tasks, row)

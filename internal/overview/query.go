@@ -3,6 +3,7 @@ package overview
 import (
 	"strings"
 
+	"ulika/internal/work/projects"
 	"ulika/ledger"
 )
 
@@ -15,7 +16,7 @@ const (
 
 // A Query says which items to show.
 type Query struct {
-	Search  string // words that a task or an ended item must all have in its id, title or project
+	Search  string // words that an item must all have in its id, title, project, person or options
 	Project string
 	Limit   int // of tasks
 	Offset  int
@@ -39,17 +40,18 @@ func (q Query) check() error {
 	return nil
 }
 
-// covers is the test for whatever needs the owner. No search hides that, and what has no project concerns every one.
+// covers is ledger.State.In for one thing: what has no project concerns every one.
 func (q Query) covers(project string) bool {
-	return q.Project == "" || project == "" || q.Project == project
+	return q.Project == "" || q.Project == projects.All || project == "" || q.Project == project
 }
 
 func (q Query) finds(it *ledger.Item) bool {
-	if q.Project != "" && q.Project != it.Project() {
+	if !q.covers(it.Project()) {
 		return false
 	}
+	origin := it.Origin()
 	fold := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "ё", "е") }
-	about := fold(strings.Join([]string{it.Label, it.Title, it.Project(), it.Origin().Who}, " "))
+	about := fold(strings.Join([]string{it.Label, it.Title, it.Project(), origin.Who, origin.A, origin.B}, " "))
 	for word := range strings.FieldsSeq(q.Search) {
 		if id, _ := ledger.ParseID(word); id != it.ID && !strings.Contains(about, fold(word)) {
 			return false

@@ -3,6 +3,7 @@ package overview
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"ulika/internal/sys/text"
@@ -73,6 +74,20 @@ func (v view) queue(q Query) (_ []Row, _ Span, hidden int) {
 		rows[i].Pinned = i < pinned
 	}
 	return rows, span, len(all) - len(rows)
+}
+
+// found returns the pinned rows of a queue that a search matches. No search takes them off the queue, as they need the owner.
+func (v view) found(q Query, queue []Row) []Row {
+	rows := []Row{}
+	if strings.TrimSpace(q.Search) == "" {
+		return rows
+	}
+	for _, row := range queue {
+		if it, err := v.State.Find(row.ID); err == nil && row.Pinned && q.finds(it) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 func (v view) openRow(entry ledger.Entry) Row {
@@ -156,9 +171,16 @@ func (v view) decidedWithoutOwner(q Query) []Row {
 	return rows
 }
 
-// trouble lists the closures that fell, the tasks that were left half way, and the work that is not merged.
-func (v view) trouble(q Query) List {
+// trouble lists the broken promises that have no alert, the closures that fell, the tasks that were left half way,
+// and the work that is not merged.
+func (v view) trouble(q Query, alerts []Alert) List {
 	list := List{Rows: []Row{}}
+	for _, promise := range v.State.Open(ledger.Promise) {
+		alerted := slices.ContainsFunc(alerts, func(a Alert) bool { return strings.HasSuffix(a.Key, ":"+promise.Key()) })
+		if !promise.BrokenAt(v.Now).IsZero() && !alerted && q.covers(promise.Project()) {
+			list.add(func() Row { return v.openRow(ledger.Entry{Item: promise, Reason: ledger.PromiseBroken}) })
+		}
+	}
 	add := func(task *ledger.Item, mark string, data wording.TroubleData) {
 		if q.covers(task.Project()) {
 			list.add(func() Row { return v.row(task, mark, render(v, wording.InTrouble, data)) })

@@ -65,7 +65,8 @@ func TestWhatAQueryShowsOfTheQueue(t *testing.T) {
 		"a word":                 {Query{Limit: 9, Search: "елка"}, pinned + "M-0001", 0},
 		"a word and a project":   {Query{Limit: 9, Search: "logo site"}, pinned + "M-0002", 0},
 		"an id as people type":   {Query{Limit: 9, Search: "m3"}, pinned + "M-0003", 0},
-		"limited to one project": {Query{Limit: 9, Project: "shop"}, "❓A-0001 🔥P-0002 M-0001", 0},
+		"limited to one project": {Query{Limit: 9, Project: "shop"}, "❓A-0001 🔥P-0002 M-0001 M-0003", 0},
+		"all projects":           {Query{Limit: 9, Project: "all"}, pinned + "M-0001 M-0002 M-0003", 0},
 	} {
 		rows, _, hidden := v.queue(c.query)
 		if got := marksAndIDs(rows); got != c.want || hidden != c.hidden {
@@ -91,13 +92,14 @@ func TestWhichDecisionsAreShownAsTakenWithoutTheOwner(t *testing.T) {
 
 func TestWhichTasksAreInTrouble(t *testing.T) {
 	for history, want := range map[string]string{
-		"-2h done M-1; -1h checked M-1 result=fail": "🔴M-0001",
-		"-2h done M-1; -1h undone M-1":              "",
-		"-47h done M-1 commit=abc":                  "",
-		"-48h done M-1 commit=abc":                  "🌿M-0001",
-		"-48h done M-1 commit=abc; -1h landed M-1":  "",
+		"-2h done M-1; -1h checked M-1 result=fail":       "🔴M-0001",
+		"-6h promise P-1 due=-1h; -5h promise P-2 due=1h": "💔P-0001",
+		"-2h done M-1; -1h undone M-1":                    "",
+		"-47h done M-1 commit=abc":                        "",
+		"-48h done M-1 commit=abc":                        "🌿M-0001",
+		"-48h done M-1 commit=abc; -1h landed M-1":        "",
 	} {
-		if got := marksAndIDs(viewOf(t, "-60h new M-1;"+history).trouble(Query{}).Rows); got != want {
+		if got := marksAndIDs(viewOf(t, "-60h new M-1;"+history).trouble(Query{}, nil).Rows); got != want {
 			t.Errorf("%s: got %q, want %q", history, got, want)
 		}
 	}

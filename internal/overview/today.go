@@ -48,6 +48,8 @@ type Page struct {
 	Hidden int   `json:"hidden"`
 	Ended  []Row `json:"ended"`
 	Ends   Span  `json:"ends"`
+	// Found has those of the asks and promises that a search matches.
+	Found []Row `json:"found"`
 
 	Cards   []Card       `json:"cards"`
 	Watches []Watch      `json:"watches"`
@@ -90,7 +92,7 @@ func (s Source) Page(ctx context.Context, q Query) (Page, error) {
 	page := Page{
 		Unread: unread != nil, Overdue: s.Cards.Memory.Pulse.Overdue(v.Now), Watches: v.watches(),
 		Orders: []string{}, Projects: []string{}, Taken: []Row{}, Agents: []Agent{}, Queue: []Row{}, Ended: []Row{},
-		Cards: []Card{}, Trouble: List{Rows: []Row{}}, Inbox: List{Rows: []Row{}}, Weeks: []stats.Week{},
+		Cards: []Card{}, Trouble: List{Rows: []Row{}}, Inbox: List{Rows: []Row{}}, Weeks: []stats.Week{}, Found: []Row{},
 	}
 	if page.Unread {
 		v.State = nil
@@ -109,10 +111,11 @@ func (s Source) Page(ctx context.Context, q Query) (Page, error) {
 	page.Projects = append(page.Projects, v.State.Projects()...)
 	page.Cards = v.dailyCards()
 	page.Taken = v.decidedWithoutOwner(q)
-	page.Trouble = v.trouble(q)
+	page.Trouble = v.trouble(q, page.Alerts)
 	page.Agents = v.agents(q)
 	page.Inbox = v.inbox(q)
 	page.Queue, page.Tasks, page.Hidden = v.queue(q)
+	page.Found = v.found(q, page.Queue)
 	page.Ended, page.Ends = v.ended(q)
 	err := counting.Wait()
 	return page, err

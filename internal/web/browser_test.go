@@ -81,14 +81,14 @@ func (b browser) shows(selector, text string) {
 	b.holds(fmt.Sprintf("document.querySelector(%q)?.innerText.includes(%q)", selector, text))
 }
 
-// look checks that the page fits a phone and a desktop. With ULIKA_TEST_SHOTS set to a folder, it saves screenshots.
+// look checks that the page fits a desktop, a small phone and a usual one. With ULIKA_TEST_SHOTS set to a folder, it saves screenshots.
 func (b browser) look(name string) {
 	b.Helper()
 	type view struct {
 		width  int64
 		scheme string
 	}
-	views := []view{{1200, "light"}, {390, "light"}}
+	views := []view{{1200, "light"}, {320, "light"}, {390, "light"}}
 	if os.Getenv("ULIKA_TEST_SHOTS") != "" { // the colours change no width, so only a screenshot shows them
 		views = append([]view{{1201, "dark"}, {391, "dark"}}, views...)
 	}

@@ -70,10 +70,11 @@ type failure struct {
 	Error         string `json:"error"`
 	Sent          string `json:"sent,omitzero"` // of a resume: no or unknown
 	WrongPassword bool   `json:"wrong_password,omitzero"`
+	NoFolder      bool   `json:"no_folder,omitzero"`
 }
 
 func failureOf(err error) failure {
-	f := failure{Error: err.Error(), WrongPassword: errors.Is(err, opencode.ErrPassword)}
+	f := failure{Error: err.Error(), WrongPassword: errors.Is(err, opencode.ErrPassword), NoFolder: errors.Is(err, opencode.ErrNoFolder)}
 	if errors.Is(err, opencode.ErrUnsure) {
 		f.Sent = "unknown"
 	} else if errors.Is(err, opencode.ErrNotSent) {

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -90,4 +91,21 @@ func TestResumingARealRunFromThePage(t *testing.T) {
 	if history := string(server.Call(http.MethodGet, "/session/"+page.Runs[0].Session+"/message", nil)); !strings.Contains(history, "Continue task "+key+". Report against the criteria.") {
 		t.Error(history)
 	}
+
+	folder := t.TempDir()
+	server.Delegate(server.SessionIn(folder), opencodetest.Task{Description: "Task moved: x", Prompt: "FAIL"})
+	b.must(os.Remove(folder))
+	server.Restart() // which leaves the run that hangs with no end
+	b.configure(fmt.Sprintf("language = \"en\"\n[runs]\nserver = %q\n", server.URL))
+	b.skip(time.Since(b.now()) + time.Minute)
+	b.click("#rescan")
+	b.shows("#chip-quiet", "1")
+	b.shows("#chip-running", "0")
+	b.shows(".run", "moved")
+	b.click(".run .resume")
+	b.holds(`!document.querySelector("#send").disabled`)
+	b.click("#send")
+	b.shows("#resume-state", "The folder that this run works in is gone. This message was not sent.")
+	b.click("#cancel")
+	b.look("runs-quiet")
 }

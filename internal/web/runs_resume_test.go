@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"ulika/internal/opencode"
 	"ulika/internal/opencode/opencodetest"
@@ -283,5 +284,85 @@ func TestSearchingRunsAndTurningPages(t *testing.T) {
 		p.shows("#chip-all", "128")
 		p.do(chromedp.Navigate(p.url + "/?cursor=cut"))
 		p.shows("#range", "1–50")
+	})
+}
+
+func TestTypedTextIsKeptUntilItHasGone(t *testing.T) {
+	inBothLanguages(t, func(p *runsPage) {
+		p.openCode.Add("ses_a", "Task M-0142: fix the pay button", "FAIL")
+		p.openCode.Add("ses_b", "Task prices: draft the price list", "FAIL")
+		p.scan()
+		has := func(run string, typed bool) {
+			p.Helper()
+			p.holds(`!document.querySelector("dialog").open`)
+			p.tap("#resume-" + run)
+			p.holds(fmt.Sprintf(`(document.querySelector("dialog[open] textarea").value === "A long thought.") === %v`, typed))
+		}
+		has("ses_a", false)
+		p.fill("#resume-text", "A long thought.")
+		p.do(chromedp.KeyEvent(kb.Escape))
+		has("ses_b", false)
+		p.tap("#cancel")
+		has("ses_a", true)
+		p.tap("#cancel")
+		has("ses_a", true)
+		p.do(chromedp.Reload())
+		has("ses_a", true)
+		p.tap("#send")
+		has("ses_a", false)
+		p.heard("ses_a", "A long thought.")
+	})
+}
+
+func TestASecondTapOpensNoOtherRun(t *testing.T) {
+	inBothLanguages(t, func(p *runsPage) {
+		p.openCode.Add("ses_a", "Task M-0142: fix the pay button", "FAIL")
+		p.openCode.Add("ses_b", "Task prices: draft the price list", "FAIL")
+		p.scan()
+		// The page's clock moves only when it is told to, so a slow machine cannot part the two taps.
+		p.run(`window.clock = 0, performance.now = () => clock`)
+		for _, button := range []string{"#cancel", "#send"} {
+			p.tap("#resume-ses_a")
+			p.holds(fmt.Sprintf(`!document.querySelector(%q).disabled`, button))
+			at, err := chromedp.Run(p.ctx, chromedp.Evaluate[[]float64](fmt.Sprintf(`{
+				const { x, y } = document.querySelector(%q).getBoundingClientRect();
+				Object.assign(document.querySelector("#resume-ses_b").style, { position: "fixed", left: x + "px", top: y + "px" });
+				[x + 20, y + 20] }`, button)))
+			p.must(err)
+			p.do(chromedp.MouseClickXY(at[0], at[1]))
+			p.holds(`!document.querySelector("dialog").open`)
+			p.do(chromedp.MouseClickXY(at[0], at[1]))
+			p.holds(`!document.querySelector("dialog").open`)
+
+			p.run(`clock += 1000`)
+			p.do(chromedp.MouseClickXY(at[0], at[1]))
+			p.shows("dialog[open]", "prices")
+			p.tap("#cancel")
+		}
+	})
+}
+
+func TestAMessageThatHasArrivedStaysSo(t *testing.T) {
+	inBothLanguages(t, func(p *runsPage) {
+		p.openCode.Add("ses_a", "Task M-0142: fix the pay button", "FAIL")
+		p.scan()
+		p.losesReply.Store(true)
+		p.tap("#resume-ses_a")
+		p.fill("#resume-text", "First.")
+		p.tap("#send")
+		p.says("#resume-state", "did arrive", "Сообщение дошло")
+
+		p.request("POST", "/api/runs/M-0142/resume", `{"text": "Somebody else's.", "idempotency_key": "theirs"}`)
+		p.do(chromedp.Reload())
+		p.shows(".run .facts", "\u00a03")
+		p.says(".run .resume-note", "did arrive", "Сообщение дошло")
+
+		p.stopped.Store(true)
+		p.tap("#resume-ses_a")
+		p.tap("#send")
+		p.says("#resume-state", "did arrive", "Сообщение дошло")
+		p.tap("#cancel") // now that it has been read, it is forgotten
+		p.holds(`!document.querySelector(".run .resume-note") && localStorage.length === 0`)
+		p.heard("ses_a", "First.", "Somebody else's.")
 	})
 }

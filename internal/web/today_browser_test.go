@@ -1,10 +1,13 @@
 package web
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -12,6 +15,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"ulika/internal/agents/facts"
 	"ulika/internal/sys/disk"
 	"ulika/internal/work"
 )
@@ -71,7 +75,7 @@ func TestTodayShowsTheWholeOperation(t *testing.T) {
 		o.tick()
 		b.run(`document.querySelectorAll("details").forEach((details) => (details.open = false))`)
 		b.shows("#orders", "shop")
-		b.shows("#needs", say(`"undo A-0001"`, "«отмена A-0001»"))
+		b.shows("#needs .taken", say(`"undo A-0001"`, "«отмена A-0001»"))
 		b.shows("#promises", "💔")
 		b.shows("#inbox", "call the bakery")
 		b.look("today-later-" + language)
@@ -84,7 +88,7 @@ func TestTodaySaysAtTheTopWhatIsWrongWithUlikaItself(t *testing.T) {
 		b := s.browse()
 		b.shows("#faults", say("The tick has never run", "ещё ни разу"))
 		b.shows("#faults", "ulika pair")
-		b.holds(`document.querySelector("#wrong").hidden`)
+		b.tile("wrong", 2)
 		s.addTasks(1, 2)
 		s.must(disk.Disk{}.Append(s.dir+"/tasks/ledger.jsonl", []byte("oops\n"), disk.Public))
 		s.configure(fmt.Sprintf("language = %q\nquiet = 7", language))
@@ -205,4 +209,128 @@ func TestTodayDoesNotMoveUnderTheReader(t *testing.T) {
 	b.shows("#next", "Nothing matches.")
 	b.do(chromedp.Reload())
 	b.shows("#next", "Nothing matches.")
+}
+
+// tile checks that a tile has a number, and that its section lists as many rows.
+func (b browser) tile(section string, count int) {
+	b.Helper()
+	b.holds(fmt.Sprintf(`document.querySelector("#count-%[1]s strong").innerText === "%[2]d" &&
+		document.querySelector("#count-%[1]s").checkVisibility() &&
+		[...document.querySelectorAll("#%[1]s > ul > li")].filter((row) => row.checkVisibility()).length === %[2]d`, section, count))
+}
+
+func TestEachTileCountsWhatItsSectionLists(t *testing.T) {
+	inEachLanguage(t, func(t *testing.T, language string, say func(en, ru string) string) {
+		o := newOperation(t, fmt.Sprintf("language = %q", language))
+		o.write("promise", "P-0001", `"chat_id":"1001","what":"The weekly figures","due":"15:30"`)
+		o.write("promise", "P-0002", `"chat_id":"555","src":"client","what":"Price list","due":"15:30"`)
+		o.tick()
+		b := o.browse()
+		b.tile("needs", 0)
+		b.tile("wrong", 0)
+		b.holds(`document.querySelector("#count-inbox").hidden`)
+
+		o.session("a", "claude", "shop", facts.Fact{Kind: facts.Asked, Text: "npm publish", At: o.now()}) // too lately for an alert
+		o.telegram.Write("message", "call the bakery", map[string]any{"chat": map[string]any{"id": 1001}, "from": map[string]any{"id": 1001}})
+		o.tick()
+		b.tile("needs", 1)
+		b.shows("#needs", "npm publish")
+		b.tile("inbox", 1)
+		b.tile("wrong", 0)
+
+		o.session("a", "claude", "shop", facts.Fact{Kind: facts.Stopped, At: o.now()})
+		o.skip(time.Hour) // with no tick, which is a fault
+		b.shows("#wrong", say("The tick has not run", "Таймер не срабатывал"))
+		b.tile("wrong", 3)
+		b.tile("needs", 0)
+		b.look("today-tiles-" + language)
+		o.tick() // the promise to the client gets an alert, and counts once
+		b.shows("#wrong .alerts", "Price list")
+		b.shows("#wrong .trouble", "The weekly figures")
+		b.tile("wrong", 2)
+	})
+}
+
+func TestAChipShowsWhatListDoesAndASearchFindsEveryKind(t *testing.T) {
+	o := newOperation(t, `language = "en"`)
+	long := strings.Repeat("storefront_", 8)
+	o.addTasks(1, 2)
+	o.write("new", "M-0003", `"title":"Renew the domain","check":"x"`)
+	o.write("new", "M-0004", fmt.Sprintf(`"title":"Logo","check":"x","project":%q`, long))
+	o.write("take", "M-0004", fmt.Sprintf(`"agent":%q`, long))
+	o.write("ask", "A-0001", `"title":"Publish the prices?","a":"today","b":"on Monday","irreversible":true`)
+	o.write("promise", "P-0001", `"chat_id":"5","what":"Send the prices","due":"19:00","project":"blog"`)
+	o.tick()
+	b := o.browse()
+	b.shows("#projects", long)
+	b.look("today-long-project")
+	ids := func(selector, want string) {
+		b.Helper()
+		b.holds(fmt.Sprintf(`[...document.querySelectorAll(%q)].map((row) => row.dataset.id).sort().join(" ") === %q`, selector, want))
+	}
+
+	b.click(`#projects [data-key="shop"]`)
+	a := o.open().Agent()
+	a.Queue.Caller.Project = "shop"
+	listing, err := a.List(t.Context(), work.ListInput{})
+	o.must(err)
+	var listed []string
+	for _, row := range listing.Items {
+		listed = append(listed, row.ID)
+	}
+	slices.Sort(listed)
+	ids("#today details.item", strings.Join(listed, " "))
+	ids("#next details.item", "M-0002 M-0003")
+
+	b.click(`#projects .chip:first-child`)
+	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "prices"))
+	ids("#next details.item", "A-0001 P-0001")
+	b.holds(`!document.querySelector("#next").innerText.includes("Nothing matches")`)
+	b.look("today-found")
+	b.do(chromedp.SendKeys(chromedp.CSS("#search"), " monday"))
+	ids("#next details.item", "A-0001")
+	b.shows("#promises", "Send the prices")
+}
+
+func TestARowThatIsBeingReadStaysWithItsWholeHistory(t *testing.T) {
+	inEachLanguage(t, func(t *testing.T, language string, say func(en, ru string) string) {
+		o := newOperation(t, fmt.Sprintf("language = %q", language))
+		live, a := filepath.Join(t.TempDir(), "live"), o.open().Agent()
+		serve := func(state string) {
+			o.must(os.WriteFile(live, []byte(strings.Repeat("noise\n", 100)+state+"\n"+strings.Repeat("noise\n", 100)), 0o600))
+		}
+		serve("state=red")
+		o.ok(a.New(t.Context(), work.NewInput{Title: "Fix the pay button", Src: "director", Check: "state=green", Verify: "cat " + live}))
+		o.write("promise", "P-0001", `"chat_id":"5","what":"Price list","due":"19:00"`)
+		o.tick()
+		b := o.browse()
+		b.click(`#next [data-id="M-0001"] > summary`)
+		b.click(`#promises summary`)
+
+		done := work.DoneInput{ID: "M-1", Proof: []string{"verify"}}
+		if _, err := a.Done(t.Context(), done); !errors.As(err, new(*work.Unproved)) {
+			t.Fatal(err)
+		}
+		if _, err := a.Keep(t.Context(), work.KeepInput{ID: "P-1", Msg: "5/9"}); !errors.As(err, new(*work.Unproved)) {
+			t.Fatal(err)
+		}
+		b.shows("#next", say("called done, but refused", "сдано, но не принято"))
+		b.shows("#next summary.red", say("The proof that was refused: failed", "Непринятая улика: упало"))
+		b.shows("#promises", say("The proof that was refused: not checked", "Непринятая улика: проверить не удалось"))
+
+		serve("state=green")
+		b.run(`document.querySelector("#promises").scrollIntoView()`)
+		b.stays(`#promises summary`, func() {
+			o.ok(a.Done(t.Context(), done))
+			o.write("keep", "P-0001", `"msg":"5/1"`)
+			b.shows("#closed", "Price list")
+			b.shows("#closed", "Fix the pay button")
+		})
+		b.shows(`#promises [data-left]`, say("kept", "выполнено"))
+		b.click(`#next [data-left] .proof > summary`)
+		b.shows(`#next [data-left] .proof[open]`, "| state=green")
+		b.look("today-left-" + language)
+		b.click(`#promises summary`)
+		b.holds(`document.querySelector("#promises").hidden`)
+	})
 }

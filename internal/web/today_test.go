@@ -136,7 +136,7 @@ func TestTodayHasTheCardsFactsAndRunsNothing(t *testing.T) {
 		"ended.#.mark", `["✅","☑️","☑️","✅"]`, "ended.1.why", "passed before the work", "ended.2.why", "on word",
 		"trouble.rows.0.why", `left half way at 14:00: "All done`, "agents.#.state", `["idle","working","waiting"]`,
 		"cards.#.preview", "[false,false,true]", "cards.0.sent", "09:00", "cards.0.html", "Write to the warm leads?")
-	o.gives("/api/today?project=blog", "agents.#.program", `["Codex"]`, "queue.#.id", `["A-0001","A-0002","P-0001","M-0008"]`)
+	o.gives("/api/today?project=blog", "agents.#.program", `["Codex"]`, "queue.#.id", `["A-0001","A-0002","P-0001","M-0005","M-0006","M-0008"]`)
 	o.gives("/api/items/M-6", "history.0.run.heading", "Failed attempt", "history.0.run.failed", "true", "history.1.run.heading", "before the work: failed", "html", "<b>Failed attempt</b>")
 	if after, _ := os.ReadFile(o.dir + "/costs"); len(before) == 0 || len(after) != len(before) {
 		t.Errorf("the cost command had run %q, and now %q", before, after)

@@ -34,7 +34,7 @@ const drawnFrom = new WeakMap();
 
 /**
  * Makes an element's children show a list, and touches only those whose item has changed,
- * so that focus, a selection and what was unfolded all stay.
+ * so that focus, a selection and what was unfolded all stay. A row that has left the list stays, marked, until it is folded.
  * @template T
  * @param {HTMLElement} parent @param {T[]} items
  * @param {(item: T) => string} key
@@ -47,7 +47,14 @@ export function drawList(parent, items, key, draw) {
     const child = before && drawnFrom.get(before) === JSON.stringify(item) ? before : draw(item, before);
     drawnFrom.set(child, JSON.stringify(item));
     child.dataset.key = key(item);
+    delete child.dataset.left;
     return child;
+  });
+  const keys = new Set(items.map(key));
+  [...parent.children].forEach((child, i) => {
+    if (keys.has(child.dataset.key) || !child.querySelector("details.item[open]")) return;
+    child.dataset.left = word("left-list");
+    children.splice(i, 0, child);
   });
   [...parent.children].filter((child) => !children.includes(child)).forEach((child) => child.remove());
   children.forEach((child, i) => parent.children[i] === child || parent.insertBefore(child, parent.children[i] ?? null));

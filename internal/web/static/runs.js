@@ -1,18 +1,19 @@
 import { drawList, follow, keepingPlace } from "./live.js";
 import { openResume, resumeNote, standing, updateResume } from "./resume.js";
 import { api, empty, make, one, toast, word } from "./shared.js";
+import { ignoreSecondTaps } from "./taps.js";
 
 /** @typedef {{status: string, error?: string, quiet?: boolean, retrying?: boolean, retry_cause?: string}} Attempt */
 /**
  * @typedef {Attempt & {id: string, key: string, session?: string, title: string, agent?: string, attempts: number,
- *   latest?: Attempt, direct?: number, has_newer?: boolean, idempotency_key?: string, created: string}} Run
+ *   latest?: Attempt, direct?: number, has_newer?: boolean, other_keys?: string[], idempotency_keys?: string[], created: string}} Run
  */
 /**
  * @typedef {{runs: Run[], total: number, all: number, offset: number, next_cursor?: string, counts: Record<string, number>,
  *   server: string, wrong_password?: boolean, scanned?: string, now: string, max_text: number}} Page
  */
 
-const statuses = ["", "running", "completed", "error", "aborted"];
+const statuses = ["", "running", "completed", "error", "aborted", "quiet"];
 let skew = 0; // the server's clock, less this device's
 let asked = 0; // only the newest request may draw
 /** The page in sight, and the address that it was asked for with. @type {{page: Page, search: string} | undefined} */
@@ -52,6 +53,7 @@ export function showRuns(main) {
     search.value = chosen("search");
     reload();
   });
+  ignoreSecondTaps(one("dialog"));
   setInterval(tickAges, 1000);
   reload = follow(load, 5000);
 }
@@ -110,8 +112,8 @@ async function load() {
   const turned = shown && shown.search !== search;
   shown = { page, search };
   skew = Date.parse(page.now) - Date.now();
-  keepingPlace(() => draw(page));
   updateResume(page.runs);
+  keepingPlace(() => draw(page));
   if (turned) scrollTo(0, 0);
 }
 
@@ -130,6 +132,7 @@ function draw(page) {
     const chip = one(`#chip-${name || "all"}`);
     chip.replaceChildren(word(`chip-${name || "all"}`), make("span.count", {}, String(name ? page.counts[name] : found)));
     chip.ariaPressed = String(name === chosen("status"));
+    chip.hidden = name === "quiet" && page.counts.quiet === 0 && name !== chosen("status");
   }
   const stale = page.all > 0 && { down: "stale", password: "stale-password", unset: "stale-unset" }[server];
   one("#stale").hidden = !stale;
@@ -171,8 +174,11 @@ function nothing({ server, any, found }) {
 function card({ run, note }) {
   const now = run.latest ?? run;
   const cause = now.error ?? now.retry_cause;
-  const facts = [run.agent, word("attempt", run.attempts).replace(" ", "\u00a0"), run.direct && word("direct"), run.has_newer && word("has-newer")];
-  const endedOtherwise = run.latest && run.status !== "running" && (run.status !== now.status || run.error !== now.error);
+  const facts = [
+    run.agent, word("attempt", run.attempts).replace(" ", "\u00a0"), run.other_keys && word("other-keys", run.other_keys.join(", ")),
+    run.direct && word("direct"), run.has_newer && word("has-newer"),
+  ];
+  const endedOtherwise = (run.status !== "running" || run.quiet) && (standing(run) !== standing(now) || run.error !== now.error);
   const resume = () => openResume(run, shown.page.max_text, () => {
     drawCards();
     reload();
@@ -181,7 +187,7 @@ function card({ run, note }) {
     make("div.line", {}, make(`span.dot.${standing(now)}`, { ariaHidden: "true" }), make("strong.key", {}, run.key), age(run.created)),
     make("p.title", {}, run.title),
     cause && make(now.error ? "p.error" : "p.cause", {}, cause),
-    endedOtherwise && make("p.first", {}, [word("first-attempt", word(run.status)), run.error].filter(Boolean).join(" — ")),
+    endedOtherwise && make("p.first", {}, [word("first-attempt", word(standing(run))), run.error].filter(Boolean).join(" — ")),
     note && make("p.resume-note", {}, note),
     make("div.line", {},
       make("p.facts", {}, make("strong.standing", {}, word(standing(now))), ...facts.filter(Boolean).map((fact) => ` · ${fact}`)),

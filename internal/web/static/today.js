@@ -5,19 +5,21 @@ import { plot } from "./weeks.js";
 
 /** @typedef {import("./item.js").Row} Row */
 /** @typedef {{key: string, what: string, risk: string, fix: string, detail?: string[], since: string, unsent: boolean}} Alert */
-/** @typedef {{key: string, program: string, project: string, name: string, state: string, doing: string, tasks: Row[]}} Agent */
+/** @typedef {{key: string, program: string, project: string, name: string, state: string, doing: string, needs_owner: boolean, tasks: Row[]}} Agent */
 /** @typedef {{kind: string, html: string[], preview: boolean, sent: string}} Card */
 /** @typedef {{offset: number, limit: number, total: number}} Span */
 /** @typedef {{rows: Row[], total: number}} List */
 /**
  * @typedef {{faults: Alert[], ledger_unread: boolean, orders: string[], projects: string[], taken: Row[], alerts: Alert[], trouble: List,
- *   agents: Agent[], inbox: List, queue: Row[], tasks: Span, ended: Row[], ends: Span, cards: Card[],
+ *   agents: Agent[], inbox: List, queue: Row[], found: Row[], tasks: Span, ended: Row[], ends: Span, cards: Card[],
  *   watches: {status: string, text: string}[], weeks: import("./weeks.js").Week[]}} Today
  */
 
 const perPage = "15";
 const longestSearch = 300; // characters, so that it is within the route's limit in bytes
-const counted = ["needs", "wrong", "agents", "next"];
+/** The sections that have a tile, and the word on each. */
+const tiles = { needs: "needs", wrong: "wrong", agents: "agents", next: "next", inbox: "count-inbox" };
+let drawnFor = ""; // the query
 let asked = 0; // only the newest request may draw
 /** @type {() => Promise<void>} */
 let reload;
@@ -37,13 +39,14 @@ export function showToday(main) {
   const showQuery = () => (search.value = new URLSearchParams(location.search).get("q") ?? "");
   main.append(make("div", { id: "today", hidden: true },
     make("ul", { id: "faults" }), make("div", { id: "orders" }),
-    make("nav.counts", {}, ...counted.map((id) => make("a", { href: `#${id}`, id: `count-${id}` }, make("strong", {}), word(id)))),
+    make("nav.counts", {}, ...Object.entries(tiles).map(([id, name]) => make("a", { href: `#${id}`, id: `count-${id}` }, make("strong", {}), word(name)))),
     make("div.chips", { id: "projects" }),
     make("div.columns", {},
-      make("div", {}, section("needs", "asks"), section("wrong", "alerts", "trouble"), section("promises", "open")),
-      make("div", {}, section("agents", "list"), section("inbox", "list"), make("div.search", {}, search), paged(section("next", "tasks"), "offset")),
+      make("div", {}, section("needs", "waiting", "asks"), section("wrong", "own", "alerts", "trouble"), section("promises", "open")),
+      make("div", {}, section("agents", "list"), section("inbox", "list"), make("div.search", {}, search), paged(section("next", "found", "tasks"), "offset")),
       make("div", {}, paged(section("closed", "list"), "older"), section("cards", "list"), section("watches", "list")),
       make("section", { id: "weeks" }, make("h2", {}, word("weeks")), make("div", {})))));
+  one("#needs").append(make("h3", {}, word("taken")), make("ul.rows.taken", {}));
   addEventListener("popstate", () => (showQuery(), reload()));
   showQuery();
   reload = follow(load, 2000);
@@ -63,18 +66,24 @@ async function load() {
   query.set("limit", perPage);
   const today = await api(`/api/today?${query}`);
   if (mine !== asked) return;
-  keepingPlace(() => draw(today, query));
+  keepingPlace(() => {
+    draw(today, query);
+    if (drawnFor === String(query)) return;
+    document.querySelectorAll("[data-left] details.item").forEach((row) => (row.open = false)); // the reader has turned away from them
+    draw(today, query);
+  });
+  drawnFor = String(query);
   await loadOpenItems();
 }
 
 /**
  * @template T @param {string} selector @param {T[]} items @param {(item: T) => string} key @param {(item: T, old?: HTMLElement) => HTMLElement} drawItem
- * @returns {number} how many there are
+ * @returns {number} how many rows it shows
  */
 function fill(selector, items, key, drawItem) {
   drawList(one(selector), items, key, drawItem);
-  one(selector).hidden = items.length === 0;
-  return items.length;
+  one(selector).hidden = one(selector).children.length === 0;
+  return one(selector).children.length;
 }
 
 /** @param {Today} today @param {URLSearchParams} query */
@@ -93,17 +102,25 @@ function draw(today, query) {
   const projects = [...new Set(["", ...today.projects, project])].map((name) => ({ name, chosen: name === project }));
   fill("#projects", projects.length > 2 || project ? projects : [], ({ name }) => name, drawChip);
 
-  const needs = pinned("ask").length;
-  say("needs", rows("#needs .asks", [...pinned("ask"), ...today.taken]) === 0 && word("none-needs"));
-  const wrong = fill("#wrong .alerts", today.alerts, (alert) => alert.key, drawAlert) + today.trouble.total;
+  const waiting = today.agents.filter((agent) => agent.needs_owner).map((agent) => ({ ...agent, tasks: [] }));
+  const needs = waiting.length + pinned("ask").length;
+  fill("#needs .waiting", waiting, (agent) => agent.key, drawAgent);
+  rows("#needs .asks", pinned("ask"));
+  one("#needs > h3").hidden = rows("#needs .taken", today.taken) === 0;
+  say("needs", needs === 0 && word("none-needs"));
+  const wrong = today.faults.length + today.alerts.length + today.trouble.total;
+  fill("#wrong .own", today.faults, (fault) => fault.key, ({ what }) => drawAlert({ what })); // their fixes are at the top
+  fill("#wrong .alerts", today.alerts, (alert) => alert.key, drawAlert);
   fill("#wrong .trouble", today.trouble.rows, (row) => row.id + row.mark, drawRow); // a task can be in two kinds of it
   say("wrong", wrong === 0 ? word("none-wrong") : rest(today.trouble));
-  one("#wrong").hidden = wrong === 0 && today.faults.length > 0; // then nobody knows that nothing is
   one("#promises").hidden = rows("#promises .open", pinned("promise")) === 0;
   say("agents", fill("#agents .list", today.agents, (agent) => agent.key, drawAgent) === 0 && word("none-agents"));
-  one("#inbox").hidden = rows("#inbox .list", today.inbox.rows) === 0;
+  one("#inbox").hidden = one("#count-inbox").hidden = rows("#inbox .list", today.inbox.rows) === 0;
   say("inbox", rest(today.inbox));
-  say("next", rows("#next .tasks", today.queue.filter((row) => !row.pinned)) === 0 && none("none-next"));
+  const next = today.found.length + today.tasks.total;
+  rows("#next .found", today.found);
+  rows("#next .tasks", today.queue.filter((row) => !row.pinned));
+  say("next", next === 0 && none("none-next"));
   drawPaging("#next", today.tasks);
   say("closed", rows("#closed .list", today.ended) === 0 && none("none-closed"));
   drawPaging("#closed", today.ends);
@@ -111,11 +128,9 @@ function draw(today, query) {
   say("watches", fill("#watches .list", today.watches, (watch) => watch.text, drawWatch) === 0 && word("none-watched"));
   drawList(one("#weeks > div"), [today.weeks], () => "weeks", plot);
 
-  const broken = pinned("promise").filter((row) => row.mark === "💔" && !today.alerts.some((alert) => alert.what.includes(row.id))).length;
-  const counts = { needs, wrong: wrong + today.faults.length + broken, agents: today.agents.length, next: today.tasks.total };
-  for (const id of counted) {
-    one(`#count-${id} strong`).textContent = String(counts[id]);
-    one(`#count-${id}`).classList.toggle("some", counts[id] > 0);
+  for (const [id, count] of Object.entries({ needs, wrong, agents: today.agents.length, next, inbox: today.inbox.total })) {
+    one(`#count-${id} strong`).textContent = String(count);
+    one(`#count-${id}`).classList.toggle("some", count > 0);
   }
 }
 
@@ -134,7 +149,7 @@ function drawPaging(section, { offset, limit, total }) {
   place.textContent = `${offset + 1}–${Math.min(total, offset + limit)} ${word("of")} ${total}`;
 }
 
-/** @param {Alert} alert @returns {HTMLElement} */
+/** @param {Partial<Alert>} alert @returns {HTMLElement} */
 function drawAlert(alert) {
   const when = [alert.since && word("since", alert.since), alert.unsent && word("unsent")].filter(Boolean).join(" · ");
   return make("li.alert", {},
@@ -146,7 +161,7 @@ function drawAlert(alert) {
 /** @param {Agent} agent @param {HTMLElement} [old] @returns {HTMLElement} */
 function drawAgent(agent, old) {
   const item = old ?? make("li.agent", {}, make("div.head", {}), make("ul", {}));
-  const colour = { working: "running", waiting: "error", "cut-off": "error" }[agent.state] ?? "quiet";
+  const colour = agent.needs_owner ? "error" : { working: "running" }[agent.state] ?? "quiet";
   const name = [agent.program || word("an-agent"), agent.name && `(${agent.name})`].filter(Boolean).join(" ");
   item.firstChild.replaceChildren(make("span.mark", {}, make(`span.dot.${colour}`, {})), make("span.words", {},
     make("span.name", {}, agent.project && make("strong", {}, agent.project), agent.project && " › ", name),
