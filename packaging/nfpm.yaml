@@ -11,7 +11,7 @@ description: |
   owner three short Telegram cards a day, takes defaults, re-runs proofs and
   raises throttled alerts.
 depends: [bubblewrap]
-recommends: [ca-certificates, git]
+recommends: [ca-certificates, git, socat]
 umask: 0o022
 scripts: {preremove: packaging/prerm}
 contents:

@@ -59,11 +59,11 @@ func (s site) hookPrograms() (paths []string) {
 	return slices.Compact(paths)
 }
 
-// apply makes changes: all, or none if a file cannot be read.
+// apply makes changes: none if a file cannot be read. It returns the edits that it wrote.
 func (s site) apply(files disk.Disk, changes []settings.Change) (settings.Edits, error) {
 	edits, err := settings.Plan(changes...)
 	if err != nil {
 		return nil, err
 	}
-	return edits, edits.Apply(files, s.NewFileMode())
+	return edits.Apply(files, s.NewFileMode())
 }

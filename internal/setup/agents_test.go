@@ -1,9 +1,12 @@
 package setup
 
 import (
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"ulika/internal/agents/claude"
@@ -174,5 +177,50 @@ func TestNoRuleAllowsTrust(t *testing.T) {
 		if got := m.read(rules); !strings.Contains(got, "decide") || strings.Contains(got, "trust") {
 			t.Errorf("%s:\n%s", rules, got)
 		}
+	}
+}
+
+func TestCodexKeepsTheUsersOwnValuesForTheServer(t *testing.T) {
+	m := newMachine(t)
+	m.write(".codex/config.toml", "[mcp_servers.ulika]\ncommand = '/old/ulika'\ntool_timeout_sec = 900\nenv_vars = [\n  'MINE',\n]\n")
+	m.plug(m.site(codex.Program{}))
+	if got := m.read(".codex/config.toml"); !strings.Contains(got, "tool_timeout_sec = 900\n"+`env_vars = ["MINE", "ULIKA_HOME", `) {
+		t.Error(got)
+	}
+}
+
+func TestASlowToolIsWaitedFor(t *testing.T) {
+	m := newMachine(t)
+	m.plug(m.site(codex.Program{}))
+	m.plug(m.site(gemini.Program{}))
+	for file, want := range map[string]string{".codex/config.toml": "tool_timeout_sec = 21600\n", ".gemini/settings.json": `"timeout": 21600000`} {
+		if !strings.Contains(m.read(file), want) {
+			t.Errorf("want %q in %s", want, m.read(file))
+		}
+	}
+}
+
+func TestAReadOnlyFileIsLeftToTheUser(t *testing.T) {
+	m := newMachine(t)
+	const before = `{"env": {"ANTHROPIC_API_KEY": "the-key"}}`
+	m.write(".claude/settings.json", before)
+	files := disk.Disk{BeforeWrite: func(path string) error { // modes do not bind root
+		if filepath.Base(path) == "settings.json" {
+			return &fs.PathError{Op: "open", Path: path, Err: syscall.EROFS}
+		}
+		return nil
+	}}
+	s := m.site(claude.Program{})
+	written, err := s.apply(files, s.installer().PlugIn())
+	if len(written) != 2 || !strings.Contains(m.read(".claude.json"), "mine/ulika") || m.read(".claude/settings.json") != before {
+		t.Errorf("it wrote %s", written.Paths())
+	}
+	shown := strings.Split(fmt.Sprint(err), "\n\n")
+	if len(shown) != 3 || !strings.Contains(shown[0], "settings.json is read-only") || strings.Contains(shown[1], "the-key") {
+		t.Fatalf("it said: %v", err)
+	}
+	m.write(".claude/settings.json", shown[1])
+	if written, err := s.apply(files, s.installer().PlugIn()); err != nil || len(written) > 0 {
+		t.Errorf("with that added by hand, it wrote %q: %v", written.Paths(), err)
 	}
 }

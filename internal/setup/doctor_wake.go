@@ -41,6 +41,12 @@ func (d *doctor) waking(ctx context.Context) string {
 		d.found(warning, chosen.Title()+" has no login that the timer can see, so wake may fail",
 			"log in to it, or put its key in data/agent.env, as "+chosen.LoginVariables()[0]+"=...")
 	}
+	for _, needed := range chosen.SandboxNeeds() {
+		if waker.Find(chosen.Name(), "") != "" && waker.Find(needed, "") == "" {
+			d.found(warning, chosen.Title()+" has no sandbox without "+needed+", so a woken one asks you before each build and test",
+				"install "+needed)
+		}
+	}
 	return "wake can start " + chosen.Title()
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"ulika/internal/agents/settings"
 	"ulika/internal/app"
 	"ulika/internal/chat"
 	"ulika/internal/config"
@@ -160,13 +161,16 @@ func (s *homeSetup) plugIn() {
 		found = true
 		name := site.program.Title()
 		edits, err := site.apply(s.app.Disk, site.installer().PlugIn())
+		if len(edits) > 0 {
+			s.say("Plugged in %s%s, from its next session: %s.", name, text.If(err != nil, " in part"), edits.Paths())
+		} else if err == nil {
+			s.say("%s is plugged in.", name)
+		}
 		if err != nil {
 			s.leave("Plug in %s: %v.", name, err)
-			continue
-		} else if len(edits) == 0 {
-			s.say("%s is plugged in.", name)
-		} else {
-			s.say("Plugged in %s, from its next session: %s.", name, edits.Paths())
+			if _, readOnly := errors.AsType[settings.ReadOnlyError](err); !readOnly {
+				continue
+			}
 		}
 		missing, err := site.missingRights()
 		if err != nil {

@@ -187,7 +187,7 @@ func planPlugIn(dir string, env func(string) string, in InitInput) (site, settin
 
 // plugWorkspace makes the edits that plug a program in, and offers it its rights.
 func plugWorkspace(files disk.Disk, s site, edits settings.Edits, consent Consent, log *Log) error {
-	if err := edits.Apply(files, s.NewFileMode()); err != nil {
+	if _, err := edits.Apply(files, s.NewFileMode()); err != nil {
 		return err
 	}
 	for _, e := range edits {

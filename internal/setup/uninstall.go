@@ -32,7 +32,7 @@ func Uninstall(ctx context.Context, a *app.App, timer Timer) (log Log, err error
 		}
 		edits, failed := s.apply(a.Disk, s.installer().Unplug())
 		err = errors.Join(err, failed)
-		if failed == nil && len(edits) > 0 {
+		if len(edits) > 0 {
 			log.say("Took ulika out of %s: %s.", s.program.Title(), edits.Paths())
 		}
 	}

@@ -40,10 +40,10 @@ func (a Agents) catchUp(_ context.Context, m moment) (actions []action, _ error)
 			}))
 		}
 		for by, wait := range s.Waits {
-			if wait.Granted() {
+			if alive, granted := wait.Asker.Alive(), wait.Asker.Runs(wait.What); granted || alive != wait.Seen {
 				actions = append(actions, a.update(s, func(s *sessions.Session) {
 					if s.Waits[by].Since.Equal(wait.Since) {
-						delete(s.Waits, by)
+						s.NoteAsker(by, alive, granted)
 					}
 				}))
 			}

@@ -17,7 +17,7 @@ func (s Session) agentLines(state *ledger.State, reader, project string) []strin
 		if row.Past || isReader || !inProject {
 			continue
 		}
-		line := sessions.Names([]sessions.Session{row.Session}) + ": " + string(row.State) + " since " + clock(row.Since)
+		line := sessions.Names([]sessions.Session{row.Session}) + ": " + string(row.State) + " since " + clock(row.Since.In(s.Now().Location()))
 		for _, task := range row.Tasks {
 			line += " · " + task.Label
 			if slices.Contains(row.HalfWay, task) {

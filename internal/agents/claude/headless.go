@@ -2,23 +2,40 @@ package claude
 
 import (
 	"encoding/json"
+	"runtime"
 
 	"ulika/internal/agents/program"
+	"ulika/internal/agents/settings"
 )
 
 // Headless lets it edit its checkout. Its own sandbox is on, in which it builds and tests unasked.
 // ulika's verbs must write outside that, so they are left to the rules that setup wrote.
-func (Program) Headless(start program.Start) []string {
-	sandbox, _ := json.Marshal(map[string]any{"sandbox": map[string]any{ // it is plain data
-		"enabled":                  true,
-		"autoAllowBashIfSandboxed": true,
-		"excludedCommands":         []string{"ulika *", start.Ulika + " *"},
-	}})
-	argv := []string{"claude", "-p", "--permission-mode", "acceptEdits", "--settings", string(sandbox)}
-	if start.Resume != "" {
-		argv = append(argv, "--resume", start.Resume)
+func (Program) Headless(start program.Start) program.Launch {
+	var verbs []string
+	for _, command := range (settings.Site{Ulika: start.Ulika}).ShellCommands() {
+		verbs = append(verbs, command+" *")
 	}
-	return argv
+	sandbox := map[string]any{"enabled": true, "autoAllowBashIfSandboxed": true, "excludedCommands": verbs}
+	// The sandbox covers some names at the top of the checkout with devices, on which `git add -A` fails.
+	launch := program.Launch{Advice: "Your commands run unasked in the sandbox, and so does a commit if you give `git add` each file by name."}
+	if start.Cache.Folder != "" {
+		sandbox["filesystem"] = map[string]any{"allowWrite": []string{start.Cache.Folder}}
+		launch.Env = []string{"CLAUDE_ENV_FILE=" + start.Cache.EnvFile}
+	}
+	forThisRun, _ := json.Marshal(map[string]any{"sandbox": sandbox}) // it is plain data
+	launch.Args = []string{"-p", "--permission-mode", "acceptEdits", "--settings", string(forThisRun)}
+	if start.Resume != "" {
+		launch.Args = append(launch.Args, "--resume", start.Resume)
+	}
+	return launch
+}
+
+// SandboxNeeds is nothing on macOS, where the sandbox is the system's.
+func (Program) SandboxNeeds() []string {
+	if runtime.GOOS == "darwin" {
+		return nil
+	}
+	return []string{"bwrap", "socat"}
 }
 
 // AnswersPermission is true of the event that comes before the dialog.

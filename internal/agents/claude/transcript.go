@@ -21,8 +21,10 @@ func classify(kind, message string, at time.Time) facts.Failure {
 	case kind == "server_error" || kind == "overloaded":
 	case kind == "oauth_org_not_allowed" || kind == "cloud_credential_error":
 		cause = facts.Login
-	case transcript.SaysDisabled(message):
+	case kind == "account_on_hold" || kind == "verification_required" || transcript.SaysDisabled(message):
 		cause = facts.Disabled
+	case kind == "model_not_found" || transcript.SaysNoModel(message):
+		cause = facts.NoModel
 	case kind == "authentication_failed":
 		cause = facts.Login
 	case kind == "billing_error" || transcript.Says(message, "credit balance", "api error: 402"):

@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"ulika/internal/agents/facts"
 )
 
@@ -26,10 +28,29 @@ func TestWhyTheModelRefused(t *testing.T) {
 		{"rate_limit", "API Error: Server is temporarily limiting requests (not your usage limit)", facts.Passing},
 		{"server_error", "API Error: 529 Overloaded.", facts.Passing},
 		{"invalid_request", "Prompt is too long: 402113 tokens", facts.Passing},
+		{"account_on_hold", "", facts.Disabled},
+		{"authentication_failed", "Your account is on hold and can't use Claude Code.", facts.Disabled},
+		{"model_not_found", "", facts.NoModel},
+		{"invalid_request", "There's an issue with the selected model (claude-2).", facts.NoModel},
 		{"", "", facts.Passing},
 	} {
 		if got := classify(c.kind, c.message, at); got.Cause != c.cause || got.Text != c.message || got.At != at {
 			t.Errorf("%s %q is %+v, want %s", c.kind, c.message, got, c.cause)
+		}
+	}
+}
+
+func TestEveryPassOfAnAnswerCounts(t *testing.T) {
+	const answer = `"input_tokens": 4000, "output_tokens": 1000, "cache_read_input_tokens": 90000`
+	for iterations, want := range map[string]int64{
+		`null`:                                  5000,
+		`[]`:                                    5000,
+		`[{"type": "message", ` + answer + `}]`: 5000,
+		`[{"type": "compaction", "input_tokens": 140000, "output_tokens": 5000}, {"type": "message", ` + answer + `}]`: 150000,
+	} {
+		line := gjson.Parse(`{"type": "assistant", "message": {"id": "a", "usage": {` + answer + `, "iterations": ` + iterations + `}}}`)
+		if usage, _ := (Program{}).Usage(line, nil); usage.Tokens != want {
+			t.Errorf("%s: %d tokens, want %d", iterations, usage.Tokens, want)
 		}
 	}
 }

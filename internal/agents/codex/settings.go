@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ulika/internal/agents/settings"
@@ -69,10 +70,20 @@ func (c installer) addServer(f *settings.TOMLFile) {
 	if f.Get(serverKey()...) == nil {
 		f.SetText(serverKey(), "command", c.Ulika)
 		f.Set(serverKey(), "args", `["mcp"]`)
-	} else if settings.IsUlika(serverCommand(f)) {
-		f.SetText(serverKey(), "command", c.Ulika)
+	} else if !c.IsOurs(serverCommand(f)) {
+		return
 	}
+	f.SetText(serverKey(), "command", c.Ulika)
+	if f.Get(serverKey("tool_timeout_sec")...) == nil {
+		f.Set(serverKey(), "tool_timeout_sec", strconv.Itoa(settings.ToolSeconds))
+	}
+	f.AddTexts(serverKey(), "env_vars", strings.Fields(serverVariables))
 }
+
+// serverVariables are those that ulika's tools go by. Codex gives a server few but the ones that its entry lists.
+const serverVariables = `ULIKA_HOME ULIKA_AGENT ULIKA_RUN CODEX_HOME CLAUDE_CONFIG_DIR GEMINI_CLI_HOME
+XDG_CONFIG_HOME XDG_RUNTIME_DIR SSH_AUTH_SOCK
+HTTPS_PROXY HTTP_PROXY ALL_PROXY NO_PROXY https_proxy http_proxy all_proxy no_proxy`
 
 func serverCommand(f *settings.TOMLFile) string {
 	command, _ := f.Get(serverKey("command")...).(string)

@@ -20,6 +20,12 @@ func (Program) NoteLine(line gjson.Result, ending *facts.Ending) {
 	switch {
 	case kind == "task_complete" && payload.Get("error").IsObject():
 		ending.Failure = classify(payload.Get("error"), transcript.TimeOf(line))
+		if ending.Failure.Cause == facts.Limit && ending.LimitResets.After(ending.Failure.At) {
+			ending.Failure.Resets = ending.LimitResets
+			ending.Failure.Unzoned = false
+		}
+	case kind == "token_count" && payload.Get("rate_limits").IsObject():
+		ending.LimitResets = spentUntil(payload.Get("rate_limits"))
 	case kind == "task_complete" && payload.Get("last_agent_message").Str != "":
 		ending.NoteAnswer(transcript.TimeOf(line), payload.Get("last_agent_message").Str)
 	case kind == "turn_aborted":
@@ -33,6 +39,17 @@ func (Program) NoteLine(line gjson.Result, ending *facts.Ending) {
 	}
 }
 
+// spentUntil returns when the last of a plan's spent limits resets, or the zero time.
+func spentUntil(limits gjson.Result) (until time.Time) {
+	for _, window := range []gjson.Result{limits.Get("primary"), limits.Get("secondary")} {
+		resets := time.Unix(window.Get("resets_at").Int(), 0)
+		if window.Get("used_percent").Num >= 100 && resets.After(until) {
+			until = resets
+		}
+	}
+	return until
+}
+
 func classify(fault gjson.Result, at time.Time) facts.Failure {
 	message := fault.Get("message").Str
 	info := fault.Get("codex_error_info")
@@ -41,6 +58,8 @@ func classify(fault gjson.Result, at time.Time) facts.Failure {
 	case status >= 500:
 	case transcript.SaysDisabled(message):
 		cause = facts.Disabled
+	case transcript.SaysNoModel(message):
+		cause = facts.NoModel
 	case status == 401 || status == 403 || info.Str == "unauthorized":
 		cause = facts.Login
 	case status == 402 || info.Str == "usage_limit_exceeded" && transcript.Says(message, "quota exceeded", "out of credits"):

@@ -29,24 +29,38 @@ const (
 
 // A Fact is one thing that a hook reports.
 type Fact struct {
-	Kind     Kind
-	At       time.Time
-	SubAgent string   // "" for the agent itself
-	Text     string   // what the tool is to do, or the last words of one that Stopped
-	Took     []string // the labels of the tasks that a Called tool took
-	Busy     bool     // it Stopped, but a sub-agent of its goes on
-	Failure  Failure
-	Asker    Process // of one that Asked
+	Kind       Kind
+	At         time.Time
+	SubAgent   string     // "" for the agent itself
+	Text       string     // what the tool is to do, or the last words of one that Stopped
+	Took       []string   // the labels of the tasks that a Called tool took
+	Background Background // of one that Stopped
+	Killed     string     // a sub-agent that has been ended, for which no hook of its own runs
+	Failure    Failure
+	Asker      Process // of one that Asked
 }
+
+// Background is what goes on after a turn, and will start the next one.
+type Background struct {
+	Commands bool // perhaps only a server, which never ends
+	Work     bool // anything else: a sub-agent, a workflow, a timer
+	// SubAgents are those that go on. Others may too, if Unlisted is set.
+	SubAgents []string
+	Unlisted  bool
+}
+
+// Any reports whether anything goes on.
+func (b Background) Any() bool { return b.Commands || b.Work }
 
 // A Cause is why a model refused a turn.
 type Cause string
 
-// The causes. Only the owner can mend the first four.
+// The causes. Only the owner can mend the first five.
 const (
 	Login    Cause = "login"
 	Credit   Cause = "credit"
 	Disabled Cause = "disabled"
+	NoModel  Cause = "model" // the chosen one is retired, misspelt or not open to this account
 	Limit    Cause = "limit"
 	Passing  Cause = "passing" // an overload, or anything else that the next try may not meet
 )
@@ -57,6 +71,8 @@ type Failure struct {
 	At     time.Time `json:"at"`
 	Resets time.Time `json:"resets,omitzero"` // when a Limit ends, if that is known
 	Text   string    `json:"text,omitzero"`
+	// Unzoned is set if Resets is from a time of day with no zone, which was taken to be this process's.
+	Unzoned bool `json:"-"`
 }
 
 // Lasting reports whether the next try would fail too.
@@ -69,6 +85,14 @@ type Ending struct {
 	Interrupted time.Time // when the owner broke off the latest turn, or refused its tool
 	Failure     Failure   // if the latest turn ended on one
 	LastWords   string
+	LimitResets time.Time // when the plan's spent limits end, by the program's latest report of them
+	Refusals    []Refusal
+}
+
+// A Refusal is a tool that a program would not run, and for which it could ask nobody.
+type Refusal struct {
+	What string
+	At   time.Time
 }
 
 // NoteMove notes a prompt or a tool's result. The turn that failed, if one did, is then no longer the latest.

@@ -13,8 +13,9 @@ import (
 
 // A Process is an agent program at the moment when it asked for a permission. Where there is no /proc, it is zero.
 type Process struct {
-	PID   int    `json:"pid"`
-	Clock uint64 `json:"clock"` // the kernel's, in its own ticks since boot
+	PID     int    `json:"pid"`
+	Clock   uint64 `json:"clock"`            // the kernel's, in its own ticks since boot
+	Started uint64 `json:"started,omitzero"` // by that clock; it tells the process from a later one with the same PID
 }
 
 // stat is what /proc says of a process.
@@ -42,8 +43,11 @@ func Caller() Process {
 	if parent := statOf(pid); slices.Contains([]string{"sh", "bash", "dash", "zsh"}, parent.name) {
 		pid = parent.parent
 	}
-	return Process{pid, self.started}
+	return Process{PID: pid, Clock: self.started, Started: statOf(pid).started}
 }
+
+// Alive reports whether the program can be seen to run.
+func (p Process) Alive() bool { return p.Started != 0 && statOf(p.PID).started == p.Started }
 
 // Runs reports whether the program has since started a command of a shell script, which is still running.
 func (p Process) Runs(script string) bool {

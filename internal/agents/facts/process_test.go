@@ -32,18 +32,25 @@ func TestAProgramRunsOnlyWhatItStartedSinceItAsked(t *testing.T) {
 	}
 	const script = `cd "a b" && read -r answer`
 	began := statOf(tool.Process.Pid).started
-	asker := Process{os.Getpid(), began}
+	asker := Process{PID: os.Getpid(), Clock: began}
 	if !asker.Runs(script) {
 		t.Error("its own command was not seen")
 	}
 	if asker.Runs("npm publish 2>exit") {
 		t.Error("another command was seen")
 	}
-	if (Process{os.Getpid(), began + 1}).Runs(script) {
+	if (Process{PID: os.Getpid(), Clock: began + 1}).Runs(script) {
 		t.Error("a command from before it asked was seen")
+	}
+	program := Process{PID: tool.Process.Pid, Started: began}
+	if earlier := (Process{PID: program.PID, Started: began - 1}); !program.Alive() || earlier.Alive() {
+		t.Error("want the process to be alive, and an earlier one with its PID not to be")
 	}
 	_ = input.Close()
 	_ = tool.Wait()
+	if program.Alive() {
+		t.Error("the process has ended")
+	}
 	if asker.Runs(script) {
 		t.Error("the command has ended")
 	}

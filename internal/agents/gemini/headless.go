@@ -3,13 +3,20 @@ package gemini
 import "ulika/internal/agents/program"
 
 // Headless lets it edit files. With its prompt on standard input it does not open its terminal interface.
-func (Program) Headless(start program.Start) []string {
-	argv := []string{"gemini", "--approval-mode", "auto_edit"}
+// It is not told to trust the folder, which would run the checkout's own hooks and MCP servers.
+func (Program) Headless(start program.Start) program.Launch {
+	args := []string{"--approval-mode", "auto_edit"}
 	if start.Resume != "" {
-		argv = append(argv, "--resume", start.Resume)
+		args = append(args, "--resume", start.Resume)
 	}
-	return argv
+	return program.Launch{
+		Args:   args,
+		Advice: "Most shell commands will be refused. Use ulika's tools: `new` and `done` run the task's check for you.",
+	}
 }
+
+// SandboxNeeds is nothing, since it has no sandbox in which it runs commands unasked.
+func (Program) SandboxNeeds() []string { return nil }
 
 // AnswersPermission is false: its hook can only watch.
 func (Program) AnswersPermission(program.Event) bool { return false }

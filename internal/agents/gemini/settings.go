@@ -56,6 +56,9 @@ func (g installer) PlugIn() []settings.Change {
 		hooks.Change(func(f *settings.JSONFile) {
 			hooks.Set(f)
 			g.AddServer(f)
+			if server := f.Get(settings.ServerPath); g.IsOurs(server.Get("command").Str) && !server.Get("timeout").Exists() {
+				f.Set(settings.ServerPath+".timeout", settings.ToolSeconds*1000)
+			}
 		}),
 	}
 }

@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -25,6 +26,7 @@ func (Program) NoteLine(line gjson.Result, ending *facts.Ending) {
 		if line.Get("model").Exists() || line.Get("tokens").IsObject() { // else Gemini CLI wrote it in the model's name
 			ending.NoteAnswer(transcript.TimeOf(line), transcript.TextOf(line.Get("content")))
 		}
+		noteRefusals(line, ending)
 	case "info":
 		if transcript.Says(transcript.TextOf(line.Get("content")), "request cancelled") {
 			ending.NoteInterruption(transcript.TimeOf(line))
@@ -32,6 +34,16 @@ func (Program) NoteLine(line gjson.Result, ending *facts.Ending) {
 	case "error": // only a session at a terminal records these
 		if message := transcript.TextOf(line.Get("content")); transcript.Says(message, "api error") {
 			ending.Failure = classify(message, false, transcript.TimeOf(line))
+		}
+	}
+}
+
+// noteRefusals finds the tools that were denied for want of a person to ask. No hook tells of those.
+func noteRefusals(line gjson.Result, ending *facts.Ending) {
+	for _, call := range line.Get("toolCalls").Array() {
+		if transcript.Says(call.Get("result.0.functionResponse.response.error").Str, "denied by policy") {
+			what := cmp.Or(call.Get("args.command").Str, call.Get("name").Str)
+			ending.Refusals = append(ending.Refusals, facts.Refusal{What: what, At: transcript.TimeOf(line)})
 		}
 	}
 }
@@ -48,6 +60,8 @@ func classify(message string, spent bool, at time.Time) facts.Failure {
 	case status >= 500:
 	case transcript.SaysDisabled(message):
 		cause = facts.Disabled
+	case status == 404 || transcript.SaysNoModel(message):
+		cause = facts.NoModel
 	case status == 402 || transcript.Says(message, "credits are depleted", "billing_disabled"):
 		cause = facts.Credit
 	case status == 401 || status == 403 || badKey:

@@ -113,6 +113,7 @@ func (c *call) tell(text string) error { return c.print(c.Program.Tell(c.event, 
 // brief opens the session.
 func (c *call) brief(ctx context.Context) error {
 	c.forgetOldSessions()
+	_, _ = c.app.Projects().Register(ctx, c.app.Caller) // so that an agent can be woken there; the first task does it otherwise
 	briefing, err := c.app.Agent().Open(ctx, work.OpenInput{NoProofs: true, Session: c.event.Session, Unasked: true})
 	if err != nil {
 		return errors.Join(err, c.tell("ulika cannot open this session: "+err.Error()))

@@ -25,7 +25,7 @@ func (c *call) obeyStop(ctx context.Context) error {
 
 // sendBack makes an agent go on that stops with a task in hand, if the owner has asked for that: once for each task.
 func (c *call) sendBack(ctx context.Context) error {
-	if !c.app.Finish || c.fact.Busy {
+	if !c.app.Finish || c.fact.Background.Work {
 		return nil
 	}
 	state, err := c.app.Store.Read(ctx, ledger.Scope{})

@@ -62,12 +62,30 @@ type Hooks interface {
 type Start struct {
 	Resume string // the session to go on with, or ""
 	Ulika  string // ulika's own path
+	Cache  Cache
+}
+
+// A Cache is where builds write in a program's sandbox, in place of the user's caches. The zero one is none.
+// Only the agent's commands may be led there: a hook or an MCP server runs unconfined, and would run what they had left.
+type Cache struct {
+	Folder  string
+	Env     []string // leads the toolchains to it
+	EnvFile string   // a shell script that exports the same
+}
+
+// A Launch is how a program is started with no terminal. It reads the prompt from standard input.
+type Launch struct {
+	Args   []string // after its name
+	Env    []string // beside the user's
+	Advice string   // for the prompt: how to work with these rights
 }
 
 // Unattended is how a program runs with nobody at its terminal, and how its requests for permission are answered.
 type Unattended interface {
-	// Headless returns its command line. It reads the prompt from standard input, and may edit its checkout and no more.
-	Headless(start Start) []string
+	// Headless lets it edit its checkout and the cache, and no more.
+	Headless(start Start) Launch
+	// SandboxNeeds names the programs without which it asks before each command.
+	SandboxNeeds() []string
 	// AnswersPermission reports whether a hook may answer this event in place of a dialog.
 	AnswersPermission(event Event) bool
 	// AtTerminal reports whether a dialog stays usable while the hook waits.

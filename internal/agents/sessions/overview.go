@@ -10,7 +10,7 @@ import (
 	"ulika/ledger"
 )
 
-// An agent with no task is shown this long after its last sign: one that needs its owner, and one that rests.
+// An agent with no task is shown this long after its last sign: one that was cut off, and one that rests.
 const (
 	shownFor   = 24 * time.Hour
 	restingFor = 2 * time.Hour

@@ -4,6 +4,7 @@ package sessions
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -18,6 +19,8 @@ const (
 	Patience = 5 * time.Minute
 	// SilentAfter is how long a session at work is believed, since one that is killed does not sign off.
 	SilentAfter = 30 * time.Minute
+	// waitBelieved is how long a wait is believed where the program's process cannot be seen.
+	waitBelieved = 7 * 24 * time.Hour
 	// sameMoment is how far a hook and the transcript may differ about the time of one thing.
 	sameMoment = 5 * time.Second
 )
@@ -54,6 +57,7 @@ type Session struct {
 	Began     time.Time       `json:"began"`
 	Heard     time.Time       `json:"heard"`             // its latest sign of life, to within Renew
 	Answered  time.Time       `json:"answered,omitzero"` // its model has worked at this time or later
+	Paused    bool            `json:"paused,omitzero"`   // its turn is over, but something in the background will start the next
 	Waits     map[string]Wait `json:"waits,omitempty"`   // by sub-agent
 	Failure   facts.Failure   `json:"failure,omitzero"`  // until its model works again
 	LastWords string          `json:"last_words,omitzero"`
@@ -94,11 +98,8 @@ type Wait struct {
 	What  string        `json:"what,omitzero"`
 	Since time.Time     `json:"since"`
 	Asker facts.Process `json:"asker,omitzero"`
+	Seen  bool          `json:"seen,omitzero"` // a tick has seen the Asker alive, and so will see it end
 }
-
-// Granted reports whether the command that was asked for is running. No hook fires between
-// a permission and the end of its command, so a long test would otherwise look like a long wait.
-func (w Wait) Granted() bool { return w.Asker.Runs(w.What) }
 
 // A Call is one run of a hook. Where a workspace and the user both have hooks, each comes twice.
 type Call struct {
@@ -131,16 +132,19 @@ func (s *Session) Note(f facts.Fact) {
 		s.Took = disk.OrEmpty(s.Took)
 		s.Took[id] = f.At
 	}
+	if f.SubAgent == "" && f.Kind != facts.Interrupted {
+		s.Paused = f.Background.Any()
+	}
 	switch {
 	case f.SubAgent != "" && s.State != "": // a sub-agent does not change what its session is doing
 	case f.Kind == facts.Stopped:
 		s.answered(f.At)
 		s.LastWords = cmp.Or(f.Text, s.LastWords)
-		if !f.Busy && s.State != Halted {
+		if !s.Paused && s.State != Halted {
 			s.Become(Idle, f.At)
 		}
 	case f.Kind == facts.Interrupted:
-		if s.State == Working || s.State == "" {
+		if s.State == Working && !s.Paused || s.State == "" {
 			s.Become(Idle, f.At)
 		}
 	case f.Kind == facts.Failed:
@@ -156,6 +160,9 @@ func (s *Session) Note(f facts.Fact) {
 
 // noteWait begins or ends a wait. No hook says that a permission was given, so whatever the asker does next ends it.
 func (s *Session) noteWait(f facts.Fact) {
+	if f.Killed != "" {
+		delete(s.Waits, f.Killed)
+	}
 	wait := s.Waits[f.SubAgent]
 	startedWithIt := f.Kind == facts.Calling && f.At.After(wait.Since) && f.At.Sub(wait.Since) < time.Second
 	endedMeanwhile := f.Kind == facts.Called && s.Announces // a later step would have been announced first
@@ -166,10 +173,30 @@ func (s *Session) noteWait(f facts.Fact) {
 	case f.Kind == facts.Asked:
 		s.Waits = disk.OrEmpty(s.Waits)
 		s.Waits[f.SubAgent] = Wait{What: f.Text, Since: f.At, Asker: f.Asker}
-	case f.SubAgent == "" && (f.Kind == facts.Closed || f.Kind == facts.Started || f.Kind == facts.Stopped && !f.Busy):
+	case f.SubAgent == "" && (f.Kind == facts.Closed || f.Kind == facts.Started):
 		s.Waits = nil
+	case f.SubAgent == "" && f.Kind == facts.Stopped:
+		maps.DeleteFunc(s.Waits, func(asker string, _ Wait) bool {
+			return asker == "" || !f.Background.Unlisted && !slices.Contains(f.Background.SubAgents, asker)
+		})
 	default:
 		delete(s.Waits, f.SubAgent)
+	}
+}
+
+// NoteAsker takes in what the process list shows of one that waits: whether its program lives, and runs the command.
+// No hook fires between a permission and the end of its command, nor when a program is killed.
+func (s *Session) NoteAsker(subAgent string, alive, granted bool) {
+	wait := s.Waits[subAgent]
+	switch {
+	case granted:
+		delete(s.Waits, subAgent)
+	case alive:
+		wait.Seen = true
+		s.Waits[subAgent] = wait
+	case wait.Seen:
+		s.Waits = nil
+		s.Become(Ended, s.Heard)
 	}
 }
 
@@ -219,6 +246,9 @@ func (s *Session) noteFailure(failure facts.Failure) {
 	case failure.Cause == "" || failure.At.Before(s.Answered) || failure.At.Before(s.Began.Add(-sameMoment)): // of an earlier run
 	case failure.At.Sub(s.Failure.At).Abs() <= sameMoment: // the hook said so too, with less detail
 		failure.At = s.Failure.At
+		if failure.Unzoned { // a hook read it first, in the program's own zone
+			failure.Resets = cmp.Or(s.Failure.Resets, failure.Resets)
+		}
 		if failure.Lasting() {
 			s.Failure = failure
 		}
@@ -244,7 +274,7 @@ func (s Session) Wait() (oldest Wait) {
 // Now returns what the session is doing, and since when.
 func (s Session) Now(now time.Time) (State, time.Time) {
 	switch wait := s.Wait(); {
-	case !wait.Since.IsZero() && now.Sub(wait.Since) < shownFor:
+	case !wait.Since.IsZero() && (wait.Seen || now.Sub(wait.Since) < waitBelieved):
 		return Waiting, wait.Since
 	case s.State == Working && now.Sub(s.Heard) >= SilentAfter:
 		return Silent, s.Heard

@@ -20,11 +20,13 @@ func lived(id, history string) Session {
 	s := Session{ID: id, Program: "claude"}
 	for fact := range strings.SplitSeq(history, "; ") {
 		offset, kind, _ := strings.Cut(fact, " ")
-		f := facts.Fact{Kind: kinds[kind], At: ledgertest.At(offset), Text: "make", Busy: kind == "busy"}
+		f := facts.Fact{Kind: kinds[kind], At: ledgertest.At(offset), Text: "make"}
 		f.Failure = facts.Failure{Cause: facts.Credit, At: f.At}
 		switch kind {
 		case "took":
 			f.Took = []string{"M-0001"}
+		case "busy":
+			f.Background.Commands = true
 		case "other":
 			f.Text = "Read"
 		}
@@ -35,20 +37,24 @@ func lived(id, history string) Session {
 
 func TestWhatASessionIsDoing(t *testing.T) {
 	for history, want := range map[string]string{
-		"-2h started; -29m called":              "working 10:00",
-		"-2h started; -30m called":              "silent 11:30",
-		"-2h started; -1h asked":                "waiting 11:00",
-		"-25h asked":                            "silent 11:00",
-		"-9m asked; -8m other":                  "working 11:51",
-		"-9m calling; -9m asked; -8m other":     "waiting 11:51",
-		"-9m asked; -8m59.9s called":            "working 11:51",
-		"-9m asked; -8m interrupted":            "idle 11:52",
-		"-2h started; -1h stopped":              "idle 11:00",
-		"-20m started; -10m busy":               "working 11:40",
-		"-1h failed; -59m interrupted":          "cut-off 11:00",
-		"-1h failed; -59m closed":               "cut-off 11:00",
-		"-1h failed; -9m prompted":              "working 11:51",
-		"-2h started; -1h stopped; -59m closed": "ended 11:01",
+		"-2h started; -29m called":                  "working 10:00",
+		"-2h started; -30m called":                  "silent 11:30",
+		"-2h started; -1h asked":                    "waiting 11:00",
+		"-73h asked":                                "waiting 11:00",
+		"-169h asked":                               "silent 11:00",
+		"-20m started; -10m busy; -9m interrupted":  "working 11:40",
+		"-20m busy; -10m prompted; -9m interrupted": "idle 11:51",
+		"-1h started; -30m busy":                    "silent 11:30",
+		"-9m asked; -8m other":                      "working 11:51",
+		"-9m calling; -9m asked; -8m other":         "waiting 11:51",
+		"-9m asked; -8m59.9s called":                "working 11:51",
+		"-9m asked; -8m interrupted":                "idle 11:52",
+		"-2h started; -1h stopped":                  "idle 11:00",
+		"-20m started; -10m busy":                   "working 11:40",
+		"-1h failed; -59m interrupted":              "cut-off 11:00",
+		"-1h failed; -59m closed":                   "cut-off 11:00",
+		"-1h failed; -9m prompted":                  "working 11:51",
+		"-2h started; -1h stopped; -59m closed":     "ended 11:01",
 	} {
 		if state, since := lived("a", history).Now(ledgertest.Noon()); string(state)+since.Format(" 15:04") != want {
 			t.Errorf("%s: %s since %s, want %s", history, state, since, want)
@@ -123,5 +129,36 @@ func TestWhenARefusalStillHolds(t *testing.T) {
 		if got := Refused([]Session{lived("a", "-1h failed"), lived("b", history)}, ledgertest.Noon()); (len(got) == 1) != holds {
 			t.Errorf("%s: %d refused", history, len(got))
 		}
+	}
+}
+
+func TestAWaitLastsAsLongAsItsProgram(t *testing.T) {
+	for _, c := range []struct {
+		history string
+		alive   []bool // at each tick
+		want    State
+	}{
+		{"-400h asked", []bool{true, true}, Waiting},
+		{"-1h asked", []bool{true, false}, Ended},
+		{"-1h asked", []bool{false, false}, Waiting}, // it runs where the tick cannot see it
+	} {
+		s := lived("a", c.history)
+		for _, alive := range c.alive {
+			s.NoteAsker("", alive, false)
+		}
+		if state, _ := s.Now(ledgertest.Noon()); state != c.want {
+			t.Errorf("%+v: %s", c, state)
+		}
+	}
+}
+
+func TestAResetWithNoZoneIsKeptAsTheHookReadIt(t *testing.T) {
+	s := lived("a", "-9m prompted")
+	for _, resets := range []string{"+2h", "+7h"} {
+		limit := facts.Failure{Cause: facts.Limit, At: ledgertest.At("-8m"), Resets: ledgertest.At(resets), Unzoned: true}
+		s.NoteEnding(facts.Ending{Failure: limit}, ledgertest.Noon())
+	}
+	if !s.Failure.Resets.Equal(ledgertest.At("+2h")) {
+		t.Errorf("it resets at %v", s.Failure.Resets)
 	}
 }

@@ -20,7 +20,10 @@ type Change struct {
 }
 
 // An Edit is the new content of a file. One with no content removes it.
-type Edit struct{ Path, Content string }
+type Edit struct {
+	Path, Content string
+	change        Change
+}
 
 // Edits are what some changes come to.
 type Edits []Edit
@@ -45,35 +48,68 @@ func Plan(changes ...Change) (edits Edits, err error) {
 			return nil, fmt.Errorf("%s cannot be read, so nothing was written: %w; mend it and run this again", c.path, err)
 		case changed == old:
 		case marked && changed != "":
-			edits = append(edits, Edit{c.path, byteOrderMark + changed})
+			edits = append(edits, Edit{c.path, byteOrderMark + changed, c})
 		default:
-			edits = append(edits, Edit{c.path, changed})
+			edits = append(edits, Edit{c.path, changed, c})
 		}
 	}
 	return edits, nil
 }
 
-// Apply writes the edits. A new file gets the mode, and an old one keeps its own.
-func (edits Edits) Apply(files disk.Disk, newMode fs.FileMode) error {
+// Apply writes the edits, and returns those that it wrote. It passes over read-only files, and ends with a ReadOnlyError for them.
+func (edits Edits) Apply(files disk.Disk, newMode fs.FileMode) (written Edits, err error) {
+	var readOnly ReadOnlyError
 	for _, e := range edits {
-		info, err := os.Lstat(e.Path)
-		if e.Content == "" && err == nil && info.Mode().IsRegular() { // a link stays, to an empty file
-			if err := files.Remove(e.Path); err != nil {
-				return err
-			}
-			_ = os.Remove(filepath.Dir(e.Path)) // only an empty folder goes
-			continue
+		switch err := e.write(files, newMode); {
+		case err == nil:
+			written = append(written, e)
+		case disk.Unwritable(err) != "":
+			readOnly = append(readOnly, e)
+		default:
+			return written, err
 		}
-		mode := newMode
-		if disk.Exists(e.Path) {
-			mode = disk.Public // with which Write keeps the mode
-		}
-		if err := files.Write(e.Path, []byte(e.Content), mode); err != nil {
+	}
+	if len(readOnly) > 0 {
+		return written, readOnly
+	}
+	return written, nil
+}
+
+// write gives a new file the mode. An old one keeps its own.
+func (e Edit) write(files disk.Disk, newMode fs.FileMode) error {
+	info, err := os.Lstat(e.Path)
+	if e.Content == "" && err == nil && info.Mode().IsRegular() { // a link stays, to an empty file
+		if err := files.Remove(e.Path); err != nil {
 			return err
 		}
-		disk.RemoveDrafts(e.Path, time.Now()) // of a run that crashed; the upkeep stays out of other programs' folders
+		_ = os.Remove(filepath.Dir(e.Path)) // only an empty folder goes
+		return nil
 	}
+	mode := newMode
+	if disk.Exists(e.Path) {
+		mode = disk.Public // with which Write keeps the mode
+	}
+	if err := files.Write(e.Path, []byte(e.Content), mode); err != nil {
+		return err
+	}
+	disk.RemoveDrafts(e.Path, time.Now()) // of a run that crashed; the upkeep stays out of other programs' folders
 	return nil
+}
+
+// A ReadOnlyError is the edits that the user must make by hand, as where Nix manages the files.
+type ReadOnlyError Edits
+
+// Error shows only ulika's part of each file, since the rest may hold a login.
+func (r ReadOnlyError) Error() string {
+	var out strings.Builder
+	for _, e := range r {
+		if part, _ := e.change.apply(""); part != "" { // it has worked on the real file
+			fmt.Fprintf(&out, "%s is read-only, so merge this into it by hand:\n\n%s\n\n", e.Path, strings.TrimSpace(part))
+		} else {
+			fmt.Fprintf(&out, "%s is read-only, so take ulika out of it by hand.\n", e.Path)
+		}
+	}
+	return out.String() + "Then run this again"
 }
 
 // Paths lists the files, for a person.

@@ -19,6 +19,8 @@ const (
 	HookSeconds = 30
 	// PermissionSeconds is how long the one may take that waits for the owner's word.
 	PermissionSeconds = 24 * 60 * 60
+	// ToolSeconds is how long one of ulika's MCP tools may take. Each proof has a timeout of its own.
+	ToolSeconds = 6 * 60 * 60
 )
 
 // Hooks are ulika's hooks in one JSON file, which lists them by event and then in groups.

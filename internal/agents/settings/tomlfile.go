@@ -119,6 +119,27 @@ func (f *TOMLFile) SetText(table []string, name, value string) {
 	}
 }
 
+// AddTexts adds to a key's list the strings that it lacks. A list that holds anything but strings is left alone.
+func (f *TOMLFile) AddTexts(table []string, name string, wanted []string) {
+	old, _ := f.Get(append(slices.Clone(table), name)...).([]any)
+	var list []string
+	for _, value := range old {
+		text, isText := value.(string)
+		if !isText {
+			return
+		}
+		list = append(list, text)
+	}
+	for _, text := range wanted {
+		if !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	if len(list) > len(old) {
+		f.Set(table, name, QuoteList(list))
+	}
+}
+
 // Set gives a key of a table a value, which is TOML.
 func (f *TOMLFile) Set(table []string, name, value string) {
 	if f.err != nil {

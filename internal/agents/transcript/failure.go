@@ -15,7 +15,7 @@ import (
 func NewFailure(cause facts.Cause, message string, at time.Time) facts.Failure {
 	failure := facts.Failure{Cause: cause, At: at, Text: text.Short(message, maxWords)}
 	if cause == facts.Limit {
-		failure.Resets = resetIn(failure.Text, at)
+		failure.Resets, failure.Unzoned = resetIn(failure.Text, at)
 	}
 	return failure
 }
@@ -28,27 +28,34 @@ func Says(message string, phrases ...string) bool {
 
 // SaysDisabled reports whether a message says that an account has been turned off.
 func SaysDisabled(message string) bool {
-	return Says(message, "disabled", "deactivated", "suspended") &&
+	return Says(message, "disabled", "deactivated", "suspended", "on hold") &&
 		Says(message, "organization", "account", "consumer", "workspace")
+}
+
+// SaysNoModel reports whether a message says that the model which was asked for cannot be had.
+func SaysNoModel(message string) bool {
+	return Says(message, "model") && Says(message, "model_not_found", "model not found", "issue with the selected model",
+		"does not exist", "is not found", "no longer available", "retired", "model is not supported")
 }
 
 // resetIn returns the time at which a message says that a limit ends, or the zero time. The programs write
 // "resets 9:27am (UTC)", "resets Jan 2, 9am (Europe/Oslo)", "on 2027-01-01 at 00:00 UTC", "try again at 1:59 PM",
 // "try again at Jan 2nd, 2027 1:59 PM" and "reset after 2h5m". A time with no zone is in the machine's.
-func resetIn(message string, at time.Time) time.Time {
+func resetIn(message string, at time.Time) (resets time.Time, unzoned bool) {
 	if at.IsZero() {
-		return time.Time{}
+		return time.Time{}, false
 	}
 	if found := regexp.MustCompile(`(?:reset after|retry in) ((?:[\d.]+[hms])+)`).FindStringSubmatch(message); found != nil {
 		if wait, err := time.ParseDuration(found[1]); err == nil {
-			return at.Add(wait)
+			return at.Add(wait), false
 		}
 	}
 	if found := regexp.MustCompile(`\d{4}-\d\d-\d\d at \d\d:\d\d UTC`).FindString(message); found != "" {
-		resets, _ := time.Parse("2006-01-02 at 15:04 UTC", found) // zero if there is no such date
-		return resets
+		resets, _ = time.Parse("2006-01-02 at 15:04 UTC", found) // zero if there is no such date
+		return resets, false
 	}
-	return resetByClock(message, at)
+	resets = resetByClock(message, at)
+	return resets, !resets.IsZero() && resets.Location() == time.Local
 }
 
 // resetByClock reads a time of day, with or without a date, and takes the first such time after at.

@@ -31,7 +31,7 @@ func Tail(format Format, path string, tempDirs ...string) facts.Ending {
 		return endingOf(format, io.NewSectionReader(file, max(0, info.Size()-size), size))
 	}
 	ending := last(shortTail)
-	if ending == (facts.Ending{}) && info.Size() > shortTail {
+	if ending.Moved.IsZero() && ending.Failure.Cause == "" && info.Size() > shortTail {
 		ending = last(longTail)
 	}
 	if finder, ok := format.(FailureFinder); ok && ending.Moved.After(ending.Answered) {

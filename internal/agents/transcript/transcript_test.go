@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"syscall"
 	"testing"
@@ -287,7 +288,7 @@ func TestOnlyARegularFileIsRead(t *testing.T) {
 	}
 	for _, path := range []string{"", pipe, pipe + "-missing", filepath.Dir(pipe), os.DevNull} {
 		if !transcript.Read(claude.Program{}, path, transcript.Cursor{}, 1).Unreadable ||
-			transcript.Tail(claude.Program{}, path) != (facts.Ending{}) {
+			!reflect.DeepEqual(transcript.Tail(claude.Program{}, path), facts.Ending{}) {
 			t.Errorf("%q was read", path)
 		}
 	}

@@ -47,6 +47,11 @@ func (w Waker) Outcome(ctx context.Context, run Run, state *ledger.State, now ti
 			continue
 		}
 		o.Unheard = false
+		for _, refusal := range session.ReadEnding().Refusals {
+			if !refusal.At.Before(run.Started) {
+				session.NoteRefusal(facts.Redacted(w.Secrets, refusal.What))
+			}
+		}
 		o.Refusals = append(o.Refusals, session.Refusals...)
 		if session.LastWords != "" && o.Cause != Failed && !session.Answered.Before(run.Started) {
 			o.LastWords = []string{session.LastWords}

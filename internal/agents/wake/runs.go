@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,11 +25,12 @@ const Variable = "ULIKA_RUN"
 
 // The files in the folder of a run.
 const (
-	runFile    = "run.json"
-	specFile   = "spec.json" // the supervisor removes it, since it holds logins
-	outputFile = "output"
-	endFile    = "end.json"
-	haltFile   = "halt"
+	runFile     = "run.json"
+	specFile    = "spec.json" // the supervisor removes it, since it holds logins
+	exportsFile = "exports.sh"
+	outputFile  = "output"
+	endFile     = "end.json"
+	haltFile    = "halt"
 )
 
 // A Run is one start of an agent.
@@ -160,6 +162,15 @@ func (s Store) Start(ctx context.Context, launch Launcher, run Run, spec Spec) e
 	spec.Env = append(spec.Env, Variable+"="+run.ID)
 	if err := s.Disk.Save(filepath.Join(folder, runFile), run); err != nil {
 		return err
+	}
+	if len(spec.exports) > 0 {
+		var script []byte
+		for _, variable := range spec.exports {
+			script = fmt.Appendln(script, "export", text.Shell(variable))
+		}
+		if err := s.Disk.Overwrite(filepath.Join(folder, exportsFile), script); err != nil {
+			return err
+		}
 	}
 	if err := s.Disk.Save(filepath.Join(folder, specFile), spec); err != nil {
 		return err

@@ -35,6 +35,8 @@ type Spec struct {
 	RunFor time.Duration `json:"run_for"`
 	// OnlyStdout leaves its standard error out of what is kept.
 	OnlyStdout bool `json:"only_stdout,omitzero"`
+
+	exports []string // the variables for the agent's commands alone, which go to the exportsFile
 }
 
 // Supervise runs the agent of the run whose folder this is, and ends it with all its processes when its time is up or a

@@ -20,6 +20,7 @@ import (
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
 	"ulika/internal/sys/secret"
+	"ulika/internal/work/executor"
 	"ulika/internal/work/projects"
 	"ulika/ledger"
 )
@@ -66,16 +67,17 @@ type Plan struct {
 	Hold  Hold
 	Title string // of its program
 
-	agent string // the name under which it takes tasks
-	argv  []string
-	since string // the latest run in its place, after which a hold is news again
+	agent  string            // the name under which it takes tasks
+	path   string            // of its program, or "" if that is not installed
+	runner executor.Executor // of its project
+	since  string            // the latest run in its place, after which a hold is news again
 }
 
 // Plan works out the run for some work. With an order, it is at the owner's word.
 func (s *Scene) Plan(ctx context.Context, work Work, order Order) Plan {
 	w := s.Workspace
 	place := s.Projects.Workplace(ctx, work.Project, work.Task)
-	plan := Plan{Work: work, agent: place.Agent}
+	plan := Plan{Work: work, agent: place.Agent, runner: place.Runner}
 	plan.Run = Run{Project: place.Project, Folder: place.Folder, Order: order, Started: s.Now, Until: s.Now.Add(w.Agents.RunFor)}
 	session := s.sessionFor(work, place, plan.ByOwner())
 	s.chooseProgram(&plan, session)
@@ -95,7 +97,7 @@ func (s *Scene) Plan(ctx context.Context, work Work, order Order) Plan {
 		BadSettings:  w.Broken != nil,
 		Unplaced:     place.Unclear,
 		NoCheckout:   place.Folder == "",
-		NoProgram:    plan.argv == nil,
+		NoProgram:    plan.path == "",
 		Running:      slices.ContainsFunc(s.runs, func(run Run) bool { return run.Ended.IsZero() && run.place() == plan.place() }),
 		AtWork:       !place.Unclear && s.someoneAtWork(plan),
 		Quiet:        w.Quiet.Holds(s.Now),
@@ -192,28 +194,23 @@ func (s *Scene) subjectOf(task *ledger.Item) *ledger.Item {
 	return nil
 }
 
-// chooseProgram sets what a plan runs. It leaves argv nil if that is not installed.
+// chooseProgram sets what a plan runs.
 func (s *Scene) chooseProgram(plan *Plan, session sessions.Session) {
-	settings := s.Workspace.Agents
-	argv := settings.Command
-	if len(argv) > 0 {
+	if argv := s.Workspace.Agents.Command; len(argv) > 0 {
 		plan.Program = filepath.Base(argv[0])
 		plan.Title = plan.Program
-	} else {
-		chosen := s.Program(plan.Project, string(session.Program))
-		plan.Program = chosen.Name()
-		plan.Title = chosen.Title()
-		if string(session.Program) == chosen.Name() {
-			plan.Resumes = session.ID
-			plan.Folder = session.Folder // some programs know a session only in its own folder
-			plan.agent = session.Agent
-		}
-		self, _ := os.Executable() // it is known on Linux and macOS
-		argv = chosen.Headless(program.Start{Resume: plan.Resumes, Ulika: self})
+		plan.path = s.Find(argv[0], plan.Folder)
+		return
 	}
-	if path := s.Find(argv[0], plan.Folder); path != "" {
-		plan.argv = append([]string{path}, argv[1:]...)
+	chosen := s.Program(plan.Project, string(session.Program))
+	plan.Program = chosen.Name()
+	plan.Title = chosen.Title()
+	if string(session.Program) == chosen.Name() {
+		plan.Resumes = session.ID
+		plan.Folder = session.Folder // some programs know a session only in its own folder
+		plan.agent = session.Agent
 	}
+	plan.path = s.Find(chosen.Name(), plan.Folder)
 }
 
 // Program returns the agent program for a project: that of the settings, else of the session, else the last one used there.
@@ -255,18 +252,37 @@ func (w Waker) Find(name, folder string) string {
 	return found
 }
 
+// specOf says how a plan's program is started.
+func (s *Scene) specOf(plan Plan, id string) Spec {
+	settings := s.Workspace.Agents
+	var launch program.Launch
+	var cache program.Cache
+	if len(settings.Command) > 0 {
+		launch.Args = settings.Command[1:]
+	} else if chosen, known := agents.Find(plan.Program); known {
+		if folder, env, err := plan.runner.AgentCache(); err == nil { // without it, a build may ask for permission
+			cache = program.Cache{Folder: folder, Env: env, EnvFile: filepath.Join(s.Store.Folder(id), exportsFile)}
+		}
+		self, _ := os.Executable() // it is known on Linux and macOS
+		launch = chosen.Headless(program.Start{Resume: plan.Resumes, Ulika: self, Cache: cache})
+	}
+	env := slices.Concat(launch.Env, s.Workspace.AgentEnv())
+	if plan.agent != "" && plan.Resumes != "" {
+		env = append(env, "ULIKA_AGENT="+plan.agent)
+	}
+	return Spec{
+		Argv: append([]string{plan.path}, launch.Args...), Folder: plan.Folder, Env: env,
+		Prompt: prompt(plan.Work) + launch.Advice, RunFor: settings.RunFor, exports: cache.Env,
+	}
+}
+
 // Start records a plan's run, and starts it.
 func (s *Scene) Start(ctx context.Context, plan Plan) error {
 	run := plan.Run
 	run.ID = NewID()
 	run.LedgerSize = disk.Size(s.Workspace.Path(config.LedgerPath))
 	run.Commits = s.commits(ctx, run.Folder)
-	env := s.Workspace.AgentEnv()
-	if plan.agent != "" && plan.Resumes != "" {
-		env = append(env, "ULIKA_AGENT="+plan.agent)
-	}
-	spec := Spec{Argv: plan.argv, Folder: run.Folder, Env: env, Prompt: prompt(plan.Work), RunFor: s.Workspace.Agents.RunFor}
-	if err := s.Store.Start(ctx, s.Launch, run, spec); err != nil {
+	if err := s.Store.Start(ctx, s.Launch, run, s.specOf(plan, run.ID)); err != nil {
 		return err
 	}
 	s.runs = append(s.runs, run)

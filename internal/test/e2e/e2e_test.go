@@ -82,6 +82,13 @@ func TestPrograms(t *testing.T) {
 			run("stop", stopHaltsAndGoLifts)
 			run("finish", finishSendsBackOnce)
 			run("workspace", twoSetsOfHooksTellOnce)
+			run("wake", wokenAgentEarnsItsMark)
+			if p.asks {
+				run("reset", sessionGoesOnAfterALimit)
+			}
+			for name, test := range p.own {
+				run(name, test)
+			}
 			for _, f := range p.failures {
 				run(f.name, func(m *machine) { failureIsOneAlert(m, f) })
 			}

@@ -30,6 +30,7 @@ type machine struct {
 	home, repo string
 	folder     string // where the agent starts
 	env        []string
+	login      []string // the part of env that leads the program to the scripted model
 	model      *model
 	telegram   *telegramtest.Server
 	claimed    int // of the messages that Telegram has had
@@ -83,7 +84,8 @@ func newMachine(t *testing.T, s suite, p program) *machine {
 	})
 	m.env = append(m.env, "PATH="+m.makePath(), "NODE_COMPILE_CACHE="+s.nodeCache,
 		"HTTPS_PROXY="+modelServer.URL, "HTTP_PROXY="+modelServer.URL, "NO_PROXY=127.0.0.1")
-	m.env = append(m.env, p.configure(m, modelServer.URL)...)
+	m.login = p.configure(m, modelServer.URL)
+	m.env = append(m.env, m.login...)
 	m.makeRepository()
 	m.setUp()
 	return m
@@ -223,7 +225,12 @@ func (m *machine) agent(script ...step) (requests []string) {
 	m.Helper()
 	m.model.play(script...)
 	m.succeed(m.folder, nil, os.Getenv(m.variable), m.arguments()...)
-	requests, _ = m.model.seen()
+	return m.requests()
+}
+
+// requests returns what the model has received since its script began.
+func (m *machine) requests() []string {
+	requests, _ := m.model.seen()
 	for _, request := range requests {
 		m.Logf("the model read: %.800s", gjson.Get(request, "[messages,input,contents]|0|@reverse|0").Raw)
 	}

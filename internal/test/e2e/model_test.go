@@ -24,9 +24,14 @@ type step struct {
 	Say   string
 	Shell string
 	In    string // the folder of the shell command, if not the agent's own
-	Tool  string // one of ulika's MCP tools
-	Args  object
-	Fail  *failure // given to this request and to every later one
+	// Unconfined asks to run the shell command outside the program's sandbox.
+	Unconfined bool
+	// Write is the path of a new file, which is made with the program's own tool for edits.
+	Write, Content string
+
+	Tool string // one of ulika's MCP tools
+	Args object
+	Fail *failure // given to this request and to every later one
 
 	// Before runs when the request for this step has come, while the agent waits for the answer.
 	Before func() `json:"-"`
@@ -151,7 +156,9 @@ func answerAsAnthropic(w io.Writer, id string, s step) {
 	if s.Say == "" {
 		name, args := "mcp__ulika__"+s.Tool, s.Args
 		if s.Shell != "" {
-			name, args = "Bash", object{"command": s.afterCd()}
+			name, args = "Bash", object{"command": s.afterCd(), "dangerouslyDisableSandbox": s.Unconfined}
+		} else if s.Write != "" {
+			name, args = "Write", object{"file_path": s.Write, "content": s.Content}
 		}
 		block = object{"type": "tool_use", "id": "toolu_" + id, "name": name, "input": object{}}
 		delta, reason = object{"type": "input_json_delta", "partial_json": asJSON(args)}, "tool_use"
@@ -168,6 +175,9 @@ func answerAsAnthropic(w io.Writer, id string, s step) {
 }
 
 func answerAsOpenAI(w io.Writer, id string, s step) {
+	if s.Write != "" {
+		s.Shell = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: " + s.Write + "\n+" + s.Content + "\n*** End Patch\nEOF"
+	}
 	item := object{"type": "function_call", "call_id": "call_" + id, "namespace": "mcp__ulika",
 		"name": s.Tool, "arguments": asJSON(s.Args)}
 	switch {
@@ -178,6 +188,10 @@ func answerAsOpenAI(w io.Writer, id string, s step) {
 		args := object{"cmd": s.Shell}
 		if s.In != "" {
 			args["workdir"] = s.In
+		}
+		if s.Unconfined {
+			args["sandbox_permissions"] = "require_escalated"
+			args["justification"] = "It writes outside the checkout."
 		}
 		item = object{"type": "function_call", "call_id": "call_" + id, "name": "exec_command", "arguments": asJSON(args)}
 	}
@@ -196,6 +210,8 @@ func answerAsGemini(w io.Writer, _ string, s step) {
 		part = object{"text": s.Say}
 	case s.Shell != "":
 		part = object{"functionCall": object{"name": "run_shell_command", "args": object{"command": s.afterCd()}}}
+	case s.Write != "":
+		part = object{"functionCall": object{"name": "write_file", "args": object{"file_path": s.Write, "content": s.Content}}}
 	}
 	fmt.Fprintf(w, "data: %s\n\n", asJSON(object{
 		"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},

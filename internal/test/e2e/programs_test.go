@@ -18,8 +18,11 @@ type program struct {
 	// headless runs one prompt, which goes last. The agent may run `cp` and `touch`; its rights to ulika come from setup.
 	headless []string
 	// halts is whether a hook can end a turn. If not, it can only refuse each tool.
-	halts    bool
-	failures []providerFailure
+	halts bool
+	// asks is whether a woken one can wait for the owner's permission, and asksToCommit whether it needs that for .git.
+	asks, asksToCommit bool
+	failures           []providerFailure
+	own                map[string]func(*machine) // the tests that only it needs
 }
 
 // A providerFailure is an error that cuts an agent off, and the words by which the owner learns of it.
@@ -42,6 +45,7 @@ func claude(reset time.Time) program {
 	}
 	return program{
 		name: "claude", title: "Claude Code", variable: "ULIKA_TEST_CLAUDE", skill: "- ulika: ", halts: true,
+		asks: true, own: map[string]func(*machine){"no-sandbox": withNoSandboxEachCommandAsks},
 		headless: []string{"--allowedTools", "Bash(cp *),Bash(touch *)", "-p"},
 		configure: func(_ *machine, modelURL string) []string {
 			return []string{"ANTHROPIC_BASE_URL=" + modelURL, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_MAX_RETRIES=0",
@@ -53,6 +57,8 @@ func claude(reset time.Time) program {
 			{name: "credit", failure: refusal(http.StatusBadRequest, "invalid_request_error",
 				"Your credit balance is too low to access the Anthropic API."),
 				told: []string{"anthropic", "credit"}},
+			{name: "model", failure: refusal(http.StatusNotFound, "not_found_error", "model: retired"),
+				told: []string{"anthropic", "choose another model"}},
 			{name: "limit", failure: limit, env: []string{"ANTHROPIC_API_KEY=", "CLAUDE_CODE_OAUTH_TOKEN=dummy"},
 				told: []string{"anthropic", "limit", reset.Format("15:04")}},
 		},
@@ -81,6 +87,7 @@ trust_level = "trusted"
 func codex(reset time.Time) program {
 	return program{
 		name: "codex", title: "Codex", variable: "ULIKA_TEST_CODEX", skill: "- ulika: ",
+		asks: true, asksToCommit: true, own: map[string]func(*machine){"home": toolsFollowUlikaHome},
 		headless: []string{"exec", "--sandbox", "workspace-write"},
 		configure: func(m *machine, modelURL string) []string {
 			m.write(m.home+"/.codex/config.toml", fmt.Sprintf(codexConfig, modelURL, m.repo))
@@ -89,7 +96,14 @@ func codex(reset time.Time) program {
 		failures: []providerFailure{
 			{name: "login", told: []string{"openai", "log in"}, failure: failure{Status: http.StatusUnauthorized,
 				Body: `{"error": {"code": "invalid_api_key", "message": "Incorrect API key provided"}}`}},
-			{name: "limit", told: []string{"openai", "limit"}, failure: failure{Status: http.StatusTooManyRequests,
+			{name: "model", told: []string{"openai", "choose another model"}, failure: failure{Status: http.StatusNotFound,
+				Body: `{"error": {"code": "model_not_found", "message": "The model 'scripted' does not exist"}}`}},
+			{name: "limit", told: []string{"openai", "limit", reset.Format("15:04")}, env: []string{"TZ=Asia/Kathmandu"}, failure: failure{
+				Status: http.StatusTooManyRequests,
+				Headers: map[string]string{
+					"x-codex-primary-used-percent": "100", "x-codex-primary-window-minutes": "300",
+					"x-codex-primary-reset-at": fmt.Sprint(reset.Unix()),
+				},
 				Body: asJSON(object{"error": object{"type": "usage_limit_reached", "plan_type": "plus",
 					"resets_at": reset.Unix()}})}},
 		},
@@ -98,6 +112,7 @@ func codex(reset time.Time) program {
 
 const geminiSettings = `{
   "security": {"auth": {"selectedType": "gemini-api-key"}},
+  "model": {"name": "gemini-2.5-flash"},
   "privacy": {"usageStatisticsEnabled": false},
   "telemetry": {"enabled": false},
   "general": {"enableAutoUpdate": false}
@@ -113,7 +128,8 @@ priority = 100
 func gemini() program {
 	return program{
 		name: "gemini", title: "Gemini CLI", variable: "ULIKA_TEST_GEMINI", skill: "<name>ulika</name>", halts: true,
-		headless: []string{"-m", "gemini-2.5-flash", "-p"},
+		own:      map[string]func(*machine){"untrusted": untrustedFolderIsOneMessage},
+		headless: []string{"-p"},
 		configure: func(m *machine, modelURL string) []string {
 			m.write(m.home+"/.gemini/settings.json", geminiSettings)
 			m.write(m.home+"/.gemini/policies/own.toml", geminiPolicy)
@@ -125,6 +141,8 @@ func gemini() program {
 			{name: "login", told: []string{"google", "log in"}, failure: failure{Status: http.StatusUnauthorized,
 				Body: `{"error": {"code": 401, "status": "UNAUTHENTICATED",
 					"message": "Request had invalid authentication credentials."}}`}},
+			{name: "model", told: []string{"google", "choose another model"}, failure: failure{Status: http.StatusNotFound,
+				Body: `{"error": {"code": 404, "status": "NOT_FOUND", "message": "models/gemini-2.5-flash is not found"}}`}},
 			{name: "limit", told: []string{"google", "limit"}, failure: failure{Status: http.StatusTooManyRequests,
 				Body: `{"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "message": "You exceeded your current quota",
 					"details": [{

@@ -35,6 +35,18 @@ func (e Executor) makeCache(kind string) (string, error) {
 // BuildsFolder returns where the project's copies keep what they have built, from one to the next.
 func (e Executor) BuildsFolder() (string, error) { return e.makeCache("builds") }
 
+// AgentCache returns a folder for the builds of an agent that works in its own program's sandbox, and the variables that
+// lead toolchains there. It is kept apart from the cache in which proofs run.
+func (e Executor) AgentCache() (folder string, env []string, err error) {
+	folder, err = e.makeCache("agents")
+	if err != nil {
+		return "", nil, err
+	}
+	temporary := filepath.Join(folder, "run")
+	disk.RemoveAll(temporary)
+	return folder, e.toolchainVariables(folder, temporary), e.linkDownloads(folder)
+}
+
 // prepareCache returns the rules that let a command write to the project's cache, and the variables that have it do so.
 func (e Executor) prepareCache(temporary string) (rules []sandbox.Rule, env []string, err error) {
 	folder, err := e.makeCache("projects")
@@ -57,7 +69,7 @@ func (e Executor) prepareCache(temporary string) (rules []sandbox.Rule, env []st
 
 // PruneCaches removes the caches of the projects in which no command has run for a long time.
 func (m Machine) PruneCaches() {
-	for _, kind := range []string{"projects", "builds", "jest"} {
+	for _, kind := range []string{"projects", "builds", "jest", "agents"} {
 		parent := filepath.Join(m.Home, ".cache", "ulika", kind)
 		entries, _ := os.ReadDir(parent) // no folder, no caches
 		for _, entry := range entries {

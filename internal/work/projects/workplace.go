@@ -9,6 +9,7 @@ import (
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
 	"ulika/internal/sys/text"
+	"ulika/internal/work/executor"
 	"ulika/ledger"
 )
 
@@ -17,6 +18,7 @@ type Workplace struct {
 	Project string
 	Folder  string // "" if there is none on this machine
 	Agent   string // the name that an agent has there
+	Runner  executor.Executor
 	// Unclear is set for work that names no project, when there are several.
 	Unclear bool
 	// TakenAt is when the task was made, by the clock that dates files, if it was taken in this very checkout.
@@ -38,7 +40,7 @@ func (p Projects) Workplace(ctx context.Context, project string, task *ledger.It
 		return p.Workplace(ctx, present[0], nil)
 	}
 	place := p.usual(ctx, task)
-	w := Workplace{Project: project}
+	w := Workplace{Project: project, Runner: place.Runner}
 	if place.Missing != "" {
 		return w
 	}
