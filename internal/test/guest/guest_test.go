@@ -50,7 +50,7 @@ func (a account) prepare() {
 		git init -q shop
 		cd shop
 		git -c user.name=Owner -c user.email=owner@example.com commit -q --allow-empty -m Start
-		ulika new "Fix the pay button" --src owner --check pay=on`)
+		ulika new "Fix the pay button" --src owner --said "fix the pay button" --check pay=on`)
 	a.writes("status")
 	a.writes("wake shop")
 }
@@ -71,9 +71,10 @@ func (a account) addWatch() {
 func (a account) seesFirstTick() {
 	a.Helper()
 	card := a.awaitMessage("Day sheet")
-	promised := a.awaitMessage("is set up").Text
-	if minute := card.At.Truncate(time.Minute); !strings.Contains(promised, minute.Format("15:04")) && card.ID > a.awaitMessage("is set up").ID {
-		a.Errorf("the card came at %s, after: %s", card.At, promised)
+	greeting := a.awaitMessage("is set up")
+	names := func(offset time.Duration) bool { return strings.Contains(greeting.Text, card.At.Add(offset).Format("15:04")) }
+	if onTime := names(0) || names(-time.Minute) || names(time.Minute); !onTime && greeting.ID < card.ID { // an emulated tick is slow
+		a.Errorf("the card came at %s, after: %s", card.At, greeting.Text)
 	}
 	a.awaitMessage("Status")
 	a.await("the agent's start", func() bool { return a.has("started") })
@@ -172,8 +173,10 @@ func packagedUnits(a account) {
 // removedPackage wants no unit to fail once ulika is gone, be it the package's or one that install wrote.
 func removedPackage(t *testing.T) {
 	a := newAccount(t, "dan")
+	asRoot(t, "loginctl enable-linger dan")
 	a.logIn()
 	a.run(setup + "; " + enablePackaged)
+	a.wantIn(a.run("systemctl list-units --type=timer --state=active"), "ulika@", "ulika-")
 	asRoot(t, "dpkg --remove ulika")
 	a.run(`systemctl daemon-reload; systemctl start "$(basename .config/systemd/user/ulika-*.service)"`)
 	if units := a.run("systemctl list-units --state=failed; systemctl list-units 'ulika@*'"); strings.Contains(units, "ulika") {

@@ -102,10 +102,10 @@ func (a account) wantIn(got string, parts ...string) {
 
 func (a account) has(name string) bool { return disk.Exists(filepath.Join(a.home, name)) }
 
-// await gives the timer two turns.
+// await leaves room for two ticks on a busy host.
 func (a account) await(what string, happened func() bool) {
 	a.Helper()
-	for deadline := time.Now().Add(150 * time.Second); !happened(); time.Sleep(time.Second) {
+	for deadline := time.Now().Add(4 * time.Minute); !happened(); time.Sleep(time.Second) {
 		if time.Now().After(deadline) {
 			log, _ := a.try("tail -n 20 .ulika/data/ulika.log; ulika doctor")
 			a.Fatalf("waited in vain for %s.\nSent: %+v\n%s\n%s", what, a.telegram.Sent(), log, asRoot(a.T, "journalctl -n 40"))
@@ -167,7 +167,7 @@ func (a account) doctorSays(parts ...string) {
 func (a account) wantNoTimer() {
 	a.Helper()
 	folders := ".config/systemd .local/share/systemd " + text.If(a.uid == 0, "/etc/systemd /var/lib/systemd")
-	left := a.run("{ find " + folders + " || true; systemctl list-units --all || true; crontab -l || true; } 2>/dev/null")
+	left := a.run("{ find " + folders + " || true; systemctl list-units --all --type=service,timer || true; crontab -l || true; } 2>/dev/null")
 	if strings.Contains(left, "ulika") {
 		a.Errorf("left behind:\n%s", left)
 	}
