@@ -148,7 +148,7 @@ func (p Plan) written() bool {
 }
 
 func (t Timer) exec(ctx context.Context, argv ...string) (string, error) {
-	runner := command.Runner{Timeout: 30 * time.Second, Env: []string{"LC_ALL=C"}}
+	runner := command.Runner{Timeout: 90 * time.Second, Env: []string{"LC_ALL=C"}} // a busy systemd reloads slowly
 	for _, name := range []string{"PATH", "HOME", "USER", "LOGNAME", "XDG_CONFIG_HOME"} {
 		if value := t.env(name); value != "" {
 			runner.Env = append(runner.Env, name+"="+value)

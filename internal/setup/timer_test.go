@@ -70,7 +70,13 @@ func TestTheTestMessageNamesTheTimeOfTheFirstCard(t *testing.T) {
 	for _, c := range []struct {
 		installed time.Duration
 		card      string
-	}{{8 * time.Hour, "08:30"}, {10 * time.Hour, "10:01"}, {15 * time.Hour, "21:30"}, {21*time.Hour + 40*time.Minute, "21:41"}, {23 * time.Hour, "08:30"}} {
+	}{
+		{8 * time.Hour, "08:30"},
+		{10 * time.Hour, "10:01"},
+		{15 * time.Hour, "21:30"},
+		{21*time.Hour + 40*time.Minute, "21:41"},
+		{23 * time.Hour, "08:30"},
+	} {
 		m, timer := paired(t)
 		m.now = m.now.Truncate(24 * time.Hour).Add(c.installed)
 		_, err := Install(t.Context(), m.open(timer.Dir), timer, true)

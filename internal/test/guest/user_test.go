@@ -107,7 +107,7 @@ func (a account) await(what string, happened func() bool) {
 	a.Helper()
 	for deadline := time.Now().Add(4 * time.Minute); !happened(); time.Sleep(time.Second) {
 		if time.Now().After(deadline) {
-			log, _ := a.try("tail -n 20 .ulika/data/ulika.log; ulika doctor")
+			log, _ := a.try("tail -n 20 .ulika/data/ulika.log || true; ulika doctor")
 			a.Fatalf("waited in vain for %s.\nSent: %+v\n%s\n%s", what, a.telegram.Sent(), log, asRoot(a.T, "journalctl -n 40"))
 		}
 	}

@@ -37,6 +37,14 @@ func TestAVariableArrivesAsItIs(t *testing.T) {
 	}
 }
 
+func TestTheSandboxIsNotToldOfTheUsersSystemd(t *testing.T) {
+	e := sandboxed(t)
+	e.Env = append(e.Env, "XDG_RUNTIME_DIR=/run/user/1000")
+	if got := e.Shell(t.Context(), `printf %s "${XDG_RUNTIME_DIR-unset}"`); got.Output != "unset" || !got.Sandboxed {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestASocketInTheHomeFolderIsHidden(t *testing.T) {
 	e := sandboxed(t)
 	if !e.Sandbox.Mounts() {
