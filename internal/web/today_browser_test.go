@@ -50,7 +50,7 @@ func TestTodayShowsTheWholeOperation(t *testing.T) {
 		b.shows("#agents", "Add Apple Pay")
 		b.shows("#next", "Fix <b>the</b> pay button")
 		b.shows("#closed li:nth-child(2)", "☑️")
-		b.shows("#closed li:nth-child(2)", say("passed before the work", "до работы"))
+		b.shows("#closed li:nth-child(2)", say("passes without this work", "и без этой работы"))
 		b.holds(`document.querySelector(".bars td:nth-last-child(2) .proved").offsetHeight > 0`)
 		b.look("today-" + language)
 

@@ -133,7 +133,7 @@ func TestTodayHasTheCardsFactsAndRunsNothing(t *testing.T) {
 	o.gives("/api/today",
 		"faults.#", "0", "alerts.0.what", "waits for your permission: npm publish",
 		`queue.0.facts.#(label=="Deadline").text`, "Sat 09:00", `queue.1.facts.#(label=="Cost").text`, "12 lost orders, as measured at",
-		"ended.#.mark", `["✅","☑️","☑️","✅"]`, "ended.1.why", "passed before the work", "ended.2.why", "on word",
+		"ended.#.mark", `["✅","☑️","☑️","✅"]`, "ended.1.why", "passes without this work", "ended.2.why", "on the agent's word",
 		"trouble.rows.0.why", `left half way at 14:00: "All done`, "agents.#.state", `["idle","working","waiting"]`,
 		"cards.#.preview", "[false,false,true]", "cards.0.sent", "09:00", "cards.0.html", "Write to the warm leads?")
 	o.gives("/api/today?project=blog", "agents.#.program", `["Codex"]`, "queue.#.id", `["A-0001","A-0002","P-0001","M-0005","M-0006","M-0008"]`)
