@@ -29,6 +29,12 @@ func mustBeNamed(topic ledger.Topic) bool {
 	return ledger.News{Topic: topic}.Urgent() || topic == ledger.CommandFailed || topic == ledger.NotMerged || topic == ledger.Rechecked
 }
 
+// hasNews reports whether an item has news of a topic. Only an item that can have any is worth the search.
+func (b *builder) hasNews(topic ledger.Topic, it *ledger.Item) bool {
+	possible := it.Type == ledger.Promise && !it.Open() || it.Doubted()
+	return possible && slices.ContainsFunc(b.news, func(n ledger.News) bool { return n.Topic == topic && n.Item == it })
+}
+
 func (b *builder) tellOne(n ledger.News) {
 	at := func(r rank) entry {
 		if b.age(n) > 0 {
@@ -42,7 +48,11 @@ func (b *builder) tellOne(n ledger.News) {
 	}
 	switch n.Topic {
 	case ledger.Broken:
-		b.broken(at(rankBroken), n.Item)
+		e := at(rankBroken)
+		if b.hasNews(ledger.KeptOnWord, n.Item) { // one line says both
+			e.tells = append(e.tells, n.Item.ID+":"+n.Item.End.Key())
+		}
+		b.broken(e, n.Item)
 	case ledger.Fell:
 		b.add(at(rankRed), lineOf(wording.Fell, data))
 	case ledger.Defaulted:
@@ -54,7 +64,7 @@ func (b *builder) tellOne(n ledger.News) {
 			CommandData: wording.Command(n.Item, n.Event), Link: data.Link, Detail: data.Detail, Text: data.Text,
 		}))
 	case ledger.Closure:
-		if !slices.ContainsFunc(b.news, func(other ledger.News) bool { return other.Topic == ledger.Doubted && other.Item == n.Item }) {
+		if !b.hasNews(ledger.Doubted, n.Item) {
 			b.closure(at(rankClosure), n.Item, data)
 		}
 	case ledger.Doubted: // its line is that of the closure, which it tells too
@@ -65,7 +75,9 @@ func (b *builder) tellOne(n ledger.News) {
 	case ledger.NotMerged:
 		b.notMerged(at(rankWaiting), n.Item)
 	case ledger.KeptOnWord:
-		b.add(at(rankOnWord), lineOf(wording.KeptOnWord, data))
+		if !b.hasNews(ledger.Broken, n.Item) {
+			b.add(at(rankOnWord), lineOf(wording.KeptOnWord, data))
+		}
 	case ledger.Attempt:
 		onFile := b.Proofs.Has(n.Event.ProofFile)
 		b.add(at(rankAttempt), lineOf(wording.Attempt, wording.AttemptData{NewsData: data, Evidence: onFile}))

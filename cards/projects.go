@@ -55,6 +55,7 @@ func (b *builder) notMerged(e entry, task *ledger.Item) {
 
 func (b *builder) notMergedLine(task *ledger.Item) line {
 	data := wording.NotMergedData{Item: b.item(task), Unmerged: wording.Whereabouts(task), ClosedAt: task.End.TS}
+	data.PullRequest = templates.Verbatim(task.Link())
 	if told := task.Unmerged; told != nil {
 		data.Origin = wording.Origin{Stale: told.Stale, Seen: told.Date}
 	}

@@ -119,6 +119,7 @@ type (
 	BrokenData struct {
 		Item
 		BrokenAt, KeptAt time.Time
+		OnWord           bool // only the agent says that it was kept
 	}
 	NewsData struct {
 		Item
@@ -170,8 +171,8 @@ type (
 		Added, Removed                                         int    // lines
 		Suite, Selected                                        bool
 		Hindrance                                              string // why it was not tried without the work, in English
-		// Who wrote its message, or for Sent got it. ByOwner is set in place of Who for the owner.
-		Who           string
+		// Party wrote its message, or for Sent got it. ByOwner is set in place of that for the owner.
+		Party         string
 		ByOwner, Sent bool
 		PullRequest   templates.Text
 		Shows         string // the names of the files that stand as its proof
@@ -187,7 +188,8 @@ type (
 	NotMergedData struct {
 		Item
 		Unmerged
-		ClosedAt time.Time
+		ClosedAt    time.Time
+		PullRequest templates.Text
 	}
 	// Origin says that the forge could not be reached, and when it last was.
 	Origin struct {
@@ -287,7 +289,7 @@ func gradeOf(task *ledger.Item, proofs proof.Files) Grade {
 		Removed:        done.Removed,
 		Suite:          done.Suite,
 		Selected:       done.Selected,
-		Who:            done.Who,
+		Party:          done.Who,
 		ByOwner:        done.By == ledger.ByOwner && !done.ClosedByOwner(),
 		PullRequest:    templates.Verbatim(task.Link()),
 		Shows:          FileNames(done.Shows),

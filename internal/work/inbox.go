@@ -24,8 +24,8 @@ const (
 // howToDeal follows the owner's words wherever an agent is handed them.
 func howToDeal() advice.Text {
 	return advice.Say("%s, or %s",
-		advice.Run("new", advice.Operand("title", "TITLE"), advice.Flag("src", "owner"), advice.Flag("anchor", "msg:CHAT/ID"),
-			advice.Flag("check", "TEXT")),
+		advice.Run("new", advice.Operand("title", "TITLE"), advice.Switch("take"), advice.Flag("src", "owner"),
+			advice.Flag("anchor", "msg:CHAT/ID"), advice.Flag("check", "TEXT"), advice.Flag("verify", "COMMAND")),
 		advice.Run("reply", advice.Operand("msg", "msg:CHAT/ID"), advice.Operand("text", "TEXT")))
 }
 

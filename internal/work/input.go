@@ -16,7 +16,7 @@ type NoInput struct{}
 
 // ItemInput names an item.
 type ItemInput struct {
-	ID string `json:"id" arg:"first"`
+	ID string `json:"id" jsonschema:"M-1, or CHAT/ID" arg:"first"`
 }
 
 // parseTime reads the time that was typed for an argument. No text is no time.

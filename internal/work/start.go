@@ -65,8 +65,7 @@ func describeStart(run evidence.Run, how string) advice.Text {
 	case run.Suite:
 		return advice.Plain("Its verify passes already. If the task changes behaviour, a test that fails without your work earns ✅.")
 	}
-	return advice.Plain(`Its verify passes already, so the closure will say "passed before the work" ` +
-		"unless you add a test that fails without it.")
+	return advice.Plain("Its verify passes already, so it closes as ☑️ unless you add a test that fails without your work.")
 }
 
 func (t Tasks) describeRun(run evidence.Run, verdict proof.Verdict) advice.Text {
