@@ -54,10 +54,10 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 		askQ1   = "❓ Q1 · A-0001\n   a: Yes · b: No\n   "
 		ab1     = "\n[a · Yes · A-0001|b · No · A-0001]"
 		undo1   = "\n[undo A-0001]"
-		byDef   = "⚖️ By default: Yes (Q1). Shown 04.08 09:00, no answer for 2 h. "
+		byDef   = "⚖️ You did not answer, so the default was chosen: Yes (Q1). Asked 04.08 09:00. "
 		undoIt  = `Reply "undo" to reverse it · A-0001`
-		relayed = `🗣 The agent says you chose: No (Q1), quoting "nope". ` + undoIt
-		broken  = "💔 Broken: P1 for Ann, promised by 11:00"
+		relayed = `⚖️ The agent says you chose: No (Q1), quoting "nope". ` + undoIt
+		broken  = "🔴 Broken promise: P1 for Ann, promised by 11:00"
 	)
 	noCards := func(in *Input) { in.NoCards = true }
 	alerts := func(in *Input) {
@@ -67,7 +67,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			{Key: "old", What: "Flaps", Since: ledgertest.At("-24h"), End: ledgertest.At("-2h"), Times: 3},
 		}
 	}
-	const lapsed = "🕓 Came and went, 13:00-14:00: Blip\n🕓 Came and went 3 times within 12:00-10:00 from 03.08: Flaps"
+	const lapsed = "▫️ Came and went, 13:00-14:00: Blip\n▫️ Came and went 3 times within 12:00-10:00 from 03.08: Flaps"
 	words := templates.Load("en", "")
 	for _, c := range []struct {
 		name   string
@@ -77,7 +77,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 		want   string
 	}{
 		{"an empty ledger", Morning, "", nil, "The ledger is empty: no agent has recorded anything."},
-		{"a day without work", Morning, "-24h opinion - text=x", nil, "🔴 No work recorded for 24 h\n" + nothing},
+		{"a day without work", Morning, "-24h opinion - text=x", nil, "🔴 No agent has shown any progress for 24 h\n" + nothing},
 		{"ended alerts", Morning, proved1, alerts, nothing + "\n" + lapsed},
 		{
 			"promises that are broken, burning or due today, each once", Morning,
@@ -96,19 +96,19 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			-5h new M-0009 title=Do ask=A-0009 what=a;-5h new M-0010 title=Back ask=A-0009 what=undo`, nil,
 			`⏰ Late, overdue since 12:00 · M-0004
 🔴 Red · M-0005
-▫️ Do, decided, not yet carried out · M-0009
+▫️ Do, waits for an agent to carry it out · M-0009
 ▫️ Back, undone, not yet rolled back · M-0010
 🏗 Big · M-0007
 ▫️ Bleeds, losing $5 · M-0001
 ▫️ Paid, paid for · M-0002
 ▫️ Today, due by 14:00 · M-0003
 ⏸ Held, waits on A-0001 · M-0008
-🙌 Key: waiting since 06:00. When you have done it, reply "done A-0001"
+❓ Key: waiting since 06:00. When you have done it, reply "done A-0001"
 [done A-0001]`,
 		},
 		{
 			"a closure that fell", Morning, proved1 + ";-1h checked M-0001 result=fail detail=gone", nil,
-			"🔴 Did not hold: T1: gone. The task is open again · M-0001\n▫️ T1, open again: its check now fails · M-0001",
+			"🔴 Broke again: T1: gone. The task is open again · M-0001\n▫️ T1, open again: its check now fails · M-0001",
 		},
 		{"a rejected closure", Morning, proved1 + ";-1h undone M-0001", nil, "▫️ T1, open again: you rejected it · M-0001"},
 		{
@@ -131,7 +131,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
    a: Up · b: Down. Reply "a A-0002" or "b A-0002".
 ❓ Q5 (waiting since 03.08 14:00, $9) · A-0005
    a: x · b: y. Reply "a A-0005" or "b A-0005".
-🙌 Not yet put to you: Q3 · waiting 1 day, cost not checked · A-0003` + ab1 +
+❓ Not yet put to you: Q3 · waiting 1 day, cost not checked · A-0003` + ab1 +
 				"\n[a · Up · A-0002|b · Down · A-0002]\n[a · x · A-0005|b · y · A-0005]",
 		},
 		{"a default", Morning, default1, nil, byDef + undoIt + "\n" + nothing + undo1},
@@ -140,15 +140,15 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 		{
 			"two decisions need ids", Alone, default1 + ";" + q2 + ";-1h decide A-0002 choice=b by=default", noCards,
 			byDef + `Reply "undo A-0001" to reverse it · A-0001` + "\n" +
-				`⚖️ By default: Down (Q2). Reply "undo A-0002" to reverse it · A-0002` + undo1 + "\n[undo A-0002]",
+				`⚖️ You did not answer, so the default was chosen: Down (Q2). Reply "undo A-0002" to reverse it · A-0002` + undo1 + "\n[undo A-0002]",
 		},
 		{
 			"a default with a task left", Alone, default1 + ";-1h new M-0001 title=Do ask=A-0001 of=#1", noCards,
-			byDef + "Decided, not yet carried out. " + undoIt + undo1,
+			byDef + "Not carried out yet. " + undoIt + undo1,
 		},
 		{
 			"a default with a command left", Alone, strings.Replace(default1, "a=Yes", "a=Yes run_a=x", 1), noCards,
-			byDef + "Decided, not yet carried out. " + undoIt + undo1,
+			byDef + "Not carried out yet. " + undoIt + undo1,
 		},
 		{"an undone default", Alone, default1 + ";-1m undone A-0001", noCards, byDef + "Undone since · A-0001"},
 
@@ -168,18 +168,18 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 		{"a broken promise brings the rest", Midday, broken1 + " tags=money;" + default1, alerts,
 			broken + " · P-0001\n" + byDef + undoIt + "\n" + lapsed + undo1},
 		{"a fall", Midday, proved1 + toldTask + ";-1h checked M-0001 result=fail", nil,
-			"🔴 Did not hold: T1. The task is open again · M-0001"},
+			"🔴 Broke again: T1. The task is open again · M-0001"},
 
 		{"nothing", Evening, "", nil, "Nothing to report: no closures, no failures, no broken promises."},
-		{"a closure", Evening, proved1, nil, "✅ T1: fine · M-0001\n🔁 Re-verified 0 of 1: none was re-run today"},
+		{"a closure", Evening, proved1, nil, "✅ T1: fine · M-0001\n🔁 Re-verified 0 of 1 closed task: none was re-run today"},
 		{"a closure on word", Evening, "-5h new M-0001 title=T1;-4h done M-0001 force", nil,
-			"☑️ T1: on word, no machine check · M-0001"},
+			"☑️ T1: on the agent's word, no machine check · M-0001"},
 		{"a promise kept late", Evening, broken1 + ";-1m keep P-0001 msg=1 date=-30m", nil,
 			broken + ", kept late at 11:30 · P-0001\n" + noClosure},
 		{
 			"a promise kept late on word", Evening, broken1 + ";-1m keep P-0001", nil,
 			broken + ", kept late at 11:59 · P-0001\n" + noClosure +
-				"\n☑️ Promise kept: P1 for Ann: on word, no machine check · P-0001",
+				"\n☑️ Promise kept: P1 for Ann: on the agent's word, no machine check · P-0001",
 		},
 		{"a broken promise, dropped", Evening, broken1 + ";-1m drop P-0001", nil, broken + " · P-0001\n" + noClosure},
 		{
@@ -192,10 +192,10 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 No task was closed.
 ✖️ Big: One · no evidence on file · M-0001
 ✖️ Big: Two · M-0001
-📅 Promise moved to 14:00: P1 · P-0001
-↩️ Withdrawn by the agent: Q1 · A-0001
-🚫 Not asked, three questions are already open: Fourth
-💬 Hm`,
+▫️ Promise moved to 14:00: P1 · P-0001
+▫️ Withdrawn by the agent: Q1 · A-0001
+▫️ Not asked, three questions are already open: Fourth
+🤖 Hm`,
 		},
 		{
 			"a build in work since yesterday, and a question that was shown", Evening,
@@ -210,8 +210,8 @@ No task was closed.
 			-7h told - card=evening events=M-0003:#6
 			-6h checked M-0001 result=fail;-5h checked M-0001 result=ok;-6h checked M-0002 result=unknown
 			-6h checked M-0003 result=unknown;-5h checked M-0003 result=ok pool=7`, nil,
-			"🔴 Did not hold: T1. The task is open again · M-0001\n" + noClosure +
-				"\n🔁 Re-verified 3 of 7: fell 1: T1, M-0001 · not checked 1: T2, M-0002",
+			"🔴 Broke again: T1. The task is open again · M-0001\n" + noClosure +
+				"\n🔁 Re-verified 3 of 7 closed tasks: 1 fell back to failing: T1, M-0001 · not checked 1: T2, M-0002",
 		},
 
 		{
@@ -220,7 +220,7 @@ No task was closed.
 			`Open: 1 task, 0 promises, 2 waiting for you.
 ⚠️ Down · since 11:00
 ❓ Q1 a: Yes · b: No · a by default at 13:00 · A-0001
-🙌 Key: waiting since 11:00. When you have done it, reply "done A-0002"
+❓ Key: waiting since 11:00. When you have done it, reply "done A-0002"
 ▫️ T1 · M-0001` + ab1 + "\n[done A-0002]",
 		},
 
@@ -228,7 +228,7 @@ No task was closed.
 		{"a relayed answer", Alone, relayed1, nil, relayed + undo1},
 		{"a relayed answer that was told", Alone, relayed1 + ";-1m told - card=alone events=A-0001:#2", nil, ""},
 		{"an urgent need for hands", Alone, q1 + ";-1h ask A-0002 title=Key need=hands now", nil,
-			"🙌 Key: waiting since 11:00. When you have done it, reply \"done A-0002\"\n[done A-0002]"},
+			"❓ Key: waiting since 11:00. When you have done it, reply \"done A-0002\"\n[done A-0002]"},
 		{"an urgent ask that was shown", Alone, q1 + " now" + shown1, nil, ""},
 		{
 			"a question after a gap", Alone, q1 + shown1 + ";-1h paused A-0001 why=gap", nil,
@@ -312,16 +312,16 @@ func TestMoreBringsWhatWasHidden(t *testing.T) {
 	in.Alerts = []Alert{{Key: "blip", What: "Blip", Since: ledgertest.At("-2h"), End: ledgertest.At("-1h")}}
 	first := Build(Morning, in)
 	if len(first.Lines) != MaxLines || len(first.Shown) != 10 || first.Hidden != 5 || first.Lapsed != nil ||
-		!strings.HasSuffix(show(first), "P-0010\n➕ 5 more did not fit. Reply \"more\".\n[more|status]") {
+		!strings.HasSuffix(show(first), "P-0010\n… 5 more did not fit. Reply \"more\".\n[more|status]") {
 		t.Errorf("%+v", first)
 	}
 	rest := More(Morning, in, first.Shown)
-	want := `➕ Continued
-💔 Broken: P, promised by 11:00 · P-0011
-💔 Broken: P, promised by 11:00 · P-0012
+	want := `… Continued
+🔴 Broken promise: P, promised by 11:00 · P-0011
+🔴 Broken promise: P, promised by 11:00 · P-0012
 ▫️ T1 · M-0001
 ▫️ T2 · M-0002
-🕓 Came and went, 10:00-11:00: Blip`
+▫️ Came and went, 10:00-11:00: Blip`
 	if diff := cmp.Diff(want, rest.Text().Plain()); diff != "" || rest.Hidden != 0 || !cmp.Equal(rest.Lapsed, []string{"blip"}) {
 		t.Error(diff, rest.Hidden, rest.Lapsed)
 	}
@@ -353,10 +353,10 @@ func TestABrokenOverrideIsToldOnDailyCardsOnly(t *testing.T) {
 		t.Fatal(err)
 	}
 	in := input(t, templates.Load("en", dir), task1)
-	if got := show(Build(Morning, in)); !strings.HasPrefix(got, "▫️ T1 · M-0001\n🛠 Your template task.tmpl is broken") {
+	if got := show(Build(Morning, in)); !strings.HasPrefix(got, "▫️ T1 · M-0001\n🔴 Your template task.tmpl is broken") {
 		t.Error(got)
 	}
-	if got := show(Build(Status, in)) + show(More(Morning, in, nil)); strings.Contains(got, "🛠") {
+	if got := show(Build(Status, in)) + show(More(Morning, in, nil)); strings.Contains(got, "🔴") {
 		t.Error(got)
 	}
 }

@@ -45,7 +45,8 @@ func (b *builder) morning() {
 func (b *builder) midday() {
 	since := b.lastCard()
 	proved := func(n ledger.News) bool {
-		return n.Topic == ledger.Closure && !n.Told && !n.At.Before(since) && b.Proofs.Mark(n.Item) != proof.OnWord
+		return n.Topic == ledger.Closure && !n.Told && !n.At.Before(since) && b.Proofs.Mark(n.Item) != proof.OnWord &&
+			!n.Event.ClosedByOwner()
 	}
 	for _, it := range b.State.Open("") {
 		tag := it.RedTag(b.RedTags)

@@ -154,6 +154,9 @@ func (b *builder) closures() {
 func (b *builder) closure(e entry, task *ledger.Item, news wording.NewsData) {
 	data := wording.Graded(task, b.Proofs)
 	data.NewsData = news
+	if task.End.ClosedByOwner() { // there is no proof to link
+		data.Link = ""
+	}
 	data.Origin = b.Origins[task.Key()]
 	data.NotRead = data.NotRead || b.Reader && proof.AwaitsReading(task)
 	if task.End.TS.Before(schedule.Midnight(b.Now)) {

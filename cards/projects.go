@@ -3,6 +3,7 @@ package cards
 import (
 	"ulika/internal/wording"
 	"ulika/ledger"
+	"ulika/templates"
 )
 
 // projectsOf returns each item's and each piece of news's project by the key of its

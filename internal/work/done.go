@@ -215,7 +215,7 @@ func (t Tasks) close(
 	closed := *task
 	closed.End = &written[0]
 	result := t.describeClosure(&closed, held, explanation)
-	if closed.InCheckout() && !work.Landed {
+	if closed.InCheckout() && !work.Landed && done.Link == "" {
 		todo := "Get"
 		if done.Dirty {
 			todo = "Commit it and get"

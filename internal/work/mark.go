@@ -230,6 +230,9 @@ func (m *marking) explain(done *ledger.Event) advice.Text {
 	case proof.PassedBefore:
 		return advice.Plain("Its proof held before the work began. To earn ✅, give new a verify that fails then.")
 	case proof.PassesWithout:
+		if m.trial != nil && len(m.trial.Changes.Names()) == 0 {
+			return advice.Plain("No file has changed since new. Work that was already on the main branch by then cannot earn ✅.")
+		}
 		return advice.Plain("The check passes with your changes and without them. For a refactor or docs that is as it should be. " +
 			"If you changed what the code does, no test shows it.")
 	case proof.OnlyReads:

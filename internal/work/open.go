@@ -205,6 +205,10 @@ func (s Session) parts(ctx context.Context, state *ledger.State, faults []string
 			name: "stalled", heading: heading("Stalled"), rest: see("list"), most: 4,
 			entries: s.openRows(state, ledger.Task, func(it *ledger.Item) bool { return state.Stalled(it, now) }),
 		},
+		{
+			name: "asks", heading: heading("Waiting for the owner"), rest: see("list"), most: 3,
+			entries: s.openRows(state, ledger.Ask, (*ledger.Item).Open),
+		},
 		{name: "unmerged", heading: heading("Closed, but not merged"), rest: see("list"), most: 2, entries: unmergedLines(state)},
 		{
 			name: "runs", heading: advice.Say("Sub-agent runs in trouble; %s", resume),
@@ -243,7 +247,12 @@ func (s Session) openRows(state *ledger.State, t ledger.Type, wanted func(*ledge
 func (s Session) nextLines(state *ledger.State) []update {
 	var entries []update
 	for _, row := range firstRows(s.Store, state, s.queue(state, s.Now()), nextInBriefing) {
-		entries = append(entries, update{line: plainLine(row.Line)})
+		note := ""
+		if task, err := state.Find(row.ID); err == nil && task.Latest(ledger.EvNote) != nil {
+			note = task.Latest(ledger.EvNote).Text
+		}
+		words := func(width int) string { return row.Line(width) + text.If(note != "", " · last note: "+text.Short(note, 2*width)) }
+		entries = append(entries, update{line: plainLine(words)})
 	}
 	if len(entries) == 0 {
 		return plain("Nothing is in the queue.")
@@ -260,9 +269,10 @@ func suspectLines(state *ledger.State) []update {
 	return entries
 }
 
+// unmergedLines leaves out work with a pull request, which is the owner's to merge.
 func unmergedLines(state *ledger.State) []update {
 	var lines []string
-	for _, it := range state.Only((*ledger.Item).AwaitsMerge).All("") {
+	for _, it := range state.Only(func(it *ledger.Item) bool { return it.AwaitsMerge() && it.Link() == "" }).All("") {
 		lines = append(lines, fmt.Sprintf("%s %s: %s", it.Label, text.Short(it.Title, 60), whereabouts(it.End)))
 	}
 	return plain(lines...)
