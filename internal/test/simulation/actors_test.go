@@ -22,16 +22,11 @@ func (w *world) live() {
 	}
 	for end := w.now.AddDate(0, 0, days); w.now.Before(end) && w.broken == nil; {
 		w.weather()
-		if w.chance(0.55 / w.leisure) {
-			w.agentActs()
+		if w.kind == auto {
+			w.ownerSteers()
+		} else {
+			w.peopleAct()
 		}
-		if w.chance(0.15 / w.leisure) {
-			w.ownerActs()
-		}
-		if w.kind != home && (w.Ticks-w.IdleMinutes)%16 == 0 { // a home's tasks are the crew's
-			w.dealWithRequest()
-		}
-		w.gitHappens()
 		w.withFlakes(w.tick)
 		w.pass(w.gap())
 	}
@@ -48,8 +43,25 @@ func (w *world) live() {
 			w.write("more")
 		}
 	}
+	for _, r := range w.runs {
+		r.unlock()
+	}
 	w.judgeLife()
 	w.Days += days
+}
+
+// peopleAct is a moment in a life where people start the agents.
+func (w *world) peopleAct() {
+	if w.chance(0.55 / w.leisure) {
+		w.agentActs()
+	}
+	if w.chance(0.15 / w.leisure) {
+		w.ownerActs()
+	}
+	if w.kind != home && (w.Ticks-w.IdleMinutes)%16 == 0 { // a home's tasks are the crew's
+		w.dealWithRequest()
+	}
+	w.gitHappens()
 }
 
 // gitHappens is what goes on in the repositories of a life that has some.
@@ -80,6 +92,9 @@ func (w *world) pass(gap time.Duration) {
 
 // gap is the time until somebody may act again.
 func (w *world) gap() time.Duration {
+	if w.kind == auto {
+		return w.gapUnderAuto()
+	}
 	switch p := w.random.Float64(); {
 	case w.server:
 		return time.Duration(1+w.random.IntN(2*60)) * time.Minute
@@ -168,6 +183,14 @@ func (w *world) rush() {
 }
 
 func (w *world) tick() {
+	if w.kind == auto {
+		w.underAuto(w.runTick)
+	} else {
+		w.runTick()
+	}
+}
+
+func (w *world) runTick() {
 	w.Ticks++
 	sizes, outage := w.ledgerSizes(), w.now.Before(w.outage)
 	if survived, err := w.process(0, func(a *app.App) error {
@@ -179,10 +202,12 @@ func (w *world) tick() {
 	w.judgeTick(sizes)
 }
 
+type verb = func(work.Agent) (work.Result, error)
+
 // act runs a verb, and reports whether it was acknowledged.
-func (w *world) act(clone int, verb func(work.Agent) (work.Result, error)) (result work.Result, acknowledged bool) {
+func (w *world) act(clone int, do verb) (result work.Result, acknowledged bool) {
 	survived, err := w.process(clone, func(a *app.App) (err error) {
-		result, err = verb(a.Agent())
+		result, err = do(a.Agent())
 		return err
 	})
 	w.judgeVerb(survived, err)
@@ -232,7 +257,7 @@ func (w *world) agentActs() {
 			}
 		}
 	case p < 0.82:
-		w.ask(name, title)
+		w.ask(work.AskInput{Title: title}, func(do verb) (work.Result, bool) { return w.act(0, do) })
 	case p < 0.86:
 		if ask := w.pick(0, ledger.Ask); ask != nil && w.chance(0.5) {
 			w.act(0, func(a work.Agent) (work.Result, error) {
@@ -265,14 +290,21 @@ func (w *world) work(clone int) {
 	}
 }
 
-func (w *world) ask(name, title string) {
+// ask completes a question, and has an agent put it by way of act.
+func (w *world) ask(in work.AskInput, act func(verb) (work.Result, bool)) {
+	name := nameIn(in.Title)
 	allowed := time.Duration(1+w.random.IntN(50)) * time.Hour
-	in := work.AskInput{Title: title, A: "yes " + name, B: "no " + name, Default: "a", Undo: "back", Deadline: allowed.String(), Now: w.chance(0.2)}
-	if w.chance(0.8) && w.kind != home { // only the stand-in knows these commands
+	in.A = "yes " + name
+	in.B = "no " + name
+	in.Default = "a"
+	in.Undo = "back"
+	in.Deadline = allowed.String()
+	in.Now = w.chance(0.2)
+	if w.chance(0.8) && w.kind != home && in.Task == "" { // only the stand-in knows these commands
 		in.RunA, in.RunB, in.RunUndo = "a "+name, "b "+name, "undo "+name
 	}
 	w.asks[name] = &question{allowed: allowed}
-	if result, ok := w.act(0, func(a work.Agent) (work.Result, error) { return a.Ask(context.Background(), in) }); ok {
+	if result, ok := act(func(a work.Agent) (work.Result, error) { return a.Ask(context.Background(), in) }); ok {
 		w.asks[name].id = result.ID
 		w.created(0, result.ID, ack{name, "ask"})
 		w.recent = append(w.recent[max(0, len(w.recent)-2):], name)

@@ -24,17 +24,11 @@ type worker struct {
 func (k *worker) who() string { return cmp.Or(k.name, k.branch.name) }
 
 // actAs runs a verb in an agent's checkout.
-func (w *world) actAs(k *worker, verb func(work.Agent) (work.Result, error)) (result work.Result, took, survived bool) {
+func (w *world) actAs(k *worker, do verb) (result work.Result, took, survived bool) {
 	survived, err := w.process(0, func(a *app.App) (err error) {
-		env := a.Env
-		a.Env = func(name string) string {
-			if name == "ULIKA_AGENT" {
-				return k.name
-			}
-			return env(name)
-		}
+		setVariable(a, "ULIKA_AGENT", k.name)
 		a.Enter(context.Background(), k.branch.dir)
-		result, err = verb(a.Agent())
+		result, err = do(a.Agent())
 		return err
 	})
 	w.judgeVerb(survived, err)

@@ -49,6 +49,10 @@ type Counts struct {
 	HalfWayInWorktree, HalfWayInMain, NextTests, Flakes                         int
 	// and what ulika made of it.
 	NotMerged, Held, HeldOnRedMain, CheckedWithoutOrigin, FellWithTest, FellWithoutTest int
+	// Under auto: the runs,
+	WokenByWord, WokenCommands, WokenWithHooks, Resumed, LostRuns int
+	// and what held more of them back.
+	FullDays, TokensSpent, Limits, GaveUp, HeldByDraft int
 }
 
 // A judge keeps its own books, from what the actors did and the phone received.
@@ -75,6 +79,8 @@ type judge struct {
 	claims   []*claim
 	closures []*closure
 	seal     map[string]string // the projects' files as the actors left them
+
+	autoBooks
 }
 
 type question struct {
@@ -97,7 +103,7 @@ func newJudge() judge {
 	return judge{
 		asks: map[string]*question{}, lastCopy: map[string]*received{}, resolved: map[string]bool{},
 		dealt: map[string]string{}, issued: [2]map[string]string{{}, {}}, judged: map[string]bool{}, tasks: map[string]string{},
-		hasSuite: map[string]bool{},
+		hasSuite: map[string]bool{}, autoBooks: newAutoBooks(),
 	}
 }
 
@@ -120,10 +126,11 @@ func (w *world) check(what string, err error) {
 	}
 }
 
-// upset excuses one repeat of every message, and the end of every claim: the clock has jumped, or data/ is gone.
+// upset excuses one repeat of every message, the end of every claim, and the wait of all work: the clock has jumped, or data/ is gone.
 func (w *world) upset() {
 	clear(w.lastCopy)
 	w.claims = nil
+	w.lastTick = time.Time{}
 }
 
 // judgeVerb lets a verb refuse, but not fail.
@@ -230,6 +237,7 @@ func (w *world) judgeTick(from [2]int64) {
 				w.away, w.Absences = e.Ev == "away", w.Absences+1
 			}
 			w.judgeVerdict(e)
+			w.bookOrder(e)
 			return nil
 		}))
 	}

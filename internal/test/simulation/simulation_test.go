@@ -18,7 +18,7 @@ import (
 var (
 	years = flag.Float64("years", 2, "how much to simulate, at four lives a year")
 	seed  = flag.Uint64("seed", 1, "the seed of the first life; each further one adds 1")
-	only  = flag.String("kind", "", "play only lives of one kind: plain, checkout or home")
+	only  = flag.String("kind", "", "play only lives of one kind: plain, checkout, home or auto")
 	known = flag.String("known", "", "also play a case that ulika is known to get wrong: before-copy")
 )
 

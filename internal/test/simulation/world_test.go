@@ -31,33 +31,39 @@ const (
 	plain    = "plain"    // two clones, and no git
 	checkout = "checkout" // the workspace shares a repository with code
 	home     = "home"     // projects, each with its agents
+	auto     = "auto"     // projects whose agents ulika starts
 )
 
 // Real git costs processes, so most lives are plain, and the others are short.
-var lifeDays = map[string]int{plain: 92, checkout: 24, home: 12}
+var lifeDays = map[string]int{plain: 92, checkout: 24, home: 12, auto: 30}
 
 // One life in eight is that of a server whose timer misses no minute. At 1,440 ticks a day, it is short too.
 const serverShare, serverDays = 8, 4
 
-func kindOf(seed uint64) string { return []string{plain, plain, checkout, home, plain}[seed%5] }
+func kindOf(seed uint64) string { return []string{auto, plain, checkout, home, plain}[seed%5] }
 
 // A world is one life of one workspace. Telegram keeps the true time; the
 // machine's clock is off by skew.
 type world struct {
-	kind       string
-	random     *rand.Rand
-	root       string
-	words      *templates.Set
-	config     [2]*config.Workspace // the clone that ticks, and a laptop
-	now        time.Time
-	skew       time.Duration
-	lastClosed string
-	leisure    float64 // 1 is a busy server; 3 is a laptop that is shut most of the time
-	server     bool    // it ticks every minute
-	calm       bool    // no more faults
+	kind         string
+	random       *rand.Rand
+	root         string
+	words        *templates.Set
+	config       [2]*config.Workspace // the clone that ticks, and a laptop
+	now          time.Time
+	skew         time.Duration
+	lastClosed   string // the name of the task
+	lastClosedID string
+	leisure      float64 // 1 is a busy server; 3 is a laptop that is shut most of the time
+	server       bool    // it ticks every minute
+	calm         bool    // no more faults
 
 	finishGit func()    // ends what the user of a checkout is in the middle of
 	crew      []*worker // of a home
+
+	hooked   bool   // under auto, the program that is started has hooks
+	launched []*run // by the tick that is being played
+	runs     []*run // that have not ended
 
 	mu      sync.Mutex // commands run side by side
 	fuse    int        // the process dies at this many more writes and sends; negative is never
@@ -90,19 +96,13 @@ func newWorld(seed uint64, kind, root string, words *templates.Set) (*world, err
 	if w.leisure = []float64{1, 2, 3, 3}[seed%4]; kind != plain {
 		w.leisure = 1 // a short life has no weeks to sleep through
 	}
-	w.server = seed%serverShare == serverShare/2
+	w.server = seed%serverShare == serverShare/2 && kind != auto
 	zone := []string{"Asia/Tashkent", "Europe/Berlin", "America/Santiago"}[w.random.IntN(3)]
 	w.now = time.Date(2026, 1, 1, 6, 0, 0, 0, time.UTC).AddDate(0, 0, w.random.IntN(365))
 	for clone := range w.config {
-		dir := filepath.Join(root, fmt.Sprint(clone))
-		settings := fmt.Sprintf("home = %t\ntimezone = %q\nlanguage = \"en\"\n[telegram]\nowner = %d\n", kind == home, zone, owner)
-		if err := errors.Join(os.MkdirAll(dir+"/tasks", 0o755), os.WriteFile(dir+"/ulika.toml", []byte(settings), 0o644)); err != nil {
+		if err := w.configure(clone, zone); err != nil {
 			return nil, err
 		}
-		env := func(name string) string {
-			return map[string]string{"TMPDIR": root, "HOME": root, "PATH": os.Getenv("PATH")}[name]
-		}
-		w.config[clone] = config.Load(dir, env, disk.Disk{BeforeWrite: w.beforeWrite})
 	}
 	if err := sandboxtest.TrustAll(root); err != nil {
 		return nil, err
@@ -112,8 +112,35 @@ func newWorld(seed uint64, kind, root string, words *templates.Set) (*world, err
 		w.shareRepository()
 	case home:
 		w.makeProjects()
+	case auto:
+		w.makeWorkplaces()
 	}
 	return w, w.broken
+}
+
+// configure writes a clone's settings, and reads them.
+func (w *world) configure(clone int, zone string) error {
+	dir := filepath.Join(w.root, fmt.Sprint(clone))
+	top, sections := w.autoSettings()
+	settings := fmt.Sprintf("home = %t\ntimezone = %q\nlanguage = \"en\"\n%s[telegram]\nowner = %d\n%s",
+		w.kind == home || w.kind == auto, zone, top, owner, sections)
+	if err := errors.Join(os.MkdirAll(dir+"/tasks", 0o755), os.WriteFile(dir+"/ulika.toml", []byte(settings), 0o644)); err != nil {
+		return err
+	}
+	env := map[string]string{"TMPDIR": w.root, "HOME": w.root, "PATH": w.binDir() + ":" + os.Getenv("PATH")}
+	w.config[clone] = config.Load(dir, func(name string) string { return env[name] }, disk.Disk{BeforeWrite: w.beforeWrite})
+	return w.config[clone].Broken
+}
+
+// setVariable gives one process a variable.
+func setVariable(a *app.App, name, value string) {
+	env := a.Env
+	a.Env = func(asked string) string {
+		if asked == name {
+			return value
+		}
+		return env(asked)
+	}
 }
 
 // beforeWrite lets a process die at any write but one: a line that has reached the
@@ -163,6 +190,7 @@ func (w *world) process(clone int, do func(*app.App) error) (survived bool, err 
 	workspace := *w.config[clone]
 	a := app.New(&workspace, w.machine, io.Discard)
 	a.Templates, a.Sender, a.Inbox, a.Runner.StandIn, a.Random = w.words, w, w, w.command, rand.New(rand.NewPCG(w.random.Uint64(), 0))
+	a.Launch = w.launch
 	if w.kind == home { // the stand-in cannot tell in which checkout it runs
 		a.Runner.StandIn, a.Sandbox = nil, sandbox.None()
 	}
