@@ -136,14 +136,16 @@ func Decide(s Situation) Hold {
 }
 
 // idleRuns counts the latest runs for some work that had nothing to show. One that was cut short counts neither way.
+// Once auto has given the work up, what it achieves for other work there earns it no new tries.
 func idleRuns(runs []Run, work Work) (count int) {
-	for _, run := range slices.Backward(runs) {
+	for _, run := range runs {
 		switch {
 		case !slices.Contains(run.Work, work.Key) || run.Ended.IsZero():
 		case run.Idle:
 			count++
-		case run.Cause != Stopped && run.Cause != CutOff:
-			return count
+		case run.Cause == Stopped || run.Cause == CutOff:
+		case count < maxIdleRuns || run.ByOwner():
+			count = 0
 		}
 	}
 	return count
