@@ -137,18 +137,23 @@ func Decide(s Situation) Hold {
 
 // idleRuns counts the latest runs for some work that had nothing to show. One that was cut short counts neither way.
 // Once auto has given the work up, what it achieves for other work there earns it no new tries.
-func idleRuns(runs []Run, work Work) (count int) {
+// gaveUpAt is the id of the run that was the last try.
+func idleRuns(runs []Run, work Work) (count int, gaveUpAt string) {
 	for _, run := range runs {
 		switch {
 		case !slices.Contains(run.Work, work.Key) || run.Ended.IsZero():
 		case run.Idle:
 			count++
+			if count == maxIdleRuns {
+				gaveUpAt = run.ID
+			}
 		case run.Cause == Stopped || run.Cause == CutOff:
 		case count < maxIdleRuns || run.ByOwner():
 			count = 0
+			gaveUpAt = ""
 		}
 	}
-	return count
+	return count, gaveUpAt
 }
 
 // StartsOn counts the runs that began on the day of some time.

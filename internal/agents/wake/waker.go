@@ -70,7 +70,7 @@ type Plan struct {
 	agent  string            // the name under which it takes tasks
 	path   string            // of its program, or "" if that is not installed
 	runner executor.Executor // of its project
-	since  string            // the latest run in its place, after which a hold is news again
+	since  string            // the run after which a hold is news again: mostly the latest in its place
 }
 
 // Plan works out the run for some work. With an order, it is at the owner's word.
@@ -91,6 +91,7 @@ func (s *Scene) Plan(ctx context.Context, work Work, order Order) Plan {
 			plan.since = run.ID
 		}
 	}
+	idle, gaveUpAt := idleRuns(s.runs, work)
 	situation := Situation{
 		Asked:        plan.ByOwner(),
 		Stopped:      s.State.Stopped(place.Project),
@@ -105,7 +106,7 @@ func (s *Scene) Plan(ctx context.Context, work Work, order Order) Plan {
 		Starts:       StartsOn(s.runs, s.Now),
 		StartsPerDay: w.Agents.StartsPerDay,
 		DailyTokens:  w.DailyTokens,
-		IdleRuns:     idleRuns(s.runs, work),
+		IdleRuns:     idle,
 	}
 	situation.Limited, situation.Refused = s.cutOff(plan.Program)
 	if w.DailyTokens > 0 {
@@ -116,6 +117,9 @@ func (s *Scene) Plan(ctx context.Context, work Work, order Order) Plan {
 		situation.Uncommitted = !plan.Tidy
 	}
 	plan.Hold = Decide(situation)
+	if plan.Hold == GaveUp { // runs for other work do not make that news again
+		plan.since = gaveUpAt
+	}
 	return plan
 }
 

@@ -43,8 +43,10 @@ type autoBooks struct {
 // A piece is work of the owner's or a client's that an agent could do.
 type piece struct {
 	name, project string
+	began         time.Time
 	since         time.Time // it has had no start and no word since then, and ulika could have given one
 	told          bool      // the owner has read why it waits, and nothing has started there since
+	givenUp       bool      // the owner has read that auto tries no more
 	idleRuns      int       // in a row
 }
 
@@ -82,7 +84,7 @@ func (w *world) bookPieces() {
 	add := func(key, title, project string) {
 		w.pieces[key] = before[key]
 		if before[key] == nil {
-			w.pieces[key] = &piece{name: nameIn(title), project: project, since: w.now}
+			w.pieces[key] = &piece{name: nameIn(title), project: project, began: w.now, since: w.now}
 		}
 	}
 	for _, request := range state.Inbox() {
@@ -90,9 +92,17 @@ func (w *world) bookPieces() {
 	}
 	for _, task := range state.Open(ledger.Task) {
 		if !w.isChore(task) && state.Status(task, w.machine()).Queued() {
-			add(task.Label, task.Title, task.Project())
+			add(task.Label+resumption(task), task.Title, task.Project())
 		}
 	}
+}
+
+// resumption tells apart the times that a task was free again, since it can be held up and freed within one tick.
+func resumption(task *ledger.Item) string {
+	if resumed := task.Latest(ledger.EvResumed); resumed != nil {
+		return resumed.Key()
+	}
+	return ""
 }
 
 func (w *world) piecesIn(project string) []*piece {
@@ -112,7 +122,7 @@ func (w *world) underAuto(tick func()) {
 	}
 	w.launched = nil
 	for _, m := range w.phone[read:] {
-		w.bookWord(m.text)
+		w.bookWord(m)
 	}
 	w.judgeWaiting()
 }
@@ -174,6 +184,7 @@ func (w *world) judgeEnd(r *run, cause wake.Cause) {
 		switch {
 		case r.showed && (p.idleRuns < 2 || r.ByOwner()):
 			p.idleRuns = 0
+			p.givenUp = false
 		case !r.showed && cause != wake.Stopped:
 			p.idleRuns++
 		}
@@ -181,8 +192,10 @@ func (w *world) judgeEnd(r *run, cause wake.Cause) {
 }
 
 // bookWord notes the work of which a message says why it waits. A line that merely lists it is no such word.
-func (w *world) bookWord(message string) {
+func (w *world) bookWord(m *received) {
+	message := m.text
 	held := strings.Contains(message, "No agent starts by itself")
+	gaveUp := held && strings.Contains(message, "nothing to show")
 	var used int
 	if _, line, found := strings.Cut(message, "Auto is on until"); found {
 		_, count, _ := strings.Cut(line, ": ")
@@ -190,8 +203,9 @@ func (w *world) bookWord(message string) {
 	}
 	spent := used >= startsPerDay || strings.Contains(message, "passed the budget")
 	switch {
-	case held && strings.Contains(message, "nothing to show"):
+	case gaveUp:
 		w.GaveUp++
+		w.judgeGivingUp(m)
 	case held && strings.Contains(message, "uncommitted"):
 		w.HeldByDraft++
 	case strings.Contains(message, "passed the budget"):
@@ -201,8 +215,18 @@ func (w *world) bookWord(message string) {
 		switch {
 		case p.project == "" && strings.Contains(message, "Which project"), p.project != "" && held && strings.Contains(message, p.project):
 			p.told = true
+			p.givenUp = p.givenUp || gaveUp && p.idleRuns > 0
 		case spent:
 			p.since = w.now
+		}
+	}
+}
+
+// judgeGivingUp wants the owner told once of each work that is given up.
+func (w *world) judgeGivingUp(m *received) {
+	for key, p := range w.pieces {
+		if p.name != "" && p.name == nameIn(m.text) {
+			w.judgeRepeat(fmt.Sprint("gave up ", key, p.began, w.WokenByWord), m, 30*24*time.Hour)
 		}
 	}
 }
@@ -214,7 +238,7 @@ func (w *world) judgeWaiting() {
 		w.lastTick.Before(w.outage) || w.now.Sub(w.lastTick) > longestNight
 	w.lastTick = w.now
 	for key, p := range w.pieces {
-		if excused || p.told || w.runIn(p.project) != nil {
+		if excused || p.told || p.givenUp || w.runIn(p.project) != nil {
 			p.since = w.now
 		}
 		if w.now.Sub(p.since) > 24*time.Hour {

@@ -371,8 +371,9 @@ func (w *world) judgeRecord(state *ledger.State, promise, when string) {
 	}
 }
 
-// trace returns what the ledger and the phone have about the item with a name.
+// trace returns what the ledger and the phone have about the item with a name, and the phone's last messages.
 func (w *world) trace(name string) (lines string) {
+	const lastMessages = 12
 	for _, it := range w.everything().All("") {
 		for _, e := range append([]*ledger.Event{it.Origin()}, it.History...) {
 			if line, _ := disk.Line(e); name != "" && nameIn(it.Title) == name {
@@ -380,8 +381,8 @@ func (w *world) trace(name string) (lines string) {
 			}
 		}
 	}
-	for _, m := range w.phone {
-		if name != "" && strings.Contains(m.text, name) {
+	for i, m := range w.phone {
+		if name != "" && strings.Contains(m.text, name) || i >= len(w.phone)-lastMessages {
 			lines += fmt.Sprintf("received at %s: %.300q\n", m.machine, m.text)
 		}
 	}
