@@ -137,17 +137,25 @@ func (w Waking) start(ctx context.Context, m moment) (actions []action, _ error)
 	return actions, nil
 }
 
-// tellHold says once that some work waits for the owner.
+// tellHold says once that some work waits for the owner. Work that comes later is told too, since its answer promised an agent.
 func (w Waking) tellHold(ctx context.Context, scene *wake.Scene, plan wake.Plan) error {
-	key := "held-" + plan.HoldKey()
-	if plan.Hold == wake.WhichProject && plan.Work.Task == nil || w.Chatlog.Claimed(key) { // a request's answer has asked which
+	key := func(work wake.Work) string { return "held-" + plan.HoldKey() + "-" + work.Key }
+	untold := slices.DeleteFunc(scene.HeldWith(plan), func(work wake.Work) bool {
+		return plan.Hold == wake.WhichProject && work.Task == nil || w.Chatlog.Claimed(key(work)) // a request's answer has asked which
+	})
+	if len(untold) == 0 {
 		return nil
 	}
+	plan.Work = untold[0]
 	message := w.holdMessage(ctx, scene, plan)
-	message.Key = key
+	message.Key = key(plan.Work)
 	w.Box.Queue(message)
-	_, err := w.Chatlog.Claim(key)
-	return err
+	for _, work := range untold {
+		if _, err := w.Chatlog.Claim(key(work)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w Waking) holdMessage(ctx context.Context, scene *wake.Scene, plan wake.Plan) outbox.Message {

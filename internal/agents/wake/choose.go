@@ -45,6 +45,19 @@ func (s *Scene) AutoPlans(ctx context.Context) (plans []Plan) {
 // HoldKey is the same for the holds of which the owner is told together.
 func (p Plan) HoldKey() string { return fmt.Sprint(p.Hold, "-", p.place(), "-", p.since) }
 
+// HeldWith returns all the work that waits for the same reason as a plan's, which comes first.
+func (s *Scene) HeldWith(plan Plan) []Work {
+	held := []Work{plan.Work}
+	for _, work := range s.Work {
+		_, gaveUpAt := idleRuns(s.runs, work)
+		sameReason := plan.Hold != GaveUp || gaveUpAt == plan.since
+		if work.Key != plan.Work.Key && work.Project == plan.Work.Project && sameReason {
+			held = append(held, work)
+		}
+	}
+	return held
+}
+
 // Obeyed reports whether an order has started its run.
 func (s *Scene) Obeyed(order Order) bool {
 	return slices.ContainsFunc(s.runs, func(run Run) bool { return run.Order.Key == order.Key })
