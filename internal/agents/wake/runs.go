@@ -122,7 +122,7 @@ func (s Store) Orders() (orders []Order) {
 	return orders
 }
 
-// Live returns the runs whose end has not been recorded.
+// Live returns the runs whose end has not been recorded, oldest first.
 func (s Store) Live() (runs []Run) {
 	entries, _ := os.ReadDir(s.Folder("")) // no folder, no runs
 	for _, entry := range entries {
@@ -130,6 +130,7 @@ func (s Store) Live() (runs []Run) {
 			runs = append(runs, run)
 		}
 	}
+	slices.SortFunc(runs, func(a, b Run) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.place(), b.place())) })
 	return runs
 }
 

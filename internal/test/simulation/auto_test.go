@@ -97,6 +97,7 @@ func (w *world) findChore(project string) {
 
 // ownerSteers is what an owner does who leaves the agents alone.
 func (w *world) ownerSteers() {
+	w.changeProgram()
 	project := oneOf(w, w.workplaces())
 	switch p := w.random.Float64(); {
 	case w.stopped && p < 0.4:
@@ -109,26 +110,31 @@ func (w *world) ownerSteers() {
 		w.request("")
 	case p < 0.12:
 		w.addTask(project, work.NewInput{Title: w.newName(), Src: ledger.SrcClient, Who: "Anna"})
-	case p < 0.13:
+	case p < 0.14:
 		w.write("wake " + project)
 		w.ordered++
-	case p < 0.15 && w.lastClosedID != "":
+	case p < 0.16 && w.lastClosedID != "":
 		w.write("undo " + w.lastClosedID + " it is still wrong")
 		delete(w.chores, w.lastClosed) // now the owner wants it
-	case p < 0.17:
-		delete(w.holding, w.lastClosed)
-	case p < 0.2:
+	case p < 0.18:
+		clear(w.holding) // what was closed breaks
+	case p < 0.21:
 		w.ownerActs()
-	case p < 0.207 && w.runIn(project) == nil:
+	case p < 0.235 && w.runIn(project) == nil:
 		w.put(w.folderOf(project), ownersDraft, "half a thought\n")
-	case p < 0.28:
+	case p < 0.38:
 		w.clearDrafts(project)
-	case p < 0.285:
+	case p < 0.385:
 		w.write("stop")
-	case p < 0.288:
+	case p < 0.388:
 		w.write("auto off")
-	case p < 0.3:
-		w.hooked = !w.hooked
+	}
+}
+
+// changeProgram has the owner use Claude Code for ten days, and then a command for five.
+func (w *world) changeProgram() {
+	if hooked := w.now.YearDay()%15 < 10; hooked != w.hooked {
+		w.hooked = hooked
 		w.check("changing the settings", w.configure(0, w.config[0].Zone.String()))
 	}
 }
