@@ -47,13 +47,19 @@ func TestOnlyARunThatHadItsChanceCountsAsIdle(t *testing.T) {
 		return Run{Work: []string{work}, Ended: time.Unix(1, 0), Cause: cause, Idle: idle}
 	}
 	idle, useful := ended(Finished, true, "w"), ended(Finished, false, "w")
-	for want, runs := range [][]Run{
-		{idle, idle, useful},
-		{idle, useful, idle, ended(Finished, true, "other")},
-		{idle, ended(Stopped, false, "w"), ended(CutOff, false, "w"), idle},
+	ordered := useful
+	ordered.Order.Key = "wake"
+	for name, test := range map[string]struct {
+		runs []Run
+		want int
+	}{
+		"a useful run begins the count again": {[]Run{idle, useful, idle, ended(Finished, true, "other")}, 1},
+		"runs that were cut short":            {[]Run{idle, ended(Stopped, false, "w"), ended(CutOff, false, "w"), idle}, 2},
+		"given up, and other work gets done":  {[]Run{idle, idle, useful}, 2},
+		"given up, and the owner's run works": {[]Run{idle, idle, ordered}, 0},
 	} {
-		if got := idleRuns(runs, Work{Key: "w"}); got != want {
-			t.Errorf("got %d, want %d", got, want)
+		if got, _ := idleRuns(test.runs, Work{Key: "w"}); got != test.want {
+			t.Errorf("%s: got %d, want %d", name, got, test.want)
 		}
 	}
 }

@@ -72,6 +72,15 @@ func BenchmarkDone(b *testing.B) {
 	}
 }
 
+// tapRunner runs tests that each want the number in the file "round" to have reached their own.
+const tapRunner = `set -- tests/*.t
+echo TAP version 13
+echo 1..$#
+status=0
+check() { if [ "$(cat round)" -ge "$1" ]; then echo "ok - round$1"; else echo "not ok - round$1"; status=1; fi; }
+for test; do . "./$test"; done
+exit $status`
+
 // BenchmarkDoneInLargeCheckout times `done` among 100,000 tracked files of 2 KiB. The CPU time is ulika's own:
 // what runs in the sandbox is not counted.
 func BenchmarkDoneInLargeCheckout(b *testing.B) {
@@ -83,11 +92,11 @@ func BenchmarkDoneInLargeCheckout(b *testing.B) {
 	fix := func(n int) map[string]string {
 		return map[string]string{
 			"round":                           fmt.Sprint(n),
-			fmt.Sprintf("tests/round%d.t", n): fmt.Sprintf("test $(cat round) -ge %d && echo ok - round%[1]d || echo not ok - round%[1]d", n),
+			fmt.Sprintf("tests/round%d.t", n): fmt.Sprintf("check %d", n),
 		}
 	}
 	shop.writeAll(fix(0))
-	shop.writeAll(map[string]string{"tests/run.sh": "set -- tests/*.t\necho TAP version 13\necho 1..$#\ncat \"$@\" | sh"})
+	shop.writeAll(map[string]string{"tests/run.sh": tapRunner})
 	timeOnce(b, shop.done(b, "sh tests/run.sh", fix))
 }
 
@@ -142,7 +151,8 @@ func (c checkout) done(b *testing.B, verify string, fix func(n int) map[string]s
 	done.before = func() {
 		round++
 		c.shell("", "git add -A; git -c user.name=bench -c user.email=bench@example.com commit -qm Work").run(b)
-		start := c.home.ulika("new", "new", fmt.Sprint("Round ", round), "--src", "self", "--check", "it passes", "--verify", verify)
+		start := c.home.ulika("new", "new", fmt.Sprint("Round ", round), "--src", "self", "--check", "it passes",
+			"--verify", verify, "--expect", "exit:0")
 		start.dir = c.dir
 		start.run(b)
 		c.writeAll(map[string]string{".git/task": fmt.Sprintf("M-%04d", round)})

@@ -172,8 +172,8 @@ func (w *world) judgeMessage(m *received) {
 	w.Messages++
 	lines := strings.Split(m.text, "\n")
 	daily := begins(m.text, "☀️", "🕑", "🌙")
-	card := daily || begins(m.text, "❓", "⚖️", "⚖️")
-	if (card || begins(m.text, "📋", "…")) && (len(lines) > 12 || slices.ContainsFunc(lines, func(line string) bool { return len(utf16.Encode([]rune(line))) > 200 })) {
+	card := daily || begins(m.text, "❓", "⚖️", "🗣")
+	if (card || begins(m.text, "📋", "➕")) && (len(lines) > 12 || slices.ContainsFunc(lines, func(line string) bool { return len(utf16.Encode([]rune(line))) > 200 })) {
 		w.fail(overLimit, "%s", m.text)
 	}
 	for i, line := range lines {
@@ -181,7 +181,7 @@ func (w *world) judgeMessage(m *received) {
 			ask.shown = append(ask.shown, m.at)
 		}
 	}
-	alerts := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !begins(line, "⚠️", "✅ Over") || begins(m.text, "📋", "…") })
+	alerts := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !begins(line, "⚠️", "✅ Over") || begins(m.text, "📋", "➕") })
 	if hour := m.machine.Hour(); hour >= 22 || hour < 8 {
 		pale := slices.ContainsFunc(alerts, func(line string) bool {
 			return !strings.HasPrefix(line, "⚠️ red-") && !begins(line, "⚠️ Broken promise", "⚠️ The command", "⚠️ The undo", "⚠️ Your message")
@@ -298,11 +298,15 @@ func (w *world) judgeLife() {
 		return
 	}
 	w.judgeRecord(w.everything(), eventLost, "in the end") // first, since a lost line also looks untold
+	const brokenMark, defaultMark, fellMark = "🔴 Broken promise", "⚖️", "🔴 Did not hold"
 	told := map[string]bool{}
 	for _, m := range w.phone {
 		for line := range strings.Lines(m.text) {
-			mark, _, _ := strings.Cut(line, " ")
-			told[mark+nameIn(line)] = true
+			for _, mark := range []string{brokenMark, defaultMark, fellMark} {
+				if begins(line, mark) {
+					told[mark+nameIn(line)] = true
+				}
+			}
 		}
 	}
 	var events []event
@@ -320,13 +324,13 @@ func (w *world) judgeLife() {
 		var mark string
 		switch name := names[e.Item]; {
 		case e.Ev == "broken" && (kept[e.Item].IsZero() || kept[e.Item].After(due[e.Item])): // a clock that ran ahead breaks nothing
-			w.Broken, mark = w.Broken+1, "🔴 Broken promise"+name
+			w.Broken, mark = w.Broken+1, brokenMark+name
 		case e.Ev == "decide" && e.By == "default":
-			mark = "⚖️" + name
+			mark = defaultMark + name
 		case e.Ev == "checked" && e.Result == "fail":
-			w.Fell, mark = w.Fell+1, "🔴"+name
+			w.Fell, mark = w.Fell+1, fellMark+name
 		case e.Ev == "promise" && kept[e.UID].IsZero() && w.now.Sub(e.Due) > 24*time.Hour:
-			mark = "🔴 Broken promise" + names[e.UID]
+			mark = brokenMark + names[e.UID]
 		}
 		if mark != "" && !told[mark] {
 			w.fail(untold, "%s %+v", mark, e)
