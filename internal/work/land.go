@@ -64,6 +64,7 @@ func (t Tasks) holdsAt(ctx context.Context, task *ledger.Item, holding projects.
 			site.Git = holding.Git
 			closure := t.closureOf(task, p)
 			closure.TestsChanged = true // the commit may lack its tests, and a suite passes without them too
+			closure.WorkRemains = holding.WorkRemains
 			outcome = site.HoldsAt(ctx, closure, holding.Commit, againTrier(ctx, checker, task, p))
 		} else {
 			outcome = checker.Try(ctx, task, p).Outcome

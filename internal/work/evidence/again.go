@@ -80,6 +80,8 @@ func (s Site) HoldsAt(ctx context.Context, closure Closure, commit string, try T
 	switch {
 	case closure.holdsIn(run):
 		return proof.OK
+	case run.Outcome == Passed && !closure.WorkRemains: // its tests are not there, and not because they were renamed
+		return proof.Fail
 	case run.Lacks != "" || run.Incomplete || run.Finding.Outcome != proof.Fail:
 		return proof.Unknown
 	}

@@ -83,7 +83,8 @@ func (p Projects) Landing(ctx context.Context, task *ledger.Item, prove Prover) 
 		ifProofPasses := s
 		ifProofPasses.proof = proof.OK
 		if prove != nil && hasProof && len(line.checkouts) > 0 && !s.complete() && ifProofPasses.landed() {
-			s.proof = prove(Holding{Place: p.placeOfClosure(line, task), Git: line.git, Commit: commit})
+			remains := best.most() && len(n.Loose) == 0 // or the work may lie in the files that the sample leaves out
+			s.proof = prove(Holding{Place: p.placeOfClosure(line, task), Git: line.git, Commit: commit, WorkRemains: remains})
 		}
 		switch {
 		case ctx.Err() != nil:
