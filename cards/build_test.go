@@ -84,7 +84,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			broken1 + ";-4h promise P-0002 what=P2 due=+1h;-3h promise P-0003 what=P3 due=+11h59m;-2h promise P-0004 " +
 				"what=P4 due=+12h" +
 				";-1h promise P-0005 what=Guess due=+2h auto", nil,
-			broken + " · P-0001\n🔥 P2: promised by 13:00 · P-0002\n🤝 P3: promised by 23:59 · P-0003\n" + nothing,
+			broken + " · P-0001\n🔴 The agent promised by 13:00, not yet kept: P2 · P-0002\n▫️ The agent promised by 23:59, not yet kept: P3 · P-0003\n" + nothing,
 		},
 		{"a broken promise that was told", Morning, broken1 + ";-1m told - card=evening events=P-0001:#1", nil,
 			broken + " · P-0001\n" + nothing},
@@ -94,21 +94,21 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			-8h new M-0004 title=Late due=0h;-8h new M-0005 title=Red tags=money;-8h new M-0006 title=Left
 			-7h new M-0007 title=Big kind=build;-7h new M-0008 title=Held;-6h ask A-0001 title=Key need=hands task=M-0008
 			-5h new M-0009 title=Do ask=A-0009 what=a;-5h new M-0010 title=Back ask=A-0009 what=undo`, nil,
-			`⏰ Late, overdue since 12:00 · M-0004
+			`🔴 Late, overdue since 12:00 · M-0004
 🔴 Red · M-0005
 ▫️ Do, waits for an agent to carry it out · M-0009
 ▫️ Back, undone, not yet rolled back · M-0010
-🏗 Big · M-0007
+▫️ Big · M-0007
 ▫️ Bleeds, losing $5 · M-0001
 ▫️ Paid, paid for · M-0002
 ▫️ Today, due by 14:00 · M-0003
-⏸ Held, waits on A-0001 · M-0008
+🚧 Held, waits for your answer to A-0001 · M-0008
 ❓ Key: waiting since 06:00. When you have done it, reply "done A-0001"
 [done A-0001]`,
 		},
 		{
 			"a closure that fell", Morning, proved1 + ";-1h checked M-0001 result=fail detail=gone", nil,
-			"🔴 Broke again: T1: gone. The task is open again · M-0001\n▫️ T1, open again: its check now fails · M-0001",
+			"🔴 Broke again: T1. Its check now fails: gone. The task is open again · M-0001\n▫️ T1, open again: its check now fails · M-0001",
 		},
 		{"a rejected closure", Morning, proved1 + ";-1h undone M-0001", nil, "▫️ T1, open again: you rejected it · M-0001"},
 		{
@@ -127,7 +127,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			-22h ask A-0005 title=Q5 a=x b=y cost_cmd=c;-21h delivered A-0005`,
 			func(in *Input) { in.Costs = map[string]string{ledgertest.UID(6): "$9"} },
 			nothing + "\n" + askQ1 + `Reply "a A-0001" or "b A-0001". There is no default: it waits for you.
-❓ Q2 (waiting 2 days, $1 by the agent's estimate of 02.08) · A-0002
+❓ Q2 (waiting 2 days; the cost, by the agent's estimate: $1) · A-0002
    a: Up · b: Down. Reply "a A-0002" or "b A-0002".
 ❓ Q5 (waiting since 03.08 14:00, $9) · A-0005
    a: x · b: y. Reply "a A-0005" or "b A-0005".
@@ -170,7 +170,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 		{"a fall", Midday, proved1 + toldTask + ";-1h checked M-0001 result=fail", nil,
 			"🔴 Broke again: T1. The task is open again · M-0001"},
 
-		{"nothing", Evening, "", nil, "Nothing to report: no closures, no failures, no broken promises."},
+		{"nothing", Evening, "", nil, "No agent ran today, as far as ulika saw."},
 		{"a closure", Evening, proved1, nil, "✅ T1: fine · M-0001\n🔁 Re-verified 0 of 1 closed task: none was re-run today"},
 		{"a closure on word", Evening, "-5h new M-0001 title=T1;-4h done M-0001 force", nil,
 			"☑️ T1: on the agent's word, no machine check · M-0001"},
@@ -178,8 +178,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			broken + ", kept late at 11:30 · P-0001\n" + noClosure},
 		{
 			"a promise kept late on word", Evening, broken1 + ";-1m keep P-0001", nil,
-			broken + ", kept late at 11:59 · P-0001\n" + noClosure +
-				"\n☑️ Promise kept: P1 for Ann: on the agent's word, no machine check · P-0001",
+			broken + ", kept late at 11:59, on the agent's word · P-0001\n" + noClosure,
 		},
 		{"a broken promise, dropped", Evening, broken1 + ";-1m drop P-0001", nil, broken + " · P-0001\n" + noClosure},
 		{
@@ -188,10 +187,11 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			-4h amend P-0001 due=+2h;-5h new M-0001 title=Big kind=build;-4h note M-0001 text=One result=fail
 			-3h note M-0001 text=Two proof_file=ok.txt;` + q2 +
 				`;-1h decide A-0002 choice=a by=owner;-1h ran A-0002 what=a result=fail`, nil,
-			`✖️ The command failed: Up (Q2) · A-0002
+			`🔴 The command failed: Up (Q2) · A-0002
+🔴 The agent promised by 14:00, not yet kept: P1 · P-0001
 No task was closed.
-✖️ Big: One · no evidence on file · M-0001
-✖️ Big: Two · M-0001
+🚧 An attempt failed: Big: One · no evidence on file · M-0001
+🚧 An attempt failed: Big: Two · M-0001
 ▫️ Promise moved to 14:00: P1 · P-0001
 ▫️ Withdrawn by the agent: Q1 · A-0001
 ▫️ Not asked, three questions are already open: Fourth
@@ -218,7 +218,7 @@ No task was closed.
 			"counts, live alerts and every ask", Status, task1 + ";" + q1 + shown1 + ";-1h ask A-0002 title=Key need=hands",
 			alerts,
 			`Open: 1 task, 0 promises, 2 waiting for you.
-⚠️ Down · since 11:00
+🔴 Down · since 11:00
 ❓ Q1 a: Yes · b: No · a by default at 13:00 · A-0001
 ❓ Key: waiting since 11:00. When you have done it, reply "done A-0002"
 ▫️ T1 · M-0001` + ab1 + "\n[done A-0002]",

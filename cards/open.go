@@ -148,7 +148,7 @@ func (b *builder) brokenLine(promise *ledger.Item) line {
 	data := wording.BrokenData{Item: b.item(promise), BrokenAt: promise.BrokenAt(b.Now)}
 	if !promise.Open() && !promise.End.Is(ledger.EvDrop) {
 		data.KeptAt = cmp.Or(promise.End.Date, promise.End.TS)
-		data.OnWord = promise.End.Force && promise.End.By != ledger.ByOwner
+		data.OnWord = promise.KeptOnWord()
 	}
 	return lineOf(wording.Broken, data)
 }

@@ -53,7 +53,7 @@ func TestAFollowupNamesItsAsk(t *testing.T) {
 	s, ask := itemOf(t, question())
 	e := s.Decide(ask, decided("b", ByOwner))[1]
 	equal(t, "fields", [6]string{e.Title, e.Check, e.Src, e.Kind, e.Anchor, e.Of},
-		[6]string{"right (Q)", "A-0001: right", SrcOwner, KindMove, "ask:A-0001", uid(1)})
+		[6]string{"Q → right", "A-0001: right", SrcOwner, KindMove, "ask:A-0001", uid(1)})
 }
 
 func TestWhatAnUndoWrites(t *testing.T) {

@@ -106,7 +106,7 @@ func (it *Item) topicOf(e *Event) Topic {
 		return ""
 	case it.Closed():
 		return Closure
-	case it.Type == Promise && !e.Is(EvDrop) && e.By != ByOwner && (e.Force || e.Msg == ""):
+	case it.KeptOnWord():
 		return KeptOnWord
 	case it.Type == Ask && e.Is(EvDrop) && e.By != ByOwner && e.By != ByUlika:
 		return Withdrawn

@@ -24,6 +24,12 @@ func (it *Item) ToClient(ownerChats ...int64) bool {
 	return it.Type == Promise && PromiseSrc(it.Origin().Src, it.Origin().ChatID, ownerChats...) == SrcClient
 }
 
+// KeptOnWord reports whether the item is a promise that only an agent says was kept.
+func (it *Item) KeptOnWord() bool {
+	e := it.End
+	return it.Type == Promise && e != nil && !e.Is(EvDrop) && e.By != ByOwner && (e.Force || e.Msg == "")
+}
+
 func (it *Item) applyToPromise(e *Event) {
 	switch {
 	case !it.Open():

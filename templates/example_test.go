@@ -15,6 +15,6 @@ func Example() {
 	fmt.Println(line.Plain())
 	fmt.Println(line.HTML())
 	// Output:
-	// ⚠️ <shop> is down · since 11:00
-	// ⚠️ &lt;shop&gt; is down · since 11:00
+	// 🔴 <shop> is down · since 11:00
+	// 🔴 &lt;shop&gt; is down · since 11:00
 }

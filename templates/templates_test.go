@@ -51,8 +51,8 @@ func TestRussianTemplatesHaveNoEnglish(t *testing.T) {
 }
 
 func TestABrokenOverrideFallsBackAndIsNamed(t *testing.T) {
-	for source, want := range map[string]string{"\ufeffmine: {{.Text}}\r\n": "mine: x", "{{.Text": "💬 x", "{{.Txet}}": "💬 x",
-		"{{if false}}x{{end}}": "💬 x"} {
+	for source, want := range map[string]string{"\ufeffmine: {{.Text}}\r\n": "mine: x", "{{.Text": "🤖 x", "{{.Txet}}": "🤖 x",
+		"{{if false}}x{{end}}": "🤖 x"} {
 		dir := t.TempDir()
 		if err := os.Mkdir(dir+"/en", 0o700); err != nil {
 			t.Fatal(err)
@@ -78,7 +78,7 @@ func TestALongLineKeepsItsID(t *testing.T) {
 func TestZeroValuesWriteEnglish(t *testing.T) {
 	var set Set
 	for _, write := range []Writer{{}, set.At(time.Time{})} {
-		if got := write.Line("idle", Data{"Idle": 30 * time.Hour}).Plain(); got != "🔴 No work recorded for 30 h" {
+		if got := write.Line("idle", Data{"Idle": 30 * time.Hour}).Plain(); got != "🔴 No agent has shown any progress for 30 h" {
 			t.Error(got)
 		}
 	}

@@ -29,15 +29,15 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 			`{"items":[{"check":"c","quote":"a"}],"transcript":"a"}`,
 		},
 		{"open", ``, `{}`},
-		{"take", `{"id":null}`, "take needs `id`"},
+		{"take", `{"id":null}`, "take needs `id` (M-1)"},
 		{"take", `{"task":"M-1"}`, `take has no argument "task"; it takes id, over, dir`},
 		{"take", `{"id":"M-1","ID":"M-2"}`, "take got `id` under two names; give it once"},
-		{"take", `{"id":["M-1","M-2"]}`, "`id` takes one string"},
+		{"take", `{"id":["M-1","M-2"]}`, "`id` takes one string (M-1)"},
 		{"take", `{"id":"M-1","over":"maybe"}`, "`over` takes true or false"},
 		{"take", `7`, "take takes an object with id, over, dir"},
 		{"next", `{"n":1.5}`, "`n` takes a whole number"},
-		{"ask", `{"title":"Q","tags":{"a":1}}`, "`tags` takes a list of strings"},
-		{"voice", `{"transcript":"a","items":[{"quote":"a"}]}`, "item 1 of `items` needs `check`"},
+		{"ask", `{"title":"Q","tags":{"a":1}}`, "`tags` takes a list of strings (labels)"},
+		{"voice", `{"transcript":"a","items":[{"quote":"a"}]}`, "item 1 of `items` needs `check` (what done means)"},
 	} {
 		tool, _ := tools.named(test[0])
 		got, err := tool.conform([]byte(test[1]))

@@ -9,13 +9,13 @@ func TestWhatMakesAnAsk(t *testing.T) {
 		refusal string
 	}{
 		{"a question", AskInput{A: "yes", B: "no", Default: "A", Undo: "recall", Deadline: "48h"}, ""},
-		{"no default", AskInput{A: "yes", B: "no"}, "add --default, --undo, --deadline (only"},
-		{"a third branch", AskInput{A: "yes", B: "no", Default: "c", Undo: "recall", Deadline: "48h"}, "--default is a or b"},
+		{"no default", AskInput{A: "yes", B: "no"}, "--undo TEXT (how), --deadline 48h"},
+		{"a third branch", AskInput{A: "yes", B: "no", Default: "c", Undo: "recall", Deadline: "48h"}, "--default a (a or b"},
 		{"a past deadline", AskInput{A: "yes", B: "no", Default: "a", Undo: "recall", Deadline: "03.08 10:00"}, "has passed"},
 		{"irreversible", AskInput{A: "pay", B: "cancel", Irreversible: true, Cost: "a day"}, ""},
-		{"irreversible, with one branch", AskInput{A: "pay", Irreversible: true, Cost: "a day"}, "add --b (only"},
-		{"irreversible, with a default", AskInput{A: "pay", B: "cancel", Irreversible: true, Default: "a"}, "never expires"},
-		{"irreversible, with no cost", AskInput{A: "pay", B: "cancel", Irreversible: true}, "add --cost-cmd CMD"},
+		{"irreversible, with one branch", AskInput{A: "pay", Irreversible: true, Cost: "a day"}, "needs --b TEXT"},
+		{"irreversible, with a default", AskInput{A: "pay", B: "cancel", Irreversible: true, Cost: "a day", Default: "a"}, "never expires"},
+		{"irreversible, with no cost", AskInput{A: "pay", B: "cancel", Irreversible: true}, "needs --cost TEXT"},
 		{"hands", AskInput{Need: "hands", CostCmd: "./lost"}, ""},
 		{"hands, with no cost", AskInput{Need: "hands"}, "what waiting costs"},
 		{"an unknown need", AskInput{Need: "money"}, "--need is"},

@@ -9,11 +9,11 @@ func TestWhatMakesATask(t *testing.T) {
 		refusal string
 	}{
 		{"the least", func(*NewInput) {}, ""},
-		{"no title", func(in *NewInput) { in.Title = " \n" }, "`ulika new 'Fix the pay button' --src self --check '"},
-		{"no check", func(in *NewInput) { in.Check = "" }, "no --check, no task"},
-		{"an unknown source", func(in *NewInput) { in.Src = "boss" }, "--src owner, client"},
+		{"no title", func(in *NewInput) { in.Title = " \n" }, "needs TITLE"},
+		{"no check", func(in *NewInput) { in.Check = "" }, "needs --check TEXT"},
+		{"an unknown source", func(in *NewInput) { in.Src = "boss" }, "self, owner, client"},
 		{"a source in capitals", func(in *NewInput) { in.Src = " SELF" }, ""},
-		{"the owner's, with no words", func(in *NewInput) { in.Src = "owner" }, "add --said QUOTE"},
+		{"the owner's, with no words", func(in *NewInput) { in.Src = "owner" }, "needs --said QUOTE"},
 		{"the owner's, quoted", func(in *NewInput) { in.Src, in.Said = "owner", "fix it" }, ""},
 		{"a quote of someone else", func(in *NewInput) { in.Said = "fix it" }, "goes with --src owner"},
 		{"a name for a chat", func(in *NewInput) { in.Chat = "bakery" }, "a name goes in --who"},

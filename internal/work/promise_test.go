@@ -17,8 +17,8 @@ func TestWhatMakesAPromise(t *testing.T) {
 		{name: "to the owner", in: PromiseInput{To: "1001", What: "prices"}},
 		{name: "with a due", in: PromiseInput{To: "555", What: "prices", Due: "2h"}, due: now.Add(2 * time.Hour)},
 		{name: "a past due", in: PromiseInput{To: "555", What: "prices", Due: "2026-08-04 09:59"}, refusal: "has passed"},
-		{name: "a name for a chat", in: PromiseInput{To: "bakery", What: "prices"}, refusal: "a name goes in --who"},
-		{name: "nothing", in: PromiseInput{To: "555"}, refusal: "add --what TEXT"},
+		{name: "nobody", in: PromiseInput{What: "prices"}, refusal: "needs --to WHOM"},
+		{name: "nothing", in: PromiseInput{To: "555"}, refusal: "needs --what TEXT"},
 	} {
 		e, err := newPromise(test.in, []int64{1001}, now)
 		wantRefusal(t, test.name, err, test.refusal)

@@ -86,21 +86,21 @@ func TestWhatEachWordDoes(t *testing.T) {
 	const finished = ";-1h running A-0001 what=a;-1h ran A-0001 what=a result=ok"
 	const reopened = "The question is open again, with no default · A-0001[[a · Yes · A-0001 b · No · A-0001]]"
 	for _, c := range []struct{ events, text, effect, answer string }{
-		{q1, "b", "decide A-0001 b owner 7; new M-0001", "👍 No (Q1) · A-0001"},
+		{q1, "b", "decide A-0001 b owner 7; new M-0001", "👍 No (Q1) · A-0001[[wake]]"},
 		{told1, "a", "confirmed A-0001 a 7", "👍 Confirmed: Yes (Q1) · A-0001"},
 		{
 			told1, "b", "undone A-0001 a 7; new M-0001; decide A-0001 b owner 7; new M-0002",
-			"↩️ Undone: Yes (Q1). The agent has a task to roll it back. Next: No · A-0001",
+			"↩️ Undone: Yes (Q1). The agent has a task to roll it back. Next: No · A-0001[[wake]]",
 		},
 		{told1, "undo", "undone A-0001 a 7; new M-0001",
-			"↩️ Undone: Yes (Q1). The agent has a task to roll it back. " + reopened},
+			"↩️ Undone: Yes (Q1). The agent has a task to roll it back. " + strings.TrimSuffix(reopened, "]") + " [wake]]"},
 		{ran, "undo", "undone A-0001 a 7", "↩️ Undone: Yes (Q1). " + reopened},
 		{ran + finished, "undo", "undone A-0001 a 7", "↩️ Undone: Yes (Q1). The rollback runs now. " + reopened},
 		{
 			ran + finished + ";-30m undone A-0001", "b",
 			"chosen A-0001 b owner 7", "👍 No (Q1), once the undo has worked · A-0001",
 		},
-		{closed, "undo M-0001", "undone M-0001 7", "↩️ Open again: T1 · M-0001"},
+		{closed, "undo M-0001", "undone M-0001 7", "↩️ Open again: T1 · M-0001[[wake]]"},
 		{task, "drop M-0001", "drop M-0001 owner 7", "🗑 Cancelled: T1 · M-0001"},
 		{"-1h promise P-0001 what=P1 auto", "drop P-0001", "drop P-0001 owner 7", "🗑 Cancelled: P1 · P-0001"},
 		{hands, "готово", "decide A-0003 done owner 7", "👍 Done: Key · A-0003"},

@@ -20,7 +20,7 @@ func WithoutSecrets(vault secret.Vault) func(*ledger.Event) error {
 		commands := []*string{&e.CostCmd, &e.RunA, &e.RunB, &e.RunUndo}
 		texts := []*string{
 			&e.Title, &e.Check, &e.Expect, &e.Who, &e.Anchor, &e.What, &e.Bleed, &e.A, &e.B, &e.Undo, &e.Cost,
-			&e.Text, &e.Why, &e.Detail, &e.Said, &e.Red,
+			&e.Text, &e.Why, &e.Detail, &e.Said, &e.Red, &e.Link,
 		}
 		for _, written := range append(pointers(e.Proofs), &e.Verify, &e.Proof) {
 			if isQuote(*written) {

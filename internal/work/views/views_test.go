@@ -130,7 +130,7 @@ func TestDecisionsAreAddedOnceAndOldestFirst(t *testing.T) {
 const closure = "-5h new M-0001 title=T1;-4h done M-0001 force;-5h new M-0002 title=T2;-4h drop M-0002"
 
 func TestChangelogKeepsTheUsersText(t *testing.T) {
-	line := "- 2026-08-04 08:00 ☑️ T1: on word, no machine check · M-0001 <!-- " + ledgertest.UID(2) + " -->\n"
+	line := "- 2026-08-04 08:00 ☑️ T1: on the agent's word, no machine check · M-0001 <!-- " + ledgertest.UID(2) + " -->\n"
 	for _, c := range []struct {
 		old, want string
 		added     int
