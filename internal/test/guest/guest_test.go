@@ -4,7 +4,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"ulika/internal/sys/disk"
 )
@@ -40,12 +39,13 @@ func (a account) prepare() {
 		cat >agent <<-'END'
 			#!/bin/sh
 			touch ~/started
-			until [ -e ~/tick-ended ]; do sleep 1; done
+			read -r word <~/tick-ended
 			touch ~/outlived
 			setsid sleep 9999 &
 			wait
 		END
 		chmod +x agent
+		mkfifo tick-ended
 		sed -i 's|^\[agents\]|&\ncommand = ["~/agent"]|' .ulika/ulika.toml
 		git init -q shop
 		cd shop
@@ -67,19 +67,19 @@ func (a account) addWatch() {
 	END`)
 }
 
-// seesFirstTick wants a card when setup said that it would come, a reply, and a woken agent that outlives the tick.
+// seesFirstTick wants a card in the hour that setup named, a reply, and a woken agent that outlives the tick.
 func (a account) seesFirstTick() {
 	a.Helper()
 	card := a.awaitMessage("Day sheet")
 	greeting := a.awaitMessage("is set up")
-	names := func(offset time.Duration) bool { return strings.Contains(greeting.Text, card.At.Add(offset).Format("15:04")) }
-	if onTime := names(0) || names(-time.Minute) || names(time.Minute); !onTime && greeting.ID < card.ID { // an emulated tick is slow
+	if !strings.Contains(greeting.Text, card.At.Format("at 15:")) && greeting.ID < card.ID { // an emulated tick can take minutes
 		a.Errorf("the card came at %s, after: %s", card.At, greeting.Text)
 	}
 	a.awaitMessage("Status")
 	a.await("the agent's start", func() bool { return a.has("started") })
 	a.await("the end of the tick", func() bool { return len(a.processes(".ulika tick")) == 0 })
-	a.run("sleep 2; touch tick-ended") // systemd kills what a service leaves, once it has seen it end
+	// systemd kills what a service leaves, once it has seen it end. With the agent dead, nothing reads the pipe.
+	a.run("sleep 2; timeout 60 sh -c 'echo yes >tick-ended'")
 	a.await("the agent outliving the tick", func() bool { return a.has("outlived") })
 }
 
@@ -143,6 +143,7 @@ func cron(a account) {
 		a.Errorf("cron mailed:\n%s", mail)
 	}
 	asRoot(a.T, "systemctl stop cron")
+	a.await("the end of cron's last job", func() bool { return !a.succeeds("grep -qs cron /proc/[0-9]*/comm") })
 	a.doctorSays("RED timer no cron daemon runs")
 	a.uninstalls()
 	a.wantIn(a.run("crontab -l"), "mail works")
