@@ -298,7 +298,7 @@ func (w *world) judgeLife() {
 		return
 	}
 	w.judgeRecord(w.everything(), eventLost, "in the end") // first, since a lost line also looks untold
-	const brokenMark, defaultMark, fellMark = "🔴 Broken promise", "⚖️", "🔴 Did not hold"
+	const brokenMark, defaultMark, fellMark = "🔴 Broken promise", "⚖️", "🔴 Broke again"
 	told := map[string]bool{}
 	for _, m := range w.phone {
 		for line := range strings.Lines(m.text) {
