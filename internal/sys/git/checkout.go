@@ -9,8 +9,8 @@ import (
 	"ulika/internal/sys/disk"
 )
 
-// A Checkout is one working tree of a repository. It is read from git's files, with no process started,
-// since a hook looks for it after every tool call. The zero Checkout is none.
+// A Checkout is one working tree of a repository. It is read from git's folders, with no process started,
+// since a hook looks for it after every tool call. It knows nothing of refs, which may not be files. The zero Checkout is none.
 type Checkout struct {
 	Root   string // the top of the working tree
 	GitDir string // its own HEAD and index
@@ -68,28 +68,6 @@ func (c Checkout) Worktree() string {
 		return ""
 	}
 	return filepath.Base(c.GitDir)
-}
-
-// Branch returns the branch that is checked out, or "" on a detached head.
-func (c Checkout) Branch() string {
-	branch, attached := strings.CutPrefix(firstLine(filepath.Join(c.GitDir, "HEAD")), "ref: refs/heads/")
-	if !attached {
-		return ""
-	}
-	return branch
-}
-
-// Busy names what the user is in the middle of, such as a rebase, or returns "".
-func (c Checkout) Busy() string {
-	for _, sign := range []struct{ file, operation string }{
-		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"},
-		{"REVERT_HEAD", "revert"}, {"sequencer", "cherry-pick"}, {"BISECT_LOG", "bisect"},
-	} {
-		if c.Exists() && disk.Exists(filepath.Join(c.GitDir, sign.file)) {
-			return sign.operation
-		}
-	}
-	return ""
 }
 
 // Rel returns a folder's path from the top of the checkout, which is "" for the top itself.

@@ -3,7 +3,6 @@ package evidence
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"os"
 	"path"
@@ -119,11 +118,11 @@ func (c *copier) borrowHistory(ctx context.Context, folder, commit string) error
 		}
 	}
 	head := cmp.Or(commit, repo.Resolve(ctx, "HEAD"), "ref: refs/heads/main")
-	if branch := checkout.Branch(); branch != "" && commit == "" {
+	if branch := repo.Branch(ctx); branch != "" && commit == "" {
 		head = "ref: refs/heads/" + branch
 	}
 	config := "[core]\n\trepositoryformatversion = 0\n"
-	if len(repo.Resolve(ctx, "HEAD")) == sha256.Size*2 {
+	if repo.ObjectFormat(ctx) == "sha256" {
 		config = "[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n"
 	}
 	files := disk.Disk{}
@@ -136,7 +135,12 @@ func (c *copier) borrowHistory(ctx context.Context, folder, commit string) error
 		copyFile(filepath.Join(checkout.Common, "shallow"), filepath.Join(gitDir, "shallow")),
 	)
 	if commit == "" {
-		err = errors.Join(err, copyFile(filepath.Join(checkout.GitDir, "index"), filepath.Join(gitDir, "index")))
+		entries, _ := os.ReadDir(checkout.GitDir) // git has just read it
+		for _, entry := range entries {
+			if name := entry.Name(); name == "index" || strings.HasPrefix(name, "sharedindex.") { // core.splitIndex makes those
+				err = errors.Join(err, copyFile(filepath.Join(checkout.GitDir, name), filepath.Join(gitDir, name)))
+			}
+		}
 	}
 	return err
 }

@@ -38,7 +38,7 @@ func (p Projects) Holding(ctx context.Context, task *ledger.Item) Holding {
 	if !found || len(line.checkouts) == 0 {
 		return p.notHeld(ledger.NoProject)
 	}
-	h := Holding{Place: p.placeOfClosure(line, task), Git: line.git, OnMain: task.Landed != nil, Staleness: line.stale}
+	h := Holding{Place: p.placeOfClosure(ctx, line, task), Git: line.git, OnMain: task.Landed != nil, Staleness: line.stale}
 	if !task.End.Dirty {
 		h.Control = line.repo.Resolve(ctx, task.End.Commit)
 	}
@@ -62,7 +62,7 @@ func (p Projects) Holding(ctx context.Context, task *ledger.Item) Holding {
 		return p.notHeld(ledger.Rewritten)
 	case h.Control != "": // its branch is gone, or has moved on without it
 		h.Commit = h.Control
-	case task.End.Dirty && h.Checkout.Root == n.Closed && h.Checkout.Busy() == "" && n.liesIn(ctx, p.Git(n.Closed), n.Closed):
+	case task.End.Dirty && h.Checkout.Root == n.Closed && p.Git(n.Closed).Busy(ctx) == "" && n.liesIn(ctx, p.Git(n.Closed), n.Closed):
 		h.Uncommitted = true
 	default:
 		return p.notHeld(ledger.NoCheckout)
@@ -92,7 +92,7 @@ func (n note) arrival(ctx context.Context, repo git.Repo, task *ledger.Item, tip
 
 // placeOfClosure returns the checkout that lends a copy its dependencies and its path. That is the one where the
 // task was closed until it lands, or if its proof names that one. Afterwards it is the main checkout.
-func (p Projects) placeOfClosure(line mainLine, task *ledger.Item) Place {
+func (p Projects) placeOfClosure(ctx context.Context, line mainLine, task *ledger.Item) Place {
 	n := p.note(task)
 	named := func(root string) bool {
 		names := func(one proof.Proof) bool { return strings.Contains(one.Target, root) }
@@ -108,7 +108,7 @@ func (p Projects) placeOfClosure(line mainLine, task *ledger.Item) Place {
 			return p.in(checkout, task)
 		}
 	}
-	if onMain := onBranch(line.checkouts, line.branch); len(onMain) > 0 {
+	if onMain := p.onBranch(ctx, line.checkouts, line.branch); len(onMain) > 0 {
 		return p.in(onMain[0], task)
 	}
 	return p.in(line.checkouts[0], task)

@@ -84,7 +84,7 @@ func (p Projects) Landing(ctx context.Context, task *ledger.Item, prove Prover) 
 		ifProofPasses.proof = proof.OK
 		if prove != nil && hasProof && len(line.checkouts) > 0 && !s.complete() && ifProofPasses.landed() {
 			remains := best.most() && len(n.Loose) == 0 // or the work may lie in the files that the sample leaves out
-			s.proof = prove(Holding{Place: p.placeOfClosure(line, task), Git: line.git, Commit: commit, WorkRemains: remains})
+			s.proof = prove(Holding{Place: p.placeOfClosure(ctx, line, task), Git: line.git, Commit: commit, WorkRemains: remains})
 		}
 		switch {
 		case ctx.Err() != nil:

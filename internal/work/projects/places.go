@@ -111,7 +111,7 @@ func (p Projects) usual(ctx context.Context, it *ledger.Item) Place {
 		return p.Nowhere(ledger.NoProject)
 	}
 	if all[0].Worktree() != "" { // a bare repository
-		all = append(onBranch(all, p.Git(all[0].Root).MainBranch(ctx)), all...)
+		all = append(p.onBranch(ctx, all, p.Git(all[0].Root).MainBranch(ctx)), all...)
 	}
 	return p.in(all[0], it)
 }
@@ -129,8 +129,8 @@ func (p Projects) Nowhere(why string) Place {
 	return place
 }
 
-func onBranch(all []git.Checkout, branch string) []git.Checkout {
-	return slices.DeleteFunc(slices.Clone(all), func(c git.Checkout) bool { return c.Branch() != branch })
+func (p Projects) onBranch(ctx context.Context, all []git.Checkout, branch string) []git.Checkout {
+	return slices.DeleteFunc(slices.Clone(all), func(c git.Checkout) bool { return p.Git(c.Root).Branch(ctx) != branch })
 }
 
 // For returns where a caller runs an item's proofs: in its own checkout or folder. From

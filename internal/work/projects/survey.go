@@ -49,7 +49,7 @@ func (p Projects) SurveyWithEarlier(ctx context.Context, place Place, task *ledg
 // survey looks at one checkout, for a task made at since. Where git cannot say, the work counts as uncommitted.
 func (p Projects) survey(ctx context.Context, c git.Checkout, task *ledger.Item, since time.Time) Work {
 	repo := p.Git(c.Root)
-	work := Work{Branch: c.Branch(), Commit: repo.Resolve(ctx, "HEAD"), root: c.Root}
+	work := Work{Branch: repo.Branch(ctx), Commit: repo.Resolve(ctx, "HEAD"), root: c.Root}
 	main := repo.MainBranch(ctx)
 	tips := repo.Tips(ctx, main)
 	base := repo.BranchPoint(ctx, tips)
