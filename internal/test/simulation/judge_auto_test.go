@@ -194,7 +194,7 @@ func (w *world) judgeEnd(r *run, cause wake.Cause) {
 // bookWord notes the work of which a message says why it waits. A line that merely lists it is no such word.
 func (w *world) bookWord(m *received) {
 	message := m.text
-	held := strings.Contains(message, "No agent starts by itself")
+	held := strings.Contains(message, "🚧 Auto")
 	gaveUp := held && strings.Contains(message, "nothing to show")
 	var used int
 	if _, line, found := strings.Cut(message, "Auto is on until"); found {
