@@ -83,6 +83,7 @@ func TestPrograms(t *testing.T) {
 			run("finish", finishSendsBackOnce)
 			run("workspace", twoSetsOfHooksTellOnce)
 			run("wake", wokenAgentEarnsItsMark)
+			run("reader", readerDoubtsWithNoTools)
 			if p.asks {
 				run("reset", sessionGoesOnAfterALimit)
 			}

@@ -35,6 +35,7 @@ type machine struct {
 	telegram   *telegramtest.Server
 	claimed    int // of the messages that Telegram has had
 
+	triesToLeave bool // its program asks the proxy for its makers' hosts, whatever its settings say
 	unprivileged bool // its commands run as nobody
 }
 
@@ -78,7 +79,7 @@ func newMachine(t *testing.T, s suite, p program) *machine {
 	modelServer := httptest.NewServer(m.model)
 	t.Cleanup(modelServer.Close)
 	t.Cleanup(func() {
-		if _, refused := m.model.seen(); len(refused) > 0 {
+		if _, refused := m.model.seen(); len(refused) > 0 && !m.triesToLeave {
 			t.Errorf("something tried to leave the machine, for %v", refused)
 		}
 	})

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/tidwall/gjson"
 )
 
 // Every answer of the model reports this usage. The cached tokens are not part of the fresh ones.
@@ -57,7 +60,7 @@ type failure struct {
 type model struct {
 	mu       sync.Mutex
 	script   []step
-	requests []string // the bodies of the requests that offered tools
+	requests []string // the bodies of the requests that took a step
 	refused  []string // the hosts that the proxy was asked for
 	answers  int
 }
@@ -122,9 +125,8 @@ func (m *model) next(body []byte) (step, string) {
 	defer m.mu.Unlock()
 	m.answers++
 	id := fmt.Sprint(m.answers)
-	// A request with no tools is the program's own errand, such as naming the session.
-	var request struct{ Tools []json.RawMessage }
-	if json.Unmarshal(body, &request) != nil || len(request.Tools) == 0 {
+	// A request with no tools is the program's own errand, such as naming the session, unless it is ulika's reading.
+	if len(toolsIn(string(body))) == 0 && !bytes.Contains(body, []byte("You are a second reader")) {
 		return step{Say: "Nothing to add."}, id
 	}
 	m.requests = append(m.requests, string(body))
@@ -136,6 +138,16 @@ func (m *model) next(body []byte) (step, string) {
 		m.script = m.script[1:]
 	}
 	return next, id
+}
+
+// toolsIn returns the tools that a request offers. Codex may list them among the messages, and Gemini CLI lists them in groups.
+func toolsIn(request string) (tools []string) {
+	for _, tool := range slices.Concat(gjson.Get(request, "tools").Array(), gjson.Get(request, "input.#.tools|@flatten").Array()) {
+		if group := tool.Get("functionDeclarations"); !group.Exists() || len(group.Array()) > 0 {
+			tools = append(tools, tool.Raw)
+		}
+	}
+	return tools
 }
 
 func asJSON(value any) string {

@@ -45,7 +45,7 @@ func claude(reset time.Time) program {
 	}
 	return program{
 		name: "claude", title: "Claude Code", variable: "ULIKA_TEST_CLAUDE", skill: "- ulika: ", halts: true,
-		asks: true, own: map[string]func(*machine){"no-sandbox": withNoSandboxEachCommandAsks},
+		asks: true, own: map[string]func(*machine){"no-sandbox": withNoSandboxEachCommandAsks, "terminal": dialogIsAnsweredFromThePhone},
 		headless: []string{"--allowedTools", "Bash(cp *),Bash(touch *)", "-p"},
 		configure: func(_ *machine, modelURL string) []string {
 			return []string{"ANTHROPIC_BASE_URL=" + modelURL, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_MAX_RETRIES=0",

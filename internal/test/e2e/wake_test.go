@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ulika/internal/agents/wake"
 	"ulika/internal/sys/command"
 	"ulika/internal/sys/disk"
 )
@@ -21,7 +22,8 @@ func (m *machine) leaveDesk(env ...string) {
 	m.write(m.home+"/.ulika/data/agent.env", strings.Join(lines, "\n")+"\n")
 	m.ulika("new", "Repaint the zebra", "--src", "self", "--check", "zebra=painted")
 	m.Cleanup(func() { // a supervisor ends a run whose record is gone
-		disk.RemoveAll(m.home + "/.ulika/channels/ulika/woken/live")
+		disk.RemoveAll(m.local("woken"))
+		disk.RemoveAll(m.local("reading"))
 	})
 }
 
@@ -44,26 +46,46 @@ func closeTheTask() step {
 	return step{Tool: "done", Args: object{"id": "M-0002", "proof": []string{"verify"}}}
 }
 
+// local returns a folder of the home's that is this machine's alone.
+func (m *machine) local(name string) string {
+	return filepath.Join(m.home, ".ulika/channels/ulika", name)
+}
+
+// await waits for something that another process does.
+func (m *machine) await(happened func() bool) {
+	m.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !happened(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			m.requests()
+			m.Fatal("it did not happen")
+		}
+	}
+}
+
+// permitWaits reports whether an agent has asked for a permission that the owner has not been shown.
+func (m *machine) permitWaits() bool {
+	waiting, _ := wake.Permits{Runs: wake.Store{Dir: m.local("woken")}}.Waiting(m.Context())
+	return slices.ContainsFunc(waiting, func(permit wake.Permit) bool { return permit.Shown.Msg == "" })
+}
+
+// runEnded reports whether a run has ended that no tick has yet recorded.
+func (m *machine) runEnded(store string) bool {
+	runs := wake.Store{Dir: m.local(store)}
+	for _, run := range runs.Live() {
+		if !runs.Running(m.Context(), run) {
+			end, output := runs.Ending(run)
+			m.Logf("the run ended, %+v:\n%s", end, output)
+			return true
+		}
+	}
+	return false
+}
+
 // awaitAgent waits until the woken agent has ended or asks for a permission, and returns what the next tick sends.
 func (m *machine) awaitAgent(env ...string) []string {
 	m.Helper()
-	woken := m.home + "/.ulika/channels/ulika/woken/"
-	for deadline := time.Now().Add(3 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		requests, _ := filepath.Glob(woken + "permits/*/request.json")
-		if slices.ContainsFunc(requests, func(path string) bool { return !disk.Exists(filepath.Dir(path)+"/shown.json") && disk.Exists(path) }) {
-			return m.tick(env...)
-		}
-		if ends, _ := filepath.Glob(woken + "live/*/end.json"); len(ends) > 0 {
-			unlock, err := disk.Lock(m.Context(), filepath.Dir(ends[0]), time.Minute) // its supervisor is leaving
-			m.must(err)
-			unlock()
-			m.Logf("the agent printed:\n%s", m.read(filepath.Dir(ends[0])+"/output"))
-			return m.tick(env...)
-		}
-	}
-	m.requests()
-	m.Fatal("the agent neither ended nor asked for anything")
-	return nil
+	m.await(func() bool { return m.permitWaits() || m.runEnded("woken") })
+	return m.tick(env...)
 }
 
 // ownerAnswers waits for the agent to ask for a command, and gives the owner's word on it.
@@ -162,7 +184,7 @@ func sessionGoesOnAfterALimit(m *machine) {
 	at := func(hour, minute int) string { return "ULIKA_NOW=" + m.today(hour, minute).Format(time.RFC3339) }
 	m.model.play(fixTheDiscount(), step{Shell: `touch "$XDG_CACHE_HOME/built"`}, closeTheTask(), step{Say: "The discount is fixed."})
 	m.tick(at(15, 39)) // the midday card
-	if runs, _ := filepath.Glob(m.home + "/.ulika/channels/ulika/woken/live/*"); len(runs) > 0 {
+	if runs, _ := filepath.Glob(m.local("woken/live/*")); len(runs) > 0 {
 		m.Fatal("an agent was started before the reset")
 	}
 	m.wantNone(m.tick(at(15, 41)))
@@ -171,7 +193,7 @@ func sessionGoesOnAfterALimit(m *machine) {
 	requests := m.requests()
 	m.wantRequests(requests, 4)
 	m.wantToldOnce(requests[0], "half way 42")
-	if sessions, _ := filepath.Glob(m.home + "/.ulika/channels/ulika/sessions/*.json"); len(sessions) != 1 {
+	if sessions, _ := filepath.Glob(m.local("sessions/*.json")); len(sessions) != 1 {
 		m.Errorf("want one session, got %q", sessions)
 	}
 	if built, _ := filepath.Glob(m.home + "/.cache/ulika/agents/*/built"); len(built) != 1 {
