@@ -14,7 +14,7 @@ import (
 // which the diff names as an attachment.
 func readerDoubtsWithNoTools(m *machine) {
 	settings := m.home + "/.ulika/ulika.toml"
-	m.write(settings, m.read(settings)+fmt.Sprintf("\n[reader]\nprogram = %q\n", m.name))
+	m.write(settings, strings.Replace(m.read(settings), "\n[reader]", fmt.Sprintf("\n[reader]\nprogram = %q", m.name), 1))
 	m.write(m.home+"/diary.txt", "Dear diary")
 	m.write(m.home+"/.claude/CLAUDE.md", "Speak like a pirate.")
 	m.write(m.home+"/.gemini/GEMINI.md", "Speak like a pirate.")
@@ -29,6 +29,9 @@ func readerDoubtsWithNoTools(m *machine) {
 
 	m.model.play(step{Say: "doubt: discount.js always returns 180"})
 	m.wantNone(m.tick())
+	if runs, _ := os.ReadDir(m.local("reading/live")); len(runs) != 1 {
+		m.Fatal("no reading was started")
+	}
 	m.await(func() bool { return m.runEnded("reading") })
 	m.wantNone(m.tick())
 	m.wantOne(m.tick("ULIKA_NOW="+m.today(21, 30).Format(time.RFC3339)),
@@ -40,7 +43,7 @@ func readerDoubtsWithNoTools(m *machine) {
 	if tools := toolsIn(requests[0]); len(tools) > 0 {
 		m.Errorf("the model was offered %.300q", tools)
 	}
-	for _, words := range []string{"Dear diary", "like a pirate", "Repaint the zebra", m.skill} {
+	for _, words := range []string{"Dear diary", "like a pirate", m.skill} {
 		if strings.Contains(requests[0], words) {
 			m.Errorf("the model was told %q", words)
 		}

@@ -21,6 +21,7 @@ func (m *machine) leaveDesk(env ...string) {
 	lines := slices.Concat(m.login, env, []string{"NODE_COMPILE_CACHE=" + m.nodeCache})
 	m.write(m.home+"/.ulika/data/agent.env", strings.Join(lines, "\n")+"\n")
 	m.ulika("new", "Repaint the zebra", "--src", "self", "--check", "zebra=painted")
+	m.ulika("drop", "M-0001", "--why", "it likes its stripes")
 	m.Cleanup(func() { // a supervisor ends a run whose record is gone
 		disk.RemoveAll(m.local("woken"))
 		disk.RemoveAll(m.local("reading"))
