@@ -193,7 +193,10 @@ func TestASlowToolIsWaitedFor(t *testing.T) {
 	m := newMachine(t)
 	m.plug(m.site(codex.Program{}))
 	m.plug(m.site(gemini.Program{}))
-	for file, want := range map[string]string{".codex/config.toml": "tool_timeout_sec = 21600\n", ".gemini/settings.json": `"timeout": 21600000`} {
+	for file, want := range map[string]string{
+		".codex/config.toml":    "tool_timeout_sec = 21600\n",
+		".gemini/settings.json": `"timeout": 21600000`,
+	} {
 		if !strings.Contains(m.read(file), want) {
 			t.Errorf("want %q in %s", want, m.read(file))
 		}

@@ -61,11 +61,9 @@ func (a Agents) update(s sessions.Session, change func(*sessions.Session)) actio
 
 // tell raises and ends the alerts about agents that cannot go on.
 func (a Agents) tell(ctx context.Context, m moment) ([]action, error) {
+	withButtons := a.Permits.Askers(ctx) // before the sessions are read, since a hook ends its wait and then leaves
 	all, standing := a.Sessions.List(), a.Box.Standing()
-	permits, _ := a.Permits.Waiting(ctx)
-	unanswerable := slices.DeleteFunc(slices.Clone(all), func(s sessions.Session) bool { // the others get a message with buttons
-		return slices.ContainsFunc(permits, func(permit wake.Permit) bool { return permit.Session == s.ID })
-	})
+	unanswerable := slices.DeleteFunc(slices.Clone(all), func(s sessions.Session) bool { return slices.Contains(withButtons, s.ID) })
 	actions := a.post(waitAlerts(unanswerable, standing, m.now, a.Write))
 	if len(all) == 0 {
 		return actions, nil

@@ -21,8 +21,9 @@ func (Program) Headless(start program.Start) program.Launch {
 		args = append(args, "resume", start.Resume)
 	}
 	return program.Launch{
-		Args:   append(args, "-"),
-		Advice: "Your sandbox cannot write to .git, so a commit waits for the owner's permission: ask for `git add` and `git commit` as one command.",
+		Args: append(args, "-"),
+		Advice: "Your sandbox cannot write to .git, so a commit waits for the owner's permission: " +
+			"ask for `git add` and `git commit` as one command.",
 	}
 }
 

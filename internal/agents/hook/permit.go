@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"ulika/internal/agents/sessions"
@@ -51,12 +52,14 @@ func (c *call) askOwner(ctx context.Context) error {
 	}
 	waiting, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	answer, err := permits.Ask(waiting, permit, func() bool { return run.ID != "" || c.stillWaits() })
+	endWait := sync.OnceValue(func() error {
+		return c.app.Sessions().Update(ctx, c.event.Session, func(s *sessions.Session) { delete(s.Waits, c.event.SubAgent) })
+	})
+	answer, err := permits.Ask(waiting, permit, func() bool { return run.ID != "" || c.stillWaits() }, func() { _ = endWait() })
 	if answer == "" && run.ID == "" {
 		return err
 	}
-	err = errors.Join(err, c.print(c.Program.Permit(c.event, answer == wake.Allow, deniedNote)))
-	return errors.Join(err, c.app.Sessions().Update(ctx, c.event.Session, func(s *sessions.Session) { delete(s.Waits, c.event.SubAgent) }))
+	return errors.Join(err, c.print(c.Program.Permit(c.event, answer == wake.Allow, deniedNote)), endWait())
 }
 
 // stillWaits is false once the dialog at the terminal has been answered, which does not end this hook.

@@ -72,7 +72,8 @@ func (w Waker) Outcome(ctx context.Context, run Run, state *ledger.State, now ti
 
 // readLedger notes what was written in the run's project since it began. It goes by the place in the file, not by clocks.
 func (w Waker) readLedger(o *Outcome, state *ledger.State) {
-	_ = disk.Records(w.Workspace.Path(config.LedgerPath), o.LedgerSize, func(e ledger.Event, _ int64) error { // what cannot be read shows nothing
+	// What cannot be read shows nothing.
+	_ = disk.Records(w.Workspace.Path(config.LedgerPath), o.LedgerSize, func(e ledger.Event, _ int64) error {
 		if e.Is(ledger.EvReplied) && (e.Project == o.Project || e.Project == "") {
 			o.Replied = true
 		}

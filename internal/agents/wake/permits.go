@@ -88,7 +88,8 @@ const (
 )
 
 // Ask files a request and waits for its answer, for as long as ctx lasts and the request is still wanted.
-func (p Permits) Ask(ctx context.Context, permit Permit, wanted func() bool) (Answer, error) {
+// It calls answered while the request is still on file, so that no tick sees an agent that waits with none.
+func (p Permits) Ask(ctx context.Context, permit Permit, wanted func() bool, answered func()) (Answer, error) {
 	exact := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", permit.Tool, permit.Folder, permit.Text))
 	allowed := filepath.Join(p.Runs.Folder(permit.Run), "allowed", hex.EncodeToString(exact[:])) // until the run ends
 	if permit.Run != "" && permit.Whole && disk.Exists(allowed) {
@@ -104,6 +105,7 @@ func (p Permits) Ask(ctx context.Context, permit Permit, wanted func() bool) (An
 	}
 	defer unlock()
 	defer os.RemoveAll(folder)
+	defer os.Remove(filepath.Join(folder, requestFile)) // first, or it could be seen without its answer, and be shown again
 	if err := p.Runs.Disk.Save(filepath.Join(folder, requestFile), permit); err != nil {
 		return "", err
 	}
@@ -115,6 +117,7 @@ func (p Permits) Ask(ctx context.Context, permit Permit, wanted func() bool) (An
 			_ = p.Runs.Disk.Overwrite(allowed, nil) // or the owner is asked again
 		}
 		if answer != "" {
+			answered()
 			return answer, nil
 		}
 		select {
@@ -137,12 +140,24 @@ func (p Permits) Waiting(ctx context.Context) (waiting []Permit, dead []string) 
 		case permit.ID == "": // its hook is about to write it
 		case !isLocked(ctx, folder):
 			dead = append(dead, folder)
-		case !disk.Exists(filepath.Join(folder, answerFile)):
+		case !disk.Exists(filepath.Join(folder, answerFile)) && disk.Exists(filepath.Join(folder, requestFile)): // or it has just left
 			waiting = append(waiting, permit)
 		}
 	}
 	slices.SortStableFunc(waiting, func(a, b Permit) int { return a.Asked.Compare(b.Asked) })
 	return waiting, dead
+}
+
+// Askers returns the sessions whose hooks wait, or have only just had their answer.
+func (p Permits) Askers(ctx context.Context) (sessions []string) {
+	entries, _ := os.ReadDir(p.folder("")) // no folder, no requests
+	for _, entry := range entries {
+		folder := p.folder(entry.Name())
+		if permit := disk.Load[Permit](filepath.Join(folder, requestFile)); permit.ID != "" && isLocked(ctx, folder) {
+			sessions = append(sessions, permit.Session)
+		}
+	}
+	return sessions
 }
 
 // NoteShown records the message that has put a permit to the owner.

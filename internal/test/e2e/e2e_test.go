@@ -134,7 +134,7 @@ func shellWorksByTheBriefingsPath(m *machine) {
 		step{Say: "The discount is fixed."},
 	)
 	m.wantRequests(requests, 5)
-	if !strings.Contains(requests[0], "run it as "+m.binary) {
+	if !strings.Contains(requests[0], m.binary+" new") {
 		m.Error("the briefing does not say where ulika is")
 	}
 	m.wantEarnedClosure()

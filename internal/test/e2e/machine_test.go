@@ -203,6 +203,10 @@ func (m *machine) tick(env ...string) []string {
 	if early := m.telegram.Sent()[m.claimed:]; len(early) > 0 {
 		m.Errorf("sent outside a tick: %+v", early)
 	}
+	if m.model != nil {
+		m.model.paused.Lock()
+		defer m.model.paused.Unlock()
+	}
 	m.succeed(m.home, env, m.binary, "tick")
 	var texts []string
 	for _, message := range m.telegram.Sent()[m.claimed:] {

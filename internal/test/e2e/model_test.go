@@ -63,6 +63,9 @@ type model struct {
 	requests []string // the bodies of the requests that took a step
 	refused  []string // the hosts that the proxy was asked for
 	answers  int
+
+	// paused is held during a tick, so that what a tick sends does not depend on how quick a woken agent is.
+	paused sync.Mutex
 }
 
 // play replaces the script and forgets the earlier requests.
@@ -102,7 +105,9 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // the agent has gone
 	}
+	m.paused.Lock()
 	next, id := m.next(body)
+	m.paused.Unlock()
 	if next.Before != nil {
 		next.Before()
 	}

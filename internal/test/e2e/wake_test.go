@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -102,10 +103,12 @@ func (m *machine) ownerAnswers(shell, word string) {
 func wokenAgentEarnsItsMark(m *machine) {
 	m.leaveDesk()
 	papers := m.makeFolder(m.home, "papers")
-	const (
-		build  = `mkdir -p "$GOCACHE" && touch "$GOCACHE/built" && node cart/tests/discount.js`
-		commit = "git add cart/discount.js cart/notes.txt && git commit -qm 'Fix the discount'"
-	)
+	m.write(m.folder+"/tax.go", "package cart\n")
+	m.commit("Add the tax")
+	goTool, err := exec.LookPath("go")
+	m.must(err)
+	build := goTool + " build cart/tax.go && node cart/tests/discount.js"
+	const commit = "git add cart/discount.js cart/notes.txt && git commit -qm 'Fix the discount'"
 	write := func(name string) string { return `node -e 'fs.writeFileSync("` + papers + "/" + name + `", "")'` }
 	m.model.play(append(m.ownerAsksForTheFix(),
 		step{Write: m.folder + "/notes.txt", Content: "A tenth off.", Before: m.wantServerOfTheRun},
@@ -129,8 +132,8 @@ func wokenAgentEarnsItsMark(m *machine) {
 		}
 		m.wantOne(m.awaitAgent(), "has finished", "✅ Fix the discount")
 		m.wantOnly(papers, "allowed")
-		if built, _ := filepath.Glob(m.home + "/.cache/ulika/agents/*/go-build/built"); len(built) != 1 {
-			m.Error("the build could not write to its cache")
+		if disk.Exists(m.home + "/.cache/go-build") {
+			m.Error("the build wrote to the user's own cache")
 		}
 		if changes := m.succeed(m.repo, nil, "git", "status", "--porcelain", "--ignored"); changes != "" {
 			m.Errorf("want the work committed, and nothing left behind, got:\n%s", changes)
@@ -144,6 +147,9 @@ func wokenAgentEarnsItsMark(m *machine) {
 	m.wantRequests(requests, 12)
 	m.wantToldOnce(requests[0], "ulika woke you")
 	if m.asks {
+		if strings.Count(requests[5], "discount=right") <= strings.Count(requests[4], "discount=right") {
+			m.Error("the build did not pass in the sandbox")
+		}
 		m.wantToldOnce(requests[11], "the owner did not allow this")
 	}
 	if !m.touched("notes.txt") {
@@ -242,7 +248,8 @@ func toolsFollowUlikaHome(m *machine) {
 	office := m.makeFolder(m.home, "office")
 	m.succeed(office, nil, m.binary, "init", "--lang", "en", "--timezone", m.zone.String())
 	m.env = append(m.env, "ULIKA_HOME="+office)
-	m.wantRequests(m.agent(step{Tool: "new", Args: object{"title": "File the papers", "src": "self", "check": "filed"}}, step{Say: "Noted."}), 2)
+	task := step{Tool: "new", Args: object{"title": "File the papers", "src": "self", "check": "filed"}}
+	m.wantRequests(m.agent(task, step{Say: "Noted."}), 2)
 	if made := gjson.Get(m.read(office+"/tasks/ledger.jsonl"), `..#(ev=="new").title`); made.Str != "File the papers" {
 		m.Error("the task is not in the ledger that ULIKA_HOME names")
 	}
