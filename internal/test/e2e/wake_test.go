@@ -206,7 +206,7 @@ func sessionGoesOnAfterALimit(m *machine) {
 	if built, _ := filepath.Glob(m.home + "/.cache/ulika/agents/*/built"); len(built) != 1 {
 		m.Error("the resumed session could not write to its cache")
 	}
-	m.wantOne(m.tick(at(21, 30)), "✅ Fix the discount", "2 of 10 starts")
+	m.wantOne(m.tick(at(21, 30)), "✅ Fix the discount", "2 starts today")
 }
 
 func withNoSandboxEachCommandAsks(m *machine) {
@@ -226,7 +226,7 @@ func withNoSandboxEachCommandAsks(m *machine) {
 	m.model.play(step{Shell: build}, step{Say: "I could not."})
 	m.wantOne(m.ownerSays("wake shop"), "is starting")
 	m.ownerAnswers(build, "deny")
-	m.wantOne(m.awaitAgent(), "has finished", "I could not.")
+	m.wantOne(m.awaitAgent(), "closed no task", "I could not.")
 	if m.touched("built") {
 		m.Error("the command ran")
 	}
