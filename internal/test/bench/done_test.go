@@ -77,7 +77,7 @@ const tapRunner = `set -- tests/*.t
 echo TAP version 13
 echo 1..$#
 status=0
-check() { if [ "$(cat round)" -ge "$1" ]; then echo "ok - round$1"; else echo "not ok - round$1"; status=1; fi; }
+check() { if [ "$(cat round)" -ge "$2" ]; then echo "ok - $1"; else echo "not ok - $1"; status=1; fi; }
 for test; do . "./$test"; done
 exit $status`
 
@@ -92,7 +92,7 @@ func BenchmarkDoneInLargeCheckout(b *testing.B) {
 	fix := func(n int) map[string]string {
 		return map[string]string{
 			"round":                           fmt.Sprint(n),
-			fmt.Sprintf("tests/round%d.t", n): fmt.Sprintf("check %d", n),
+			fmt.Sprintf("tests/round%d.t", n): fmt.Sprintf("check round%d %[1]d", n),
 		}
 	}
 	shop.writeAll(fix(0))

@@ -122,6 +122,9 @@ func (w *world) ownerSteers() {
 		w.ownerActs()
 	case p < 0.235 && w.runIn(project) == nil:
 		w.put(w.folderOf(project), ownersDraft, "half a thought\n")
+		if w.chance(0.5) { // from the phone, having left the desk
+			w.request(" in " + project)
+		}
 	case p < 0.38:
 		w.clearDrafts(project)
 	case p < 0.385:
