@@ -13,6 +13,7 @@ import (
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
 	"ulika/internal/work/projects"
+	"ulika/ledger"
 )
 
 // changes is what lies uncommitted in a checkout.
@@ -62,7 +63,8 @@ func (s *Scene) isTidy(ctx context.Context, plan Plan, place projects.Workplace,
 			if run.Tidy && run.Left == found.sum {
 				return true
 			}
-			if slices.Contains(run.Work, plan.Work.Key) && session.Run == run.ID || session.ID == "" && run.Left != 0 {
+			lastInItsSession := slices.Contains(run.Work, plan.Work.Key) && session.Run == run.ID
+			if lastInItsSession || session.ID == "" && (run.Left != 0 || !workedOnAfter(plan.Work.Task, run.Ended)) {
 				return false // somebody has been there since
 			}
 			break
@@ -74,6 +76,13 @@ func (s *Scene) isTidy(ctx context.Context, plan Plan, place projects.Workplace,
 		return false
 	}
 	return session.ID == "" || found.newest.Before(lastHeard.Add(sessions.Renew))
+}
+
+// workedOnAfter reports whether an agent has taken a task or noted it since some time. One with no hooks shows in no other way.
+func workedOnAfter(task *ledger.Item, since time.Time) bool {
+	return task != nil && slices.ContainsFunc(task.History, func(e *ledger.Event) bool {
+		return e.Is(ledger.EvTake, ledger.EvNote) && e.TS.After(since)
+	})
 }
 
 // commits stands for the commits of a folder's repository.

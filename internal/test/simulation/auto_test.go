@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"ulika/internal/agents/wake"
 	"ulika/internal/app"
 	"ulika/internal/sys/disk"
 	"ulika/internal/work"
@@ -120,11 +122,8 @@ func (w *world) ownerSteers() {
 		clear(w.holding) // what was closed breaks
 	case p < 0.21:
 		w.ownerActs()
-	case p < 0.235 && w.runIn(project) == nil:
-		w.put(w.folderOf(project), ownersDraft, "half a thought\n")
-		if w.chance(0.5) { // from the phone, having left the desk
-			w.request(" in " + project)
-		}
+	case p < 0.235 && !w.hasUnrecordedRun(project):
+		w.leaveDraft(project)
 	case p < 0.38:
 		w.clearDrafts(project)
 	case p < 0.385:
@@ -148,6 +147,23 @@ func (w *world) request(where string) {
 	w.hopeless[name] = w.chance(0.12)
 	w.write("please mend " + name + where)
 	w.remarks = append(w.remarks, w.now)
+}
+
+// leaveDraft has the owner leave the desk with a file uncommitted, and perhaps write from the phone.
+func (w *world) leaveDraft(project string) {
+	w.put(w.folderOf(project), ownersDraft, "half a thought\n")
+	// Files are dated by the real clock, by which all of a life happens at once.
+	later := time.Now().Add(time.Hour)
+	w.check("dating a draft", os.Chtimes(filepath.Join(w.folderOf(project), ownersDraft), later, later))
+	if w.chance(0.5) {
+		w.request(" in " + project)
+	}
+}
+
+// hasUnrecordedRun reports whether ulika takes an agent to be at work in a project. What changes there meanwhile passes for the agent's.
+func (w *world) hasUnrecordedRun(project string) bool {
+	live := wake.Store{Dir: w.config[0].Local("woken")}.Live()
+	return slices.ContainsFunc(live, func(r wake.Run) bool { return r.Project == project })
 }
 
 // clearDrafts is the owner at the desk, who throws away what lies uncommitted.

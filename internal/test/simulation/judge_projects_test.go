@@ -107,6 +107,9 @@ func (w *world) judgeChecked(c *closure, e event) {
 
 // judgeNotMerged reads a message's "not merged" lines. Only an evening card must say it once: status repeats it.
 func (w *world) judgeNotMerged(m *received) {
+	if w.kind == auto { // it keeps no books of merges
+		return
+	}
 	evening := begins(m.text, "🌙")
 	for line := range strings.Lines(m.text) {
 		if !strings.Contains(line, "not merged") || begins(m.text, "📋") {

@@ -336,7 +336,9 @@ func (w *world) judgeLife() {
 			w.fail(untold, "%s %+v", mark, e)
 		}
 	}
-	w.judgeRequests()
+	if w.kind != auto { // there judgeWaiting asks for more
+		w.judgeRequests()
+	}
 	if w.kind == home {
 		w.judgeAllTold(25 * time.Hour) // until the next evening
 		w.judgeUntouched()

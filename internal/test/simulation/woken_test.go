@@ -80,6 +80,10 @@ func (w *world) runsGoOn() {
 // play is all that an agent does in one run. It may then hang until its time is up.
 func (w *world) play(r *run) {
 	w.hook(r, "UserPromptSubmit")
+	if r.session != "" && w.machine().Before(w.limitUntil) {
+		w.meetLimit(r)
+		return
+	}
 	w.useTokens(r)
 	cause := wake.Finished
 	switch p := w.random.Float64(); {
@@ -226,8 +230,10 @@ func (w *world) meetLimit(r *run) {
 		w.end(r, wake.Failed)
 		return
 	}
-	w.Limits++
-	w.limitUntil = w.machine().Add(time.Duration(1+w.random.IntN(5)) * time.Hour)
+	if !w.machine().Before(w.limitUntil) {
+		w.Limits++
+		w.limitUntil = w.machine().Add(time.Duration(1+w.random.IntN(5)) * time.Hour)
+	}
 	w.transcribe(r, map[string]any{
 		"isApiErrorMessage": true, "error": "rate_limit", "apiError": "usage_limit_reached",
 		"quotaLimits": map[string]any{"resetsAt": w.limitUntil.Unix()},
