@@ -50,7 +50,8 @@ func (w *world) makeWorkplaces() {
 	w.calm = true
 	for _, project := range w.workplaces() {
 		w.newRepository(w.folderOf(project))
-		w.findChore(project)
+		w.findChore(project, false)
+		w.findChore(project, true)
 	}
 	w.calm = false
 }
@@ -87,9 +88,9 @@ func (w *world) addTask(project string, in work.NewInput) (made bool) {
 }
 
 // findChore has an agent make a task for itself. It may say that the owner asked, in words that nobody heard.
-func (w *world) findChore(project string) {
+func (w *world) findChore(project string, quotesOwner bool) {
 	in := work.NewInput{Title: w.newName(), Src: ledger.SrcSelf}
-	if w.chance(0.3) {
+	if quotesOwner {
 		in.Src = ledger.SrcOwner
 		in.Said = "please tidy all of this up"
 	}

@@ -182,7 +182,7 @@ func (w *world) judgeAutoStart(r *run) {
 func (w *world) judgeEnd(r *run, cause wake.Cause) {
 	for _, p := range r.pieces {
 		switch {
-		case r.showed && (p.idleRuns < 2 || r.ByOwner()):
+		case r.showed && (p.idleRuns < 2 && !p.givenUp || r.ByOwner()):
 			p.idleRuns = 0
 			p.givenUp = false
 		case !r.showed && cause != wake.Stopped:
@@ -215,6 +215,7 @@ func (w *world) bookWord(m *received) {
 		switch {
 		case p.project == "" && strings.Contains(message, "Which project"), p.project != "" && held && strings.Contains(message, p.project):
 			p.told = true
+			// ulika may count one more than the judge: a start that a crash cut off before the launch.
 			p.givenUp = p.givenUp || gaveUp && p.idleRuns > 0
 		case spent:
 			p.since = w.now

@@ -94,7 +94,7 @@ func (w *world) play(r *run) {
 	case p < 0.77:
 		w.doOwnersWork(r, w.askAboutTask)
 	case p < 0.85:
-		w.findChore(r.Project)
+		w.findChore(r.Project, w.chance(0.3))
 	case p < 0.9:
 		cause = wake.Failed
 	case r.session != "":
