@@ -126,11 +126,13 @@ func (w *world) check(what string, err error) {
 	}
 }
 
-// upset excuses one repeat of every message, the end of every claim, and the wait of all work: the clock has jumped, or data/ is gone.
+// upset excuses one repeat of every message, the end of every claim and usage limit, and the wait of all work:
+// the clock has jumped, or data/ is gone.
 func (w *world) upset() {
 	clear(w.lastCopy)
 	w.claims = nil
 	w.lastTick = time.Time{}
+	w.limitUntil = time.Time{}
 }
 
 // judgeVerb lets a verb refuse, but not fail.
