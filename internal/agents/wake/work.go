@@ -72,6 +72,8 @@ func WorkOf(task *ledger.Item) Work {
 			work.Key, work.Reason = e.Key(), Answered
 		case e.Is(ledger.EvUndone):
 			work.Key, work.Reason = e.Key(), Rejected
+		case e.Is(ledger.EvLater, ledger.EvFirst): // the owner has said when, so work that was given up is tried anew
+			work.Key = e.Key()
 		case e == task.Reopened:
 			work.Key, work.Reason = e.Key(), Fell
 		}

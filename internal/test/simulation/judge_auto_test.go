@@ -36,6 +36,7 @@ type autoBooks struct {
 	hopeless   map[string]bool // by name: the requests that no agent deals with
 	starts     map[string]int  // by the machine's date, as are tokens
 	tokens     map[string]int
+	toldSpent  map[string]bool   // a date can come twice, after the clock has jumped
 	pieces     map[string]*piece // by the message, or the id of the task
 	lastTick   time.Time
 }
@@ -53,7 +54,7 @@ type piece struct {
 func newAutoBooks() autoBooks {
 	return autoBooks{
 		chores: map[string]bool{}, hopeless: map[string]bool{}, starts: map[string]int{}, tokens: map[string]int{},
-		pieces: map[string]*piece{},
+		pieces: map[string]*piece{}, toldSpent: map[string]bool{},
 	}
 }
 
@@ -152,6 +153,8 @@ func (w *world) judgeStart(r *run) {
 	for _, p := range r.pieces {
 		p.told = false
 	}
+	// Work that came in this very tick may have come after the start, as by a default.
+	r.pieces = slices.DeleteFunc(r.pieces, func(p *piece) bool { return p.began.Equal(w.now) })
 }
 
 func (w *world) judgeAutoStart(r *run) {
@@ -210,6 +213,7 @@ func (w *world) bookWord(m *received) {
 		w.HeldByDraft++
 	case strings.Contains(message, "passed the budget"):
 		w.TokensSpent++
+		w.toldSpent[w.today()] = true
 	}
 	for _, p := range w.pieces {
 		switch {
@@ -235,7 +239,7 @@ func (w *world) judgeGivingUp(m *received) {
 // judgeWaiting leaves out the time in which ulika may start nothing, or can say nothing.
 func (w *world) judgeWaiting() {
 	now := w.machine()
-	excused := w.stopped || !now.Before(w.autoUntil) || now.Weekday() == dayOff ||
+	excused := w.stopped || !now.Before(w.autoUntil) || now.Weekday() == dayOff || w.toldSpent[w.today()] ||
 		w.lastTick.Before(w.outage) || w.now.Sub(w.lastTick) > longestNight
 	w.lastTick = w.now
 	for key, p := range w.pieces {
