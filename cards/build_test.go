@@ -211,7 +211,7 @@ No task was closed.
 			-6h checked M-0001 result=fail;-5h checked M-0001 result=ok;-6h checked M-0002 result=unknown
 			-6h checked M-0003 result=unknown;-5h checked M-0003 result=ok pool=7`, nil,
 			"🔴 Broke again: T1. The task is open again · M-0001\n" + noClosure +
-				"\n🔁 Re-verified 3 of 7 closed tasks: 1 fell back to failing: T1, M-0001 · not checked 1: T2, M-0002",
+				"\n🔁 Re-verified 3 of 7 closed tasks: fell 1 (no longer passing): T1, M-0001 · not checked 1: T2, M-0002",
 		},
 
 		{

@@ -83,7 +83,8 @@ func TestEveryCardFitsAndMoreBringsAllTheRest(t *testing.T) {
 				}
 			}
 			for _, n := range state.News(now) {
-				if kind == Evening && n.Topic != ledger.Rechecked && !slices.Contains(shown, n.Event.Key()) {
+				onBrokenLine := n.Topic == ledger.KeptOnWord && slices.Contains(shown, n.Item.Key())
+				if kind == Evening && n.Topic != ledger.Rechecked && !onBrokenLine && !slices.Contains(shown, n.Event.Key()) {
 					r.Fatalf("the evening never told %s of %s", n.Topic, n.Event.ID)
 				}
 			}
