@@ -135,7 +135,8 @@ func (b *builder) promises() {
 func (b *builder) dueInTheNight() {
 	morning := b.Quiet.Awake(schedule.Midnight(b.Now).Add(day + 9*time.Hour))
 	for _, promise := range b.State.Open(ledger.Promise) {
-		if promise.ToClient() && !promise.Origin().Auto && promise.BrokenAt(b.Now).IsZero() && promise.Due.After(b.Now) && !promise.Due.After(morning) {
+		dueByThen := promise.BrokenAt(b.Now).IsZero() && promise.Due.After(b.Now) && !promise.Due.After(morning)
+		if dueByThen && promise.ToClient() && !promise.Origin().Auto {
 			data := wording.PromiseData{Item: b.item(promise), Burning: true}
 			b.add(entry{key: "night:" + promise.Key(), rank: rankBroken}, lineOf(wording.Promise, data))
 		}

@@ -133,7 +133,8 @@ func addTool[In, Result, Out any](s *server, spec toolSpec, do work.Verb[In, Res
 	}
 	gives, _ := jsonschema.For[Out](nil) // an output is plain data
 	gives.AdditionalProperties = nil     // an agent would carry those words in every turn
-	sdk.AddTool(s.Server, &sdk.Tool{Name: spec.name, Description: spec.description, InputSchema: signature.schema, OutputSchema: gives}, handle)
+	tool := &sdk.Tool{Name: spec.name, Description: spec.description, InputSchema: signature.schema, OutputSchema: gives}
+	sdk.AddTool(s.Server, tool, handle)
 }
 
 // enter opens the workspace for an agent that works in dir.

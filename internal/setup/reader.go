@@ -18,8 +18,9 @@ func (s *homeSetup) offerReader() error {
 		return nil
 	}
 	chosen := installed[len(installed)-1] // with several, not the one that does the work by default
-	if s.made && !s.Consent.Yes && s.Consent.Ask != nil && s.Consent.Ask("Have "+chosen.Title()+" read the diff of each ✅, to catch what no test can? "+
-		"It spends your tokens, and its provider sees the diffs.", false) {
+	question := "Have " + chosen.Title() + " read the diff of each ✅, to catch what no test can? " +
+		"It spends your tokens, and its provider sees the diffs."
+	if s.made && !s.Consent.Yes && s.Consent.Ask != nil && s.Consent.Ask(question, false) {
 		s.say("%s is the second reader.", chosen.Title())
 		return s.app.Set("reader", "program", strconv.Quote(chosen.Name()))
 	}

@@ -1,6 +1,8 @@
 package work
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,10 +11,13 @@ import (
 	"slices"
 	"strings"
 
+	"ulika/internal/sys/advice"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/text"
 	"ulika/internal/work/kept"
+	"ulika/internal/work/projects"
 	"ulika/ledger"
+	"ulika/ledger/proof"
 )
 
 // maxFiles is how many files go with one ask, reply or closure.
@@ -112,4 +117,37 @@ func (a Attacher) sendWith(files []attachment, write func(refs []string) error) 
 		a.Kept.Discard(refs)
 	}
 	return err
+}
+
+// closureFiles are the files of a closure: those that are sent, and those of its file: proofs, which are offered.
+type closureFiles struct{ sent, shown []attachment }
+
+// filesOf reads them before any proof runs. It also refuses a bad link.
+func (t Tasks) filesOf(in DoneInput, proofs []proof.Proof) (files closureFiles, err error) {
+	var shown []string
+	for _, p := range proofs {
+		if p.Form == proof.File {
+			shown = append(shown, p.Target)
+		}
+	}
+	if files.shown, err = t.Attacher.read(shown); err != nil {
+		return files, err
+	}
+	files.sent, err = t.Attacher.read(in.File)
+	return files, cmp.Or(err, t.checkLink(strings.TrimSpace(in.Link)))
+}
+
+// closeWith is close, for a closure that may have files.
+func (t Tasks) closeWith(
+	ctx context.Context, files closureFiles, task *ledger.Item, done ledger.Event, work projects.Work, explanation advice.Text,
+) (result Result, err error) {
+	if done.Shows, err = t.Attacher.keep(files.shown); err != nil {
+		return result, err
+	}
+	err = t.Attacher.sendWith(files.sent, func(refs []string) (err error) {
+		done.Files = refs
+		result, err = t.close(ctx, task, done, work, explanation)
+		return err
+	})
+	return result, err
 }

@@ -255,7 +255,8 @@ func (t Tasks) howCheckedWithoutSecrets(src, check, verify, expect string) advic
 // howChecked says what done will look for.
 func howChecked(src, check, verify, expect string) advice.Text {
 	sought := whatIsSought(check, verify, expect)
-	byClient := advice.Say("%s of what you sent the client, human: with their answer, or file: with what was sent another way", advice.Flag("proof", "msg:CHAT/ID"))
+	byClient := advice.Say("%s of what you sent the client, human: with their answer, or file: with what was sent another way",
+		advice.Flag("proof", "msg:CHAT/ID"))
 	switch {
 	case verify == "" && src == ledger.SrcClient:
 		return advice.Say("closes with %s", byClient)
@@ -281,16 +282,4 @@ func whatIsSought(check, verify, expect string) string {
 		return "passes"
 	}
 	return "exits 0"
-}
-
-// HowToClose returns the call that closes a task, with the proofs that such a task can have.
-func HowToClose(id, src, verify string) advice.Text {
-	done := func(proof string) advice.Call { return advice.Run("done", advice.ID(id), advice.Flag("proof", proof)) }
-	switch {
-	case src == ledger.SrcClient:
-		return advice.Say("%s, or with file:PATH for what went by email", done("msg:CHAT/ID"))
-	case verify == "":
-		return advice.Say("%s, or with a command that shows it", done("file:PATH"))
-	}
-	return advice.Say("%s", done("verify"))
 }

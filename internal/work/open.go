@@ -251,7 +251,9 @@ func (s Session) nextLines(state *ledger.State) []update {
 		if task, err := state.Find(row.ID); err == nil && task.Latest(ledger.EvNote) != nil {
 			note = task.Latest(ledger.EvNote).Text
 		}
-		words := func(width int) string { return row.Line(width) + text.If(note != "", " · last note: "+text.Short(note, 2*width)) }
+		words := func(width int) string {
+			return row.Line(width) + text.If(note != "", " · last note: "+text.Short(note, 2*width))
+		}
 		entries = append(entries, update{line: plainLine(words)})
 	}
 	if len(entries) == 0 {
@@ -325,15 +327,4 @@ func recheckOutcome(checked *ledger.Event) string {
 	default:
 		return "could not be checked"
 	}
-}
-
-// Orders tells an agent the little that it must do. One that skips ulika leaves its owner blind.
-func Orders() advice.Text {
-	begin := advice.Run("new", advice.Operand("title", "TITLE"), advice.Switch("take"), advice.Flag("src", "owner"),
-		advice.Flag("said", "QUOTE"), advice.Flag("check", "the tests pass"), advice.Flag("verify", "COMMAND"))
-	ask := advice.Run("ask", advice.Operand("title", "QUESTION"), advice.Flag("a", "TEXT"), advice.Flag("b", "TEXT"),
-		advice.Flag("default", "a"), advice.Flag("undo", "TEXT"), advice.Flag("deadline", "24h"))
-	return advice.Say("Before any work, run %s (with %s for your own idea), and after it %s.\n"+
-		"The owner may be away, so put a question with %s, and not in your last words.",
-		begin, advice.Flag("src", "self"), HowToClose("ID", "", "COMMAND"), ask)
 }

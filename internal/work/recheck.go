@@ -32,7 +32,7 @@ func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
 		defer unlock()
 	}
 	now := t.Now()
-	state, view, err := t.recheckable(ctx)
+	_, view, err := t.recheckable(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,8 @@ func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
 	if err := t.Land(ctx, true); err != nil {
 		return nil, err
 	}
-	if state, view, err = t.recheckable(ctx); err != nil {
+	state, view, err := t.recheckable(ctx)
+	if err != nil {
 		return nil, err
 	}
 	var written []ledger.Event

@@ -118,7 +118,8 @@ func (c *call) brief(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, c.tell("ulika cannot open this session: "+err.Error()))
 	}
-	parts := []advice.Wordable{advice.Plain("ulika keeps the owner's ledger of tasks, promises and asks. Use its MCP tools, or the shell:"), work.Orders()}
+	const opening = "ulika keeps the owner's ledger of tasks, promises and asks. Use its MCP tools, or the shell:"
+	parts := []advice.Wordable{advice.Plain(opening), work.Orders()}
 	if len(briefing.Sections) > 0 {
 		parts = append(parts, briefing)
 	}

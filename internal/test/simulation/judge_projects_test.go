@@ -79,7 +79,7 @@ func (w *world) judgeVerdict(e event) {
 		w.fail(mergeUntold, "it counts as landed: %+v", *c)
 	case e.Ev == "unmerged" && w.machine().Sub(c.closed) < mergeWithin:
 		w.fail(mergeMistold, "too early: %+v", *c)
-	case e.Ev == "unmerged" && !c.merged.IsZero() && !(e.Stale && c.project.unreachable):
+	case e.Ev == "unmerged" && !c.merged.IsZero() && (!e.Stale || !c.project.unreachable):
 		w.fail(mergeMistold, "%+v", *c)
 	}
 }
