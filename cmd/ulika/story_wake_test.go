@@ -31,11 +31,11 @@ func (w *woken) launch(_ context.Context, folder string, _ time.Duration) error 
 // runsEnd waits until every woken agent and every reader has ended.
 func (s *story) runsEnd([]string) { s.woken.runs.Wait() }
 
-// permission: COMMAND has the last woken agent ask for one, and returns once its hook waits.
+// permission: COMMAND [unconfined] has the last woken agent ask for one, and returns once its hook waits.
 func (s *story) permission(args []string) {
 	payload, err := json.Marshal(map[string]any{
 		"session_id": "woken", "hook_event_name": "PermissionRequest", "cwd": s.MkAbs("."),
-		"tool_name": "Bash", "tool_input": map[string]string{"command": args[0]},
+		"tool_name": "Bash", "tool_input": map[string]any{"command": args[0], "dangerouslyDisableSandbox": len(args) > 1},
 	})
 	s.Check(err)
 	vars := map[string]string{"ULIKA_NOW": s.now.Format(time.RFC3339), wake.Variable: s.woken.latest}

@@ -12,6 +12,7 @@ import (
 
 	"ulika/internal/agents/prompts"
 	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/wake"
 	"ulika/internal/chat/outbox"
 	"ulika/internal/config"
 	"ulika/internal/opencode"
@@ -145,6 +146,7 @@ func (a *App) Projects() projects.Projects {
 // Locate makes the agent's verbs those of a caller in a folder. It starts no process.
 func (a *App) Locate(dir string) {
 	a.Caller = a.Projects().Caller(dir, a.Env("ULIKA_AGENT"), a.Env("PATH"))
+	a.Caller.Woken = a.Env(wake.Variable) != ""
 }
 
 // Enter is Locate, but may ask git whether a repository that seems new has only moved.

@@ -39,7 +39,7 @@ func TestTheDemoPlaysWithoutGit(t *testing.T) {
 	}
 	demo := played(t, path)
 	for _, want := range []string{"git is not installed", "✅ Fix the pay button",
-		"its test was changed", "Did not hold", "Undone"} {
+		"its test was changed", "Broke again", "Undone"} {
 		if !strings.Contains(demo, want) {
 			t.Errorf("want %q in:\n%s", want, demo)
 		}

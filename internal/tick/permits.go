@@ -67,7 +67,7 @@ func (p Permissions) show(ctx context.Context, permit wake.Permit, now time.Time
 func permitData(permit wake.Permit) wording.PermitData {
 	return wording.PermitData{
 		Who: permit.Who, Tool: permit.Tool, Folder: permit.Folder, What: text.Short(permit.Text, 80),
-		Number: templates.Verbatim(permit.ID), Whole: permit.Whole, AtTerminal: permit.Run == "",
+		Number: templates.Verbatim(permit.ID), Whole: permit.Whole, AtTerminal: permit.Run == "", Unconfined: permit.Unconfined,
 	}
 }
 

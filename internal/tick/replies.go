@@ -190,7 +190,7 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 		out = replies.Reply{
 			Command: q.command, Msg: q.Key(), Date: q.Date, Text: q.Text, Replied: q.replied,
 			Quoted: q.quoted, ToAgent: q.agent, AgentAsked: agentAsked, Follows: follows, Kept: r.Kept,
-			Attached: attached, Reaction: q.Attached == chat.Reaction,
+			Continues: len(q.Parts) > 0, Attached: attached, Reaction: q.Attached == chat.Reaction,
 			GroupBot:    r.groupBot(),
 			Unconfirmed: r.Receiver.Unsure(q.Date), ReadSince: heard.wholeSince(now),
 			State: state, Now: now, Write: r.Write(), Quiet: r.Workspace.Quiet, Proofs: r.Store.Proofs,

@@ -9,10 +9,11 @@ import (
 
 // Showing the owner the work.
 const (
-	File     Template[FileData] = "file"
-	Diff     Template[DiffData] = "diff"
-	DiffWhat Template[IDData]   = "diff-what"
-	WordDiff Word               = "word-diff"
+	File        Template[FileData] = "file"
+	Diff        Template[DiffData] = "diff"
+	DiffWhat    Template[IDData]   = "diff-what"
+	FileRefused Word               = "file-refused"
+	WordDiff    Word               = "word-diff"
 )
 
 // Their data.

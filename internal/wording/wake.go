@@ -56,6 +56,7 @@ type (
 		Starts, PerDay, Tokens int
 	}
 	PermitData struct {
+		Unconfined                 bool // it would run outside its sandbox
 		Who, Tool, Folder, What    string
 		Number                     templates.Text
 		Until                      time.Time

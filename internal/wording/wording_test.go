@@ -34,7 +34,7 @@ func catalogue() []sampler {
 		CommandFailed, Closure, NotMerged, Attempt, DueMoved, NotAsked, Opinion, Reverified, MainRed,
 		Woken, NotWoken, WakeWhich, WakeTooOld, NothingToWake, RunEnded, AutoOn, AutoState, AutoOff, AutoWhen,
 		Permit, Permitted, PermitWhich, OnlyDeny, NothingToPermit, WordWake, WordAllow, WordDeny,
-		File, Diff, DiffWhat, WordDiff, NotDecided, Untasked, NothingClosed, Idle, OpenCounts,
+		File, FileRefused, Diff, DiffWhat, WordDiff, NotDecided, Untasked, NothingClosed, Idle, OpenCounts,
 		LiveAlert,
 		Lapsed, TemplateBroken, Hidden, Kept, Decided, Undone, Confirmed, Rejected, Dropped, HandsDone, Unchanged, Recorded,
 		Which, About, Menu, NoSuch, NothingToUndo, NothingToAnswer, NothingForHands, DropWhat, Help, NothingMore, MoreFailed,

@@ -35,6 +35,7 @@ func (c *call) askOwner(ctx context.Context) error {
 		Who:     sessions.Names([]sessions.Session{c.session}),
 		Asked:   c.Now,
 	}
+	permit.Unconfined = c.event.Payload.Get("tool_input.dangerouslyDisableSandbox").Bool()
 	exact := c.event.Command()
 	if exact == "" {
 		permit.Tool = c.event.Tool

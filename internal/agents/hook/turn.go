@@ -3,6 +3,7 @@ package hook
 import (
 	"context"
 	"errors"
+	"maps"
 	"strings"
 	"time"
 
@@ -18,7 +19,8 @@ func (c *call) endTurn(ctx context.Context, lastWords string) error {
 	lastWords = c.app.Runner.Secrets.Blank(strings.ToValidUTF8(lastWords[max(0, len(lastWords)-searched):], ""))
 	var commits map[string]time.Time
 	if root := c.app.Caller.Checkout.Root; root != "" && !c.session.Turn.IsZero() {
-		commits = c.app.Projects().Git(root).Committed(ctx, c.session.Turn, c.Now)
+		commits = c.app.Projects().Git(root).Committed(ctx)
+		maps.DeleteFunc(commits, func(_ string, at time.Time) bool { return at.Unix() < c.session.Turn.Unix() || at.After(c.Now) })
 	}
 	err := c.app.Sessions().Update(ctx, c.event.Session, func(s *sessions.Session) {
 		s.Turn = time.Time{}

@@ -42,21 +42,19 @@ func prompt(task *ledger.Item, ownersWords string, patch []byte, language string
 	return out.String()
 }
 
-// understand reads an answer by its last line, else its first. It gives the result for the ledger, and a doubt's sentence.
+// understand reads an answer: a doubt on any line, else an ok on its first or last. It gives the result for the ledger,
+// and a doubt's sentence.
 func understand(answer string) (result, sentence string) {
 	const longest = 300
 	lines := slices.DeleteFunc(text.Lines(answer), func(line string) bool { return strings.HasPrefix(line, "```") })
-	if len(lines) == 0 {
-		return proof.Unknown, ""
-	}
 	result = proof.Unknown
-	for _, line := range []string{lines[len(lines)-1], lines[0]} {
+	for i, line := range lines {
 		word, rest, _ := strings.Cut(line, ":")
 		word, rest = strings.ToLower(strings.Trim(word, " *_`\"'.!")), strings.Trim(rest, " *")
 		if word == ledger.ResultDoubt && rest != "" {
 			return ledger.ResultDoubt, text.Short(rest, longest)
 		}
-		if word == proof.OK && rest == "" {
+		if word == proof.OK && rest == "" && (i == 0 || i == len(lines)-1) {
 			result = proof.OK
 		}
 	}

@@ -10,7 +10,7 @@ func TestUnderstand(t *testing.T) {
 		"I have read it all.\n\nok":            "ok ",
 		"doubt: line 3 returns 5":              "doubt line 3 returns 5",
 		"**Doubt:** a stub: `f`\nThat is all.": "doubt a stub: `f`",
-		"doubt: a stub\nok":                    "doubt a stub",
+		"Hm\ndoubt: a stub\nok":                "doubt a stub",
 		"":                                     "unknown ",
 		"doubt":                                "unknown ",
 		"not ok":                               "unknown ",

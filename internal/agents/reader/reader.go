@@ -50,9 +50,15 @@ type Reader struct {
 func (r Reader) Unread(state *ledger.State, now time.Time) []*ledger.Item {
 	live := r.Runs.Live()
 	return slices.DeleteFunc(state.All(ledger.Task), func(task *ledger.Item) bool {
-		return !proof.AwaitsReading(task) || now.Sub(task.End.TS) > within ||
+		return !proof.AwaitsReading(task) || isOld(state, task, now) ||
 			slices.ContainsFunc(live, func(run wake.Run) bool { return Reads(run, task) })
 	})
+}
+
+// isOld is false for a closure that a stop has kept from its reading.
+func isOld(state *ledger.State, task *ledger.Item, now time.Time) bool {
+	heldIt := func(stop *ledger.Event) bool { return stop.TS.Sub(task.End.TS).Abs() <= within }
+	return now.Sub(task.End.TS) > within && !slices.ContainsFunc(state.Standalone(ledger.EvStop), heldIt)
 }
 
 // Reads reports whether a run is the reading of a task's closure.

@@ -85,10 +85,20 @@ func workedOnAfter(task *ledger.Item, since time.Time) bool {
 	})
 }
 
-// commits stands for the commits of a folder's repository.
+// commits stands for the latest commits that were made in a checkout. Other checkouts are other people's.
 func (w Waker) commits(ctx context.Context, folder string) uint64 {
 	if !git.Locate(folder).Exists() {
 		return 0
 	}
-	return xxhash.Sum64String(w.Projects.Git(folder).Heads(ctx))
+	var newest time.Time
+	var sum uint64
+	for commit, at := range w.Projects.Git(folder).Committed(ctx) {
+		if at.After(newest) {
+			newest, sum = at, 0
+		}
+		if at.Equal(newest) {
+			sum ^= xxhash.Sum64String(commit)
+		}
+	}
+	return sum
 }

@@ -79,7 +79,7 @@ func (w Waker) readLedger(o *Outcome, state *ledger.State) {
 		}
 		for _, it := range state.Matches(e.ID) {
 			switch {
-			case it.Project() != o.Project && it.Project() != "":
+			case it.Project() != o.Project && (it.Project() != "" || it.PlainFolder() != ""):
 			case e.Is(ledger.EvDone) && it.Closed() && e.By != ledger.ByOwner && !slices.Contains(o.Closed, it):
 				o.Closed = append(o.Closed, it)
 			case e.Is(ledger.EvAsk):

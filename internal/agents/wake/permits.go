@@ -46,6 +46,8 @@ type Permit struct {
 	Text    string    `json:"text"`            // the command, or all that the tool was given
 	Whole   bool      `json:"whole"`           // Text is exactly that, and can be shown
 	Asked   time.Time `json:"asked"`
+	// Unconfined is set if the command is to run outside its program's sandbox.
+	Unconfined bool `json:"unconfined,omitzero"`
 
 	Shown Shown `json:"-"`
 }
@@ -90,7 +92,7 @@ const (
 // Ask files a request and waits for its answer, for as long as ctx lasts and the request is still wanted.
 // It calls answered while the request is still on file, so that no tick sees an agent that waits with none.
 func (p Permits) Ask(ctx context.Context, permit Permit, wanted func() bool, answered func()) (Answer, error) {
-	exact := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", permit.Tool, permit.Folder, permit.Text))
+	exact := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", permit.Tool, permit.Folder, permit.Text, permit.Unconfined))
 	allowed := filepath.Join(p.Runs.Folder(permit.Run), "allowed", hex.EncodeToString(exact[:])) // until the run ends
 	if permit.Run != "" && permit.Whole && disk.Exists(allowed) {
 		return Allow, nil

@@ -39,7 +39,7 @@ func OwnersWork(state *ledger.State, now time.Time) (all []Work) {
 		all = append(all, Work{Key: said.Key(), Reason: Request, Project: said.Project, Title: said.Text})
 	}
 	for _, task := range state.Open(ledger.Task) {
-		if isOwners(task) && CanBeDone(state, task, now) {
+		if isOwners(task) && !isMadeUp(state, task) && CanBeDone(state, task, now) {
 			all = append(all, WorkOf(task))
 		}
 	}
@@ -51,6 +51,12 @@ func isOwners(task *ledger.Item) bool {
 	origin := task.Origin()
 	retold := origin.Said != "" && !origin.Heard
 	return task.Src == ledger.SrcClient || task.Src == ledger.SrcOwner && !retold || task.Rejection != nil || !task.First.IsZero()
+}
+
+// isMadeUp reports whether a woken agent made a task out of no message of the owner's, and the owner has not taken it up.
+// Nobody else was there to ask for it.
+func isMadeUp(state *ledger.State, task *ledger.Item) bool {
+	return task.Origin().Woken && state.Request(task.Origin().Source()) == nil && task.Rejection == nil && task.First.IsZero()
 }
 
 // CanBeDone reports whether a task is open, and waits for nothing but an agent.

@@ -11,6 +11,7 @@ import (
 	"ulika/internal/chat"
 	"ulika/internal/chat/chatlog"
 	"ulika/internal/sys/secret"
+	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/schedule"
 	"ulika/templates"
@@ -161,6 +162,10 @@ func (s *session) post(ctx context.Context, key string, message Message) (chat.R
 	}
 	if failed, ok := errors.AsType[*chat.Error](err); ok && failed.Class == chat.Limited {
 		s.NotBefore = s.Now().Add(min(failed.RetryAfter, 24*time.Hour))
+	}
+	if err != nil && message.File != "" && chat.ClassOf(err) == chat.Refused {
+		message.Text, message.File = templates.Join(wording.FileRefused.Line(s.Write()), message.Text), ""
+		return s.post(ctx, key, message)
 	}
 	if err != nil && message.File != "" { // a line that is too slow for a file may still carry a card
 		return sent, err

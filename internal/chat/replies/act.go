@@ -32,6 +32,8 @@ type Reply struct {
 	AgentAsked *chatlog.AgentsWords
 	// Follows is the owner's own message that it answers, if any.
 	Follows string
+	// Continues is set for an album or a long text that may have been answered before its last part came.
+	Continues bool
 	// Attached says what came with the text, and where that is on disk.
 	Attached string
 	Reaction bool   // the text is a reaction to the message that has Replied
@@ -158,6 +160,9 @@ func (r Reply) keepForAgent() Outcome {
 		data.Restarted = r.giveTime(&out)
 	}
 	out.RestartAnswer = wording.Kept.Fit(r.Write, data, templates.MessageWidth)
+	if earlier := r.State.Request(r.Msg); r.Continues && earlier != nil && earlier.Said.Project == said.Project && len(out.Events) == 1 {
+		out.Answer = ""
+	}
 	return out
 }
 

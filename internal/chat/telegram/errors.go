@@ -25,6 +25,9 @@ func (c *Client) classify(err error, exchange *exchange) *chat.Error {
 	_, secret, _ := strings.Cut(c.token, ":")
 	failed := &chat.Error{Text: strings.ReplaceAll(err.Error(), secret, "[token]"), Fix: triesAgain}
 	api, ok := errors.AsType[*tgbotapi.Error](err)
+	if ok && api.Code == 0 && api.Message != "" { // the library leaves the code out after an upload
+		api.Code = exchange.status
+	}
 	if !ok || api.Code == 0 {
 		api = &tgbotapi.Error{}
 		if exchange.status != 0 {
@@ -47,7 +50,7 @@ func (c *Client) classify(err error, exchange *exchange) *chat.Error {
 		failed.Fix = `another program receives this bot's updates: give ulika a bot of its own, or set updates = "feed"`
 	case api.Code == http.StatusUnauthorized || api.Code == http.StatusNotFound || api.Code == http.StatusMisdirectedRequest:
 		failed.Class, failed.Fix = chat.BadToken, "check the token with @BotFather, then run `ulika pair`"
-	case api.Code == http.StatusBadRequest:
+	case api.Code == http.StatusBadRequest || exchange.status == http.StatusRequestEntityTooLarge:
 		failed.Class = chat.Refused
 	}
 	failed.Text = "Telegram: " + failed.Text

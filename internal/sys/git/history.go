@@ -16,16 +16,16 @@ func (r Repo) CommitAt(ctx context.Context, at time.Time) string {
 	return commit
 }
 
-// Committed returns the commits that were made in this checkout between two times, by when each was. It
+// Committed returns the commits that were made in this checkout, the latest 200 at most, by when each was. It
 // leaves out what was pulled, merged or amended. A checkout that keeps no reflog has none.
-func (r Repo) Committed(ctx context.Context, from, to time.Time) map[string]time.Time {
+func (r Repo) Committed(ctx context.Context) map[string]time.Time {
 	log, _ := r.git(ctx, "log", "--walk-reflogs", "--max-count=200", "--date=unix", "--format=%H %gd %gs", "HEAD") // as above
 	commits := map[string]time.Time{}
 	for line := range strings.Lines(log) {
 		var commit, action string
 		var seconds int64
 		_, _ = fmt.Sscanf(line, "%s HEAD@{%d} %s", &commit, &seconds, &action) // another line leaves no action
-		if action == "commit:" && seconds >= from.Unix() && seconds <= to.Unix() {
+		if action == "commit:" {
 			commits[commit] = time.Unix(seconds, 0)
 		}
 	}

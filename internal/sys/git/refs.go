@@ -2,8 +2,6 @@ package git
 
 import (
 	"context"
-	"slices"
-	"strings"
 )
 
 // Refs returns the branches and tags, in the form of a packed-refs file.
@@ -14,12 +12,4 @@ func (r Repo) Refs(ctx context.Context) []byte {
 		return nil
 	}
 	return []byte(refs[0])
-}
-
-// Heads returns a text that changes with each commit to a local branch or a detached head.
-func (r Repo) Heads(ctx context.Context) string {
-	branches, _ := r.git(ctx, "for-each-ref", "--format=%(objectname)", "refs/heads") // with no answer there are none
-	commits := append(strings.Fields(branches), r.Resolve(ctx, "HEAD"))
-	slices.Sort(commits)
-	return strings.Join(slices.Compact(commits), " ")
 }

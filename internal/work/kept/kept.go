@@ -10,7 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/secret"
@@ -36,10 +38,14 @@ func Name(ref string) string { return path.Base(ref) }
 
 // Blank returns a text without its secrets, and any other content as it is.
 func (f Files) Blank(content []byte) []byte {
-	if !utf8.Valid(content) || bytes.Contains(content, []byte{0}) {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // as PowerShell saves a log
+	if bytes.Contains(decoded, []byte{0}) {
 		return content
 	}
-	return []byte(f.Secrets.And(string(content)).Blank(string(content)))
+	if blanked := f.Secrets.BlankFile(string(decoded)); blanked != string(decoded) {
+		return []byte(blanked)
+	}
+	return content
 }
 
 // Keep stores a copy, and returns its reference.

@@ -54,6 +54,7 @@ func (p Projects) edit(key string, change func(*note)) {
 // Address puts an event that makes an item in the caller's project.
 func (c Caller) Address(e ledger.Event) ledger.Event {
 	e.Project = c.Project
+	e.Woken = c.Woken && e.Is(ledger.EvNew)
 	e.Folder = text.If(e.Is(ledger.EvNew), cmp.Or(text.If(c.Project != "", c.Folder), c.Plain))
 	return e
 }

@@ -46,6 +46,7 @@ type Caller struct {
 	Plain    string       // its folder, if it calls the home from outside git
 	Path     string       // its PATH
 	Dir      string       // where it stands
+	Woken    bool         // ulika started it
 	// Session is the folder where its agent program has it work, if that is known. It has no right to other people's.
 	Session string
 }
