@@ -48,7 +48,7 @@ new queue claims done done_git drop evidence_labels reverify projects init
 ask_default ask_silence ask_at_most_once ask_gap replies inbox
 cards_day alerts watch_beats telegram_commands secrets
 wake_word phone_meaning reader hook agents_briefing agents_finish harm_asks
-stored_format_1 stored_format_2 stored_format_3 stored_format_4`
+stored_format_1 stored_format_2 stored_format_3 stored_format_4 stored_format_5`
 
 // play plays every story in a folder.
 func play(t *testing.T, dir string) {
