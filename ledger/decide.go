@@ -19,7 +19,30 @@ func (s *State) Followups(ask *Item) []*Item {
 }
 
 // Pending reports whether an ask has a command that has not ended, or an open task that carries it out or rolls it back.
-func (s *State) Pending(ask *Item) bool { return ask.NextStep() != nil || len(s.Followups(ask)) > 0 }
+func (s *State) Pending(ask *Item) bool {
+	return ask.NextStep() != nil || len(s.Followups(ask)) > 0 || s.Carrier(ask) != nil
+}
+
+// Carrier returns the open task that waited on an ask and now goes on with its decision, or nil.
+func (s *State) Carrier(ask *Item) *Item {
+	if task := s.Subject(ask); task != nil && task.Open() && sinceDecision(task, ask) != nil {
+		return task
+	}
+	return nil
+}
+
+// sinceDecision returns a task's history from the event that handed it an ask's standing decision, or nil.
+func sinceDecision(task, ask *Item) []*Event {
+	if ask.Open() {
+		return nil
+	}
+	for i, e := range slices.Backward(task.History) {
+		if e.Is(EvResumed) && e.Ask == ask.ID && e.Choice != "" && e.Choice == ask.End.Choice {
+			return task.History[i:]
+		}
+	}
+	return nil
+}
 
 // Unbegun reports whether an ask's decision is a task that nobody has taken, noted or
 // tried to close, so that there is nothing to roll back. A command that failed may have done half its work.
@@ -28,13 +51,16 @@ func (s *State) Unbegun(ask *Item) bool {
 		return false
 	}
 	work := func(e *Event) bool { return e.Is(EvTake, EvNote, EvRefused, EvDone) }
+	if task := s.Carrier(ask); task != nil {
+		return !slices.ContainsFunc(sinceDecision(task, ask), work)
+	}
 	return !ask.Open() && slices.ContainsFunc(s.Followups(ask), func(task *Item) bool {
 		return task.Origin().AskBranch() == ask.End.Choice && !slices.ContainsFunc(task.History, work)
 	})
 }
 
 // Decide returns the events that settle an open ask with the given Choice, By,
-// Msg and Text. A branch with no command becomes a task for the agent. While an
+// Msg and Text. A branch with no command goes to the task that waited on it, or else becomes one. While an
 // undo is still to run, the choice is only noted: it holds if the undo works.
 func (s *State) Decide(ask *Item, decision Event) []Event {
 	if ask.undoPending() {
@@ -46,11 +72,16 @@ func (s *State) Decide(ask *Item, decision Event) []Event {
 	if task := s.Subject(ask); task != nil && ask.Origin().Drops && decision.Choice == "a" {
 		return append(events, task.dropFor(ask, decision.By, ask.Origin().Why))
 	}
-	events = append(events, s.resume(ask)...)
-	if Letter(decision.Choice) != "" && ask.Command(decision.Choice) == "" && !ask.Origin().Drops {
+	resumed := s.resume(ask)
+	switch {
+	case Letter(decision.Choice) == "" || ask.Command(decision.Choice) != "" || ask.Origin().Drops:
+	case len(resumed) > 0:
+		resumed[0].Choice = decision.Choice
+		resumed[0].Text = ask.Label + ": " + text.Cut(ask.Branch(decision.Choice), maxCopied)
+	default:
 		events = append(events, s.followup(ask, decision.Choice))
 	}
-	return events
+	return append(events, resumed...)
 }
 
 // Undo returns the events that reverse an Undoable ask at the owner's request in
@@ -165,6 +196,7 @@ func (s *State) followup(ask *Item, name string) Event {
 	task.Of = ask.Key()
 	task.What = name
 	task.Project = ask.Project()
+	task.Folder = ask.PlainFolder()
 	return s.Create(task)
 }
 

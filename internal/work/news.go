@@ -152,6 +152,9 @@ func (s Session) happened(state *ledger.State, it *ledger.Item, e *ledger.Event)
 	for _, task := range state.Followups(it) {
 		work = append(work, task.Label)
 	}
+	if task := state.Carrier(it); task != nil {
+		work = append(work, task.Label)
+	}
 	todo := ""
 	if len(work) > 0 {
 		todo = "; your task: " + strings.Join(work, ", ")
