@@ -48,8 +48,15 @@ func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
 	var errs []error
 	memo := evidence.Memo{}
 	pool := len(proof.Pool(state, now))
-	for _, was := range proof.Sample(proof.Pool(view, now), recheckCount, t.Random) {
+	sample := proof.Sample(proof.Pool(view, now), recheckCount, t.Random)
+	for i := 0; i < len(sample); i++ {
+		was := sample[i]
 		checked, err := t.checkAgain(ctx, was, memo)
+		for _, other := range proof.Pool(view, now) { // the closure that a failing test belongs to does not wait for its turn
+			if other.Project() == was.Project() && provedBy(other, checked.Red) && !slices.Contains(sample, other) {
+				sample = append(sample, other)
+			}
+		}
 		if errors.Is(ctx.Err(), context.Canceled) {
 			return written, ctx.Err() // ulika was stopped, which says nothing about the closure
 		}
@@ -65,6 +72,11 @@ func (t Tasks) Recheck(ctx context.Context) ([]ledger.Event, error) {
 		errs = append(errs, err, unwritten)
 	}
 	return written, errors.Join(errs...)
+}
+
+// provedBy reports whether a failure names one of the tests that proved a closure.
+func provedBy(task *ledger.Item, failure string) bool {
+	return slices.ContainsFunc(task.End.Names, func(test string) bool { return text.Holds(failure, testrunner.Title(test)) })
 }
 
 // recheckable returns the recent tasks, and those of them that the caller may check now.
