@@ -184,7 +184,7 @@ func urgentNews(noCards bool) func(ledger.News) bool {
 }
 
 func (b *builder) idle() {
-	if idle := b.State.Idle(b.Now); idle > 0 {
+	if idle := b.State.Idle(b.Now); idle > 0 && !b.State.Stopped("") {
 		b.add(entry{key: "idle", rank: rankRed}, lineOf(wording.Idle, wording.IdleData{Idle: idle}))
 	}
 }

@@ -142,9 +142,8 @@ func (b *builder) closures() {
 			told = append(told, b.item(n.Item))
 		}
 	}
-	fold := len(told) > 1 // one alone takes a line either way
-	b.tell(func(n ledger.News) bool { return !fold || !sharesLine(n) }, ledger.Closure)
-	if fold {
+	b.tell(func(n ledger.News) bool { return !sharesLine(n) }, ledger.Closure)
+	if len(told) > 0 {
 		shown := min(len(told), named)
 		b.add(e, lineOf(wording.AlreadyTold, wording.AlreadyToldData{Closed: told[:shown], Others: len(told) - shown}))
 	}

@@ -225,6 +225,7 @@ func (b *builder) taskData(task *ledger.Item) wording.TaskData {
 		data.InWork = false
 		data.Left = true
 	}
+	data.InWork = data.InWork && !b.State.Stopped(task.Project())
 	if data.InWork && task.Holder != task.Project() {
 		data.Holder = strings.TrimPrefix(task.Holder, task.Project()+"/")
 	}

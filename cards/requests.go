@@ -28,7 +28,7 @@ func (b *builder) requests(repeat bool) {
 		}
 		data.Project = text.If(data.Project == said.Project, data.Project)
 	}
-	if !b.State.Stopped(data.Project) && b.State.AutoUntil(b.Now).IsZero() {
+	if !b.State.Stopped(data.Project) { // under auto too: what still waits for a card is held by something
 		e.buttons = []string{wording.Say(b.write, "wake", data.Project, text.If(b.Group, b.Bot))}
 	}
 	if len(inbox) > 0 && (repeat || len(e.tells) > 0) {

@@ -47,10 +47,11 @@ func (s *State) Only(keep func(*Item) bool) *State {
 }
 
 // In returns the State as it looks from one project: its items and requests, and those that have none.
+// A request for a plain folder is left out.
 func (s *State) In(project string) *State {
 	view := s.Only(func(it *Item) bool { return it.Project() == project || it.Project() == "" })
 	view.standalone = filter(s.standalone, func(e *Event) bool {
-		return !e.Is(EvSaid) || e.Project == project || e.Project == ""
+		return !e.Is(EvSaid) || e.Project == project || e.Project == "" && e.Folder == ""
 	})
 	view.summary.Builds = filter(s.summary.Builds, func(m sample) bool { return m.Project == project })
 	return view
@@ -77,5 +78,5 @@ func (it *Item) Link() string {
 	return ""
 }
 
-// PlainFolder returns the folder outside git where a task was made, or "".
+// PlainFolder returns the folder outside git where a task or an ask was made, or "".
 func (it *Item) PlainFolder() string { return text.If(it.Project() == "", it.Origin().Folder) }

@@ -266,7 +266,7 @@ func (c Cards) auto(state *ledger.State, now time.Time) *wording.AutoData {
 	}
 	return &wording.AutoData{
 		Until: until, Starts: wake.StartsOn(runs, now), PerDay: c.Workspace.Agents.StartsPerDay,
-		Tokens: c.Tokens.Totals().Days(now, 1).Total().Tokens,
+		Tokens: c.Tokens.Totals().Days(now, 1).Total().Tokens, LastDay: !until.IsZero() && until.Sub(now) < 24*time.Hour,
 	}
 }
 

@@ -183,7 +183,7 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 	}
 	workplaces := []string{""}
 	if r.Workspace.Home {
-		workplaces = r.Cards.Projects.Present(ctx)
+		workplaces = r.Cards.Projects.Workplaces(ctx)
 	}
 	var out replies.Outcome
 	written, err := r.Store.Update(ctx, scope, func(state *ledger.State) ([]ledger.Event, error) {
@@ -194,7 +194,7 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 			GroupBot:    r.groupBot(),
 			Unconfirmed: r.Receiver.Unsure(q.Date), ReadSince: heard.wholeSince(now),
 			State: state, Now: now, Write: r.Write(), Quiet: r.Workspace.Quiet, Proofs: r.Store.Proofs,
-			Projects: r.Cards.Projects.Names(), Sessions: r.Cards.Sessions.List(),
+			Projects: r.Cards.Projects.Names(), Folders: r.Cards.Projects.Folders(), Sessions: r.Cards.Sessions.List(),
 			Workplaces: workplaces, StartsPerDay: r.Workspace.Agents.StartsPerDay,
 		}.Act()
 		for _, e := range out.Events {

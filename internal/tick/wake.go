@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -63,10 +64,10 @@ func (w Waking) finish(ctx context.Context, run wake.Run, now time.Time) error {
 	outcome := w.Waker.Outcome(ctx, run, state, now)
 	message := outbox.Message{Key: "run:" + run.ID, Text: wording.RunEnded.Block(w.Write(), w.endedData(outcome))}
 	if len(outcome.Closed)+len(outcome.Asked) == 0 && len(outcome.LastWords) > 0 {
-		message.Agent = &chatlog.AgentsWords{Project: run.Project, Question: sessions.QuestionIn(strings.Join(outcome.LastWords, "\n"))}
+		message.Agent = &chatlog.AgentsWords{Project: w.nameOf(run), Question: sessions.QuestionIn(strings.Join(outcome.LastWords, "\n"))}
 	}
 	if outcome.Cause == wake.TimeUp || outcome.Cause == wake.Lost {
-		message.Buttons = [][]string{{wording.Say(w.Write(), "wake", run.Project, w.Bot())}}
+		message.Buttons = [][]string{{wording.Say(w.Write(), "wake", w.nameOf(run), w.Bot())}}
 	}
 	alerted := slices.ContainsFunc(w.Box.Standing(), func(r outbox.Record) bool {
 		return r.Key == throttle.LoginPrefix+outcome.Provider && !r.Changed.Before(run.Started)
@@ -75,6 +76,8 @@ func (w Waking) finish(ctx context.Context, run wake.Run, now time.Time) error {
 	case outcome.Cause == wake.Stopped || alerted: // the owner has had a message about it
 	case run.ByOwner():
 		w.Box.Answer(message, chat.Message{ID: run.Order.Number, Date: run.Order.Date})
+	case outcome.OnQuestion:
+		w.Box.Queue(message)
 	case outcome.Cause == wake.Failed && outcome.Unheard && outcome.Idle && len(w.Waker.Workspace.Agents.Command) == 0,
 		len(outcome.Refusals) > 0:
 		if first, _ := w.Chatlog.Claim(fmt.Sprint("run-trouble-", run.Program, now.Format(time.DateOnly))); first {
@@ -87,7 +90,7 @@ func (w Waking) finish(ctx context.Context, run wake.Run, now time.Time) error {
 func (w Waking) endedData(o wake.Outcome) wording.RunEndedData {
 	const most = 6
 	data := wording.RunEndedData{
-		Program: sessions.Program(o.Program).Title(), Project: o.Project, Cause: templates.Verbatim(string(o.Cause)),
+		Program: sessions.Program(o.Program).Title(), Project: w.nameOf(o.Run), Cause: templates.Verbatim(string(o.Cause)),
 		Reason: o.Reason, Refusals: o.Refusals, Resets: o.Failure.Resets,
 	}
 	for _, task := range o.Closed[:min(len(o.Closed), most)] {
@@ -159,21 +162,26 @@ func (w Waking) tellHold(ctx context.Context, scene *wake.Scene, plan wake.Plan)
 }
 
 func (w Waking) holdMessage(ctx context.Context, scene *wake.Scene, plan wake.Plan) outbox.Message {
-	data := wakeData(plan)
+	data := w.wakeData(plan)
 	message := outbox.Message{Text: wording.NotWoken.Block(w.Write(), data)}
 	switch plan.Hold {
 	case wake.WhichProject:
-		message.Buttons = w.buttons(scene.Projects.Present(ctx))
+		message.Buttons = w.buttons(scene.Projects.Workplaces(ctx))
 	case wake.Uncommitted, wake.GaveUp:
-		message.Buttons = w.buttons([]string{plan.Project})
+		message.Buttons = w.buttons([]string{w.nameOf(plan.Run)})
 	default:
 	}
 	return message
 }
 
-func wakeData(plan wake.Plan) wording.WakeData {
+// nameOf returns what the owner calls a run's place.
+func (w Waking) nameOf(run wake.Run) string {
+	return cmp.Or(run.Project, w.Waker.Projects.Folders().NameOf(run.Folder))
+}
+
+func (w Waking) wakeData(plan wake.Plan) wording.WakeData {
 	return wording.WakeData{
-		Program: plan.Title, Project: plan.Project, Title: text.Short(plan.Work.Title, 80), ID: wording.ID(plan.Work.Task),
+		Program: plan.Title, Project: w.nameOf(plan.Run), Title: text.Short(plan.Work.Title, 80), ID: wording.ID(plan.Work.Task),
 		Hold: templates.Verbatim(string(plan.Hold)), Asked: plan.ByOwner(), Resumes: plan.Resumes != "",
 	}
 }
@@ -199,7 +207,7 @@ func (w Waking) obey(ctx context.Context, scene *wake.Scene, order wake.Order) e
 	case len(choices) > 1:
 		var projects []string
 		for _, work := range choices {
-			projects = append(projects, cmp.Or(work.Project, string(wording.ID(work.Task))))
+			projects = append(projects, cmp.Or(work.Project, scene.Projects.Folders().NameOf(work.Folder), string(wording.ID(work.Task))))
 		}
 		message.Text = wording.WakeWhich.Line(w.Write(), wording.ProjectsData{Projects: strings.Join(projects, ", ")})
 		message.Buttons = w.buttons(projects)
@@ -210,7 +218,7 @@ func (w Waking) obey(ctx context.Context, scene *wake.Scene, order wake.Order) e
 			if err := scene.Start(ctx, plan); err != nil {
 				return err
 			}
-			message.Text = wording.Woken.Line(w.Write(), wakeData(plan))
+			message.Text = wording.Woken.Line(w.Write(), w.wakeData(plan))
 		}
 	}
 	message.Key = "answer:" + order.Key
@@ -226,7 +234,7 @@ func (w Waking) send(context.Context, moment) ([]action, error) {
 // order keeps the owner's "wake" for the step that starts agents. With a word after it that is no project, it is a request.
 func (r Replies) order(ctx context.Context, q request, heard Hearing) (followUp, error) {
 	order := wake.Order{Key: q.Key(), Number: q.ID, Date: q.Date, Task: q.command.ID}
-	projects := r.Cards.Projects.Names()
+	projects := slices.AppendSeq(r.Cards.Projects.Names(), maps.Keys(r.Cards.Projects.Folders()))
 	i := slices.IndexFunc(projects, func(name string) bool { return strings.EqualFold(name, q.command.Project) })
 	switch tasks := slices.DeleteFunc(slices.Clone(q.replied), isAsk); {
 	case i >= 0:

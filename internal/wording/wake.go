@@ -54,6 +54,7 @@ type (
 	AutoData struct {
 		Until                  time.Time // zero once it has ended
 		Starts, PerDay, Tokens int
+		LastDay                bool
 	}
 	PermitData struct {
 		Unconfined                 bool // it would run outside its sandbox

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ulika/internal/agents/sessions"
+	"ulika/internal/sys/text"
 	"ulika/ledger"
 )
 
@@ -18,10 +19,9 @@ func MayHaveWork(state *ledger.State, now time.Time) bool {
 
 // AutoPlans returns what auto would do now. Each place has at most one plan that starts, and its holds up to that one.
 func (s *Scene) AutoPlans(ctx context.Context) (plans []Plan) {
-	settled := map[string]bool{}  // by project
-	starting := map[string]bool{} // by place
+	settled, starting := map[string]bool{}, map[string]bool{} // by place
 	for _, work := range s.Work {
-		if settled[work.Project] {
+		if settled[work.place()] {
 			continue
 		}
 		plan := s.Plan(ctx, work, Order{})
@@ -36,7 +36,7 @@ func (s *Scene) AutoPlans(ctx context.Context) (plans []Plan) {
 			starting[plan.place()] = true
 		}
 		// Other work of the project may be newer, or lie in another checkout.
-		settled[work.Project] = work.Project != "" && plan.Hold != GaveUp && plan.Hold != Uncommitted
+		settled[work.place()] = work.place() != "" && !slices.Contains([]Hold{GaveUp, NoAnswer, Uncommitted}, plan.Hold)
 	}
 	// The owner is not asked to look at a checkout for one task while an agent starts for another.
 	return slices.DeleteFunc(plans, func(plan Plan) bool { return plan.Hold != "" && starting[plan.place()] })
@@ -51,7 +51,7 @@ func (s *Scene) HeldWith(plan Plan) []Work {
 	for _, work := range s.Work {
 		_, gaveUpAt := idleRuns(s.runs, work)
 		sameReason := plan.Hold != GaveUp || gaveUpAt == plan.since
-		if work.Key != plan.Work.Key && work.Project == plan.Work.Project && sameReason {
+		if work.Key != plan.Work.Key && work.place() == plan.Work.place() && sameReason {
 			held = append(held, work)
 		}
 	}
@@ -75,13 +75,7 @@ func (s *Scene) Choices(ctx context.Context, order Order) []Work {
 		return named[:min(len(named), 1)]
 	}
 	if order.Project != "" {
-		for _, work := range slices.Concat(s.Work, s.otherWork()) {
-			if work.Project == order.Project || work.Project == "" && work.Task == nil {
-				work.Project = order.Project
-				return []Work{work}
-			}
-		}
-		return []Work{{Project: order.Project}}
+		return []Work{s.workIn(order.Project)}
 	}
 	waiting := s.Work
 	if len(waiting) == 0 {
@@ -90,7 +84,7 @@ func (s *Scene) Choices(ctx context.Context, order Order) []Work {
 	var choices []Work
 	seen := map[string]bool{}
 	for _, work := range waiting {
-		place := s.Projects.Workplace(ctx, work.Project, work.Task)
+		place := s.Projects.Workplace(ctx, work.Project, work.Folder, work.Task)
 		work.Project = place.Project
 		if key := cmp.Or(place.Project, place.Folder); !seen[key] && (!place.Unclear || len(waiting) == 1) {
 			seen[key] = true
@@ -103,11 +97,30 @@ func (s *Scene) Choices(ctx context.Context, order Order) []Work {
 	return choices
 }
 
+// workIn returns what the owner means by the name of a project or a plain folder. Of the requests that name
+// no place it takes the latest, since the answer to that one has just asked which.
+func (s *Scene) workIn(name string) Work {
+	folders := s.Projects.Folders()
+	named := Work{Project: text.If(folders[name] == "", name), Folder: folders[name]}
+	for _, work := range slices.Backward(s.Work) {
+		if work.Task == nil && work.place() == "" {
+			work.Project, work.Folder = named.Project, named.Folder
+			return work
+		}
+	}
+	for _, work := range slices.Concat(s.Work, s.otherWork()) {
+		if cmp.Or(work.Project, folders.NameOf(work.Folder)) == name {
+			return work
+		}
+	}
+	return named
+}
+
 // otherWork is what only the owner's word starts an agent for: a session that was cut short, and the agents' own tasks.
 func (s *Scene) otherWork() (all []Work) {
 	for _, session := range s.sessions {
 		if (session.State == sessions.Halted || session.State == sessions.CutOff) && !session.Old(s.Now) {
-			all = append(all, Work{Project: session.Project})
+			all = append(all, Work{Project: session.Project, Folder: text.If(session.Project == "", session.Folder)})
 		}
 	}
 	for _, task := range s.State.Open(ledger.Task) {

@@ -20,6 +20,7 @@ const (
 	DayOff      Hold = "day-off"
 	Limit       Hold = "limit"
 	Refused     Hold = "refused" // the model refuses the login, of which the owner has had an alert
+	NoAnswer    Hold = "answer"  // the last agent for this work ended on a question, which the owner has been sent
 	NoStarts    Hold = "starts"
 	NoTokens    Hold = "tokens"
 )
@@ -57,6 +58,8 @@ func (h Hold) Explain() string {
 		return "a usage limit is in force"
 	case Refused:
 		return "the model refuses the login or has no credit"
+	case NoAnswer:
+		return "the last agent for it ended on a question to the owner"
 	case NoStarts:
 		return "the day's starts_per_day are used up"
 	case NoTokens:
@@ -92,7 +95,8 @@ type Situation struct {
 	Limited, Refused     bool
 	Starts, StartsPerDay int
 	Tokens, DailyTokens  int
-	IdleRuns             int // the latest starts for this work that had nothing to show
+	IdleRuns             int  // the latest starts for this work that had nothing to show
+	OnQuestion           bool // the latest of them ended on a question
 	Uncommitted          bool
 }
 
@@ -123,6 +127,8 @@ func Decide(s Situation) Hold {
 		return Limit
 	case s.Refused:
 		return Refused
+	case s.OnQuestion:
+		return NoAnswer
 	case s.IdleRuns >= maxIdleRuns:
 		return GaveUp
 	case s.Starts >= s.StartsPerDay:

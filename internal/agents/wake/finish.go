@@ -67,6 +67,7 @@ func (w Waker) Outcome(ctx context.Context, run Run, state *ledger.State, now ti
 	w.readLedger(&o, state)
 	showed := len(o.Closed)+len(o.Asked) > 0 || o.Replied || o.Committed
 	o.Idle = !showed && o.Cause != Stopped && o.Cause != CutOff
+	o.OnQuestion = o.Idle && o.Cause == Finished && sessions.QuestionIn(strings.Join(o.LastWords, "\n")) != ""
 	return o
 }
 
@@ -113,7 +114,7 @@ func (w Waker) Finish(ctx context.Context, o Outcome) error {
 		errs = append(errs, w.Sessions.Update(ctx, session.ID, func(s *sessions.Session) {
 			s.Waits = nil
 			s.Refusals = nil
-			s.Question = text.If(!o.ByOwner(), s.Question) // the message about its end has it
+			s.Question = text.If(!o.ByOwner() && !o.OnQuestion, s.Question) // the message about its end has it
 			if s.StandsIn() {
 				s.Heard = o.Ended
 				s.LastWords = facts.Redacted(w.Secrets, strings.Join(o.LastWords, " "))

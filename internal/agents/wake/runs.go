@@ -55,6 +55,8 @@ type Run struct {
 	Cause Cause     `json:"cause,omitzero"`
 	// Idle is set if it ended with nothing to show, though nothing cut it short.
 	Idle bool `json:"idle,omitzero"`
+	// OnQuestion is set if it was idle because it ended on a question to the owner.
+	OnQuestion bool `json:"on_question,omitzero"`
 	// Unheard is set if no hook of its session fired.
 	Unheard bool   `json:"unheard,omitzero"`
 	Left    uint64 `json:"left,omitzero"` // stands for the uncommitted changes that it left

@@ -76,19 +76,21 @@ type Plan struct {
 // Plan works out the run for some work. With an order, it is at the owner's word.
 func (s *Scene) Plan(ctx context.Context, work Work, order Order) Plan {
 	w := s.Workspace
-	place := s.Projects.Workplace(ctx, work.Project, work.Task)
+	place := s.Projects.Workplace(ctx, work.Project, work.Folder, work.Task)
 	plan := Plan{Work: work, agent: place.Agent, runner: place.Runner}
 	plan.Run = Run{Project: place.Project, Folder: place.Folder, Order: order, Started: s.Now, Until: s.Now.Add(w.Agents.RunFor)}
 	session := s.sessionFor(work, place, plan.ByOwner())
 	s.chooseProgram(&plan, session)
 	for _, other := range s.Work {
-		if other.Project == work.Project || other.Key == work.Key {
+		if other.place() == work.place() || other.Key == work.Key {
 			plan.Run.Work = append(plan.Run.Work, other.Key)
 		}
 	}
+	onQuestion := false
 	for _, run := range s.runs {
 		if run.place() == plan.place() {
 			plan.since = run.ID
+			onQuestion = run.OnQuestion && slices.Contains(run.Work, work.Key)
 		}
 	}
 	idle, gaveUpAt := idleRuns(s.runs, work)
@@ -107,6 +109,7 @@ func (s *Scene) Plan(ctx context.Context, work Work, order Order) Plan {
 		StartsPerDay: w.Agents.StartsPerDay,
 		DailyTokens:  w.DailyTokens,
 		IdleRuns:     idle,
+		OnQuestion:   onQuestion,
 	}
 	situation.Limited, situation.Refused = s.cutOff(plan.Program)
 	if w.DailyTokens > 0 {

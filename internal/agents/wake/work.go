@@ -1,6 +1,7 @@
 package wake
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -27,16 +28,20 @@ type Work struct {
 	Key     string
 	Reason  Reason
 	Project string
+	Folder  string // the plain folder, if it has one in place of a project
 	Title   string
 	Task    *ledger.Item // nil for a request
 }
+
+// place is "" for work that could be meant for anywhere.
+func (w Work) place() string { return cmp.Or(w.Project, w.Folder) }
 
 // OwnersWork returns the work for which an agent may be started unasked: requests first, and then tasks.
 // What an agent found for itself is never among it. The state must be read with ledger.Recent.
 func OwnersWork(state *ledger.State, now time.Time) (all []Work) {
 	for _, request := range state.Inbox() {
 		said := request.Said
-		all = append(all, Work{Key: said.Key(), Reason: Request, Project: said.Project, Title: said.Text})
+		all = append(all, Work{Key: said.Key(), Reason: Request, Project: said.Project, Folder: said.Folder, Title: said.Text})
 	}
 	for _, task := range state.Open(ledger.Task) {
 		if isOwners(task) && !isMadeUp(state, task) && CanBeDone(state, task, now) {
@@ -66,7 +71,7 @@ func CanBeDone(state *ledger.State, task *ledger.Item, now time.Time) bool {
 
 // WorkOf returns a task as work.
 func WorkOf(task *ledger.Item) Work {
-	work := Work{Key: task.Key(), Reason: NewTask, Project: task.Project(), Title: task.Title, Task: task}
+	work := Work{Key: task.Key(), Reason: NewTask, Project: task.Project(), Folder: task.PlainFolder(), Title: task.Title, Task: task}
 	if task.Origin().Ask != "" {
 		work.Reason = Decided
 	}

@@ -8,6 +8,7 @@ import (
 	"ulika/internal/chat/chatlog"
 	"ulika/internal/wording"
 	"ulika/internal/work/kept"
+	"ulika/internal/work/projects"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 	"ulika/schedule"
@@ -51,8 +52,9 @@ type Reply struct {
 	Kept   kept.Files
 
 	Projects []string // those of this machine
+	Folders  projects.Folders
 	Sessions []sessions.Session
-	// Workplaces are the projects where an agent could be woken. A workspace that is no home has one, "".
+	// Workplaces are the projects and folders where an agent could be woken. A workspace that is no home has one, "".
 	Workplaces   []string
 	StartsPerDay int
 }

@@ -2,6 +2,7 @@ package replies
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,12 +17,14 @@ import (
 
 // request returns the event that puts the message in the inbox, and what the owner is told of that.
 func (r Reply) request() (ledger.Event, wording.KeptData) {
-	project := r.project()
-	data := wording.KeptData{Project: project, Running: sessions.AtWork(r.Sessions, r.State, project, r.Now)}
+	name := r.project()
+	folder := r.Folders[name]
+	project := text.If(folder == "", name)
+	data := wording.KeptData{Project: name, Running: sessions.AtWork(r.Sessions, r.State, project, r.Now)}
 	data.Stopped = r.State.Stopped(project)
 	data.Auto = !r.State.AutoUntil(r.Now).IsZero()
-	data.Which = project == "" && len(r.Workplaces) > 1
-	data.CanWake = project != "" || len(r.Workplaces) > 0
+	data.Which = name == "" && len(r.Workplaces) > 1
+	data.CanWake = name != "" || len(r.Workplaces) > 0
 	words := strings.TrimSpace(fitEvent(r.Text) + " " + r.Attached)
 	if r.Reaction { // it asks for nothing, so an agent is only handed it
 		return ledger.NewSaid(r.Msg, words, r.Date), data
@@ -32,6 +35,7 @@ func (r Reply) request() (ledger.Event, wording.KeptData) {
 	if data.Thanks {
 		said = ledger.NewThanks(r.Msg, words, r.Date, project)
 	}
+	said.Folder = folder
 	said.Detail = cmp.Or(r.Quoted, agent.Question)
 	return said, data
 }
@@ -56,7 +60,7 @@ func isThanks(message string) bool {
 		!slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(strings.Fields(thanks), word) })
 }
 
-// project returns the one project that the message names, itself or by an item, else that of
+// project returns the one project or plain folder that the message names, itself or by an item, else that of
 // the message that it answers. With none or several it is "", and any agent may be meant.
 func (r Reply) project() string {
 	meant := r.projectsIn(r.Text, ledger.FindIDs(r.Text))
@@ -64,7 +68,7 @@ func (r Reply) project() string {
 		return r.agent().Project
 	}
 	if earlier := r.State.Request(r.Follows); len(meant) == 0 && earlier != nil {
-		return earlier.Said.Project
+		return r.placeOf(earlier.Said)
 	}
 	if len(meant) == 0 {
 		meant = r.projectsIn(text.If(len(r.Replied) == 0, r.Quoted), r.Replied)
@@ -78,16 +82,28 @@ func (r Reply) project() string {
 // projectsIn returns the projects that some words name, and those of some items.
 func (r Reply) projectsIn(words string, ids []string) (projects []string) {
 	for _, it := range r.matches(ids) {
-		projects = append(projects, it.Project())
+		projects = append(projects, r.placeOf(it.Origin()))
 	}
-	for _, name := range slices.Concat(r.Projects, r.State.Projects()) {
-		asWord, err := regexp.Compile(`(?i)(^|[^\pL\pN_/-])` + regexp.QuoteMeta(name) + `($|[^\pL\pN_/-])`)
-		if err == nil && asWord.MatchString(words) {
-			projects = append(projects, name)
-		}
+	projects = append(projects, namedIn(words, slices.Concat(r.Projects, r.State.Projects()))...)
+	if len(projects) == 0 { // folders have everyday names, such as "notes", which must not hide a project's
+		projects = namedIn(words, slices.Collect(maps.Keys(r.Folders)))
 	}
 	slices.Sort(projects)
 	return slices.Compact(projects)
+}
+
+// placeOf returns the name of the project or the plain folder that an event was made in or for.
+func (r Reply) placeOf(e *ledger.Event) string { return cmp.Or(e.Project, r.Folders.NameOf(e.Folder)) }
+
+// namedIn returns the names that stand in a text as whole words.
+func namedIn(words string, names []string) (found []string) {
+	for _, name := range names {
+		asWord, err := regexp.Compile(`(?i)(^|[^\pL\pN_/-])` + regexp.QuoteMeta(name) + `($|[^\pL\pN_/-])`)
+		if err == nil && asWord.MatchString(words) {
+			found = append(found, name)
+		}
+	}
+	return found
 }
 
 // fitEvent cuts what only a feed could bring: a text that is too long for the ledger.

@@ -63,21 +63,22 @@ func (r Reply) auto() Outcome {
 // offerWake adds a button for each project in which a reply has made work that no agent will pick up.
 func (r Reply) offerWake(out Outcome) Outcome {
 	var projects []string
+	unplaced := false
 	for _, e := range out.Events {
 		switch {
-		case e.IsRequest() && e.Project == "":
+		case e.IsRequest() && r.placeOf(&e) == "":
+			unplaced = len(r.Workplaces) > 1
 			projects = append(projects, r.Workplaces...)
 		case e.IsRequest(), e.Is(ledger.EvNew):
-			projects = append(projects, e.Project)
+			projects = append(projects, r.placeOf(&e))
 		case e.Is(ledger.EvGo):
 			projects = append(projects, r.haltedIn(e.Project)...)
 		case e.Is(ledger.EvResumed, ledger.EvUndone, ledger.EvFirst) && strings.HasPrefix(e.ID, "M-"):
 			for _, task := range r.State.Matches(e.ID) {
-				projects = append(projects, task.Project())
+				projects = append(projects, r.placeOf(task.Origin()))
 			}
 		}
 	}
-	unplaced := len(r.Workplaces) > 1 && slices.ContainsFunc(out.Events, func(e ledger.Event) bool { return e.IsRequest() && e.Project == "" })
 	if !r.State.AutoUntil(r.Now).IsZero() && !unplaced {
 		return out
 	}

@@ -55,13 +55,21 @@ func (p Projects) edit(key string, change func(*note)) {
 func (c Caller) Address(e ledger.Event) ledger.Event {
 	e.Project = c.Project
 	e.Woken = c.Woken && e.Is(ledger.EvNew)
-	e.Folder = text.If(e.Is(ledger.EvNew), cmp.Or(text.If(c.Project != "", c.Folder), c.Plain))
+	switch {
+	case e.Is(ledger.EvNew):
+		e.Folder = cmp.Or(text.If(c.Project != "", c.Folder), c.Plain)
+	case e.Is(ledger.EvAsk): // its decision is carried out there
+		e.Folder = c.Plain
+	}
 	return e
 }
 
 // NoteMade remembers where items were made and with what PATH, so that the timer finds the same folder and programs.
 func (p Projects) NoteMade(caller Caller, written ...ledger.Event) {
 	where := cmp.Or(caller.Checkout.Root, caller.Plain)
+	if len(written) > 0 {
+		p.noteFolder(caller.Plain)
+	}
 	for _, e := range written {
 		if where != "" && (p.Home || e.Is(ledger.EvAsk)) {
 			p.edit(e.Key(), func(n *note) {

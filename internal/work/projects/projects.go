@@ -161,7 +161,10 @@ func (r registry) nameOf(common string) string {
 			return name
 		}
 	}
-	folder := cmp.Or(git.MainOf(common).Root, strings.TrimSuffix(strings.TrimSuffix(common, ".git"), ".bare"))
+	return r.freeName(cmp.Or(git.MainOf(common).Root, strings.TrimSuffix(strings.TrimSuffix(common, ".git"), ".bare")))
+}
+
+func (r registry) freeName(folder string) string {
 	short := text.Short(filepath.Base(folder), 40)
 	long := text.Short(filepath.Base(filepath.Dir(filepath.Clean(folder))), 40) + "/" + short
 	name := short

@@ -26,18 +26,14 @@ type Workplace struct {
 }
 
 // Workplace returns the checkout where a task was taken, else its project's main one, else the plain folder where it
-// was made. The task may be nil.
-func (p Projects) Workplace(ctx context.Context, project string, task *ledger.Item) Workplace {
+// was made or that is named. The task may be nil.
+func (p Projects) Workplace(ctx context.Context, project, folder string, task *ledger.Item) Workplace {
 	if task == nil {
 		task = ledger.NewItem(&ledger.Event{Project: project})
 	}
 	n := p.note(task)
 	if p.Home && project == "" && n.Made == "" {
-		present := p.Present(ctx)
-		if len(present) != 1 {
-			return Workplace{Unclear: len(present) > 1}
-		}
-		return p.Workplace(ctx, present[0], nil)
+		return p.named(ctx, folder)
 	}
 	place := p.usual(ctx, task)
 	w := Workplace{Project: project, Runner: place.Runner}
@@ -55,6 +51,22 @@ func (p Projects) Workplace(ctx context.Context, project string, task *ledger.It
 	}
 	w.Agent = p.Caller(w.Folder, "", "").Agent
 	return w
+}
+
+// named returns the place of work that has only a plain folder, which must be one of Folders.
+// Work with none belongs in the only place that there is.
+func (p Projects) named(ctx context.Context, folder string) Workplace {
+	folders := p.Folders()
+	name := folders.NameOf(folder)
+	if all := p.Workplaces(ctx); folder == "" && len(all) == 1 {
+		name = all[0]
+	} else if name == "" {
+		return Workplace{Unclear: folder == "" && len(all) > 1}
+	}
+	if folders[name] == "" {
+		return p.Workplace(ctx, name, "", nil)
+	}
+	return Workplace{Folder: folders[name], Runner: p.Of(Caller{Plain: folders[name]}).Runner}
 }
 
 // Present returns the projects that have a checkout on this machine.
