@@ -45,8 +45,8 @@ func (b *builder) morning() {
 func (b *builder) midday() {
 	since := b.lastCard()
 	proved := func(n ledger.News) bool {
-		return n.Topic == ledger.Closure && !n.Told && !n.At.Before(since) && b.Proofs.Mark(n.Item) != proof.OnWord &&
-			!n.Event.ClosedByOwner()
+		fresh := !n.At.Before(since) || b.Now.Sub(n.At) < day // no morning card tells what was closed after the evening's
+		return n.Topic == ledger.Closure && !n.Told && fresh && b.Proofs.Mark(n.Item) != proof.OnWord && !n.Event.ClosedByOwner()
 	}
 	for _, it := range b.State.Open("") {
 		tag := it.RedTag(b.RedTags)
@@ -183,8 +183,10 @@ func urgentNews(noCards bool) func(ledger.News) bool {
 	}
 }
 
+// idle is said on the first day, and after that only while some work waits. The owner's stop explains it.
 func (b *builder) idle() {
-	if idle := b.State.Idle(b.Now); idle > 0 && !b.State.Stopped("") {
+	waits := len(b.State.Open(ledger.Task))+len(b.State.Open(ledger.Promise))+len(b.State.Inbox()) > 0
+	if idle := b.State.Idle(b.Now); idle > 0 && (waits || idle < 2*day) && !b.State.Stopped("") {
 		b.add(entry{key: "idle", rank: rankRed}, lineOf(wording.Idle, wording.IdleData{Idle: idle}))
 	}
 }

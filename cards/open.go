@@ -201,7 +201,11 @@ func (b *builder) task(task *ledger.Item, r rank) {
 	if data.Red {
 		r = rankRed
 	}
-	b.add(entry{key: task.Key(), rank: r, task: &data}, lineOf(wording.Task, data))
+	e := entry{key: task.Key(), rank: r, task: &data}
+	if data.Fell && !data.InWork && !b.State.Stopped(task.Project()) { // auto starts no agent for a task that an agent found itself
+		e.buttons = b.buttons(task, "wake")
+	}
+	b.add(e, lineOf(wording.Task, data))
 }
 
 func (b *builder) taskData(task *ledger.Item) wording.TaskData {

@@ -299,6 +299,9 @@ func gradeOf(task *ledger.Item, proofs proof.Files) Grade {
 		grade.PassedBefore = true
 		grade.Shortfall = templates.Text(mark)
 	}
+	if slices.ContainsFunc(task.History, func(e *ledger.Event) bool { return e.Is(ledger.EvChecked) && e.Result == proof.Fail }) {
+		grade.Added, grade.Removed = 0, 0 // they are counted from the task's first start, so after a fall they include others' work
+	}
 	if len(done.Names) > 0 {
 		grade.Test = text.Short(testrunner.Title(done.Names[0]), 60)
 	}

@@ -123,7 +123,7 @@ func (w *world) ownerSteers() {
 		clear(w.holding) // what was closed breaks
 	case p < 0.21:
 		w.ownerActs()
-	case p < 0.235 && !w.hasUnrecordedRun(project):
+	case p < 0.25 && !w.hasUnrecordedRun(project):
 		w.leaveDraft(project)
 	case p < 0.38:
 		w.clearDrafts(project)
@@ -156,7 +156,7 @@ func (w *world) leaveDraft(project string) {
 	// Files are dated by the real clock, by which all of a life happens at once.
 	later := time.Now().Add(time.Hour)
 	w.check("dating a draft", os.Chtimes(filepath.Join(w.folderOf(project), ownersDraft), later, later))
-	if w.chance(0.5) {
+	if w.chance(0.8) {
 		w.request(" in " + project)
 	}
 }
