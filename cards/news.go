@@ -142,8 +142,10 @@ func (b *builder) closures() {
 			told = append(told, b.item(n.Item))
 		}
 	}
-	b.tell(func(n ledger.News) bool { return !sharesLine(n) }, ledger.Closure)
-	if len(told) > 0 {
+	// One alone takes a line either way, and its own line says that it is not merged.
+	fold := len(told) > 1 || slices.ContainsFunc(b.news, func(n ledger.News) bool { return sharesLine(n) && !n.Item.AwaitsMerge() })
+	b.tell(func(n ledger.News) bool { return !fold || !sharesLine(n) }, ledger.Closure)
+	if fold {
 		shown := min(len(told), named)
 		b.add(e, lineOf(wording.AlreadyTold, wording.AlreadyToldData{Closed: told[:shown], Others: len(told) - shown}))
 	}
