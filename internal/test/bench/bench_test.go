@@ -37,10 +37,15 @@ func BenchmarkNew(b *testing.B) {
 
 func BenchmarkIdleTick(b *testing.B) {
 	program := build(b, ulika)
-	compare(b, 41,
+	ticks := []command{
 		newWorkspace(b, program, 250_094, 125, "").ulika("1M", "tick"),
 		newWorkspace(b, program, 344, 125, "").ulika("1k", "tick"),
-		newWorkspace(b, program, 2_594, 125, "").ulika("10k", "tick"))
+		newWorkspace(b, program, 2_594, 125, "").ulika("10k", "tick"),
+	}
+	if other := os.Getenv("ULIKA_BENCH_AGAINST"); other != "" {
+		ticks = append(ticks, newWorkspace(b, other, 250_094, 125, "").ulika("other", "tick"))
+	}
+	compare(b, 41, ticks...)
 }
 
 func BenchmarkFirstRead(b *testing.B) {
