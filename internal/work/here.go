@@ -28,6 +28,9 @@ type ProjectInput struct {
 // view returns a state as it looks from a project: the one that is named, else the caller's.
 func (h Here) view(state *ledger.State, named string) (*ledger.State, error) {
 	project := cmp.Or(strings.TrimSpace(named), h.Caller.Project, projects.All)
+	if h.Caller.Woken && h.Caller.Plain != "" && blank(named) { // it was started for that folder's work
+		return state.In(""), nil
+	}
 	if project == projects.All {
 		return state, nil
 	}

@@ -95,6 +95,9 @@ func (m *marking) mark(ctx context.Context, proofs proof.Verdict, done *ledger.E
 		if !m.trial.Earlier || verdict.Mark == proof.Earned {
 			m.keepPatch(m.task, m.trial.Changes, done)
 		}
+		if m.sharesChanges(ctx, done.Commit) {
+			done.Added, done.Removed = 0, 0
+		}
 		if verdict.Mark == proof.NoCopy {
 			done.Why = text.Short(m.trial.Hindrance, 200)
 			_ = m.checker.Annotate(proofs.File, "it could not be run without the work: "+done.Why) // the mark holds without it
@@ -103,6 +106,17 @@ func (m *marking) mark(ctx context.Context, proofs proof.Verdict, done *ledger.E
 	done.Evidence = string(verdict.Mark)
 	done.Names = verdict.Tests[:min(len(verdict.Tests), maxNames)]
 	done.Selected = verdict.Selected
+}
+
+// sharesChanges reports whether another task's commit is among the changes, so that their size is not this task's.
+func (m *marking) sharesChanges(ctx context.Context, head string) bool {
+	repo, base := m.Trials.Git(m.checker.Runner.Root), m.trial.Base
+	return base != "" && slices.ContainsFunc(m.others, func(other *ledger.Item) bool {
+		if !other.InCheckout() || other.End.Dirty || other.End.Commit == base || other.End.TS.Before(m.task.Origin().TS) {
+			return false
+		}
+		return other.End.Agent == m.Caller.Agent && repo.Contains(ctx, head, other.End.Commit) && repo.Contains(ctx, other.End.Commit, base)
+	})
 }
 
 // trier returns what runs a proof for the judge, and adds each run to the proof file.

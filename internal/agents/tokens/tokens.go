@@ -188,8 +188,9 @@ func (m Meter) Behind() bool {
 func (m Meter) Count(ctx context.Context, now time.Time) error {
 	err := m.update(ctx, func(c *counts) error {
 		r := m.reader(c, now)
-		r.read(m.Sessions.List())
-		c.prune(now)
+		all := m.Sessions.List()
+		r.read(all)
+		c.prune(all, now)
 		return r.answers.save(now)
 	})
 	if errors.Is(err, disk.ErrBusy) { // the next tick counts it
@@ -198,8 +199,11 @@ func (m Meter) Count(ctx context.Context, now time.Time) error {
 	return err
 }
 
-func (c *counts) prune(now time.Time) {
-	maps.DeleteFunc(c.Sessions, func(_ string, t track) bool { return now.Sub(t.Heard) > cursorsFor })
+// prune keeps the place of a session that is still remembered, or its transcript would be read again from the start.
+func (c *counts) prune(remembered []sessions.Session, now time.Time) {
+	maps.DeleteFunc(c.Sessions, func(id string, t track) bool {
+		return now.Sub(t.Heard) > cursorsFor && !slices.ContainsFunc(remembered, func(s sessions.Session) bool { return s.ID == id })
+	})
 	maps.DeleteFunc(c.Days, func(date string, _ map[string]int) bool { return date < dateOf(now.Add(-totalsFor)) })
 	c.Gaps = slices.DeleteFunc(c.Gaps, func(g gap) bool { return now.Sub(g.To) > totalsFor })
 }

@@ -98,6 +98,10 @@ func TestACrashCountsNothingTwice(t *testing.T) {
 func TestOldCountsArePruned(t *testing.T) {
 	f := newFixture(t)
 	f.counts(line("a", noon(), 10), "10")
+	if f.must(f.Count(t.Context(), noon().Add(10*day))); f.Behind() {
+		t.Error("a session that is still remembered would be read again")
+	}
+	f.must(f.Sessions.Forget("s"))
 	f.must(f.Count(t.Context(), noon().Add(40*day)))
 	if c := f.load(); len(c.Sessions) > 0 || len(c.Days) != 1 || disk.Exists(filepath.Join(f.Dir, "answers/2026-08-04.jsonl")) {
 		t.Errorf("after 40 days: %+v", c)

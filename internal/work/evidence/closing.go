@@ -16,6 +16,8 @@ type Case struct {
 	Changes Changes
 	// Earlier is set if nothing was done after the start, so that changes count from the branch point or the last commit.
 	Earlier bool
+	// Base is the commit from which the changes are counted, or "".
+	Base string
 	// Hindrance says why a copy showed nothing.
 	Hindrance string
 
@@ -30,7 +32,7 @@ type Case struct {
 // other closures. It cannot fail, since a closure with no counter-proof is still a closure. Call Close afterwards.
 func (s Site) Open(ctx context.Context, first, latest Start, closed []string) *Case {
 	start := s.baseline(ctx, first, latest)
-	c := &Case{site: s, start: start.Run, remove: func() {}}
+	c := &Case{Base: start.Commits[""], site: s, start: start.Run, remove: func() {}}
 	scratch, remove, err := newScratch(ctx)
 	if err == nil {
 		c.remove = remove
