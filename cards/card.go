@@ -145,6 +145,12 @@ func build(kind Kind, in Input, shown []string, continued bool) Card {
 	b := &builder{Input: in, write: in.Words.At(in.Now), news: in.State.NewsWith(in.Now, in.Counted), continued: continued}
 	slices.SortStableFunc(b.news, func(x, y ledger.News) int { return cmp.Compare(b.age(x), b.age(y)) })
 	b.projects = projectsOf(in.State, b.news)
+	b.left = map[*ledger.Item]bool{}
+	for _, agent := range in.Agents {
+		for _, task := range agent.HalfWay {
+			b.left[task] = true
+		}
+	}
 	for _, ask := range in.State.All(ledger.Ask) {
 		if ask.Open() && ask.Decision() && (ask.FirstShown != nil || ask.Origin().Irreversible) {
 			b.answerable = append(b.answerable, ask)

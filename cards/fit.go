@@ -79,7 +79,8 @@ type builder struct {
 	Input
 	write     templates.Writer
 	news      []ledger.News
-	projects  map[string]string // see projectsOf
+	projects  map[string]string     // see projectsOf
+	left      map[*ledger.Item]bool // the tasks that agents have left half way
 	entries   []entry
 	continued bool // the card is an answer to "more"
 

@@ -225,7 +225,7 @@ func (b *builder) taskData(task *ledger.Item) wording.TaskData {
 		Rejected:   task.Reopened.Is(ledger.EvUndone),
 		First:      !task.First.IsZero(),
 	}
-	if slices.ContainsFunc(b.Agents, func(a Agent) bool { return slices.Contains(a.HalfWay, task) }) {
+	if b.left[task] {
 		data.InWork = false
 		data.Left = true
 	}

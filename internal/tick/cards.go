@@ -341,6 +341,9 @@ func agentsOf(rows []sessions.Row) (agents []cards.Agent) {
 // owner has it already: as an ask, as a task that was left half way, or at the end of a run that they woke.
 func untaskedOf(all []sessions.Session, rows []sessions.Row, state *ledger.State) (untasked []cards.Untasked) {
 	for _, s := range all {
+		if s.Question == "" && len(s.Commits) == 0 {
+			continue
+		}
 		asked := slices.ContainsFunc(state.All(ledger.Ask), func(ask *ledger.Item) bool {
 			return ask.Project() == s.Project && !ask.Origin().TS.Before(s.Began) && s.Heard.Sub(ask.Origin().TS).Abs() < sessions.Patience
 		})

@@ -55,13 +55,19 @@ func OwnersWork(state *ledger.State, now time.Time) (all []Work) {
 func isOwners(task *ledger.Item) bool {
 	origin := task.Origin()
 	retold := origin.Said != "" && !origin.Heard
-	return task.Src == ledger.SrcClient || task.Src == ledger.SrcOwner && !retold || task.Rejection != nil || !task.First.IsZero()
+	return task.Src == ledger.SrcClient || task.Src == ledger.SrcOwner && !retold || isTakenUp(task)
+}
+
+// isTakenUp reports whether the owner has rejected a task or put it first, or it carries a decision out.
+func isTakenUp(task *ledger.Item) bool {
+	decided := slices.ContainsFunc(task.History, func(e *ledger.Event) bool { return e.Is(ledger.EvResumed) && e.Choice != "" })
+	return decided || task.Rejection != nil || !task.First.IsZero()
 }
 
 // isMadeUp reports whether a woken agent made a task out of no message of the owner's, and the owner has not taken it up.
 // Nobody else was there to ask for it.
 func isMadeUp(state *ledger.State, task *ledger.Item) bool {
-	return task.Origin().Woken && state.Request(task.Origin().Source()) == nil && task.Rejection == nil && task.First.IsZero()
+	return task.Origin().Woken && state.Request(task.Origin().Source()) == nil && !isTakenUp(task)
 }
 
 // CanBeDone reports whether a task is open, and waits for nothing but an agent.

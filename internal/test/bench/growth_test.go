@@ -62,6 +62,7 @@ func busyHome(b *testing.B, program string, n int) workspace {
 		event(`"ev":"done","id":"M-%04d","proof":"verify","proof_result":"ok"`, task)
 		event(`"ev":"take","id":"M-%04d","agent":"agent%d"`, task+1, i)
 		event(`"ev":"ask","id":"A-%04d","title":"Give access","need":"access","task":"M-%04d"`, 2*i+1, task+2)
+		event(`"ev":"delivered","id":"A-%04d","msg":"1001/1"`, 2*i+1) // or no tick would be idle
 		event(`"ev":"ask","id":"A-%04d","title":"Which host?","a":"old","b":"new","default":"a"`, 2*i+2)
 		event(`"ev":"decide","id":"A-%04d","choice":"a","by":"default"`, 2*i+2)
 		event(`"ev":"promise","id":"P-%04d","what":"Send the report","src":"owner","due":%q`, i+1, idleAt().Add(time.Duration(i)*20*24*time.Hour/time.Duration(n)).Format(time.RFC3339))
