@@ -108,7 +108,8 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 		},
 		{
 			"a closure that fell", Morning, proved1 + ";-1h checked M-0001 result=fail detail=gone", nil,
-			"🔴 Broke again: T1. Its check now fails: gone. The task is open again · M-0001\n▫️ T1, open again: its check now fails · M-0001",
+			"🔴 Broke again: T1. Its check now fails: gone. The task is open again · M-0001\n▫️ T1, open again: its check now fails · M-0001\n" +
+				"[wake M-0001]",
 		},
 		{"a rejected closure", Morning, proved1 + ";-1h undone M-0001", nil, "▫️ T1, open again: you rejected it · M-0001"},
 		{
@@ -155,6 +156,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 		{"silence", Midday, default1 + ";" + q2, nil, ""},
 		{"a closure on word is no news", Midday, task1 + ";-4h done M-0001 force", nil, ""},
 		{"a closure before the last card", Midday, proved1 + ";-3h told - card=morning", nil, ""},
+		{"one after last night's card", Midday, "-14h told - card=evening;" + proved1 + ";-3h told - card=morning", nil, "✅ T1: fine · M-0001"},
 		{"a closure before the last printed card", Midday, proved1, func(in *Input) { in.LastCard = ledgertest.At("-3h") }, ""},
 		{"a promise broken before the last card", Midday, broken1 + ";-1m told - card=morning", nil, ""},
 		{

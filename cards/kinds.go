@@ -43,9 +43,9 @@ func (b *builder) morning() {
 
 // midday is silent unless something was proved, turned red or was left half way since the last card.
 func (b *builder) midday() {
-	since := b.lastCard()
+	since, evening := b.lastCard(), b.lastEvening()
 	proved := func(n ledger.News) bool {
-		fresh := !n.At.Before(since) || b.Now.Sub(n.At) < day // no morning card tells what was closed after the evening's
+		fresh := !n.At.Before(since) || !evening.IsZero() && n.At.After(evening) // which no morning card tells
 		return n.Topic == ledger.Closure && !n.Told && fresh && b.Proofs.Mark(n.Item) != proof.OnWord && !n.Event.ClosedByOwner()
 	}
 	for _, it := range b.State.Open("") {
@@ -67,6 +67,16 @@ func (b *builder) midday() {
 	b.requests(false)
 	b.question(false)
 	b.lapsed()
+}
+
+// lastEvening returns when last night's card went out, or the zero time.
+func (b *builder) lastEvening() (last time.Time) {
+	for _, told := range b.State.Standalone(ledger.EvTold) {
+		if told.Card == string(Evening) && b.Now.Sub(told.TS) < day && told.TS.Before(schedule.Midnight(b.Now)) {
+			last = told.TS
+		}
+	}
+	return last
 }
 
 // lastCard returns when the last daily card before this one went out, or with
