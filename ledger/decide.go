@@ -77,6 +77,7 @@ func (s *State) Decide(ask *Item, decision Event) []Event {
 	case Letter(decision.Choice) == "" || ask.Command(decision.Choice) != "" || ask.Origin().Drops:
 	case len(resumed) > 0:
 		resumed[0].Choice = decision.Choice
+		resumed[0].By = decision.By
 		resumed[0].Text = ask.Label + ": " + text.Cut(ask.Branch(decision.Choice), maxCopied)
 	default:
 		events = append(events, s.followup(ask, decision.Choice))

@@ -58,9 +58,10 @@ func isOwners(task *ledger.Item) bool {
 	return task.Src == ledger.SrcClient || task.Src == ledger.SrcOwner && !retold || isTakenUp(task)
 }
 
-// isTakenUp reports whether the owner has rejected a task or put it first, or it carries a decision out.
+// isTakenUp reports whether the owner has rejected a task or put it first, or has answered its question.
+// A default on an agent's own task is nobody's word.
 func isTakenUp(task *ledger.Item) bool {
-	decided := slices.ContainsFunc(task.History, func(e *ledger.Event) bool { return e.Is(ledger.EvResumed) && e.Choice != "" })
+	decided := slices.ContainsFunc(task.History, func(e *ledger.Event) bool { return e.Is(ledger.EvResumed) && e.By == ledger.ByOwner })
 	return decided || task.Rejection != nil || !task.First.IsZero()
 }
 
