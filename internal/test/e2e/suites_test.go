@@ -107,7 +107,8 @@ func suiteEarnsItsMark(m *machine, tools toolchain) {
 	m.commit("Fix the discount")
 
 	m.tick("ULIKA_NOW=" + m.today(21, 0).Format(time.RFC3339))
-	m.wantOne(m.tick("ULIKA_NOW="+m.today(21, 30).Format(time.RFC3339)), "✅ Fix the discount", "Re-verified 1 of 1", "it still passes")
+	evening := m.tick("ULIKA_NOW=" + m.today(21, 30).Format(time.RFC3339))
+	m.wantOne(evening, "✅ ", "Fix the discount", "Re-verified 1 of 1", "it still passes")
 
 	// The last command shows that all this ran in the sandbox, and not as root.
 	again := tools.verify + ` > again.txt 2>&1 && test "$(id -u)" != 0 && ! touch ~/outside && touch confined`
