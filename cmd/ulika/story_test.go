@@ -84,6 +84,7 @@ type story struct {
 	now      time.Time
 	telegram *telegramtest.Server
 	claimed  int
+	commits  int
 	stdin    string
 	page     *page
 	sandbox  *sandbox.Sandbox
@@ -349,7 +350,8 @@ func (s *story) repo(args []string) {
 // commit: FOLDER commits all that is in a checkout.
 func (s *story) commit(args []string) {
 	s.Check(s.Exec("git", "-C", args[0], "add", "-A"))
-	s.Check(s.Exec("git", "-C", args[0], "commit", "-q", "--allow-empty", "-m", "chore: work"))
+	s.commits++ // or the same change, made twice within a second, would be the same commit
+	s.Check(s.Exec("git", "-C", args[0], "commit", "-q", "--allow-empty", "-m", "chore: work", "-m", strconv.Itoa(s.commits)))
 }
 
 func (s *story) write(args []string) {

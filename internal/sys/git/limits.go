@@ -78,7 +78,8 @@ func (r Repo) sandboxed(searched string) []string {
 	checkout := Locate(r.runner.Dir)
 	root := cmp.Or(checkout.Root, r.runner.Dir)
 	// These are named since they may lie in /tmp, which is empty in the sandbox.
-	needed := []string{root}
+	_, needed := sandbox.Reachable(searched)
+	needed = append(needed, root)
 	for _, name := range []string{"git", "git-lfs"} {
 		for _, program := range command.OnPath(func(string) string { return searched }, name) {
 			needed = append(needed, program)

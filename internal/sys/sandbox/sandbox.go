@@ -122,3 +122,25 @@ func ordered(rules []Rule) []Rule {
 	})
 	return slices.Compact(kept)
 }
+
+// Reachable returns a PATH as it works in the sandbox, where /tmp and /run are empty, and the folders there that its
+// programs need. A version manager may keep only a link in them.
+func Reachable(path string) (inside string, needed []string) {
+	isEmptied := func(folder string) bool {
+		return strings.HasPrefix(folder, "/tmp/") || strings.HasPrefix(folder, "/run/")
+	}
+	folders := filepath.SplitList(path)
+	for i, folder := range folders {
+		if isEmptied(folder) {
+			folders[i] = disk.Real(folder)
+		}
+		if !isEmptied(folders[i]) {
+			continue
+		}
+		needed = append(needed, folders[i])
+		if installation := filepath.Dir(folders[i]); isEmptied(installation) { // it has their libraries
+			needed = append(needed, installation)
+		}
+	}
+	return strings.Join(folders, ":"), needed
+}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"ulika/internal/agents"
-	"ulika/internal/sys/command"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
 	"ulika/internal/sys/sandbox"
@@ -30,7 +29,7 @@ func (e Executor) sandboxPolicy() (policy sandbox.Policy, env []string, release 
 		return policy, nil, nil, err
 	}
 	rules = append(rules, cacheRules...)
-	path, tools := reachablePath(e.Env)
+	path, tools := sandbox.Reachable(e.variable("PATH"))
 	env = slices.Concat(e.Env, cacheEnv, []string{"PATH=" + path, "TMPDIR=" + temporary})
 	env = slices.DeleteFunc(env, func(variable string) bool { return strings.HasPrefix(variable, "XDG_RUNTIME_DIR=") }) // it is hidden
 
@@ -106,29 +105,6 @@ func (e Executor) hidden() (rules []sandbox.Rule) {
 
 func literalPattern(path string) string {
 	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(path)
-}
-
-// reachablePath returns the PATH of some variables as it works in the sandbox, where /tmp and /run are
-// empty, and the folders there that it needs. A version manager may keep only a link in them.
-func reachablePath(env []string) (path string, needed []string) {
-	path = command.Variable(env, "PATH")
-	isEmptied := func(folder string) bool {
-		return strings.HasPrefix(folder, "/tmp/") || strings.HasPrefix(folder, "/run/")
-	}
-	folders := filepath.SplitList(path)
-	for i, folder := range folders {
-		if isEmptied(folder) {
-			folders[i] = disk.Real(folder)
-		}
-		if !isEmptied(folders[i]) {
-			continue
-		}
-		needed = append(needed, folders[i])
-		if installation := filepath.Dir(folders[i]); isEmptied(installation) {
-			needed = append(needed, installation)
-		}
-	}
-	return strings.Join(folders, ":"), needed
 }
 
 // trustedPolicy returns the policy of a trusted command in a copy or a read-only folder. Call release when it has ended.
