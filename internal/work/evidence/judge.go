@@ -88,13 +88,16 @@ func Judge(c Closing) Verdict {
 		return marked(proof.OwnCheck)
 	}
 
+	copies := c.Changes.Work && !c.Outside && !c.NoCounter
 	var verdict Verdict
-	if c.Changes.Work && !c.Outside && !c.NoCounter {
+	if copies {
 		verdict = c.byCounterProof()
 	} else {
 		verdict = c.byStart()
 	}
-	if verdict.Mark != proof.Earned {
+	// Work that earns nothing may still have cost a test, and then it is not true that the tests see no change.
+	looksHarmless := copies && verdict.Mark == proof.PassesWithout
+	if verdict.Mark != proof.Earned && !looksHarmless {
 		return verdict
 	}
 
@@ -103,7 +106,10 @@ func Judge(c Closing) Verdict {
 			return loss
 		}
 	}
-	if verdict = c.unclaimed(verdict); verdict.Mark != proof.Earned || !c.Selects {
+	if verdict.Mark == proof.Earned {
+		verdict = c.unclaimed(verdict)
+	}
+	if verdict.Mark == proof.Claimed || !c.Selects {
 		return verdict
 	}
 	return c.againstWholeSuite(verdict)
@@ -304,30 +310,30 @@ func (c Closing) unclaimed(verdict Verdict) Verdict {
 	return verdict
 }
 
-// againstWholeSuite holds an earned mark against the tests that its check left out.
-func (c Closing) againstWholeSuite(earned Verdict) Verdict {
+// againstWholeSuite holds a verdict against the tests that its check left out.
+func (c Closing) againstWholeSuite(verdict Verdict) Verdict {
 	if c.SuiteKnown && c.lacks(Whole) {
 		return needs(Whole)
 	}
 	whole, before, again := c.Runs[Whole], c.Runs[WholeBefore], c.Runs[WholeAgain]
 	switch {
 	case whole.Outcome == Passed:
-		return earned
+		return verdict
 	case whole.Outcome == Failed && c.lacks(WholeBefore):
 		return needs(WholeBefore)
 	case whole.Outcome != Failed || before.Outcome == "" || before.failedUnnamed():
-		earned.Selected = true
-		return earned
+		verdict.Selected = true
+		return verdict
 	}
 	broken := keep(whole.failures(), func(test string) bool { return !before.failed(test) })
 	switch {
 	case len(broken) == 0 && !whole.failedUnnamed():
-		return earned
+		return verdict
 	case c.lacks(WholeAgain):
 		return needs(WholeAgain)
 	}
 	if twice := keep(broken, again.failed); len(twice) > 0 || again.failedUnnamed() {
 		return marked(proof.BreaksOthers, twice...)
 	}
-	return earned
+	return verdict
 }
