@@ -79,8 +79,7 @@ func (b *builder) week() {
 	}
 	for _, task := range fell {
 		fall := lastFall(task)
-		data := wording.NewsData{Item: b.item(task), Link: b.link(task), Detail: fall.Detail}
-		b.addInOrder(fall.Key(), lineOf(wording.Fell, data))
+		b.addInOrder(fall.Key(), b.fellLine(task, fall))
 	}
 	for _, task := range unmerged {
 		b.addInOrder(task.Key(), b.notMergedLine(task))

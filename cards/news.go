@@ -54,7 +54,7 @@ func (b *builder) tellOne(n ledger.News) {
 		}
 		b.broken(e, n.Item)
 	case ledger.Fell:
-		b.add(at(rankRed), lineOf(wording.Fell, data))
+		b.add(at(rankRed), b.fellLine(n.Item, n.Event))
 	case ledger.Defaulted:
 		b.decision(at(rankDecided), wording.Defaulted, n, data)
 	case ledger.Relayed:
@@ -254,4 +254,12 @@ func sharedReason(unchecked []wording.UncheckedItem) (why templates.Text) {
 		why = item.Why
 	}
 	return why
+}
+
+func (b *builder) fellLine(task *ledger.Item, fall *ledger.Event) line {
+	data := wording.FellData{NewsData: wording.NewsData{Item: b.item(task), Link: b.link(task), Detail: fall.Detail, Text: fall.Text}}
+	if later := proof.TookTestOf(b.State, task); later != nil {
+		data.TestTakenBy = later.Label
+	}
+	return lineOf(wording.Fell, data)
 }

@@ -52,7 +52,7 @@ const (
 
 	// News.
 	Broken        Template[BrokenData]        = "broken"
-	Fell          Template[NewsData]          = "fell"
+	Fell          Template[FellData]          = "fell"
 	KeptOnWord    Template[NewsData]          = "kept-on-word"
 	Withdrawn     Template[NewsData]          = "withdrawn"
 	Defaulted     Template[DecisionData]      = "defaulted"
@@ -125,6 +125,10 @@ type (
 		Item
 		Link         templates.Text
 		Detail, Text string
+	}
+	FellData struct {
+		NewsData
+		TestTakenBy string // the later task that took its test out
 	}
 	DecisionData struct {
 		NewsData

@@ -48,10 +48,27 @@ func fixedLine(words string) line {
 
 // An update is something that happened without the agent's doing.
 type update struct {
-	key  string // by which it is remembered as seen
-	kind kind
-	at   time.Time
-	line line
+	key string // by which it is remembered as seen
+	// projectKey is set if it is another project's news. It is the key by which that project's own agents remember it.
+	projectKey string
+	kind       kind
+	at         time.Time
+	line       line
+}
+
+// about returns an update of some project's. Handing it to a caller outside that project must not take it from the agents inside.
+func (s Session) about(project string, u update) update {
+	if project != "" && project != s.Caller.Project {
+		u.projectKey = u.key
+		u.key += " outside"
+	}
+	return u
+}
+
+// isOthersNews reports whether an item belongs in another folder, and the caller has had no hand in it.
+func (s Session) isOthersNews(it *ledger.Item) bool {
+	byCaller := func(e *ledger.Event) bool { return e.Agent != "" && e.Agent == s.Caller.Agent }
+	return s.Caller.IsElsewhere(it) && !slices.ContainsFunc(it.History, byCaller)
 }
 
 // updates returns all that happened within ledger.Memory, oldest first.
@@ -67,11 +84,11 @@ func (s Session) itemUpdates(state *ledger.State) []update {
 	for _, it := range state.All("") {
 		for _, e := range it.History {
 			what, kind := s.happened(state, it, e)
-			if what == "" || now.Sub(e.TS) >= ledger.Memory {
+			if what == "" || now.Sub(e.TS) >= ledger.Memory || s.isOthersNews(it) {
 				continue
 			}
 			words := func(width int) string { return it.Label + " " + text.Short(it.Title, width) + ": " + what }
-			all = append(all, update{key: e.Key(), kind: kind, at: e.TS, line: plainLine(words)})
+			all = append(all, s.about(it.Project(), update{key: e.Key(), kind: kind, at: e.TS, line: plainLine(words)}))
 		}
 		isPromise := it.Type == ledger.Promise && it.Open() && !it.Origin().Auto
 		if isPromise && !it.Due.IsZero() && !now.Before(it.Due.Add(-warnBefore)) {
@@ -87,10 +104,11 @@ func (s Session) itemUpdates(state *ledger.State) []update {
 func (s Session) messageUpdates(state *ledger.State) []update {
 	var all []update
 	for _, request := range state.Requests() {
-		u := update{key: request.Said.Key(), at: request.Said.TS}
+		u := s.about(request.Said.Project, update{key: request.Said.Key(), at: request.Said.TS})
+		to := text.If(u.projectKey != "", " to the agents in "+request.Said.Project)
 		u.line = func(width int) advice.Text {
-			return advice.Say("The owner wrote (msg:%s): %s%s",
-				request.Msg, excerpt(request.Msg, s.OwnersWords(request.Said), 4*width), inReplyTo(request.Said.Detail, 3*width))
+			return advice.Say("The owner wrote%s (msg:%s): %s%s",
+				to, request.Msg, excerpt(request.Msg, s.OwnersWords(request.Said), 4*width), inReplyTo(request.Said.Detail, 3*width))
 		}
 		switch {
 		case request.Open():
@@ -161,7 +179,11 @@ func (s Session) happened(state *ledger.State, it *ledger.Item, e *ledger.Event)
 	}
 	switch {
 	case e.Is(ledger.EvChecked) && e.Result == proof.Fail:
-		return "its closure fell, so it was opened again; see " + e.ProofFile, closureFell
+		fell := "its closure fell, so it was opened again; see " + e.ProofFile
+		if later := proof.TookTestOf(state, it); later != nil {
+			fell += ". " + later.Label + " took its test out: if the owner asked for that, drop this task, and do not put the work back"
+		}
+		return fell, closureFell
 	case e.Is(ledger.EvTake) && e.Over != "":
 		return "taken over from " + e.Over + " by " + cmp.Or(e.Agent, "another agent"), decision
 	case e.Is(ledger.EvDecide) && !e.Own():
@@ -245,7 +267,7 @@ func (s Session) News(ctx context.Context, session string) (News, error) {
 		}
 		news.Lines = append(news.Lines, u.line(100))
 		keys = append(keys, u.key)
-		requested = requested || u.kind == inInbox
+		requested = requested || u.kind == inInbox && u.projectKey == ""
 	}
 	if requested {
 		news.Lines = append(news.Lines, advice.Say("The owner waits until you deal with that: %s", howToDeal()))

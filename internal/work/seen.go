@@ -15,7 +15,8 @@ type seen map[string]time.Time
 
 func (s seen) has(u update) bool {
 	_, has := s[u.key]
-	return has
+	_, projectHas := s[u.projectKey]
+	return has || projectHas
 }
 
 // everyone is the reader that is handed whatever any session is. A new session

@@ -125,3 +125,20 @@ func Predates(task *ledger.Item, p Proof, date time.Time) bool {
 	older := !date.IsZero() && date.Before(task.Origin().TS.Add(-time.Minute))
 	return p.IsMessage() && (older || "msg:"+p.Target == task.Origin().Anchor)
 }
+
+// TookTestOf returns the later closure that took away a test by which a task had earned its mark, or nil.
+// The owner may have asked for just that, so the task's fall is told with it.
+func TookTestOf(state *ledger.State, task *ledger.Item) *ledger.Item {
+	done := task.Latest(ledger.EvDone)
+	if done == nil || Mark(done.Evidence) != Earned {
+		return nil
+	}
+	provedTask := func(test string) bool { return slices.Contains(done.Names, test) }
+	for _, other := range state.All(ledger.Task) {
+		isLater := other.Closed() && other.Project() == task.Project() && other.End.TS.After(done.TS)
+		if isLater && Mark(other.End.Evidence) == TestChanged && slices.ContainsFunc(other.End.Names, provedTask) {
+			return other
+		}
+	}
+	return nil
+}
