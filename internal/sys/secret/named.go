@@ -6,7 +6,7 @@ import (
 	"unicode"
 )
 
-// This file finds the secrets that are known by the name before them: NAME=value, --name value and -pvalue.
+// This file finds the secrets that are known by the name before them: NAME=value, name: value, --name value and -pvalue.
 
 // A nameKind is what a name says about its value.
 type nameKind int
@@ -19,7 +19,7 @@ const (
 )
 
 func kindOfName(name string) nameKind {
-	if !namesSecret(name) && !strings.EqualFold(name, "SSHPASS") {
+	if !namesSecret(name) {
 		return ordinary
 	}
 	name = strings.ToLower(strings.ReplaceAll(name, "-", "_"))
@@ -30,7 +30,7 @@ func kindOfName(name string) nameKind {
 	switch {
 	case isAmong(first, "no ask use with without show skip prompt require reset has is"): // a switch
 		return maybeKey
-	case endsIn("password passwd passphrase _pass _pwd sshpass"):
+	case endsIn("password passwd passphrase pass pwd") && name != "pass": // which alone may count tests
 		return password
 	case endsIn("token secret apikey api_key access_key secret_key private_key auth_key master_key license_key"):
 		return token
@@ -73,9 +73,52 @@ func (f *finder) assignments() {
 		switch {
 		case givenToProgram && kind.isSecret(value),
 			kind >= token && isMixed(value),
+			variable && kind == password && couldBeSecret(value), // as in a .env file that a check prints
 			(variable || kind >= token) && looksSecret(value):
 			f.add(at.from, at.to)
 		}
+	}
+}
+
+// labels finds the value of `name: value`, `"name": "value"`, `name = value` and `NAME 'value'`, as JSON, YAML, SQL and people write them.
+func (f *finder) labels() {
+	for _, separator := range []string{":", " =", " '"} {
+		for at := range occurrences(f.text, separator) {
+			if kind := kindOfLabel(f.text[:at]); kind >= token {
+				f.labelled(kind, f.skip(at+len(strings.TrimSuffix(separator, "'")), " \t"))
+			}
+		}
+	}
+}
+
+// kindOfLabel returns the kind of the name that ends a text, with or without its quotes.
+func kindOfLabel(before string) nameKind {
+	before = strings.TrimRight(before, `\`+quotes)
+	switch {
+	case strings.HasSuffix(before, "ароль"): // пароль, with a capital or without
+		return password
+	case strings.HasSuffix(before, "окен"): // токен
+		return token
+	}
+	return kindOfName(before[len(strings.TrimRight(before, keyChars)):])
+}
+
+// labelled adds the value after a label. A bare one must have a digit and be no test's name, since a card
+// has lines such as "Reset the password: TestExpiredLink now passes".
+func (f *finder) labelled(kind nameKind, from int) {
+	at, _ := f.value(from)
+	quoted := at.from > from
+	if !quoted {
+		at.to = at.from + len(strings.TrimRight(f.text[at.from:at.to], ".,]}"))
+	}
+	value := f.text[at.from:at.to]
+	if !isLiteral(value) || strings.Contains(value, " ") && !f.isCommand {
+		return
+	}
+	isName := strings.HasPrefix(strings.ToLower(value), "test") || strings.Contains(value, "=") || !strings.ContainsAny(value, digits)
+	looksIt := looksSecret(value) || isMixed(value) && !strings.ContainsAny(value, "_-")
+	if quoted && f.isCommand && kind.isSecret(value) || looksIt && (quoted || !isName) {
+		f.add(at.from, at.to)
 	}
 }
 

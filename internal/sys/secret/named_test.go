@@ -12,6 +12,9 @@ func TestNamedValuesAreBlanked(t *testing.T) {
 		"x --api-key '«abc»'", "x --token «a1»",
 		"java -Dspring.password=«hunter2»", "host=db password=«hunter2» user=app", "Server=db;Password=«Tr0ub4dor»;",
 		"mysql -u root -p«SECRET» shop", "mysqldump -p'«a b»' shop", "sshpass -p «pw» ssh prod", "redis-cli -a «pw» ping",
+		"DBPASS=«x» cmd", "Server=db;Pwd=«Tr0ub4dor»;", `curl -H "Cookie: «session=`+random+`»"`,
+		`{"pay":"ok","api_key":"«`+random+`»"}`, `{"password": "«hunter2»"}`, `{\"password\":\"«hunter2»\"}`, "token: «"+random+"»",
+		"login admin, password: «hunter2».", "Пароль: «hunter2»", "DB_PASS=«tulipgarden»\nA=1", "ALTER USER a PASSWORD '«hunter2»'", `password = "«hunter2»"`,
 		"docker login -u me -p «pw»", "\x01PGPASSWORD=«x» psql\x02",
 	)
 }
@@ -31,6 +34,9 @@ func TestNamesWithNoSecretStay(t *testing.T) {
 		"TOKEN_URL=https://a.example/oauth2 run", "psql --no-password shop",
 		"docker login --password-stdin host", "x --password -h db",
 		"The --password flag is ignored", "Add --token refresh", "Флаг --password сломан",
+		"PWD=/home/me make", "BYPASS=yes run", "PASS=12 make", "password: required", `{"password": "too short"}`, "token: 2026-08-04",
+		"Reset the password: TestOAuth2Link now passes", "Mend the token: parses_utf8 now passes", "Mend the token: version=2.0rc1",
+		"The password: UnicodeDecodeError", "Rotate the token: M-0142", "if password == hunter2",
 		"if password==other", "--- PASS: TestA",
 		"mysql -p shop", "mysql -P3306", "mkdir -p a",
 		"docker run --name mongo -p 27017:27017 mongo", "PASSWORD=", `PASSWORD="`, "x --token",

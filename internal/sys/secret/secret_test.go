@@ -24,7 +24,7 @@ func known() Set {
 			Environ: []string{
 				"DB_PASSWORD=correcthorse", "PGPASSWORD=p@ss w0rd", "apiKey=zyxwvuts", "AWS_SECRET_ACCESS_KEY=/" + random + "0m1N2o3P", "CERT_KEY=line1one\nline2two",
 				"KEYBOARD=dvorak99x", "MONKEY=b4n4n4b4n4n4", "SSH_KEY_PATH=/home/a/id_ed25519", "SSH_KEY=~/.ssh/deploy", "USE_TOKEN=true", "MAX_TOKENS=4096",
-				"TOKEN_URL=https://login.example.com/oauth2", "POSTGRES_PASSWORD=postgres", "TOKENIZER=cl100kbase", "BUILD=9f8e7d6c5b4a", "PWD=somewhere1",
+				"TOKEN_URL=https://login.example.com/oauth2", "POSTGRES_PASSWORD=postgres", "TOKENIZER=cl100kbase", "BUILD=9f8e7d6c5b4a", "PWD=/home/somewhere1",
 			},
 		}
 	})

@@ -66,6 +66,7 @@ func (f *finder) shapes() {
 	f.headers()
 	f.curlLogins()
 	f.assignments()
+	f.labels()
 	f.options()
 	f.shortOptions()
 	f.prefixedKeys()
@@ -111,7 +112,7 @@ func (f *finder) headers() {
 	const stops = `,;&<>\` + quotes
 	for colon := range occurrences(f.text, ":") {
 		before := strings.TrimRight(f.text[:colon], `\`+quotes)
-		if !slices.ContainsFunc([]string{"authorization", "api-key", "apikey", "-token"}, func(name string) bool {
+		if !slices.ContainsFunc([]string{"authorization", "cookie", "api-key", "apikey", "-token"}, func(name string) bool {
 			return len(before) >= len(name) && strings.EqualFold(before[len(before)-len(name):], name)
 		}) {
 			continue

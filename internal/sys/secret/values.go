@@ -51,9 +51,6 @@ func namesSecret(name string) bool {
 	case "file", "path", "dir", "name", "id", "type", "user", "host", "header", "command", "cmd": // it is only about one
 		return false
 	}
-	if len(words) > 1 && words[len(words)-1] == "pwd" { // PWD alone is the folder
-		return true
-	}
 	return slices.ContainsFunc(words, isSecretWord)
 }
 
@@ -62,8 +59,11 @@ func isSecretWord(word string) bool {
 	switch singular {
 	case "key", "apikey", "accesskey", "authkey", "secretkey", "privatekey", "masterkey", "credential":
 		return true
-	case "pas": // pass, without its last s
+	case "pwd": // where that is the folder, its value is a path, which is never blanked
 		return true
+	}
+	if strings.HasSuffix(word, "pass") {
+		return !isAmong(word, "bypass compass surpass overpass multipass renderpass")
 	}
 	endings := []string{"token", "secret", "password", "passwd", "passphrase"}
 	return slices.ContainsFunc(endings, func(end string) bool { return strings.HasSuffix(singular, end) })
