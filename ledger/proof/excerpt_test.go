@@ -17,7 +17,7 @@ func TestWhatIsKeptOfALongOutput(t *testing.T) {
 	kept := func(line string) string {
 		return numbers(1, 5) + "…\n98\n99\n" + line + "\n101\n102\n…\n" + numbers(171, 200)
 	}
-	payOK, wide := Expected{"pay", "ok"}, strings.Repeat("ok ", 200)+strings.Repeat("я", 100)+" "
+	payOK, wide := Expected{Name: "pay", Value: "ok"}, strings.Repeat("ok ", 200)+strings.Repeat("я", 100)+" "
 	for name, c := range map[string]struct {
 		finding Finding
 		want    string

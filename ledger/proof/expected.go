@@ -17,7 +17,10 @@ const ExitCodeOnly = "exit:0"
 
 // Expected is what a proof's output must show: a text, or a name with a value. The manual calls it the fingerprint.
 // The zero Expected asks for nothing.
-type Expected struct{ Name, Value string }
+type Expected struct {
+	Name, Value string
+	And         string // further names with their values, which it must show too
+}
 
 // IsZero reports whether nothing is expected.
 func (e Expected) IsZero() bool { return e.Value == "" }
@@ -26,11 +29,11 @@ func (e Expected) String() string {
 	if e.Name == "" {
 		return e.Value
 	}
-	return e.Name + "=" + e.Value
+	return strings.TrimSpace(e.Name + "=" + e.Value + " " + e.And)
 }
 
 const (
-	namePattern  = `([\pL\pN_]+) ?={1,2} ?`
+	namePattern  = `([\pL\pN_]+(?:[.-][\pL\pN_]+)*) ?={1,2} ?`
 	valuePattern = `([^\s=]*[^\s=.,;:!?)])`
 )
 
@@ -41,6 +44,10 @@ var (
 			"(?:^|\\s|" + namePattern + ")['‘]([^'’]+)['’](?:$|[\\s.,;:!?)])")
 	})
 	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(namePattern + valuePattern) })
+	// nextAssignment matches one that goes on a list, unlike that in "pay=ok instead of pay=down".
+	nextAssignment = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[,;]? +(?:(?:and|и|&&?) +)?` + namePattern + valuePattern)
+	})
 )
 
 // Expect returns what a task asks its proofs to show: expect, else the quoted part of the check, else its name=value.
@@ -55,23 +62,30 @@ func Expect(check, expect string) Expected {
 		if found := quotation().FindStringSubmatch(check); found != nil {
 			name, quoted := found[1]+found[7], strings.TrimSpace(cmp.Or(found[2:7]...)+found[8])
 			if name != "" {
-				return Expected{name, quoted}
+				return Expected{Name: name, Value: quoted}
 			}
 			if quoted != "" {
 				return literally(quoted)
 			}
 		}
 	}
-	if found := assignment().FindStringSubmatch(check); found != nil {
-		return Expected{found[1], found[2]}
+	found := assignment().FindStringSubmatchIndex(check)
+	if found == nil {
+		return Expected{}
 	}
-	return Expected{}
+	var others []string
+	for rest := check[found[1]:]; nextAssignment().MatchString(rest); {
+		next := nextAssignment().FindStringSubmatch(rest)
+		others = append(others, next[1]+"="+next[2])
+		rest = rest[len(next[0]):]
+	}
+	return Expected{Name: check[found[2]:found[3]], Value: check[found[4]:found[5]], And: strings.Join(others, " ")}
 }
 
 // literally expects a text as it is, unless it is just a name=value, which an output may write in several ways.
 func literally(text string) Expected {
 	if found := assignment().FindStringSubmatch(text); found != nil && found[0] == text {
-		return Expected{found[1], found[2]}
+		return Expected{Name: found[1], Value: found[2]}
 	}
 	return Expected{Value: text}
 }
@@ -90,14 +104,40 @@ func (e Expected) In(output string) bool {
 	if e.Name == "" {
 		return text.Holds(output, e.Value)
 	}
-	if strings.Trim(strings.TrimSpace(output), `"`) == e.Value {
+	if e.And == "" && strings.Trim(strings.TrimSpace(output), `"`) == e.Value {
 		return true
 	}
-	named := regexp.MustCompile(`(?:^|[^\pL\pN_])` + e.Name + `["']?[ \t]*(?:={1,2}|:)[ \t]*["']?`)
-	return slices.ContainsFunc(named.FindAllStringIndex(output, -1), func(at []int) bool {
+	for other := range strings.FieldsSeq(e.And) {
+		if !literally(other).isGivenIn(output) {
+			return false
+		}
+	}
+	return e.isGivenIn(output)
+}
+
+// namings returns each place where an output gives a value to the name: to pay, and not to apple-pay. A match
+// ends where the value begins, and its group is the value's opening quote.
+func (e Expected) namings(output string) [][]int {
+	const edge = `(?:^|[^\pL\pN_.-]|(?:^|[^\pL\pN_])[.-])`
+	named := regexp.MustCompile(edge + regexp.QuoteMeta(e.Name) + `["']?[ \t]*(?:={1,2}|:)[ \t]*(["']?)`)
+	return named.FindAllStringSubmatchIndex(output, -1)
+}
+
+// isGivenIn reports whether the name has the whole value: 2.0 is not in 2.0-rc1, nor ok in "ok but slow".
+func (e Expected) isGivenIn(output string) bool {
+	return slices.ContainsFunc(e.namings(output), func(at []int) bool {
 		after, begins := strings.CutPrefix(output[at[1]:], e.Value)
-		return begins && text.Holds(fmt.Sprintf("%s%.2s", e.Value, after), e.Value) // two more characters show whether it ends there
+		if quote := output[at[2]:at[3]]; quote != "" {
+			return begins && strings.HasPrefix(after, quote)
+		}
+		next := strings.Replace(fmt.Sprintf("%.2s", after), "-", "", 1) // these two characters show whether it ends there
+		return begins && text.Holds(e.Value+next, e.Value)
 	})
+}
+
+// LooselyIn reports whether an output has the value, and does not give the name another. Earlier releases asked no more.
+func (e Expected) LooselyIn(output string) bool {
+	return text.Holds(output, e.Value) && (len(e.namings(output)) == 0 || e.isGivenIn(output))
 }
 
 // shownIn returns what a card says of an output that shows it: the line that does, if that is short and plain.

@@ -35,6 +35,8 @@ func (p People) Weigh(task *ledger.Item, f Finding) Mark {
 		return OwnersWord
 	case p.isOwner(f):
 		return OtherPerson
+	case strings.HasPrefix(origin.Who, "@") && f.Proof.Form == Human && isGroup(chat) && !f.Sender.isCalled(origin.Who):
+		return OtherPerson
 	case chat == origin.ChatID, origin.ChatID == "" && f.Sender.isCalled(origin.Who):
 		return Earned
 	}
@@ -44,11 +46,10 @@ func (p People) Weigh(task *ledger.Item, f Finding) Mark {
 // Party says who wrote a message, or whom it was sent to: by is ledger.ByOwner for the owner, and else who is a name or a number.
 func (p People) Party(task *ledger.Item, f Finding) (by, who string) {
 	chat, _, _ := SplitMessage(f.Proof.Target)
-	isPrivate := !strings.HasPrefix(chat, "-")
 	switch origin := task.Origin(); {
 	case p.isOwner(f):
 		return ledger.ByOwner, ""
-	case chat == origin.ChatID && origin.Who != "" && (isPrivate || f.Proof.Form == Message):
+	case chat == origin.ChatID && origin.Who != "" && (!isGroup(chat) || f.Proof.Form == Message):
 		return "", origin.Who
 	case f.Sender.Username != "":
 		return "", "@" + f.Sender.Username
@@ -59,6 +60,8 @@ func (p People) Party(task *ledger.Item, f Finding) (by, who string) {
 	}
 	return "", chat
 }
+
+func isGroup(chat string) bool { return strings.HasPrefix(chat, "-") }
 
 // A Sender is who wrote a message.
 type Sender struct {

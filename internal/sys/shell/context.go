@@ -1,17 +1,31 @@
 package shell
 
-import "mvdan.cc/sh/v3/syntax"
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // A Context is what the script around a call does with its output and its exit code.
 type Context struct {
 	Piped      bool     // its output goes into a pipe, whose last command gives the exit code
-	Redirected bool     // its output goes into a file
+	Redirected bool     // some of its output goes into a file or a substitution
 	Followed   bool     // another command runs after it whatever it exits with, and gives the exit code
 	Excused    bool     // its failure is answered by a command that succeeds, as in `|| true`, or it runs in the background
 	Inputs     []string // the files that it is given with <
 }
 
-// contexts has the Context of each call that stands in lists, pipelines and groups. One in a loop or an `if` has none.
+// within returns the Context of a call in a script that another call hands to a shell. pipefail does not reach that shell.
+func (c Context) within(outer Context, script string) Context {
+	losesExitCode := c.Piped && !strings.Contains(script, "pipefail")
+	c.Piped = c.Piped || outer.Piped
+	c.Redirected = c.Redirected || outer.Redirected
+	c.Followed = c.Followed || outer.Followed || losesExitCode
+	c.Excused = c.Excused || outer.Excused
+	return c
+}
+
+// contexts has the Context of each call that stands in lists, pipelines, groups, conditions and substitutions. One in a loop has none.
 type contexts struct {
 	source source
 	of     map[*syntax.CallExpr]Context
@@ -38,12 +52,17 @@ func (c contexts) statement(statement *syntax.Stmt, context Context) {
 		case syntax.RdrIn:
 			context.Inputs = append(context.Inputs, c.source.unquoted(redirect.Word.Parts, false))
 		case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll:
-			context.Redirected = context.Redirected || redirect.N == nil || redirect.N.Value == "1"
+			context.Redirected = true
 		}
 	}
 	switch command := statement.Cmd.(type) {
 	case *syntax.CallExpr:
 		c.of[command] = context
+		c.substitutions(command, context)
+	case *syntax.IfClause:
+		condition := context
+		condition.Followed = context.Followed || !c.fails(statement)
+		c.list(command.Cond, condition)
 	case *syntax.Block:
 		c.list(command.Stmts, context)
 	case *syntax.Subshell:
@@ -63,6 +82,18 @@ func (c contexts) statement(statement *syntax.Stmt, context Context) {
 		c.statement(command.X, left)
 		c.statement(command.Y, context)
 	}
+}
+
+// substitutions notes the calls in a command's $(...). Only a bare assignment passes their exit code on.
+func (c contexts) substitutions(call *syntax.CallExpr, outer Context) {
+	inner := Context{Redirected: true, Followed: outer.Followed || len(call.Args) > 0, Excused: outer.Excused}
+	syntax.Walk(call, func(node syntax.Node) bool {
+		substitution, found := node.(*syntax.CmdSubst)
+		if found {
+			c.list(substitution.Stmts, inner)
+		}
+		return !found
+	})
 }
 
 // fails reports whether a statement passes a failure on, as `exit 1` and `{ cat log; false; }` do.

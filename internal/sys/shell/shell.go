@@ -42,7 +42,10 @@ func Calls(script string) ([]Call, error) {
 			calls = append(calls, call)
 			if inner := call.innerScript(); inner != "" {
 				innerCalls, _ := Calls(inner) // the outer script is valid even if this one is not
-				calls = append(calls, innerCalls...)
+				for _, innerCall := range innerCalls {
+					innerCall.Context = innerCall.within(call.Context, inner)
+					calls = append(calls, innerCall)
+				}
 			}
 		case *syntax.DeclClause:
 			calls = append(calls, src.declaration(node))

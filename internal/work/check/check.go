@@ -30,7 +30,8 @@ type Check struct {
 func Parse(script string) Check {
 	c := Check{Script: script}
 	c.calls, c.invalid = shell.Calls(script)
-	heedsExitCodes := strings.Contains(script, "$?") || slices.ContainsFunc(c.calls, exitsOnError)
+	actsOnExitCode := strings.Contains(script, "$?") && (strings.Contains(script, "[[") || slices.ContainsFunc(c.calls, canFail))
+	heedsExitCodes := actsOnExitCode || slices.ContainsFunc(c.calls, exitsOnError)
 	whole := false
 	for _, call := range c.calls {
 		runner, found := runnerOf(call.Words)
@@ -43,13 +44,16 @@ func Parse(script string) Check {
 			continue
 		}
 		// With its output in sight, a failure is read there whatever the exit code.
-		c.hides = c.hides || call.Excused || call.Followed && call.Redirected && !heedsExitCodes
+		c.hides = c.hides || call.Excused || call.Followed && (call.Redirected || call.Piped) && !heedsExitCodes
 		c.Selects = c.Selects || runner.selects()
 		whole = whole || !runner.selects()
 	}
 	c.Selects = c.Selects && !whole
 	return c
 }
+
+// canFail reports whether a call can turn an exit code that was kept into the check's own. Printing it cannot.
+func canFail(call shell.Call) bool { return oneOf(call.Program(), "exit test [") }
 
 func exitsOnError(call shell.Call) bool {
 	return call.Program() == "set" && slices.ContainsFunc(call.Words[1:], func(word string) bool {
@@ -74,4 +78,9 @@ func (c Check) IsWholeSuite() bool {
 		runner, found := runnerOf(call.Words)
 		return found && !runner.mayOnlyBuild()
 	})
+}
+
+// Redirects reports whether some of the check's output goes elsewhere than to ulika.
+func (c Check) Redirects() bool {
+	return slices.ContainsFunc(c.calls, func(call shell.Call) bool { return call.Redirected })
 }

@@ -37,7 +37,7 @@ func TestWhichChecksPickTestsOut(t *testing.T) {
 		"node --test": false, "node --test cart.test.js": true,
 		"cargo test --offline": false, "cargo test total": true, "cargo nextest run": false, "cargo test --test large": true,
 		"mvn -q -o test": false, "mvn test -Dtest=CartTest": true, "./gradlew test --tests Cart": true, "ctest -R cart": true,
-		"make test": false, "go test -run A ./... && go test ./...": false,
+		"pytest -ktwo": true, "go test -race ./...": false, "make test": false, "go test -run A ./... && go test ./...": false,
 	} {
 		if got := Parse(command); got.Selects != want || got.IsWholeSuite() == want {
 			t.Errorf("%s: got %+v", command, got)
@@ -51,6 +51,9 @@ func TestARunnersFailureMustBeSeen(t *testing.T) {
 		"set -e; pytest >log; echo ok": true, "pytest >log; rc=$?; exit $rc": true, "make clean || true; pytest": true,
 		"pytest || true": false, "pytest || exit 0": false, "(cd api && pytest) || echo failed": false,
 		"pytest >/dev/null; echo ok": false, "pytest &": false, "echo 'unclosed": false,
+		`pytest >log 2>&1; echo "exit=$?"`: false, "if pytest 2>/dev/null; then echo good; else echo bad; fi": false,
+		"echo $(pytest | tail -1)": false, "bash -c 'pytest | grep passed'": false, "sh -c pytest || true": false, "pytest | head -1; echo ok": false,
+		"if ! pytest >log; then exit 1; fi": true, "out=$(pytest) && echo ok": true, "bash -c 'set -o pipefail; pytest | tail'": true,
 	} {
 		if err := Parse(command).Usable(); (err == nil) != usable {
 			t.Errorf("%s: got %v", command, err)

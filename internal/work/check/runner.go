@@ -184,7 +184,7 @@ func (r runner) selects() bool {
 		argument := r.arguments[i]
 		option, _, _ := strings.Cut(argument, "=")
 		switch {
-		case oneOf(option, known.filters):
+		case oneOf(option, known.filters), len(option) > 2 && oneOf(option[:2], known.filters): // as in -kname
 			return true
 		case oneOf(argument, known.valued):
 			i++
