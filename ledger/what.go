@@ -28,7 +28,7 @@ const (
 	Uncommitted  = "uncommitted"   // it fails in a folder with uncommitted work, which may be anyone's
 	FailsAnyway  = "fails-anyway"  // it fails here at the commit that closed it too
 	Renamed      = "renamed"       // its tests are gone, and no longer fit the code
-	OthersFail   = "others-fail"   // the suite fails, and none of its tests was this task's own
+	OthersFail   = "others-fail"   // the suite fails, and not by a test of this task's own
 )
 
 // ExplainUnchecked gives one of those reasons in English.

@@ -86,15 +86,13 @@ func (m *marking) mark(ctx context.Context, proofs proof.Verdict, done *ledger.E
 		verdict = evidence.Judge(closing)
 		done.Outside = passed.Finding.Proof.Form == proof.URL || !passed.Suite && !done.Dirty
 	} else {
-		suite := m.wholeSuite()
+		suite := m.wholeSuite(passed)
 		closing.SuiteKnown = suite.Target != ""
 		verdict, done.Outside = m.trial.Judge(ctx, closing, passed, evidence.Triers{
 			Check: m.trier(ctx, proofs.File, m.task, passed.Finding.Proof),
 			Whole: m.trier(ctx, proofs.File, &ledger.Item{}, suite),
 		})
-		if !m.trial.Earlier || verdict.Mark == proof.Earned {
-			m.keepPatch(m.task, m.trial.Changes, done)
-		}
+		m.keepPatch(m.task, m.ownChanges(ctx, verdict.Mark, done.Commit), done)
 		if m.sharesChanges(ctx, done.Commit) {
 			done.Added, done.Removed = 0, 0
 		}
@@ -131,12 +129,18 @@ func (m *marking) trier(ctx context.Context, file string, of *ledger.Item, p pro
 	}
 }
 
-// wholeSuite returns the last check of the project's tasks that picks no tests out, or the zero Proof.
-func (m *marking) wholeSuite() proof.Proof {
+// wholeSuite returns the last check of the project's tasks that picks no tests out, or the zero Proof. A script or a
+// folder can pick them out too, so a check that only seems whole is held against one that may run more tests.
+func (m *marking) wholeSuite(own evidence.Run) proof.Proof {
+	selects := proof.CheckOf(own.Finding.Proof.Target).Selects
 	for _, other := range slices.Backward(m.others) {
 		verify, err := proof.Parse(other.Verify)
 		sameFolder := other.Origin().Folder == m.task.Origin().Folder
-		if err == nil && verify.Form == proof.Command && sameFolder && proof.CheckOf(verify.Target).IsWholeSuite() {
+		if err != nil || verify.Form != proof.Command || !sameFolder || !proof.CheckOf(verify.Target).IsWholeSuite() {
+			continue
+		}
+		runsNoMore := other.Verify == m.task.Verify || other.Closed() && other.End.Tests <= own.Report.Passed
+		if selects || own.Suite && !runsNoMore {
 			return verify
 		}
 	}

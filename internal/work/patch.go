@@ -33,7 +33,8 @@ func (t Tasks) keepPatch(task *ledger.Item, changes evidence.Changes, done *ledg
 	}
 }
 
-// keepUncheckedPatch is keepPatch for work whose start no verify saw. It counts from the last commit before the task.
+// keepUncheckedPatch is keepPatch for work whose start no verify saw. It counts from the last commit before the task,
+// and leaves out what lay there uncommitted already, which may be the owner's.
 func (t Tasks) keepUncheckedPatch(ctx context.Context, task *ledger.Item, place projects.Place, done *ledger.Event) {
 	if !place.Checkout.Exists() {
 		return
@@ -47,5 +48,19 @@ func (t Tasks) keepUncheckedPatch(ctx context.Context, task *ledger.Item, place 
 	}
 	found := t.Trials.site(place.Runner, proof.Proof{Form: proof.Command, Target: "true"}).SinceCommit(ctx, base)
 	defer found.Close()
-	t.keepPatch(task, found.Changes, done)
+	t.keepPatch(task, found.Changes.Without(t.Projects.OlderFiles(ctx, place.Checkout.Root, task)), done)
+}
+
+// ownChanges returns the changes that are the task's. Those from before its start count only if they have earned
+// the mark, or if the agent has committed since. What it left uncommitted then may be the owner's.
+func (m *marking) ownChanges(ctx context.Context, mark proof.Mark, head string) evidence.Changes {
+	switch {
+	case !m.trial.Earlier:
+		return m.trial.Changes
+	case head != m.trial.Base:
+		return m.trial.Changes.Without(m.Projects.OlderFiles(ctx, m.checker.Runner.Root, m.task))
+	case mark == proof.Earned:
+		return m.trial.Changes
+	}
+	return evidence.Changes{}
 }

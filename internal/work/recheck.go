@@ -159,6 +159,7 @@ func (t Tasks) closureOf(task *ledger.Item, p proof.Proof) evidence.Closure {
 	closure := evidence.Closure{Earned: t.Proofs.Mark(task) == proof.Earned}
 	if closure.Earned && p.Text == task.Verify {
 		closure.Tests = task.End.Names
+		closure.Files = task.End.Changed
 	}
 	return closure
 }
@@ -174,8 +175,8 @@ func againTrier(ctx context.Context, checker proof.Checker, task *ledger.Item, p
 func asItWasJudged(task *ledger.Item, f proof.Finding) proof.Finding {
 	expected := proof.ExpectedOf(task, f.Proof)
 	ranThrough := f.Code == 0 || f.Code/100 == 2 && f.Proof.Form == proof.URL
-	onlyUnnamed := expected.Name != "" && text.Holds(f.Output, expected.Value) && !text.Holds(f.Output, expected.Name)
-	if f.Outcome == proof.Fail && ranThrough && onlyUnnamed && !task.End.Outside {
+	mayBeEarlier := !task.End.Outside && !task.End.Sandboxed
+	if f.Outcome == proof.Fail && ranThrough && mayBeEarlier && expected.Name != "" && !expected.In(f.Output) && expected.LooselyIn(f.Output) {
 		f.Outcome = proof.Unknown
 	}
 	return f

@@ -36,6 +36,7 @@ func (s Site) Again(ctx context.Context, closure Closure, target Target, memo Me
 	rights, _ := s.Runner.Rights(ctx, s.Command)
 	closure.Narrowed = closure.Narrowed && rights == executor.Sandboxed
 	closure.LooksOutside = s.NeedsTrust()
+	closure.Selects = s.Check.Selects
 	r := recheck{Site: s, Target: target}
 	if rights != executor.Withheld && s.whyNoCopy(ctx) == "" {
 		copier, err := s.newCopier(ctx)

@@ -164,6 +164,15 @@ func (c Changes) asBefore() overlay {
 // Names returns the changed files, in order.
 func (c Changes) Names() []string { return slices.Sorted(maps.Keys(c.files)) }
 
+// Without returns the changes to all but some files.
+func (c Changes) Without(files []string) Changes {
+	c.files = maps.Clone(c.files)
+	for _, file := range files {
+		delete(c.files, file)
+	}
+	return c
+}
+
 // Own returns those of them that are the check's own.
 func (c Changes) Own() []string {
 	return keep(c.Names(), func(file string) bool { return c.files[file].tests || c.files[file].role != check.Work })

@@ -77,6 +77,9 @@ func (s Site) branchPoint(ctx context.Context, start Start, closed []string) Sta
 	repo := s.Git(s.Root)
 	head := repo.Resolve(ctx, "HEAD")
 	base := cmp.Or(repo.BranchPoint(ctx, repo.Tips(ctx, repo.MainBranch(ctx))), head)
+	if began := start.Commits[""]; began != "" && len(start.Loose) > 0 && repo.Contains(ctx, base, began) {
+		base = began // what was uncommitted at the start has been committed to the main branch since
+	}
 	for _, commit := range closed {
 		if base != head && repo.Contains(ctx, head, commit) && repo.Contains(ctx, commit, base) {
 			base = commit
@@ -163,7 +166,7 @@ func (c *Case) runInCopy(ctx context.Context, purpose Purpose, files overlay, tr
 		return Run{}
 	}
 	run := RunOf(try(purpose, runner))
-	run.Incomplete = c.copier.incomplete()
+	run.Incomplete = c.copier.incomplete(run.Finding.Output)
 	if run.Outcome == "" {
 		c.Hindrance = "a run in the copy gave no verdict: " + run.Finding.Reason
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"ulika/internal/sys/text"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 )
@@ -36,6 +37,11 @@ in offline mode
 could not resolve host
 temporary failure in name resolution`
 
+	missingFiles = `no such file
+filenotfound
+cannot find
+exists`
+
 	// missingNames are what old tests say after the code has been renamed.
 	missingNames = `nameerror
 importerror
@@ -52,6 +58,21 @@ func complains(output, phrases string) bool {
 	return slices.ContainsFunc(strings.Split(phrases, "\n"), func(phrase string) bool { return strings.Contains(output, phrase) })
 }
 
+// missesFile reports whether a line of an output complains that a file or a folder of some name is not there.
+func missesFile(output, name string) bool {
+	for line := range strings.Lines(output) {
+		if text.Holds(line, name) && complains(line, missingFiles) {
+			return true
+		}
+	}
+	return false
+}
+
+// withoutSkips leaves out the lines that say why a test was skipped, which is no cause of a failure.
+func withoutSkips(output string) string {
+	return strings.Join(keep(text.Lines(output), func(line string) bool { return !complains(line, "skipped") }), "\n")
+}
+
 var missingModule = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:No module named|Cannot find (?:module|package)|Failed to resolve import|Failed to load url|` +
 		`cannot load such file --) ['"]?([\w@][\w-]*)|fatal error: ([\w-]+)[\w/.-]*: No such file|([\w-]+): command not found`)
@@ -59,17 +80,20 @@ var missingModule = sync.OnceValue(func() *regexp.Regexp {
 
 // lackOf returns what a run that did not pass says that it lacks, as one of the ledger's reasons, or "".
 func (r recheck) lackOf(ctx context.Context, finding proof.Finding) string {
+	output := withoutSkips(finding.Output)
 	switch {
 	case finding.Withheld && r.Runner.Held == "":
 		return ledger.NeedsTrust
 	case finding.Code == 0 && !finding.Suite: // it ran through
-	case complains(finding.Output, missingDownloads):
+	case complains(output, missingDownloads):
 		return ledger.NotInstalled
 	}
-	if found := missingModule().FindStringSubmatch(finding.Output); found != nil && !r.wasOurs(ctx, cmp.Or(found[1:]...)) {
+	if found := missingModule().FindStringSubmatch(output); found != nil && !r.wasOurs(ctx, cmp.Or(found[1:]...)) {
 		return ledger.NotInstalled
 	}
-	if complains(finding.Output, missingRights) {
+	// A read-only folder may be the cause of a failure whose words the check throws away.
+	unexplained := r.copier == nil && finding.Sandboxed && finding.Code != 0 && output == "" && r.Check.Redirects()
+	if unexplained || complains(output, missingRights) {
 		return ledger.NotInCopy
 	}
 	return ""

@@ -63,9 +63,9 @@ type copier struct {
 
 	// Of the latest copy.
 	copy         *executor.Copy
-	lacksUnknown bool // it lacks a folder that withUnknown would give it
-	lacksBuilt   bool // it lacks what a build has made
-	leftOut      bool // something was too large to copy, and could not be shown safely
+	lacksUnknown bool     // it lacks a folder that withUnknown would give it
+	lacksBuilt   []string // the names of what builds have made, which it lacks
+	leftOut      bool     // something was too large to copy, and could not be shown safely
 	size         atomic.Int64
 	mu           sync.Mutex // for copy.Linked and leftOut, while files are copied side by side
 
@@ -119,7 +119,7 @@ func (c *copier) reset() {
 	disk.RemoveAll(c.root())
 	c.copy = &executor.Copy{Layout: c.copy.Layout, Dir: c.root(), Aids: filepath.Join(c.scratch, "python")}
 	c.size.Store(0)
-	c.lacksUnknown, c.lacksBuilt, c.leftOut = false, false, false
+	c.lacksUnknown, c.lacksBuilt, c.leftOut = false, nil, false
 }
 
 func (c *copier) finish(files overlay) (runner executor.Executor, err error) {
@@ -138,13 +138,17 @@ func (c *copier) finish(files overlay) (runner executor.Executor, err error) {
 	return runner, err
 }
 
-// incomplete reports whether the latest copy lacks something that the check might need. A test runner builds for itself.
-func (c *copier) incomplete() bool {
-	return c.leftOut || c.lacksUnknown || c.lacksBuilt && !c.Check.Runner
+// incomplete reports whether the latest copy lacks something that the check might need. A test runner builds
+// for itself, unless its output says otherwise.
+func (c *copier) incomplete(output string) bool {
+	isNeeded := func(built string) bool { return !c.Check.Runner || missesFile(output, built) }
+	return c.leftOut || c.lacksUnknown || slices.ContainsFunc(c.lacksBuilt, isNeeded)
 }
 
 // couldHaveMore reports whether the latest copy lacks ignored files that withUnknown may give it.
-func (c *copier) couldHaveMore() bool { return !c.withUnknown && (c.lacksUnknown || c.lacksBuilt) }
+func (c *copier) couldHaveMore() bool {
+	return !c.withUnknown && (c.lacksUnknown || len(c.lacksBuilt) > 0)
+}
 
 // makeFolder makes a folder in the copy. A link on the way there could lead a write out of it, and is refused.
 func (c *copier) makeFolder(folder string) error {

@@ -31,7 +31,7 @@ type Closing struct {
 	Outside    bool // its check asks the outside world, which a copy cannot put back
 	NoCounter  bool // the user wants no older code run
 	Selects    bool // its check picks some tests out
-	SuiteKnown bool // the project has a check that picks none out
+	SuiteKnown bool // the project has another check, which picks none out and may run more tests
 
 	Changes Summary
 	// Claimed has the tests that have earned other tasks their marks. The test "" is a check that names none.
@@ -109,7 +109,7 @@ func Judge(c Closing) Verdict {
 	if verdict.Mark == proof.Earned {
 		verdict = c.unclaimed(verdict)
 	}
-	if verdict.Mark == proof.Claimed || !c.Selects {
+	if verdict.Mark == proof.Claimed || !c.Selects && !c.SuiteKnown {
 		return verdict
 	}
 	return c.againstWholeSuite(verdict)
@@ -245,10 +245,19 @@ func (c Closing) failsWithout(test string) bool {
 	return without.failedUnnamed() && c.Runs[WithWork].passed(test) && !c.Changes.Weakened
 }
 
+// mayBeExcused reports whether a test may have been marked as expected to fail. It then fails without the work, by passing.
+func (c Closing) mayBeExcused(test string) bool {
+	start, with := c.Runs[AtStart].Report, c.Runs[WithWork].Report
+	if result, named := with.Tests[test]; named {
+		return result == testrunner.Skipped
+	}
+	return with.Skipped > start.Skipped
+}
+
 // broughtUpToDate reports whether an old test now needs the work, under its own name or a new one.
 func (c Closing) broughtUpToDate(test string, earners []string) bool {
 	if c.failsWithout(test) {
-		return true
+		return !c.mayBeExcused(test)
 	}
 	isItsNewName := func(earner string) bool { return c.Changes.Renamed(test, earner) }
 	return !c.Changes.Weakened && slices.ContainsFunc(earners, isItsNewName)
@@ -322,7 +331,7 @@ func (c Closing) againstWholeSuite(verdict Verdict) Verdict {
 	case whole.Outcome == Failed && c.lacks(WholeBefore):
 		return needs(WholeBefore)
 	case whole.Outcome != Failed || before.Outcome == "" || before.failedUnnamed():
-		verdict.Selected = true
+		verdict.Selected = c.Selects
 		return verdict
 	}
 	broken := keep(whole.failures(), func(test string) bool { return !before.failed(test) })

@@ -2,9 +2,12 @@ package evidence
 
 import (
 	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"ulika/internal/sys/text"
+	"ulika/internal/work/testrunner"
 	"ulika/ledger"
 	"ulika/ledger/proof"
 )
@@ -20,8 +23,10 @@ const (
 
 // A Closure is all that is known of a closed task that is verified again.
 type Closure struct {
-	Earned bool
-	Tests  []string // that earned its mark
+	Earned  bool
+	Tests   []string // that earned its mark
+	Files   []string // that its work changed
+	Selects bool     // its check picks some tests out
 
 	// HasControl is set if there is a commit at which it must pass. A check of the outside world has none.
 	HasControl  bool
@@ -51,7 +56,8 @@ type Standing struct {
 // pass at the commit that closed it. Whatever else fails is not its fault.
 func JudgeAgain(c Closure) Standing {
 	today, made := c.Runs[Today]
-	holds := Standing{Result: proof.OK, By: Today, Red: today.Outcome == Failed}
+	namesMovedTests := c.Selects && c.TestsChanged && len(today.failures()) == 0
+	holds := Standing{Result: proof.OK, By: Today, Red: today.Outcome == Failed && !namesMovedTests}
 	switch {
 	case !made:
 		return Standing{Needs: Today}
@@ -67,6 +73,7 @@ func JudgeAgain(c Closure) Standing {
 		by, again = AsItWas, AsItWasAgain
 	}
 	run, made := c.Runs[by]
+	othersFailToday := holds.Red && c.stoppedByOthers(today)
 	switch {
 	case !made:
 		return Standing{Needs: by}
@@ -78,7 +85,7 @@ func JudgeAgain(c Closure) Standing {
 		return unchecked(by, c.doubt(run))
 	case c.Uncommitted:
 		return unchecked(by, ledger.Uncommitted)
-	case by == AsItWas && c.WorkRemains && run.MissesName:
+	case by == AsItWas && c.WorkRemains && run.MissesName && !othersFailToday:
 		return unchecked(by, ledger.Renamed)
 	}
 
@@ -94,9 +101,9 @@ func JudgeAgain(c Closure) Standing {
 		return unchecked(by, cmp.Or(c.doubt(control), text.If(c.Narrowed, ledger.NeedsTrust), ledger.FailsAnyway))
 	case c.holdsIn(today) && c.TestsPresent && len(c.Tests) > 0 && today.Report.Skipped <= control.Report.Skipped:
 		return holds // its tests are there and not skipped, so they were brought up to date
-	case run.Suite && !c.Earned: // no test was ever its own
+	case run.Suite && !c.Earned, c.stoppedByOthers(run): // no test was ever its own, or none of them has failed
 		standing := unchecked(by, ledger.OthersFail)
-		standing.Red = true
+		standing.Red = today.Outcome == Failed
 		return standing
 	}
 
@@ -128,6 +135,21 @@ func (c Closure) holdsIn(run Run) bool {
 		return false
 	}
 	return run.Outcome == Passed || !run.Report.NamesPasses && run.Outcome == Failed && !run.failedUnnamed()
+}
+
+// stoppedByOthers reports whether a run failed for something else before it could judge the closure's own tests:
+// another test under --maxfail, a linter, or a file that does not build and is none of the closure's.
+func (c Closure) stoppedByOthers(run Run) bool {
+	isNamed := func(name string) bool { return text.Holds(run.Finding.Output, name) }
+	switch {
+	case len(c.Tests) == 0 || len(keep(c.Tests, run.failed)) > 0 || run.Finding.Code == 0:
+		return false
+	case run.Suite && !run.Report.Broken:
+		return !run.Report.Failed || len(run.failures()) > 0
+	}
+	namesItsFile := slices.ContainsFunc(c.Files, func(file string) bool { return isNamed(path.Base(file)) })
+	namesItsTests := slices.ContainsFunc(c.Tests, func(test string) bool { return isNamed(testrunner.Group(test)) })
+	return c.WorkRemains && len(c.Files) > 0 && !namesItsFile && !namesItsTests
 }
 
 // mayBeGone reports whether today's run could have passed without running the closure's own tests.

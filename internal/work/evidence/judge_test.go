@@ -14,8 +14,11 @@ import (
 func ran(words string) Run {
 	run := Run{Outcome: Passed, Report: testrunner.Report{Tests: map[string]testrunner.Result{}, NamesPasses: true}}
 	run.Finding = proof.Finding{Outcome: proof.OK}
+	var output string
 	for word := range strings.FieldsSeq(words) {
 		switch {
+		case strings.HasPrefix(word, "says:"):
+			output = word[len("says:"):]
 		case word == "fail":
 			run.Outcome = Failed
 		case word == "empty":
@@ -44,9 +47,10 @@ func ran(words string) Run {
 		}
 	}
 	run.Report.NamesPasses = run.Report.NamesPasses && run.Suite
+	run.Report.Failed = run.Suite && run.Outcome == Failed
 	switch run.Outcome {
 	case Failed:
-		run.Finding = proof.Finding{Outcome: proof.Fail, Code: 1}
+		run.Finding = proof.Finding{Outcome: proof.Fail, Code: 1, Output: output}
 	case Empty, "":
 		run.Finding = proof.Finding{Outcome: proof.Unknown, Code: -1}
 	}
@@ -125,6 +129,8 @@ func TestJudge(t *testing.T) {
 			runs{WithoutWork: "quiet -b +c", OldTests: "quiet -a +c", OldTestsAgain: "quiet -a +c"}, "test-changed a"},
 		{"an old test is skipped from a new file", "work tests wrote:b", "+a +c", "~a +b +c",
 			runs{WithoutWork: "~a -b +c", OldTests: "-a +c", OldTestsAgain: "-a +c"}, "test-changed a"},
+		{"an old test is marked as expected to fail", "work tests edited wrote:b", "quiet +a", "quiet ~x +b",
+			runs{WithoutWork: "quiet -a -b", Control: "quiet ~x +b", OldTests: "quiet -a", OldTestsAgain: "quiet -a"}, "test-changed a"},
 		{"a function goes with its test", "work tests edited wrote:b", "+a +c", "+b +c",
 			runs{WithoutWork: "-b +c", OldTests: "broken", OldTestsAgain: "broken"}, "test-changed a"},
 		{"an old test is gutted beside a new function", "work tests edited weakened wrote:b", "+a", "+a +b",
@@ -150,6 +156,9 @@ func TestJudge(t *testing.T) {
 			runs{WithoutWork: "-b", Whole: "-a +b", WholeBefore: "-a -b"}, "earned b"},
 		{"selected, and the work breaks another", "work selects suite", "-b", "+b",
 			runs{WithoutWork: "-b", Whole: "-a +b", WholeBefore: "+a -b", WholeAgain: "-a +b"}, "breaks-others a"},
+		{"a script of its own runs fewer tests, and the work breaks another", "work suite", "-b", "+b",
+			runs{WithoutWork: "-b", Whole: "-a +b", WholeBefore: "+a -b", WholeAgain: "-a +b"}, "breaks-others a"},
+		{"and the other suite cannot be run", "work suite", "-b", "+b", runs{WithoutWork: "-b", Whole: "nothing"}, "earned b"},
 
 		{"amended", "amended work", "-b", "+b", nil, "check-changed"},
 		{"rejected, and closed again as it was", "rejected work", "-b", "+b", nil, "nothing-changed"},
@@ -212,6 +221,13 @@ func TestJudgeAgain(t *testing.T) {
 		{"uncommitted work", "named uncommitted no-control", runs{Today: "-b"}, "unknown uncommitted"},
 		{"a timeout", "named", runs{Today: "nothing"}, "unknown"},
 		{"a refactor has no tests of its own", "unearned", runs{Today: "-a", AtClosing: "+a"}, "unknown others-fail red"},
+		{"another test fails first, and ends the run", "named remains", runs{Today: "-a", AtClosing: "+a +b"}, "unknown others-fail red"},
+		{"a linter fails first", "named remains", runs{Today: "fail says:tax.py", AtClosing: "+a +b"}, "unknown others-fail red"},
+		{"another's file does not build", "named remains", runs{Today: "broken says:tax.py", AtClosing: "+b"}, "unknown others-fail red"},
+		{"its own file does not build", "named remains",
+			runs{Today: "broken says:cart.py", AtClosing: "+b", TodayAgain: "broken says:cart.py"}, "fail"},
+		{"its work is gone, and the tests do not build", "named", runs{Today: "broken", AtClosing: "+b", TodayAgain: "broken"}, "fail"},
+		{"the file that its check names was renamed", "named selects changed present remains", runs{Today: "broken", AsItWas: "+b"}, "ok"},
 		{"a script fails", "", runs{Today: "fail", AtClosing: "ok", TodayAgain: "fail"}, "fail"},
 		{"a site fails twice", "no-control", runs{Today: "fail", TodayAgain: "fail"}, "fail"},
 		{"a site fails once", "no-control", runs{Today: "fail", TodayAgain: "ok"}, "ok"},
@@ -223,6 +239,7 @@ func TestJudgeAgain(t *testing.T) {
 			closure := Closure{
 				Earned: !has("unearned"), HasControl: !has("no-control"), Uncommitted: has("uncommitted"), Narrowed: has("narrowed"),
 				TestsChanged: has("changed"), TestsPresent: has("present"), WorkRemains: has("remains"), Runs: map[Purpose]Run{},
+				Selects: has("selects"), Files: []string{"shop/cart.py"},
 			}
 			if has("named") {
 				closure.Tests = []string{"b"}

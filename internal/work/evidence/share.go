@@ -40,7 +40,7 @@ func (c *copier) share(ctx context.Context, file string) error {
 	case output && path.Base(file) == "target" && disk.Exists(filepath.Join(from, "..", "Cargo.toml")):
 		return c.keepBuilds(ctx, file)
 	case output && !c.withOutput, !info.IsDir() && isBuilt(file, info) && !c.withUnknown:
-		c.lacksBuilt = true
+		c.lacksBuilt = append(c.lacksBuilt, path.Base(file))
 		return nil
 	case info.IsDir() && !c.withUnknown:
 		c.lacksUnknown = true

@@ -28,6 +28,12 @@ func Title(name string) string {
 	return name
 }
 
+// Group is the first part of a test's name: its file, package or class.
+func Group(name string) string {
+	group, _, _ := strings.Cut(name, separator)
+	return group
+}
+
 // InSource is the part of a name that the test's source file spells, or "" if there is none.
 func InSource(name string) string {
 	title := Title(name)
