@@ -22,3 +22,16 @@ func (n needs) refuse(subject string) error {
 	}
 	return ledger.Refuse("%s needs %s", subject, advice.Join(n, ", "))
 }
+
+// refuseAll returns one refusal that gives all of some faults, so that one more call is enough. It skips those that are nil.
+func refuseAll(faults []error) (all error) {
+	for _, fault := range faults {
+		switch {
+		case all == nil:
+			all = fault
+		case fault != nil:
+			all = ledger.Refuse("%v. Also, %v", all, fault)
+		}
+	}
+	return all
+}

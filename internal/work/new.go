@@ -147,38 +147,34 @@ func newTask(in NewInput, now time.Time) (ledger.Event, error) {
 	if ledger.IsBuild(in.Kind) {
 		e.Kind = ledger.KindBuild
 	}
-	if err := checkTask(e); err != nil {
-		return e, err
-	}
-	timeout, err := parseTimeout(in.Timeout)
-	if err != nil {
-		return e, err
-	}
+	timeout, badTimeout := parseTimeout(in.Timeout)
 	e.Seconds = int(math.Ceil(timeout.Seconds()))
-	e.Due, err = parseTime("due", in.Due, now)
-	return e, err
+	due, badDue := parseTime("due", in.Due, now)
+	e.Due = due
+	return e, refuseAll(append(faultsOf(e), badTimeout, badDue))
 }
 
-// checkTask refuses a new task that lacks something, or whose fields do not go together.
-func checkTask(e ledger.Event) error {
+// faultsOf returns the refusals of a new task that lacks something, or whose fields do not go together. Some may be nil.
+func faultsOf(e ledger.Event) []error {
 	var lacks needs
 	lacks.add(blank(e.Title), advice.Operand("title", "TITLE"), "what is to be done")
 	lacks.add(blank(e.Check), advice.Flag("check", "TEXT"), "what done will mean, such as: the tests pass")
 	lacks.add(!isSource(e.Src), advice.Flag("src", "self"), "whose it is: self, owner, client, director or group")
 	lacks.add(e.Src == ledger.SrcOwner && e.Said == "" && !isAnchor(e.Anchor), advice.Flag("said", "QUOTE"),
 		"the owner's own words; for a message from the inbox, give its anchor, msg:CHAT/ID")
-	switch {
-	case len(lacks) > 0:
-		return lacks.refuse("a task")
-	case e.Said != "" && e.Src != ledger.SrcOwner:
-		return ledger.Refuse("%s quotes the owner, so it goes with %s", advice.Flag("said"), advice.Flag("src", "owner"))
-	case e.ChatID != "" && !isChat(e.ChatID):
-		return ledger.Refuse("%s takes the chat's number, such as 555 or -1001234; a name goes in %s",
-			advice.Flag("chat"), advice.Flag("who"))
-	case e.Bleed != "" && !strings.ContainsFunc(e.Bleed, unicode.IsDigit):
-		return ledger.Refuse("%s is a measured loss and needs a number, as in 60/day; measure it, or leave it out", advice.Flag("bleed"))
+	faults := []error{lacks.refuse("a task")}
+	if e.Said != "" && isSource(e.Src) && e.Src != ledger.SrcOwner {
+		faults = append(faults, ledger.Refuse("%s quotes the owner, so it goes with %s", advice.Flag("said"), advice.Flag("src", "owner")))
 	}
-	return checkVerify(e.Check, e.Verify, e.Expect)
+	if e.ChatID != "" && !isChat(e.ChatID) {
+		faults = append(faults, ledger.Refuse("%s takes the chat's number, such as 555 or -1001234; a name goes in %s",
+			advice.Flag("chat"), advice.Flag("who")))
+	}
+	if e.Bleed != "" && !strings.ContainsFunc(e.Bleed, unicode.IsDigit) {
+		faults = append(faults, ledger.Refuse("%s is a measured loss and needs a number, as in 60/day; measure it, or leave it out",
+			advice.Flag("bleed")))
+	}
+	return append(faults, checkVerify(e.Check, e.Verify, e.Expect))
 }
 
 // tryNew runs a new task's verify. A failure to run it is no error, since the task is already on record.

@@ -22,6 +22,11 @@ func TestWhatMakesATask(t *testing.T) {
 		{"a verify tied by expect", func(in *NewInput) { in.Verify, in.Expect = "cat pay", "exit:0" }, ""},
 		{"a test runner", func(in *NewInput) { in.Verify = "go test ./..." }, ""},
 		{"a verify that cannot be repeated", func(in *NewInput) { in.Verify = "msg:555/1" }, "takes a command or url:"},
+		{
+			"no check, and so an untied verify", func(in *NewInput) { in.Check, in.Verify = "", "test -f README.md" },
+			"the tests pass). Also, nothing ties --verify",
+		},
+		{"two faults", func(in *NewInput) { in.Chat, in.Due = "bakery", "whenever" }, "a name goes in --who. Also, --due: "},
 		{"an unreadable due", func(in *NewInput) { in.Due = "whenever" }, "--due: "},
 	} {
 		in := NewInput{Title: "Fix the pay button", Src: "self", Check: "it works"}
