@@ -84,7 +84,7 @@ func unproved(it *ledger.Item, verdict proof.Verdict, file string, retry advice.
 		if verdict.Detail != "" && verdict.Detail != verdict.Reason {
 			result.say("%s: %s", detailLead(verdict.Finding), verdict.Detail)
 		}
-		result.say("%s", rightsAdvice(verdict.Finding))
+		result.say("%s", rightsAtFailure(verdict.Finding))
 	}
 	result.say("%s, then run %s again. The output is in %s", remedy, retry, file)
 	return result, &Unproved{Unknown: unknown, result: result}

@@ -93,6 +93,12 @@ func rightsAdvice(f proof.Finding) string {
 	return f.Advice
 }
 
+// rightsAtFailure is rightsAdvice for a proof that did not pass. A test may swallow the error of a connection, so the agent
+// is always told of the sandbox. Most such tests simply fail, so without a sign it is not told how to leave it.
+func rightsAtFailure(f proof.Finding) string {
+	return cmp.Or(rightsAdvice(f), text.If(f.Sandboxed, "It ran in ulika's sandbox, with no network or logins."))
+}
+
 // starts returns how a task's checkout stood at new and at its first take. With one start, it is both.
 func (t Tasks) starts(task *ledger.Item) (first, latest evidence.Start) {
 	first = t.Trials.Starts.Load(task.Key(), string(ledger.EvNew))
