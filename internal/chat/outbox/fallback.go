@@ -31,7 +31,7 @@ var errNotForChat = &chat.Error{Class: chat.NoChat, Text: "Telegram does not rea
 func Command(runner command.Runner, script string) func(context.Context, string) error {
 	runner.Timeout, runner.Limit = fallbackTime, 4<<10
 	// With no locale, mail labels the text as ASCII. One in data/proof.env comes later, and wins.
-	runner.Env = append([]string{"LANG=C.UTF-8"}, runner.Env...)
+	runner.Env = append([]string{command.Locale()}, runner.Env...)
 	return func(ctx context.Context, message string) error {
 		runner.Stdin = strings.NewReader(message)
 		if result := runner.Shell(ctx, script); result.Outcome != command.OK {

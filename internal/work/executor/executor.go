@@ -130,6 +130,7 @@ func (e Executor) Shell(ctx context.Context, script string) command.Result {
 	whole, secrets, known := e.Vault.Whole(script)
 	e.Secrets = secrets
 	e.Interpreter = e.interpreter()
+	e.Env = append([]string{command.Locale()}, e.Env...) // not the caller's, which the timer lacks
 	switch rights {
 	case Trusted:
 		return e.runTrusted(ctx, e.Copy.redirect(whole, e.Root))

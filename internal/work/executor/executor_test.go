@@ -37,6 +37,16 @@ func TestAVariableArrivesAsItIs(t *testing.T) {
 	}
 }
 
+func TestACommandReadsUTF8UnlessToldOtherwise(t *testing.T) {
+	for want, env := range map[string][]string{"2": nil, "4": {"LANG=C"}} {
+		e := sandboxed(t)
+		e.Env = append(e.Env, env...)
+		if got := e.Shell(t.Context(), "printf ёж | wc -m"); strings.TrimSpace(got.Output) != want {
+			t.Errorf("with %v: %+v", env, got)
+		}
+	}
+}
+
 func TestTheSandboxIsNotToldOfTheUsersSystemd(t *testing.T) {
 	e := sandboxed(t)
 	e.Env = append(e.Env, "XDG_RUNTIME_DIR=/run/user/1000")
