@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"ulika/internal/sys/disk"
 )
@@ -68,6 +69,17 @@ func (c Checkout) Worktree() string {
 		return ""
 	}
 	return filepath.Base(c.GitDir)
+}
+
+// Born returns when the checkout was made, by the clock that dates files, or zero if nothing shows it. That is the time of a
+// file which git writes once, and which a move leaves as it is. A worktree's name is not enough, since git gives it out again.
+func (c Checkout) Born() time.Time {
+	for _, name := range []string{"commondir", "description"} { // of a linked worktree, and of a clone
+		if info, err := os.Stat(filepath.Join(c.GitDir, name)); err == nil && c.Exists() {
+			return info.ModTime()
+		}
+	}
+	return time.Time{}
 }
 
 // Rel returns a folder's path from the top of the checkout, which is "" for the top itself.

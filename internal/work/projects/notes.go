@@ -25,6 +25,7 @@ type note struct {
 	FailedAt string `json:"failed_at,omitzero"` // the main branch's commit at which its proof last failed
 
 	MadeIn   string    `json:"made_in,omitzero"`  // see checkoutID
+	Born     time.Time `json:"born,omitzero"`     // of the checkout where an ask was made
 	Worktree string    `json:"worktree,omitzero"` // git's name for Taken, which a move leaves as it is
 	Since    time.Time `json:"since,omitzero"`    // when it was made, by the clock that dates files
 }
@@ -76,6 +77,9 @@ func (p Projects) NoteMade(caller Caller, written ...ledger.Event) {
 				n.Path = lastingPath(caller.Path)
 				n.Made = where
 				n.MadeIn = checkoutID(caller.Checkout)
+				if e.Is(ledger.EvAsk) {
+					n.Born = caller.Checkout.Born()
+				}
 			})
 		}
 	}
@@ -99,6 +103,27 @@ func checkoutID(c git.Checkout) string {
 		return ""
 	}
 	return "/" + c.Worktree()
+}
+
+// A candidate is a checkout in which an ask may have been made.
+type candidate struct {
+	id     string
+	born   time.Time
+	atPath bool // it is where the ask was made
+	vacant bool // nothing is there now
+}
+
+// wasMadeIn reports whether an ask was made in this very checkout, and not in another that had its path or its name.
+func (n note) wasMadeIn(c candidate) bool {
+	switch {
+	case n.MadeIn != "" && c.id != n.MadeIn:
+		return false
+	case !n.Born.IsZero():
+		return c.born.Equal(n.Born)
+	case c.born.After(n.Since): // an earlier release noted no birth, but the checkout cannot be younger than the ask
+		return false
+	}
+	return c.atPath || c.vacant && n.MadeIn != ""
 }
 
 // NoteTaken remembers the checkout that a claim ends with.

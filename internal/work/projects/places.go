@@ -89,8 +89,7 @@ func (p Projects) AskedIn(ctx context.Context, ask *ledger.Item) Place {
 		return p.usual(ctx, ask)
 	}
 	for _, c := range p.checkouts(ctx, ask) {
-		moved := !disk.Exists(n.Made) && checkoutID(c) == n.MadeIn
-		if c.Root == n.Made || moved {
+		if n.wasMadeIn(candidate{id: checkoutID(c), born: c.Born(), atPath: c.Root == n.Made, vacant: !disk.Exists(n.Made)}) {
 			return p.in(c, ask)
 		}
 	}
