@@ -163,7 +163,9 @@ func (it *Item) Wants(step *Step) bool {
 
 // commandBegan reports whether the command of the current decision was started, however it ended.
 func (it *Item) commandBegan() bool {
-	return slices.ContainsFunc(it.Steps, func(s *Step) bool { return s.What != BranchUndo && it.Wants(s) && s.Running != nil })
+	return slices.ContainsFunc(it.Steps, func(s *Step) bool {
+		return s.What != BranchUndo && it.Wants(s) && s.Running != nil && (s.Ran == nil || s.Ran.WhyNotRun() == "")
+	})
 }
 
 // undoPending reports whether an undo's command has not ended. It may wait behind that of the branch.

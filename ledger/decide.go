@@ -138,6 +138,9 @@ func (s *State) Ran(ask *Item, ran Event) []Event {
 // adviceAfter tells the agent what became of a command. It has no quotes and no equals sign,
 // which in a check would name what a proof must print.
 func adviceAfter(ask *Item, ran Event) string {
+	if why := ran.WhyNotRun(); why != "" {
+		return "Its command was not run, since " + explainNotRun(why) + ". None of the work is done (ulika show " + ask.Label + ")."
+	}
 	advice := "Its command failed, and may have done part of the work: do only what is left."
 	if ran.Result != "fail" {
 		advice = "Its command failed to start or to report back, and may have done all of the work: " +

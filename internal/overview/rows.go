@@ -138,7 +138,7 @@ func (v view) withAftermath(row Row, ask *ledger.Item) Row {
 	var data wording.AftermathData
 	if n := len(ask.Steps); n > 0 && ask.Steps[n-1].Ran != nil && ask.Steps[n-1].Ran.Result != proof.OK {
 		command := wording.Command(ask, ask.Steps[n-1].Ran)
-		data = wording.AftermathData{Failed: !command.Unknown, Unknown: command.Unknown, Undo: command.Undo}
+		data = wording.AftermathData{Failed: !command.Unknown, Unknown: command.Unknown, NotRun: command.NotRun != "", Undo: command.Undo}
 	}
 	wrong := data.Failed || data.Unknown
 	if wrong || !ask.Open() && v.State.Pending(ask) {

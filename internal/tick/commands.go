@@ -66,7 +66,7 @@ func (c Commands) run(_ context.Context, m moment) (actions []action, _ error) {
 			do = func(ctx context.Context) error { return c.takeChosen(ctx, ask) }
 		case reportUnknown:
 			do = func(ctx context.Context) error {
-				return c.finish(ctx, ask, proof.Verdict{Finding: proof.Finding{Outcome: proof.Unknown}})
+				return c.finish(ctx, ask, proof.Verdict{Finding: proof.Finding{Outcome: proof.Unknown}}, "")
 			}
 		case runCommand:
 			ready = append(ready, ask)
@@ -95,13 +95,32 @@ func (c Commands) runAll(ctx context.Context, asks []*ledger.Item, shared sync.L
 		if started, err := c.start(ctx, ask); !started {
 			return err
 		}
+		place, script := c.Projects.AskedIn(ctx, ask), ask.NextStep().Command
 		checker := c.Checker
-		checker.Runner = c.Projects.AskedIn(ctx, ask).Runner
-		verdict, err := checker.Run(ctx, ask, ask.NextStep().Command, c.Store.Now())
+		checker.Runner = place.Runner
+		verdict, err := checker.Run(ctx, ask, script, c.Store.Now())
+		var notRun string
+		if verdict.Unstarted {
+			notRun = whyNotRun(ctx, place, script)
+		}
 		shared.Lock()
 		defer shared.Unlock()
-		return errors.Join(err, c.finish(context.WithoutCancel(ctx), ask, verdict))
+		return errors.Join(err, c.finish(context.WithoutCancel(ctx), ask, verdict, notRun))
 	})
+}
+
+// whyNotRun returns the ledger's reason for a command that never started in a place.
+func whyNotRun(ctx context.Context, place projects.Place, script string) string {
+	_, _, known := place.Runner.Vault.Whole(script)
+	switch {
+	case place.Missing != "":
+		return ledger.PlaceGone
+	case !known:
+		return ledger.NoSecret
+	case !place.Runner.Trusts(script) && place.Runner.Unavailable(ctx) != nil:
+		return ledger.NoSandbox
+	}
+	return ledger.NoStart
 }
 
 // start writes running, and then takes the claim that git cannot erase. It
@@ -124,9 +143,10 @@ func (c Commands) start(ctx context.Context, ask *ledger.Item) (bool, error) {
 }
 
 // finish records how an ask's next command ended, and unless it worked, alerts and leaves the rest to an agent.
-func (c Commands) finish(ctx context.Context, ask *ledger.Item, verdict proof.Verdict) error {
+func (c Commands) finish(ctx context.Context, ask *ledger.Item, verdict proof.Verdict, notRun string) error {
 	step := ask.NextStep()
 	ran := ledger.NewRan(step.What, verdict.Outcome, verdict.File, verdict.Detail)
+	ran.SetWhyNotRun(notRun)
 	var unposted error
 	if verdict.Outcome != proof.OK {
 		data := wording.Command(ask, &ran)

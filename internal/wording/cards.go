@@ -147,7 +147,8 @@ type (
 		Item
 		Choice        string
 		Undo, Unknown bool
-		Task          bool // an agent is left to finish it; set for the alert only
+		NotRun        templates.Text // why it never started, if so: gone, no-sandbox, no-secret or no-start
+		Task          bool           // an agent is left to finish it; set for the alert only
 	}
 	CommandFailedData struct {
 		CommandData
@@ -264,7 +265,9 @@ func Asked(ask *ledger.Item, measured string, now time.Time) AskData {
 // Command returns the data of an ask's command that did not succeed.
 func Command(ask *ledger.Item, ran *ledger.Event) CommandData {
 	choice := ask.Branch(ran.AskBranch())
-	return CommandData{Item: Of(ask), Choice: choice, Undo: ran.RollsBack(), Unknown: ran.Result != proof.Fail}
+	return CommandData{
+		Item: Of(ask), Choice: choice, Undo: ran.RollsBack(), Unknown: ran.Result != proof.Fail, NotRun: templates.Verbatim(ran.WhyNotRun()),
+	}
 }
 
 // Graded returns the data of a closed task and the grade of its evidence, with no link.

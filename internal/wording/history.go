@@ -18,7 +18,7 @@ const (
 type HistoryData struct {
 	At             time.Time
 	Ev, By, Result templates.Text
-	Force          bool
+	Force, NotRun  bool
 	Text           string
 	File           string         // that has its run
 	Outcome        templates.Text // of that run
@@ -40,6 +40,7 @@ func History(it *ledger.Item) (history []HistoryData) {
 		history = append(history, HistoryData{
 			At: e.TS, Ev: templates.Verbatim(e.Ev), By: templates.Verbatim(e.By), Result: templates.Verbatim(e.Result),
 			Force: e.Force, Text: words, File: e.ProofFile, Outcome: templates.Verbatim(cmp.Or(e.Result, e.ProofResult)),
+			NotRun: e.WhyNotRun() != "",
 		})
 	}
 	return history

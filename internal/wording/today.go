@@ -44,7 +44,7 @@ type (
 		At                  time.Time
 	}
 	// AftermathData is how a decision's last command went wrong. With neither Failed nor Unknown, it is not yet carried out.
-	AftermathData struct{ Failed, Unknown, Undo bool }
+	AftermathData struct{ Failed, Unknown, NotRun, Undo bool }
 	ItemFactsData struct {
 		Item
 		Check, Verify, Said, Holder, A, B string

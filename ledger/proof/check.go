@@ -44,6 +44,7 @@ type Finding struct {
 	TimedOut bool
 
 	Withheld  bool // ulika did not let it start
+	Unstarted bool // for that or any other reason, nothing of it ran
 	Sandboxed bool
 	Advice    string // what to do if its rights were too narrow
 }
@@ -132,6 +133,7 @@ func judge(result command.Result, expected Expected) Finding {
 		Expected:  expected,
 		TimedOut:  result.Cause == "timeout",
 		Withheld:  result.Cause == command.Withheld,
+		Unstarted: result.Unstarted,
 		Sandboxed: result.Sandboxed,
 		Advice:    result.Advice,
 	}

@@ -49,6 +49,7 @@ type Result struct {
 	Stdout  string // standard output alone; Exec leaves its secrets in, since what git prints there is data
 	Cut     bool   // there was more than MaxOutput
 
+	Unstarted bool // nothing of the command ran
 	Sandboxed bool
 	Advice    string // what to do if its rights were too narrow
 
@@ -174,6 +175,7 @@ func (r Runner) Exec(ctx context.Context, stdout io.Writer, argv ...string) Resu
 		result.Cause, result.Reason = "timeout", fmt.Sprint("timed out after ", r.Timeout)
 	case state == nil:
 		result.Reason = fmt.Sprint("could not start: ", err)
+		result.Unstarted = cmd.Process == nil
 	default:
 		result.Reason = "ended by " + state.String()
 	}

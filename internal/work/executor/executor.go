@@ -159,7 +159,7 @@ func (e Executor) HowToTrust(script string) string {
 }
 
 func withheld(why string) command.Result {
-	return command.Result{Outcome: command.Unknown, Code: -1, Cause: command.Withheld, Reason: why}
+	return command.Result{Outcome: command.Unknown, Code: -1, Cause: command.Withheld, Reason: why, Unstarted: true}
 }
 
 // runTrusted runs a command with all of the user's rights. Only what it must not change is fenced off.
