@@ -26,13 +26,16 @@ func usualMains() []string { return []string{"main", "master", "trunk"} }
 // MainBranch returns the branch that work is merged into, as far as the local repository knows:
 // origin's default, else one with a usual name, else the first that the repository's own checkout
 // was on, since it leaves that one for each piece of work.
-func (r Repo) MainBranch(ctx context.Context) string {
+func (r Repo) MainBranch(ctx context.Context) string { return r.MainBranchGiven(ctx, "") }
+
+// MainBranchGiven is MainBranch with what origin itself calls its default, which comes before any guess.
+func (r Repo) MainBranchGiven(ctx context.Context, originsDefault string) string {
 	target, err := r.git(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
 	if err == nil && r.Resolve(ctx, target) != "" {
 		return strings.TrimPrefix(target, "refs/remotes/origin/")
 	}
-	for _, name := range usualMains() {
-		if len(r.Tips(ctx, name)) > 0 {
+	for _, name := range append([]string{originsDefault}, usualMains()...) {
+		if name != "" && len(r.Tips(ctx, name)) > 0 {
 			return name
 		}
 	}
@@ -53,6 +56,12 @@ func (r Repo) BranchWith(ctx context.Context, commit string) string {
 	branch, _ := r.git(ctx, "for-each-ref", "--count=1", "--sort=committerdate", "--format=%(refname:lstrip=2)",
 		"--contains="+commit, "refs/heads")
 	return branch
+}
+
+// Published reports whether a branch of origin had a commit when the repository last fetched it.
+func (r Repo) Published(ctx context.Context, commit string) bool {
+	branch, _ := r.git(ctx, "for-each-ref", "--count=1", "--contains="+commit, "refs/remotes/origin") // it fails for no commit
+	return branch != ""
 }
 
 // Readable reports whether git can read the repository at all.

@@ -181,8 +181,36 @@ func (s Store) copyShallow() error {
 }
 
 func (s Store) reachable(ctx context.Context) bool {
-	_, err := s.towardOrigin().git(ctx, "-c", "core.askPass=", "ls-remote", "--", s.url, "HEAD")
+	_, err := s.originsHead(ctx)
 	return err == nil
+}
+
+// originsHead returns what origin says of its HEAD.
+func (s Store) originsHead(ctx context.Context) (string, error) {
+	return s.towardOrigin().git(ctx, "-c", "core.askPass=", "ls-remote", "--symref", "--", s.url, "HEAD")
+}
+
+// LearnDefault asks origin which branch is its default. A clone is told that once, if ever, and the forge can change it.
+func (s Store) LearnDefault(ctx context.Context) error {
+	answer, err := s.originsHead(ctx)
+	if err != nil {
+		return err
+	}
+	for line := range strings.Lines(answer) {
+		target, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		if branch, named := strings.CutPrefix(target, "ref: refs/heads/"); named && name == "HEAD" {
+			return disk.Disk{}.Write(s.defaultFile(), []byte(branch+"\n"), disk.Private)
+		}
+	}
+	return disk.Disk{}.Remove(s.defaultFile())
+}
+
+// Default returns origin's default branch as LearnDefault last heard it, or "".
+func (s Store) Default() string { return firstLine(s.defaultFile()) }
+
+// defaultFile lies beside the repository, which may be made anew. That one's HEAD names a branch whether origin does or not.
+func (s Store) defaultFile() string {
+	return filepath.Join(filepath.Dir(s.runner.Dir), "default-branch")
 }
 
 // towardOrigin returns the Repo for a call that talks to origin.

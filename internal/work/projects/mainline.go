@@ -1,9 +1,11 @@
 package projects
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -53,7 +55,10 @@ func (p Projects) Fetch(ctx context.Context, tasks []*ledger.Item, now time.Time
 func (p Projects) fetch(ctx context.Context, checkout git.Checkout, last fetch, now time.Time) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	_, err := p.Git(checkout.Root).FetchOrigin(ctx)
+	store, err := p.Git(checkout.Root).FetchOrigin(ctx)
+	if err == nil {
+		err = store.LearnDefault(ctx)
+	}
 	switch {
 	case errors.Is(err, git.ErrNoOrigin):
 		_ = p.Disk.Remove(p.fetchFile(checkout.Common)) // it may have had one
@@ -90,6 +95,24 @@ func (p Projects) Staleness(ctx context.Context, task *ledger.Item) Staleness {
 	return Staleness{}
 }
 
+// storeOf returns what ulika has fetched for the repository at a folder, and which branch origin called its default, if any.
+func (p Projects) storeOf(ctx context.Context, root string) (_ git.Store, originsDefault string, fetched bool) {
+	if !p.MayFetch {
+		return git.Store{}, "", false
+	}
+	store, fetched := p.Git(root).Fetched(ctx)
+	if !fetched {
+		return git.Store{}, "", false
+	}
+	return store, store.Default(), true
+}
+
+// mainBranch returns the local name of the main line of the repository at a folder.
+func (p Projects) mainBranch(ctx context.Context, root string) string {
+	_, originsDefault, _ := p.storeOf(ctx, root)
+	return p.Git(root).MainBranchGiven(ctx, originsDefault)
+}
+
 // mainLineOf returns the main line of a task's repository, if this machine has that.
 func (p Projects) mainLineOf(ctx context.Context, task *ledger.Item) (line mainLine, found bool) {
 	common := p.repositoryOf(ctx, task)
@@ -101,12 +124,16 @@ func (p Projects) mainLineOf(ctx context.Context, task *ledger.Item) (line mainL
 	if common == "" || !p.Git(root).Readable(ctx) {
 		return line, false
 	}
-	line.branch = p.Git(root).MainBranch(ctx)
+	store, originsDefault, fetched := p.storeOf(ctx, root)
+	line.branch = p.Git(root).MainBranchGiven(ctx, originsDefault)
 	line.tips = p.Git(root).Tips(ctx, line.branch)
-	if store, fetched := p.Git(root).Fetched(ctx); fetched && p.MayFetch {
+	if fetched {
 		line.git = func(dir string) git.Repo { return p.Git(dir).Seeing(store) }
-		if tip := store.Resolve(ctx, "refs/heads/"+line.branch); tip != "" {
-			line.tips = append([]string{tip}, line.tips...)
+		// The two names differ after a rename on the forge, and where the user has chosen another origin/HEAD.
+		for _, branch := range slices.Compact([]string{line.branch, cmp.Or(originsDefault, line.branch)}) {
+			if tip := store.Resolve(ctx, "refs/heads/"+branch); tip != "" {
+				line.tips = append([]string{tip}, line.tips...)
+			}
 		}
 	}
 	line.repo = line.git(root)

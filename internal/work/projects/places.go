@@ -110,7 +110,7 @@ func (p Projects) usual(ctx context.Context, it *ledger.Item) Place {
 		return p.Nowhere(ledger.NoProject)
 	}
 	if all[0].Worktree() != "" { // a bare repository
-		all = append(p.onBranch(ctx, all, p.Git(all[0].Root).MainBranch(ctx)), all...)
+		all = append(p.onBranch(ctx, all, p.mainBranch(ctx, all[0].Root)), all...)
 	}
 	return p.in(all[0], it)
 }

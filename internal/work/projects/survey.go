@@ -50,7 +50,7 @@ func (p Projects) SurveyWithEarlier(ctx context.Context, place Place, task *ledg
 func (p Projects) survey(ctx context.Context, c git.Checkout, task *ledger.Item, since time.Time) Work {
 	repo := p.Git(c.Root)
 	work := Work{Branch: repo.Branch(ctx), Commit: repo.Resolve(ctx, "HEAD"), root: c.Root}
-	main := repo.MainBranch(ctx)
+	main := p.mainBranch(ctx, c.Root)
 	tips := repo.Tips(ctx, main)
 	base := repo.BranchPoint(ctx, tips)
 	committed, _ := repo.Changed(ctx, base, "HEAD") // with no base, only the uncommitted changes are known
@@ -72,11 +72,20 @@ func (p Projects) survey(ctx context.Context, c git.Checkout, task *ledger.Item,
 		work.sample = sampleOf(ctx, repo, c.Root, began, earlierWork{}, committed, nil)
 		return work
 	}
+	earlier := p.closedBefore(c.Root)
+	earlier.Commits = append(earlier.Commits, tips...)
+	// What origin had before the task is not its work. It may be on the main line already, if origin names another than is known here.
+	if began := startCommit(task); began != "" && began != base && repo.Contains(ctx, "HEAD", began) && repo.Published(ctx, began) {
+		later, _ := repo.Changed(ctx, began, "HEAD")
+		later = slices.DeleteFunc(later, func(path string) bool { return !slices.Contains(committed, path) })
+		if len(later)+own > 0 {
+			committed = later
+			earlier.Commits = append(earlier.Commits, began)
+		}
+	}
 	if len(committed)+own > 0 {
 		changed, untracked = ownChanged, ownUntracked
 	}
-	earlier := p.closedBefore(c.Root)
-	earlier.Commits = append(earlier.Commits, tips...)
 	work.sample = sampleOf(ctx, repo, c.Root, base, earlier, append(committed, changed...), untracked)
 	if line, found := p.mainLineOf(ctx, task); found {
 		work.sample.After = line.tips
