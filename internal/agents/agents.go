@@ -86,7 +86,7 @@ func LoginFiles(env func(string) string) (paths []string) {
 	return slices.Compact(paths)
 }
 
-// ProjectSettings returns the names at the top of a checkout that a sandboxed command must not write.
+// ProjectSettings returns the names in a checkout that a sandboxed command must not write.
 func ProjectSettings() (names []string) {
 	for _, p := range All() {
 		names = append(names, p.ProjectSettings()...)

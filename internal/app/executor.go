@@ -18,7 +18,7 @@ import (
 func (a *App) Executor() executor.Executor {
 	home := a.Env("HOME")
 	return executor.Executor{Runner: a.Runner, Machine: executor.Machine{
-		Sandbox: a.Sandbox, Trust: trust.File{Home: home, Disk: a.Disk}, Vault: a.Vault(), Wrap: a.Wrap,
+		Sandbox: a.Sandbox, Trust: trust.File{Home: home, Disk: a.Disk}, Vault: a.Vault(), Wrap: a.Wrap, Git: a.gitAt,
 		Home: home, Logins: executor.MovedLogins(a.Env), Workspace: a.Dir,
 		Own: slices.Concat(views.Files(),
 			[]string{config.FileName, "tasks", "data", channels, config.TemplatesPath, config.VoicePath, "inbox-directors"}),

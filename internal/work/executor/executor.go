@@ -10,6 +10,7 @@ import (
 
 	"ulika/internal/sys/command"
 	"ulika/internal/sys/disk"
+	"ulika/internal/sys/git"
 	"ulika/internal/sys/sandbox"
 	"ulika/internal/sys/secret"
 	"ulika/internal/sys/text"
@@ -21,6 +22,7 @@ type Machine struct {
 	Sandbox   *sandbox.Sandbox
 	Trust     trust.File
 	Vault     secret.Vault
+	Git       func(dir string) git.Repo
 	Wrap      []string // goes before a trusted script
 	Home      string   // the user's folder
 	Logins    []string // more files to hide, where the user has moved an agent program's folder
@@ -179,17 +181,20 @@ func (e Executor) runTrusted(ctx context.Context, script string) command.Result 
 // runSandboxed hands over the command's variables on standard input. As variables of the sandbox's
 // own program, one such as LD_PRELOAD would act before the sandbox is there.
 func (e Executor) runSandboxed(ctx context.Context, script string) command.Result {
-	policy, env, release, err := e.sandboxPolicy()
+	policy, env, release, err := e.sandboxPolicy(ctx)
 	if err != nil {
 		return withheld(fmt.Sprint("the sandbox could not be prepared: ", err))
 	}
-	defer release()
 	runner := e.Runner
 	runner.Dir = "/"
 	runner.Env = nil
 	runner.Proxy = nil
 	runner.Stdin = strings.NewReader(exports(env) + `exec "$@" </dev/null` + "\n")
-	return unlessSandboxFailed(runner.ShellUnder(ctx, append(e.Sandbox.Wrap(policy), "/bin/sh", "-s", "--"), script))
+	result := unlessSandboxFailed(runner.ShellUnder(ctx, append(e.Sandbox.Wrap(policy), "/bin/sh", "-s", "--"), script))
+	for _, stray := range release() {
+		result.Reason += "; " + stray
+	}
+	return result
 }
 
 // exports returns the lines of a script that set some variables. A name that a shell cannot have is left out.

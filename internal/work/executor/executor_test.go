@@ -87,8 +87,8 @@ func TestTheLastCommandRemovesThePlaceholders(t *testing.T) {
 	if err := os.Mkdir(filepath.Join(root, "users"), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	names := []string{"users", "absent"}
-	first, second := holdPlaceholders(root, names), holdPlaceholders(root, names)
+	paths := []string{filepath.Join(root, "users"), filepath.Join(root, "absent")}
+	first, second := holdPlaceholders(paths), holdPlaceholders(paths)
 	first()
 	if !disk.Exists(filepath.Join(root, "absent")) {
 		t.Error("it went while a command still ran")

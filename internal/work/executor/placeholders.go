@@ -3,25 +3,25 @@ package executor
 import (
 	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 	"syscall"
 )
 
 // placeholderMode has the sticky bit, which tells a placeholder from an empty folder of the user's.
 const placeholderMode = fs.ModeSticky | 0o755
 
-// holdPlaceholders puts an empty folder under each name that a folder lacks. Only what exists can be made read-only,
-// and a command must not create a settings file either. git shows no empty folder.
+// holdPlaceholders puts an empty folder at each of some paths where there is nothing. Only what exists can be made read-only,
+// and a command must not create a folder of settings either. git shows no empty folder.
 // Commands that run side by side share them, and the last to call release removes them.
-func holdPlaceholders(root string, names []string) (release func()) {
+func holdPlaceholders(paths []string) (release func()) {
 	var held []*os.File
-	for _, name := range names {
-		if placeholder := holdPlaceholder(filepath.Join(root, name)); placeholder != nil {
+	for _, path := range paths {
+		if placeholder := holdPlaceholder(path); placeholder != nil {
 			held = append(held, placeholder)
 		}
 	}
 	return func() {
-		for _, placeholder := range held {
+		for _, placeholder := range slices.Backward(held) { // one may be in another
 			if syscall.Flock(int(placeholder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil {
 				_ = syscall.Rmdir(placeholder.Name()) // one that the user has begun to fill stays
 			}

@@ -1,20 +1,21 @@
 package executor
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"ulika/internal/agents"
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
 	"ulika/internal/sys/sandbox"
 	"ulika/internal/work/trust"
 )
 
-// sandboxPolicy returns the policy and the variables of a command that is not trusted. Call release when it has ended.
-func (e Executor) sandboxPolicy() (policy sandbox.Policy, env []string, release func(), err error) {
+// sandboxPolicy returns the policy and the variables of a command that is not trusted.
+// Call release when it has ended: that returns a line about each file that it had to take away.
+func (e Executor) sandboxPolicy(ctx context.Context) (policy sandbox.Policy, env []string, release func() []string, err error) {
 	temporary, removeTemporary := "/tmp", func() {}
 	var rules []sandbox.Rule
 	if !e.Sandbox.Mounts() {
@@ -40,17 +41,18 @@ func (e Executor) sandboxPolicy() (policy sandbox.Policy, env []string, release 
 			rules = append(rules, sandbox.Rule{Path: folder, Access: sandbox.Read})
 		}
 	}
-	removePlaceholders := func() {}
+	unprotect := func() []string { return nil }
 	if e.Copy != nil {
 		rules = append(rules, e.Copy.rules(e.Root)...)
 	} else if e.writes(e.Root) {
-		removePlaceholders = holdPlaceholders(e.Root, settingsNames())
+		var protected []sandbox.Rule
+		protected, unprotect = e.protect(ctx, common)
 		rules = append(rules, sandbox.Rule{Path: e.Root, Access: sandbox.Write})
-		rules = append(rules, e.unchangeable(common)...)
+		rules = append(rules, protected...)
 	}
-	release = func() {
-		removePlaceholders()
+	release = func() []string {
 		removeTemporary()
+		return unprotect()
 	}
 	return sandbox.Policy{Dir: e.Dir, Rules: append(rules, e.hidden()...)}, env, release, nil
 }
@@ -66,20 +68,42 @@ func (e Executor) writes(path string) bool {
 	return !e.ReadOnly && !e.HoldsHome() && disk.Within(e.Root, path)
 }
 
-// settingsNames are what, at the top of a checkout, has git or an agent program run commands outside any sandbox.
-func settingsNames() []string { return append([]string{".git"}, agents.ProjectSettings()...) }
-
-// unchangeable returns the rules for what a command cannot write to in its own checkout.
-func (e Executor) unchangeable(gitFolder string) (rules []sandbox.Rule) {
-	paths := []string{gitFolder, trust.Folder(e.Home)}
-	for _, name := range append(settingsNames(), ".agents", ".opencode", "opencode.json") {
-		paths = append(paths, filepath.Join(e.Root, name))
+// protect returns the rules for what a command cannot write to in its own checkout, and sees that it creates
+// no settings where it stands or above. Call release when it has ended: that returns a line about each one taken away.
+func (e Executor) protect(ctx context.Context, gitFolder string) (rules []sandbox.Rule, release func() []string) {
+	settings := e.settings(ctx)
+	hooks := e.hooks(ctx, settings)
+	// An empty .git in a subfolder would make some tools take that for the top.
+	folders := append([]string{filepath.Join(e.Root, ".git")}, hooks...)
+	var absent []string
+	for _, folder := range e.foldersDown() {
+		for _, name := range agentSettings() {
+			path := filepath.Join(disk.Real(folder), name)
+			if filepath.Ext(name) != ".json" {
+				folders = append(folders, path)
+			} else if _, err := os.Lstat(path); os.IsNotExist(err) {
+				absent = append(absent, path)
+			}
+		}
 	}
+	folders = slices.DeleteFunc(folders, func(path string) bool {
+		return !disk.Within(e.Root, filepath.Dir(path)) || strings.Contains(strings.TrimPrefix(path, e.Root), "/.git/")
+	})
+	removePlaceholders := holdPlaceholders(folders)
+	return e.unchangeable(slices.Concat(settings, hooks, linksIn(hooks), []string{gitFolder})), func() []string {
+		removePlaceholders()
+		return e.setStraysAside(absent)
+	}
+}
+
+// unchangeable returns the rules that make some paths read-only, and ulika's own files too.
+func (e Executor) unchangeable(paths []string) (rules []sandbox.Rule) {
+	paths = append(paths, trust.Folder(e.Home))
 	for _, name := range e.Own {
 		paths = append(paths, filepath.Join(e.Workspace, name))
 	}
 	for _, path := range paths {
-		if disk.Within(e.Root, path) { // what a link leads to elsewhere cannot be written anyway
+		if disk.Exists(path) && disk.Within(e.Root, path) { // what a link leads to elsewhere cannot be written anyway
 			rules = append(rules, sandbox.Rule{Path: path, Access: sandbox.Read})
 		}
 	}
