@@ -37,6 +37,16 @@ func TestAVariableArrivesAsItIs(t *testing.T) {
 	}
 }
 
+func TestACommandReadsUTF8UnlessToldOtherwise(t *testing.T) {
+	for want, env := range map[string][]string{"2": nil, "4": {"LANG=C"}} {
+		e := sandboxed(t)
+		e.Env = append(e.Env, env...)
+		if got := e.Shell(t.Context(), "printf ёж | wc -m"); strings.TrimSpace(got.Output) != want {
+			t.Errorf("with %v: %+v", env, got)
+		}
+	}
+}
+
 func TestTheSandboxIsNotToldOfTheUsersSystemd(t *testing.T) {
 	e := sandboxed(t)
 	e.Env = append(e.Env, "XDG_RUNTIME_DIR=/run/user/1000")
@@ -77,8 +87,8 @@ func TestTheLastCommandRemovesThePlaceholders(t *testing.T) {
 	if err := os.Mkdir(filepath.Join(root, "users"), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	names := []string{"users", "absent"}
-	first, second := holdPlaceholders(root, names), holdPlaceholders(root, names)
+	paths := []string{filepath.Join(root, "users"), filepath.Join(root, "absent")}
+	first, second := holdPlaceholders(paths), holdPlaceholders(paths)
 	first()
 	if !disk.Exists(filepath.Join(root, "absent")) {
 		t.Error("it went while a command still ran")
