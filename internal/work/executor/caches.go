@@ -69,7 +69,7 @@ func (e Executor) prepareCache(temporary string) (rules []sandbox.Rule, env []st
 
 // PruneCaches removes the caches of the projects in which no command has run for a long time.
 func (m Machine) PruneCaches() {
-	for _, kind := range []string{"projects", "builds", "jest", "agents", "settings", "strays"} {
+	for _, kind := range []string{"projects", "builds", "jest", "agents", "settings"} {
 		parent := filepath.Join(m.Home, ".cache", "ulika", kind)
 		entries, _ := os.ReadDir(parent) // no folder, no caches
 		for _, entry := range entries {

@@ -185,16 +185,13 @@ func (e Executor) runSandboxed(ctx context.Context, script string) command.Resul
 	if err != nil {
 		return withheld(fmt.Sprint("the sandbox could not be prepared: ", err))
 	}
+	defer release()
 	runner := e.Runner
 	runner.Dir = "/"
 	runner.Env = nil
 	runner.Proxy = nil
 	runner.Stdin = strings.NewReader(exports(env) + `exec "$@" </dev/null` + "\n")
-	result := unlessSandboxFailed(runner.ShellUnder(ctx, append(e.Sandbox.Wrap(policy), "/bin/sh", "-s", "--"), script))
-	for _, stray := range release() {
-		result.Reason += "; " + stray
-	}
-	return result
+	return unlessSandboxFailed(runner.ShellUnder(ctx, append(e.Sandbox.Wrap(policy), "/bin/sh", "-s", "--"), script))
 }
 
 // exports returns the lines of a script that set some variables. A name that a shell cannot have is left out.

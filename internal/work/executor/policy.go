@@ -13,9 +13,8 @@ import (
 	"ulika/internal/work/trust"
 )
 
-// sandboxPolicy returns the policy and the variables of a command that is not trusted.
-// Call release when it has ended: that returns a line about each file that it had to take away.
-func (e Executor) sandboxPolicy(ctx context.Context) (policy sandbox.Policy, env []string, release func() []string, err error) {
+// sandboxPolicy returns the policy and the variables of a command that is not trusted. Call release when it has ended.
+func (e Executor) sandboxPolicy(ctx context.Context) (policy sandbox.Policy, env []string, release func(), err error) {
 	temporary, removeTemporary := "/tmp", func() {}
 	var rules []sandbox.Rule
 	if !e.Sandbox.Mounts() {
@@ -41,7 +40,7 @@ func (e Executor) sandboxPolicy(ctx context.Context) (policy sandbox.Policy, env
 			rules = append(rules, sandbox.Rule{Path: folder, Access: sandbox.Read})
 		}
 	}
-	unprotect := func() []string { return nil }
+	unprotect := func() {}
 	if e.Copy != nil {
 		rules = append(rules, e.Copy.rules(e.Root)...)
 	} else if e.writes(e.Root) {
@@ -50,9 +49,9 @@ func (e Executor) sandboxPolicy(ctx context.Context) (policy sandbox.Policy, env
 		rules = append(rules, sandbox.Rule{Path: e.Root, Access: sandbox.Write})
 		rules = append(rules, protected...)
 	}
-	release = func() []string {
+	release = func() {
+		unprotect()
 		removeTemporary()
-		return unprotect()
 	}
 	return sandbox.Policy{Dir: e.Dir, Rules: append(rules, e.hidden()...)}, env, release, nil
 }
@@ -69,30 +68,26 @@ func (e Executor) writes(path string) bool {
 }
 
 // protect returns the rules for what a command cannot write to in its own checkout, and sees that it creates
-// no settings where it stands or above. Call release when it has ended: that returns a line about each one taken away.
-func (e Executor) protect(ctx context.Context, gitFolder string) (rules []sandbox.Rule, release func() []string) {
+// no settings where it stands or above. Call release when it has ended.
+func (e Executor) protect(ctx context.Context, gitFolder string) (rules []sandbox.Rule, release func()) {
 	settings := e.settings(ctx)
 	hooks := e.hooks(ctx, settings)
 	// An empty .git in a subfolder would make some tools take that for the top.
-	folders := append([]string{filepath.Join(e.Root, ".git")}, hooks...)
-	var absent []string
+	reserved := append([]string{filepath.Join(e.Root, ".git")}, hooks...)
 	for _, folder := range e.foldersDown() {
 		for _, name := range agentSettings() {
-			path := filepath.Join(disk.Real(folder), name)
-			if filepath.Ext(name) != ".json" {
-				folders = append(folders, path)
-			} else if _, err := os.Lstat(path); os.IsNotExist(err) {
-				absent = append(absent, path)
-			}
+			reserved = append(reserved, filepath.Join(disk.Real(folder), name))
 		}
 	}
-	folders = slices.DeleteFunc(folders, func(path string) bool {
+	reserved = slices.DeleteFunc(reserved, func(path string) bool {
 		return !disk.Within(e.Root, filepath.Dir(path)) || strings.Contains(strings.TrimPrefix(path, e.Root), "/.git/")
 	})
-	removePlaceholders := holdPlaceholders(folders)
-	return e.unchangeable(slices.Concat(settings, hooks, linksIn(hooks), []string{gitFolder})), func() []string {
+	blanks, removeBlanks := e.holdBlanks(reserved)
+	removePlaceholders := holdPlaceholders(reserved)
+	rules = append(e.unchangeable(slices.Concat(settings, hooks, linksIn(hooks), []string{gitFolder})), blanks...)
+	return rules, func() {
 		removePlaceholders()
-		return e.setStraysAside(absent)
+		removeBlanks()
 	}
 }
 
