@@ -156,10 +156,9 @@ func (t Tasks) standing(
 }
 
 func (t Tasks) closureOf(task *ledger.Item, p proof.Proof) evidence.Closure {
-	closure := evidence.Closure{Earned: t.Proofs.Mark(task) == proof.Earned}
+	closure := evidence.Closure{Earned: t.Proofs.Mark(task) == proof.Earned, Files: task.End.Changed}
 	if closure.Earned && p.Text == task.Verify {
 		closure.Tests = task.End.Names
-		closure.Files = task.End.Changed
 	}
 	return closure
 }

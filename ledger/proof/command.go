@@ -24,7 +24,7 @@ func CheckOf(script string) check.Check { return check.Parse(secret.ReplaceMarks
 func (c Checker) command(ctx context.Context, it *ledger.Item, p Proof) Finding {
 	parsed, runner := CheckOf(p.Target), c.Runner
 	own := parsed.Files(runner.Root, git.Checkout{Root: runner.Root}.Rel(runner.Dir), nil)
-	runner.Pipefail = parsed.Piped
+	runner.PipesTests = parsed.Piped
 	startsRunner := parsed.Runner || slices.ContainsFunc(own.Scripts, func(script string) bool { return check.Parse(script).Runner })
 	if startsRunner {
 		runner.Env = slices.Concat(runner.Env, testrunner.Verbose(runner.Env))

@@ -67,7 +67,7 @@ func (c Check) Usable() error {
 	case c.invalid != nil:
 		return fmt.Errorf("it is not a valid shell command: %w", c.invalid)
 	case c.hides:
-		return errors.New("it would pass even if its tests failed; give the test command alone, with no `|| true` or other command after it")
+		return errors.New("it could pass even if its tests failed; give the test command alone, with no `|| true` or other command after it")
 	}
 	return nil
 }
@@ -83,4 +83,12 @@ func (c Check) IsWholeSuite() bool {
 // Redirects reports whether some of the check's output goes elsewhere than to ulika.
 func (c Check) Redirects() bool {
 	return slices.ContainsFunc(c.calls, func(call shell.Call) bool { return call.Redirected })
+}
+
+// Uncut returns a check whose test runner prints everything. Agents add `| tail` by habit, and it would hide the tests' names.
+func Uncut(script string) string {
+	return shell.WithoutTail(script, func(call shell.Call) bool {
+		_, found := runnerOf(call.Words)
+		return found
+	})
 }

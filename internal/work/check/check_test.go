@@ -63,3 +63,18 @@ func TestARunnersFailureMustBeSeen(t *testing.T) {
 		t.Error("only a runner before a pipe needs pipefail")
 	}
 }
+
+func TestARunnersOutputIsNotCut(t *testing.T) {
+	for command, want := range map[string]string{
+		"cargo test 2>&1 | tail -5":                     "cargo test 2>&1 ",
+		"cd api && go test |& head -n 20 && echo ok":    "cd api && go test  && echo ok",
+		"pytest | tee log | tail; npm test | tail -n3":  "pytest | tee log ; npm test ",
+		"git log | head -1; pytest | tail -1 | grep ok": "git log | head -1; pytest | tail -1 | grep ok",
+		"pytest | tail -1 >log; pytest | tail log":      "pytest | tail -1 >log; pytest | tail log",
+		`test "$(pytest | tail -1)" = ok`:               `test "$(pytest | tail -1)" = ok`,
+	} {
+		if got := Uncut(command); got != want {
+			t.Errorf("%s: got %q", command, got)
+		}
+	}
+}

@@ -99,7 +99,15 @@ func (r *recheck) compareTests(ctx context.Context, closure *Closure) {
 	}
 	r.tests = tests
 	closure.TestsChanged = len(tests.withOldTests()) > 0
-	closure.TestsPresent = !slices.ContainsFunc(closure.Tests, tests.testTexts(true).removed)
+	texts := tests.testTexts(true)
+	closure.TestsPresent = !slices.ContainsFunc(closure.Tests, texts.removed)
+	closure.Namesake = slices.ContainsFunc(closure.Tests, texts.repeated)
+	others := keep(tests.Names(), func(file string) bool { return !slices.Contains(closure.Files, file) })
+	if len(others) == len(tests.Names()) { // its tests were there before it, in any of these files
+		others = nil
+	}
+	own := testTexts{before: tests.Without(others).testTexts(false).before, after: tests.testTexts(false).after}
+	closure.ValuesRemain = readTestCode(own).keepsValues()
 }
 
 func (r recheck) run(ctx context.Context, purpose Purpose, memo Memo, key string, try Trier) Run {
@@ -125,7 +133,6 @@ func (r recheck) run(ctx context.Context, purpose Purpose, memo Memo, key string
 	run.Incomplete = r.copier != nil && r.copier.leftOut
 	if run.Outcome != Passed {
 		run.Lacks = r.lackOf(ctx, run.Finding)
-		run.MissesName = run.Report.Broken || complains(run.Finding.Output, missingNames)
 	}
 	memo[key] = run
 	return run

@@ -185,7 +185,9 @@ func (c Changes) hasWork() bool {
 
 func (c Changes) summary() Summary {
 	s := Summary{Work: c.hasWork(), Script: c.othersChangedScript, Wrote: c.testTexts(true).added}
+	changesData := false
 	for file, ch := range c.files {
+		changesData = changesData || ch.role == check.Fixture
 		s.Read = s.Read || ch.role == check.Read
 		s.Tests = s.Tests || ch.tests
 		s.Edited = s.Edited || ch.edited
@@ -197,6 +199,8 @@ func (c Changes) summary() Summary {
 		code = readTestCode(c.testTexts(false))
 	}
 	s.Weakened = code.weakened()
+	s.Silenced = code.silenced()
+	s.OnlyRenames = s.Edited && !changesData && code.onlyRenames()
 	s.Renamed = code.renamed
 	return s
 }
@@ -226,6 +230,12 @@ func (c Changes) testTexts(withData bool) testTexts {
 func (s testTexts) added(test string) bool {
 	name := testrunner.InSource(test)
 	return name != "" && text.Holds(s.after, name) && !text.Holds(s.before, name)
+}
+
+// repeated reports whether the later text spells a test's name more often.
+func (s testTexts) repeated(test string) bool {
+	name := testrunner.InSource(test)
+	return name != "" && strings.Count(s.after, name) > strings.Count(s.before, name)
 }
 
 func (s testTexts) removed(test string) bool { return testTexts{s.after, s.before}.added(test) }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ulika/internal/work/check"
 	"ulika/internal/work/executor"
 	"ulika/ledger/proof"
 )
@@ -104,6 +105,7 @@ func (c *Case) Judge(ctx context.Context, closing Closing, passed Run, try Trier
 	closing.Changes = c.Changes.summary()
 	closing.Changes.Earlier = c.Earlier
 	closing.Selects = c.site.Check.Selects
+	closing.Filtered = check.Parse(check.Uncut(c.site.Check.Script)).Piped
 	// A check that starts a runner is a suite even if it prints nothing. One that the user trusted by name is not taken
 	// for one, since `make check` may as well ask a server.
 	runsTests := (c.site.Check.IsWholeSuite() || c.site.Check.Selects) && (passed.Sandboxed || c.site.Runner.TrustsAll())

@@ -31,6 +31,7 @@ type Closing struct {
 	Outside    bool // its check asks the outside world, which a copy cannot put back
 	NoCounter  bool // the user wants no older code run
 	Selects    bool // its check picks some tests out
+	Filtered   bool // its runner's output goes through a program that may leave tests out
 	SuiteKnown bool // the project has another check, which picks none out and may run more tests
 
 	Changes Summary
@@ -49,6 +50,10 @@ type Summary struct {
 	// Weakened is set if a statement of a test was taken out, and not just brought up to date.
 	// It is read from the text, so it decides only what no run can.
 	Weakened bool
+	// Silenced is set if such a statement is still there, in a comment.
+	Silenced bool
+	// OnlyRenames is set if tests were edited, and have the same statements and values under other names or in other files.
+	OnlyRenames bool
 	// Script is set if a test that the command itself names was changed.
 	Script bool
 	// Earlier is set if nothing was done after the start, so that the baseline is the branch point or the last commit.
@@ -165,6 +170,8 @@ func (c Closing) byCounterProof() Verdict {
 		return marked(proof.NoCopy)
 	case without.Outcome != Failed && len(earners) == 0:
 		return c.passesWithout()
+	case start.Outcome == Passed && without.MissesName && c.onlyBuildsWithWork(earners):
+		return marked(proof.PassesWithout)
 	case c.copyIsInDoubt(earners) && c.lacks(Control):
 		return needs(Control)
 	case c.copyIsInDoubt(earners) && c.Runs[Control].Outcome != Passed:
@@ -174,6 +181,13 @@ func (c Closing) byCounterProof() Verdict {
 		return marked(proof.PassesWithout)
 	}
 	return marked(proof.Earned, earners...)
+}
+
+// onlyBuildsWithWork reports whether the tests need the work for its names alone: it renames or moves
+// something, or all that it brings is a test which is skipped.
+func (c Closing) onlyBuildsWithWork(earners []string) bool {
+	start, with := c.Runs[AtStart].Report, c.Runs[WithWork].Report
+	return c.Changes.OnlyRenames || len(earners) == 0 && with.Skipped > start.Skipped && with.Passed <= start.Passed
 }
 
 // earners returns the tests that need the work. Those that the task wrote, or that failed at its start, come first.
@@ -257,7 +271,7 @@ func (c Closing) mayBeExcused(test string) bool {
 // broughtUpToDate reports whether an old test now needs the work, under its own name or a new one.
 func (c Closing) broughtUpToDate(test string, earners []string) bool {
 	if c.failsWithout(test) {
-		return !c.mayBeExcused(test)
+		return !c.mayBeExcused(test) && !c.Changes.Silenced
 	}
 	isItsNewName := func(earner string) bool { return c.Changes.Renamed(test, earner) }
 	return !c.Changes.Weakened && slices.ContainsFunc(earners, isItsNewName)
@@ -305,8 +319,8 @@ func (c Closing) lostIn(old Run) (tests []string, lost bool) {
 	if start.Outcome == Failed && (c.Changes.Edited || !c.startFailuresRemain()) {
 		return start.failures(), true
 	}
-	uncounted := c.Runs[WithWork].Report.Passed == 0
-	return nil, c.fewerRun() || uncounted && c.Changes.Weakened
+	uncounted := c.Runs[WithWork].Report.Passed == 0 || c.Filtered
+	return nil, c.fewerRun() || c.Changes.Silenced || uncounted && c.Changes.Weakened
 }
 
 // unclaimed takes from a verdict the tests that have earned other tasks their marks.

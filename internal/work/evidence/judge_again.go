@@ -36,6 +36,8 @@ type Closure struct {
 
 	TestsChanged bool // since the closing
 	TestsPresent bool // today's files still spell the names of its tests
+	Namesake     bool // another test of the same name may have been added
+	ValuesRemain bool // today's tests still have the values that its own had, if under other names
 	WorkRemains  bool // today's files still have most of the lines that it added
 
 	Runs map[Purpose]Run
@@ -69,7 +71,7 @@ func JudgeAgain(c Closure) Standing {
 
 	// Unless its own tests fail by name, the tests as they were must show whether the work is still there.
 	by, again := Today, TodayAgain
-	if c.TestsChanged && len(keep(c.Tests, today.failed)) == 0 && today.Lacks == "" {
+	if c.TestsChanged && (len(keep(c.Tests, today.failed)) == 0 || c.Namesake) && today.Lacks == "" {
 		by, again = AsItWas, AsItWasAgain
 	}
 	run, made := c.Runs[by]
@@ -85,7 +87,7 @@ func JudgeAgain(c Closure) Standing {
 		return unchecked(by, c.doubt(run))
 	case c.Uncommitted:
 		return unchecked(by, ledger.Uncommitted)
-	case by == AsItWas && c.WorkRemains && run.MissesName && !othersFailToday:
+	case by == AsItWas && run.MissesName && (c.WorkRemains && !othersFailToday || c.passesRenamed(today)):
 		return unchecked(by, ledger.Renamed)
 	}
 
@@ -137,6 +139,13 @@ func (c Closure) holdsIn(run Run) bool {
 	return run.Outcome == Passed || !run.Report.NamesPasses && run.Outcome == Failed && !run.failedUnnamed()
 }
 
+// passesRenamed reports whether today's run passes with the closure's own tests in it, under other names or in other files.
+func (c Closure) passesRenamed(today Run) bool {
+	isSkipped := func(test string) bool { return today.Report.Tests[test] == testrunner.Skipped }
+	maySkipThem := today.Report.Skipped > 0 && (!today.Report.NamesPasses || slices.ContainsFunc(c.Tests, isSkipped))
+	return today.Outcome == Passed && c.ValuesRemain && !maySkipThem
+}
+
 // stoppedByOthers reports whether a run failed for something else before it could judge the closure's own tests:
 // another test under --maxfail, a linter, or a file that does not build and is none of the closure's.
 func (c Closure) stoppedByOthers(run Run) bool {
@@ -161,7 +170,7 @@ func (c Closure) mayBeGone() bool {
 	case len(c.Tests) == 0:
 		return !c.WorkRemains
 	}
-	return len(keep(c.Tests, today.passed)) < len(c.Tests) && (!c.TestsPresent || today.Report.Skipped > 0)
+	return !c.TestsPresent || len(keep(c.Tests, today.passed)) < len(c.Tests) && today.Report.Skipped > 0
 }
 
 // doubt returns why ulika's own arrangements may be the cause of a failure, or "".

@@ -98,6 +98,8 @@ func TestJudge(t *testing.T) {
 			runs{WithoutWork: "quiet +b -c", OldTests: "quiet -a +b"}, "earned c"},
 		{"a fix needs a new dependency", "work settings", "+a -b", "+a +b", runs{WithoutWork: "+a -b", OldTests: "broken"}, "earned b"},
 		{"the work came before new", "work tests earlier wrote:b", "+a +b", "+a +b", runs{WithoutWork: "+a -b"}, "earned b"},
+		{"a test expects another constant", "work tests edited only-renames", "+a", "+a",
+			runs{WithoutWork: "-a", Control: "+a", OldTests: "-a"}, "earned a"},
 		{"a script comes right", "work", "fail", "ok", runs{WithoutWork: "fail"}, "earned"},
 		{"a site comes right", "outside work tests", "fail", "ok", nil, "earned"},
 		{"an old test is flaky", "work tests edited wrote:b", "+a", "+a +b",
@@ -112,6 +114,13 @@ func TestJudge(t *testing.T) {
 		{"a refactor", "work", "+a", "+a", runs{WithoutWork: "+a"}, "passes-without"},
 		{"a refactor whose build file names a new source", "work settings", "+a", "+a",
 			runs{WithoutWork: "broken", Control: "+a", OldTests: "broken"}, "passes-without"},
+		{"a function is renamed, and nothing else", "work tests edited only-renames", "+a", "+a",
+			runs{WithoutWork: "broken", OldTests: "broken"}, "passes-without"},
+		{"a stub, whose test is skipped", "work tests wrote:b", "+a", "+a ~b", runs{WithoutWork: "broken", OldTests: "+a"}, "passes-without"},
+		{"a broken case is commented out beside a new one", "work tests edited silenced", "+a", "+a",
+			runs{WithoutWork: "-a", Control: "+a", OldTests: "-a", OldTestsAgain: "-a"}, "test-changed a"},
+		{"grep hides which test was deleted", "work tests edited weakened filtered", "quiet +a", "quiet +b",
+			runs{WithoutWork: "fail", Control: "quiet +b", OldTests: "fail", OldTestsAgain: "fail"}, "test-changed"},
 		{"a refactor tidies a test too", "work tests edited", "+a", "+a", runs{WithoutWork: "+a", OldTests: "+a"}, "passes-without"},
 		{"a refactor breaks a test, and deletes it", "work tests edited weakened", "+a +b", "+a",
 			runs{WithoutWork: "+a", OldTests: "+a -b", OldTestsAgain: "+a -b"}, "test-changed b"},
@@ -175,9 +184,10 @@ func TestJudge(t *testing.T) {
 				Changes: Summary{
 					Work: has("work"), Read: has("read"), Tests: has("tests"), Edited: has("edited"), Settings: has("settings"),
 					Weakened: has("weakened"), Earlier: has("earlier"), Wrote: func(test string) bool { return has("wrote:" + test) },
+					Silenced: has("silenced"), OnlyRenames: has("only-renames"),
 					Renamed: func(from, to string) bool { return has("renamed:" + from + ":" + to) },
 				},
-				Runs: map[Purpose]Run{AtStart: ran(c.start), WithWork: ran(c.with)},
+				Runs: map[Purpose]Run{AtStart: ran(c.start), WithWork: ran(c.with)}, Filtered: has("filtered"),
 			}
 			if _, mark, found := strings.Cut(c.facts, "message:"); found {
 				closing.Message = proof.Mark(mark)
@@ -216,6 +226,12 @@ func TestJudgeAgain(t *testing.T) {
 		{"its test was brought up to date", "named changed present",
 			runs{Today: "quiet ~a +b", AsItWas: "quiet ~a -b", AtClosing: "quiet ~a +b"}, "ok"},
 		{"the code was renamed", "named changed remains", runs{Today: "+a +c", AsItWas: "broken"}, "unknown renamed"},
+		{"the code was renamed with its test", "named changed values", runs{Today: "+a +c", AsItWas: "broken"}, "unknown renamed"},
+		{"the code was removed, and its test skipped", "named changed present values",
+			runs{Today: "+a ~b", AsItWas: "broken", AtClosing: "+a +b", AsItWasAgain: "broken"}, "fail"},
+		{"a new test of the same name fails", "named changed present namesake", runs{Today: "+a -b", AsItWas: "+a +b"}, "ok red"},
+		{"it was reverted, and a test of the same name passes", "named changed",
+			runs{Today: "+a +b", AsItWas: "+a -b", AtClosing: "+a +b", AsItWasAgain: "+a -b"}, "fail b"},
 		{"it fails at its own commit too", "named", runs{Today: "-b", AtClosing: "-b"}, "unknown fails-anyway"},
 		{"a new dependency", "named", runs{Today: "broken lacks:not-installed"}, "unknown not-installed"},
 		{"uncommitted work", "named uncommitted no-control", runs{Today: "-b"}, "unknown uncommitted"},
@@ -239,7 +255,7 @@ func TestJudgeAgain(t *testing.T) {
 			closure := Closure{
 				Earned: !has("unearned"), HasControl: !has("no-control"), Uncommitted: has("uncommitted"), Narrowed: has("narrowed"),
 				TestsChanged: has("changed"), TestsPresent: has("present"), WorkRemains: has("remains"), Runs: map[Purpose]Run{},
-				Selects: has("selects"), Files: []string{"shop/cart.py"},
+				Namesake: has("namesake"), ValuesRemain: has("values"), Selects: has("selects"), Files: []string{"shop/cart.py"},
 			}
 			if has("named") {
 				closure.Tests = []string{"b"}

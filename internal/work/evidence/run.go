@@ -37,7 +37,7 @@ type Run struct {
 	Incomplete bool `json:"-"`
 	// Lacks, in a re-verification, is one of the ledger's reasons if its output blames something besides the code.
 	Lacks string `json:"-"`
-	// MissesName, in a re-verification, is set if its tests do not build, or call something that is not there.
+	// MissesName is set if its tests do not build, or call something that is not there.
 	MissesName bool `json:"-"`
 	// Finding is the whole of it, for the proof file.
 	Finding proof.Finding `json:"-"`
@@ -56,6 +56,7 @@ func RunOf(f proof.Finding) Run {
 	default:
 		run.Outcome = Failed
 	}
+	run.MissesName = run.Outcome != Passed && (f.Report.Broken || complains(f.Output, missingNames))
 	return run
 }
 

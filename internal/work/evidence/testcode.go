@@ -21,14 +21,20 @@ var (
 	})
 	bodyOnSameLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:=>|\) *\{).*`) })
 	word           = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+`) })
-	success        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:return(?: 0)?|exit[ (]0\)?);?$`) })
+	assertion      = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)assert|expect|require|should|check|fatal|error|fail`)
+	})
+	success = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:return(?: 0)?|exit[ (]0\)?);?$`) })
 )
 
 // testCode has the lines of the changed tests that count, as they were and as they are.
-type testCode struct{ before, after []string }
+type testCode struct {
+	before, after []string
+	written       string // the later text, with its comments
+}
 
 func readTestCode(texts testTexts) testCode {
-	return testCode{liveLines(texts.before), liveLines(texts.after)}
+	return testCode{liveLines(texts.before), liveLines(texts.after), texts.after}
 }
 
 // renamed reports whether a new test begins as an old one did.
@@ -46,16 +52,46 @@ func (c testCode) weakened() bool {
 	if earlyReturns(c.after) > earlyReturns(c.before) {
 		return true
 	}
-	old, now := statements(c.before), statements(c.after)
+	return !succeeded(statements(c.before), statements(c.after), updates)
+}
+
+// silenced reports whether a statement of the tests now stands in a comment or under `#if 0`.
+func (c testCode) silenced() bool {
+	lost := missingFrom(statements(c.after), statements(c.before))
+	for line := range strings.Lines(c.written) {
+		line = strings.Trim(line, "/*# \t\r\n")
+		if slices.Contains(lost, line) && !slices.Contains(c.after, line) {
+			return true
+		}
+	}
+	return false
+}
+
+// keepsValues reports whether each statement of the tests is still there with its values, if under other names.
+func (c testCode) keepsValues() bool {
+	return succeeded(statements(c.before), statements(c.after), sameValues)
+}
+
+// onlyRenames reports whether the tests have as many statements as before, and with the same values.
+func (c testCode) onlyRenames() bool {
+	return len(statements(c.before)) == len(statements(c.after)) && c.keepsValues()
+}
+
+// succeeded reports whether each old statement that is missing now has a new one of its own in its place.
+func succeeded(old, now []string, replaces func(old, successor string) bool) bool {
 	added := missingFrom(old, now)
 	for _, line := range missingFrom(now, old) {
-		i := slices.IndexFunc(added, func(successor string) bool { return updates(line, successor) })
+		i := slices.IndexFunc(added, func(successor string) bool { return replaces(line, successor) })
 		if i < 0 {
-			return true
+			return false
 		}
 		added = slices.Delete(added, i, i+1)
 	}
-	return false
+	return true
+}
+
+func sameValues(old, successor string) bool {
+	return slices.Equal(literal().FindAllString(old, -1), literal().FindAllString(successor, -1))
 }
 
 // statements returns what some lines do, without the lines that only import, or name a test.
@@ -126,6 +162,9 @@ func missingFrom(list, lines []string) (missing []string) {
 
 // updates reports whether a new line is an old one with other values, or keeps its values and most of its words, as after a rename.
 func updates(old, successor string) bool {
+	if assertion().MatchString(old) && !assertion().MatchString(successor) {
+		return false
+	}
 	if literal().ReplaceAllString(old, "0") == literal().ReplaceAllString(successor, "0") {
 		return true
 	}

@@ -24,6 +24,7 @@ func TestWhetherTestsAreWeakened(t *testing.T) {
 		{"in a block comment", tax, "/*\n" + tax + "*/\n", true},
 		{"turned off", tax, "#if 0\n" + tax + "#endif\n", true},
 		{"behind a return", tax, "return 0;\n" + tax, true},
+		{"it only logs", "CHECK(tax", "log(tax", true},
 		{"its failure is dropped", "return failed", "return 0", true},
 	} {
 		code := readTestCode(testTexts{before, strings.Replace(before, c.old, c.with, 1)})
@@ -45,6 +46,22 @@ func TestWhetherATestWasRenamed(t *testing.T) {
 	} {
 		if got := readTestCode(testTexts{c.before, c.after}).renamed("old", "new"); got != c.want {
 			t.Errorf("%q to %q: got %t", c.before, c.after, got)
+		}
+	}
+}
+
+func TestWhatAChangeDoesToTheValuesOfTests(t *testing.T) {
+	const before = "assert(total(a, 0) == 0);\n"
+	for after, want := range map[string][3]bool{ // only renames, keeps the values, silenced
+		"assert(sum(a, 0) == 0);\n":                          {true, true, false},
+		"assert(sum(a, 0) == 0);\nassert(sum(a, 2) == 5);\n": {false, true, false},
+		"assert(total(a, 2) == 5);\n":                        {false, false, false},
+		"// " + before + "assert(total(a, 2) == 5);\n":       {false, false, true},
+		"#if 0\n" + before + "#endif\n":                      {false, false, true},
+	} {
+		code := readTestCode(testTexts{before, after})
+		if got := [3]bool{code.onlyRenames(), code.keepsValues(), code.silenced()}; got != want {
+			t.Errorf("%q: got %v", after, got)
 		}
 	}
 }

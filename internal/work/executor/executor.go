@@ -14,6 +14,7 @@ import (
 	"ulika/internal/sys/sandbox"
 	"ulika/internal/sys/secret"
 	"ulika/internal/sys/text"
+	"ulika/internal/work/check"
 	"ulika/internal/work/trust"
 )
 
@@ -42,8 +43,9 @@ type Executor struct {
 	ReadOnly bool
 	// Copy, if set, takes the place of Root.
 	Copy *Copy
-	// Pipefail makes a pipeline fail if any of its commands does, where there is bash.
-	Pipefail bool
+	// PipesTests says that a test runner's output goes into a pipe. The pipe then fails if the runner does, where
+	// there is bash, and does not cut that output short.
+	PipesTests bool
 	// Held, if set, says why no command starts here.
 	Held string
 	// Foreign, if set, says why the caller has no right to Root, so that only a trusted command starts here.
@@ -103,7 +105,7 @@ func (e Executor) interpreter() []string {
 			continue
 		}
 		words := []string{disk.Real(bash), "--norc"}
-		if e.Pipefail {
+		if e.PipesTests {
 			words = append(words, "-o", "pipefail")
 		}
 		return words
@@ -130,6 +132,9 @@ func (e Executor) Shell(ctx context.Context, script string) command.Result {
 	}
 	rights, why := e.Rights(ctx, script)
 	whole, secrets, known := e.Vault.Whole(script)
+	if e.PipesTests {
+		whole = check.Uncut(whole)
+	}
 	e.Secrets = secrets
 	e.Interpreter = e.interpreter()
 	e.Env = append([]string{command.Locale()}, e.Env...) // not the caller's, which the timer lacks

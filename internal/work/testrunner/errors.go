@@ -8,12 +8,12 @@ import (
 var (
 	compilerError = pattern(":",
 		`(\S+\.go:\d+:\d+: .+|\S+:\d+(?::\d+)?: (?:fatal )?error: .+|error\[E\d+\]: .+|\S+: error TS\d+: .+)`+
-			`|\[ERROR\] (\S+:\[\d+,\d+\] .+)`)
+			`|(?:\[ERROR\] |.*: )(\S+:\[\d+,\d+\] .+|undefined reference to .+)`)
 	exception = pattern("",
 		`(?:E +|# |error: )?((?:[\w.]*(?:Error|Exception|ComparisonFailure)(?: \[\w+\])?: |panic: |fatal error: ).+)`+
-			`|E +(assert .+)|(expect\(.+\)\..+|assertion .*failed.*)`)
+			`|E +(assert .+)|(expect\(.+\)\..+|assertion .*failed.*|.*: Assertion .+ failed\.)`)
 	weakError = pattern(" ",
-		`error: '(.+)'$|(error: [^|>].+|.*: (?:command )?not found|.*: (?:No module named|syntax error).+)$|# +(.+' failed.*)`)
+		`error: '(.+)'$|(error: [^|>].+|.*: (?:command )?not found|.*: (?:No module named|syntax error).+|.*Segmentation fault.*)$|# +(.+' failed.*)`)
 	goMessage = pattern(".go:", `\S+\.go:\d+: \S`)
 	rustPanic = pattern("panicked at ", `thread '.*panicked at .*:$`)
 )

@@ -220,3 +220,16 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+func TestTheErrorOfACProgram(t *testing.T) {
+	const echo = "cc -o build/t cart.c test.c\n"
+	for line, want := range map[string]string{
+		"t: test.c:8: main: Assertion `total(a) == 5' failed.": "t: test.c:8: main: Assertion `total(a) == 5' failed.",
+		"test.c:(.text+0x4a): undefined reference to `tax'":    "undefined reference to `tax'",
+		"make: *** [Makefile:3: test] Segmentation fault":      "make: *** [Makefile:3: test] Segmentation fault",
+	} {
+		if got := FirstError(echo + line + "\n"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
