@@ -22,6 +22,7 @@ type Agent struct {
 	WaitsFor  string // the permission
 	Cause     string // of its being cut off: login, credit, disabled, limit or passing
 	LastWords string
+	Question  string         // on which those end
 	Tasks     []*ledger.Item // in hand
 	HalfWay   []*ledger.Item // those that it has left
 	Worked    time.Time      // when its model last did
@@ -88,7 +89,9 @@ func (b *builder) halfWay() {
 				b.projects[key] = task.Project()
 			}
 			data := wording.HalfWayData{Item: b.item(task), Doing: agent.doing(), LastWords: agent.LastWords}
-			b.add(entry{key: key, rank: rankWaiting, tells: []string{key}, buttons: b.buttons(task, "wake")}, lineOf(wording.HalfWay, data))
+			e := entry{key: key, rank: rankWaiting, tells: []string{key}, buttons: b.buttons(task, "wake")}
+			e.quotes = Question{task.Project(), agent.Question}
+			b.add(e, lineOf(wording.HalfWay, data))
 		}
 	}
 }

@@ -96,9 +96,15 @@ type Card struct {
 	Counted []string // the Refs of the news that it tells only by counting
 	Lapsed  []string // the keys of the ended alerts that it tells
 
+	// Questions are the agents' own that its lines quote.
+	Questions []Question
+
 	continued bool
 	entries   []entry // those shown
 }
+
+// A Question is one on which an agent stopped. It is no ask, so only words answer it.
+type Question struct{ Project, Text string }
 
 // Build makes a card.
 func Build(kind Kind, in Input) Card { return build(kind, in, nil, false) }

@@ -52,6 +52,7 @@ type entry struct {
 	project string
 	lines   []line
 	buttons []string
+	quotes  Question // if its line has one
 	// firstOnly is set if More would not bring it, so it is not counted among the hidden.
 	firstOnly bool
 	// countable is set if an evening card with no room for it tells it by counting it.
@@ -114,6 +115,9 @@ func (b *builder) render(kind Kind, heading wording.Word) Card {
 		card.Shown = append(card.Shown, e.merged...)
 		if e.lapsed != "" {
 			card.Lapsed = append(card.Lapsed, e.lapsed)
+		}
+		if e.quotes.Text != "" {
+			card.Questions = append(card.Questions, e.quotes)
 		}
 		if len(e.buttons) > 0 {
 			card.Buttons = append(card.Buttons, e.buttons)

@@ -10,20 +10,27 @@ import (
 )
 
 // addInOrder adds a line that gets room strictly in order, so that More turns pages.
-func (b *builder) addInOrder(key string, l line) {
-	b.entries = append(b.entries, entry{key: key, rank: rankAside, lines: []line{l}})
+func (b *builder) addInOrder(key string, l line, buttons ...string) {
+	b.entries = append(b.entries, entry{key: key, rank: rankAside, lines: []line{l}, buttons: buttons})
 }
 
 // list is all that is open, in the order of the queue.
 func (b *builder) list() {
 	for _, e := range b.State.Agenda(b.Now) {
 		if b.Project == "" || e.Project() == b.Project {
-			b.addInOrder(e.Key(), b.openLine(e.Item))
+			b.addInOrder(e.Key(), b.openLine(e.Item), b.openButtons(e.Item)...)
 		}
 	}
 	if len(b.entries) == 0 && !b.continued {
 		b.addInOrder("nothing", lineOf(wording.ListEmpty, wording.None{}))
 	}
+}
+
+func (b *builder) openButtons(it *ledger.Item) []string {
+	if it.Decision() {
+		return b.buttons(it, "a", "b")
+	}
+	return nil
 }
 
 func (b *builder) openLine(it *ledger.Item) line {

@@ -37,6 +37,7 @@ func (b *builder) untasked() {
 		lines[session.Project] = data
 	}
 	for _, project := range slices.Sorted(maps.Keys(tells)) {
-		b.add(entry{key: "untasked:" + project, rank: rankWaiting, tells: tells[project]}, lineOf(wording.Untasked, lines[project]))
+		e := entry{key: "untasked:" + project, rank: rankWaiting, tells: tells[project], quotes: Question{project, lines[project].Question}}
+		b.add(e, lineOf(wording.Untasked, lines[project]))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -177,6 +178,7 @@ func (c Cards) remember(card cards.Card, before []string) {
 // send sends a card that follows the lines shown before, and calls sent once it is confirmed.
 func (c Cards) send(ctx context.Context, envelope outbox.Message, card cards.Card, before []string, sent func() error) error {
 	envelope.Text, envelope.Buttons = card.Text(), card.Buttons
+	envelope.Agent = agentsWordsOn(card)
 	receipts := func(state *ledger.State, receipt chat.Receipt) []ledger.Event {
 		return card.Receipts(state, receipt.Ref, receipt.Date)
 	}
@@ -192,6 +194,19 @@ func (c Cards) send(ctx context.Context, envelope outbox.Message, card cards.Car
 		return err
 	}
 	return c.Box.Post(ctx, outbox.Changes{Mentioned: card.Lapsed})
+}
+
+// agentsWordsOn returns the questions of agents that a card quotes, or nil. With several, the answer is for any project.
+func agentsWordsOn(card cards.Card) *chatlog.AgentsWords {
+	if len(card.Questions) == 0 {
+		return nil
+	}
+	var questions []string
+	for _, question := range card.Questions {
+		questions = append(questions, question.Text)
+	}
+	project := text.If(len(card.Questions) == 1, card.Questions[0].Project)
+	return &chatlog.AgentsWords{Project: project, Question: strings.Join(questions, " "), OnCard: true}
 }
 
 // deliver sends a message and, once it is confirmed, calls sent and writes its
@@ -330,7 +345,7 @@ func agentsOf(rows []sessions.Row) (agents []cards.Agent) {
 		s := row.Session
 		agents = append(agents, cards.Agent{
 			Key: s.ID, Program: s.Program.Title(), Project: s.Project, Name: s.Agent, State: string(row.State), Since: row.Since,
-			WaitsFor: s.Wait().What, Cause: string(s.Failure.Cause), LastWords: s.LastWords,
+			WaitsFor: s.Wait().What, Cause: string(s.Failure.Cause), LastWords: s.LastWords, Question: sessions.QuestionIn(s.LastWords),
 			Tasks: row.Tasks, HalfWay: row.HalfWay, Worked: s.Answered, Past: row.Past,
 		})
 	}

@@ -189,7 +189,7 @@ func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp
 	written, err := r.Store.Update(ctx, scope, func(state *ledger.State) ([]ledger.Event, error) {
 		out = replies.Reply{
 			Command: q.command, Msg: q.Key(), Date: q.Date, Text: q.Text, Replied: q.replied,
-			Quoted: q.quoted, ToAgent: q.agent, AgentAsked: agentAsked, Follows: follows, Kept: r.Kept,
+			Mentioned: q.mentioned, Quoted: q.quoted, ToAgent: q.agent, AgentAsked: agentAsked, Follows: follows, Kept: r.Kept,
 			Continues: len(q.Parts) > 0, Attached: attached, Reaction: q.Attached == chat.Reaction,
 			GroupBot:    r.groupBot(),
 			Unconfirmed: r.Receiver.Unsure(q.Date), ReadSince: heard.wholeSince(now),

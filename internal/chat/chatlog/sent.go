@@ -134,6 +134,10 @@ type Delivery struct {
 	At  time.Time `json:"ts"`
 	Msg string    `json:"msg"`
 	IDs []string  `json:"ids,omitzero"` // the ledger ids in its text
+	// Mentions are those of IDs that it only names in passing: asks that it does not put to the owner.
+	Mentions []string `json:"mentions,omitzero"`
+	// Buttons are the labels under it, which say what a word in reply to it can mean.
+	Buttons []string `json:"buttons,omitzero"`
 	// Agent is set if it passes on an agent's own words.
 	Agent *AgentsWords `json:"agent,omitzero"`
 }
@@ -142,6 +146,8 @@ type Delivery struct {
 type AgentsWords struct {
 	Project  string `json:"project,omitzero"`
 	Question string `json:"question,omitzero"` // on which they end
+	// OnCard is set if they are one line among ulika's own. Only a digit is then taken to be for the agent.
+	OnCard bool `json:"on_card,omitzero"`
 }
 
 // NoteDelivery records a message of ulika's, so that a reply to it can be understood.

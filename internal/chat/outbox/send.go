@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"ulika/internal/chat"
@@ -46,6 +47,19 @@ func (m Message) blanked(secrets secret.Set) Message {
 		m.Buttons[i] = blankEach(secrets, row)
 	}
 	return m
+}
+
+// delivery returns what is remembered of the message. It puts an ask to the owner if it has a button for it,
+// or is that ask's file, which follows the buttons.
+func (m Message) delivery(ref string, at time.Time) chatlog.Delivery {
+	sent := chatlog.Delivery{At: at, Msg: ref, IDs: ledger.FindIDs(m.Text.Plain()), Buttons: slices.Concat(m.Buttons...), Agent: m.Agent}
+	withButton := ledger.FindIDs(strings.Join(sent.Buttons, " "))
+	for _, id := range sent.IDs {
+		if strings.HasPrefix(id, "A-") && m.File == "" && !slices.Contains(withButton, id) {
+			sent.Mentions = append(sent.Mentions, id)
+		}
+	}
+	return sent
 }
 
 func blankEach(secrets secret.Set, texts []string) []string {
@@ -121,15 +135,14 @@ func (s *session) send(ctx context.Context, message Message, keys []string, deli
 	if err != nil && !mayHaveArrived(err) {
 		refund()
 	}
-	ids := ledger.FindIDs(message.Text.Plain())
 	if class := chat.ClassOf(err); err != nil && (class == chat.Unknown || class == chat.Refused) {
-		if class == chat.Unknown && len(ids) > 0 {
+		if ids := ledger.FindIDs(message.Text.Plain()); class == chat.Unknown && len(ids) > 0 {
 			_ = s.Chatlog.NoteUnsure(s.now, ids) // it only makes a later "which one?" fuller
 		}
 		return err
 	}
 	if err == nil && receipt.Ref != "" {
-		if err := s.Chatlog.NoteDelivery(chatlog.Delivery{At: s.now, Msg: receipt.Ref, IDs: ids, Agent: message.Agent}); err != nil {
+		if err := s.Chatlog.NoteDelivery(message.blanked(s.Secrets).delivery(receipt.Ref, s.now)); err != nil {
 			s.Log.Error("cannot note a delivery", "message", receipt.Ref, "error", err)
 		}
 	}

@@ -25,6 +25,8 @@ type Reply struct {
 	Date    time.Time
 	Text    string
 	Replied []string // the ids in the message of ulika's that it answers
+	// Mentioned are those of Replied that are not put there as questions, so that no letter answers them.
+	Mentioned []string
 	// Quoted is the line that it picks out of the message that it answers, else that message. It is "" for no reply.
 	Quoted string
 	// ToAgent is set if it answers an agent's own words.
@@ -110,7 +112,11 @@ func (r Reply) act() Outcome {
 	if word.act == nil || reasonFitsNothing {
 		return r.keepForAgent()
 	}
-	if r.meansSomethingElse(word) {
+	isReply := r.Quoted != "" || len(r.Replied) > 0
+	if r.Verb == A || r.Verb == B {
+		r.Replied = slices.DeleteFunc(slices.Clone(r.Replied), func(id string) bool { return slices.Contains(r.Mentioned, id) })
+	}
+	if r.meansSomethingElse(word, isReply) {
 		return r.keepAsAnswer()
 	}
 	items := r.candidates(word)
@@ -149,15 +155,18 @@ func (r Reply) recorded() (it *ledger.Item, found bool) {
 func (r Reply) keepForAgent() Outcome {
 	said, data := r.request()
 	events := []ledger.Event{said}
+	var buttons [][]string
 	for _, ask := range r.matches(append(ledger.FindIDs(r.Text), r.Replied...)) {
 		if ask.Open() && ask.Default != "" {
 			events = append(events, ask.Event(ledger.NewNoDefault(r.Msg)))
 			data.Waiting = append(data.Waiting, r.standing(ask))
+			buttons = append(buttons, r.letters(ask))
 		} else if ask.Undoable() && !ask.Confirmed {
 			data.Taken = append(data.Taken, r.standing(ask))
 		}
 	}
 	out := answer(r, wording.Kept, data, events...)
+	out.Buttons = buttons
 	if len(data.Waiting) == 0 {
 		data.Restarted = r.giveTime(&out)
 	}
@@ -203,7 +212,7 @@ func (r Reply) undo(it *ledger.Item) Outcome {
 		return r.unchanged(it)
 	}
 	out := r.reverse(it, "")
-	out.Buttons = [][]string{{r.button(A, it), r.button(B, it)}}
+	out.Buttons = [][]string{r.letters(it)}
 	return out
 }
 

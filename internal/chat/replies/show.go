@@ -20,6 +20,9 @@ const (
 // show answers an id. The item's files come again with it.
 func (r Reply) show(it *ledger.Item) Outcome {
 	out := Outcome{Answer: About(it, r.Proofs, r.Write), About: it, Files: it.Origin().Files}
+	if it.Open() && it.Decision() {
+		out.Buttons = [][]string{r.letters(it)}
+	}
 	if it.Closed() {
 		out.Files = slices.Concat(it.End.Files, it.End.Shows)
 		if it.End.Patch != "" {

@@ -138,15 +138,20 @@ func (r Reply) button(verb Verb, it *ledger.Item) string {
 	return wording.Label(r.Write, string(verb), it, r.GroupBot)
 }
 
+// letters returns the buttons that answer a question.
+func (r Reply) letters(ask *ledger.Item) []string {
+	return []string{r.button(A, ask), r.button(B, ask)}
+}
+
 // meansSomethingElse reports whether a word with no id answers something other than an ask of ulika's.
 // "2", in reply to an agent's "1) or 2)?", is for that agent.
-func (r Reply) meansSomethingElse(word word) bool {
+func (r Reply) meansSomethingElse(word word, isReply bool) bool {
 	switch {
 	case r.ID != "" || word.fits == nil:
 		return false
 	case r.ToAgent != nil:
 		return true
-	case r.Quoted == "" && len(r.Replied) == 0:
+	case !isReply:
 		return r.AgentAsked != nil && r.Verb != Undo
 	case r.Verb == Done && len(r.Replied) == 1:
 		return false
