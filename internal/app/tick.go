@@ -34,7 +34,7 @@ func (a *App) Tick(ctx context.Context) tick.Tick {
 		},
 		Replies: tick.Replies{
 			Alerts: alerts, Store: a.Store, Workspace: w, Receiver: a.Receiver(), Memory: memory, Cards: cards,
-			Decisions: as.RecordDecisions, Land: as.Land,
+			Decisions: as.RecordDecisions, Land: as.Land, Waker: a.Waker(),
 			Files: tick.Attachments{From: files, Dir: a.Path(filesPath), Disk: a.Disk}, Kept: a.kept(), Menu: menu,
 		},
 		Lapses: tick.Lapses{Alerts: alerts, Store: a.Store, Projects: a.Projects(), OwnerChats: a.ownerChats()},

@@ -30,6 +30,9 @@ func (r Replies) overview(ctx context.Context, q request, heard Hearing) (follow
 	}
 	r.Cards.Measure(ctx, &in, kind)
 	card := cards.Build(kind, in)
+	if kind == cards.Status { // it names the agents that wait, and its keyboard takes the place of theirs
+		card.Buttons = append(replies.PermitButtons(r.Write(), r.groupBot(), r.permits(ctx, in.State, in.Now)...), card.Buttons...)
+	}
 	r.answer(q, card.Text(), card.Buttons)
 	r.Cards.remember(card, nil)
 	return nil, nil

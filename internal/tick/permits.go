@@ -50,33 +50,26 @@ func (p Permissions) look(ctx context.Context, m moment) (actions []action, _ er
 
 // show puts the command last and untouched, so that nothing in it can pass for ulika's own words.
 func (p Permissions) show(ctx context.Context, permit wake.Permit, now time.Time) error {
-	data := permitData(permit)
+	data := replies.PermitData(permit)
 	if permit.Run != "" {
 		data.Until = now.Add(wake.Silence)
 	}
 	message := outbox.Message{
 		Key:     "permit:" + permit.ID,
 		Text:    templates.Join(wording.Permit.Block(p.Write(), data), templates.Code(permit.Text)),
-		Buttons: [][]string{permitButtons(p.Write(), permit, p.Bot())},
+		Buttons: replies.PermitButtons(p.Write(), p.Bot(), permit),
 	}
 	return p.Box.Send(ctx, message, func(receipt chat.Receipt) error {
 		return p.Permits.NoteShown(permit, wake.Shown{Msg: cmp.Or(receipt.Ref, "printed"), Date: receipt.Date, At: now})
 	})
 }
 
-func permitData(permit wake.Permit) wording.PermitData {
-	return wording.PermitData{
-		Who: permit.Who, Tool: permit.Tool, Folder: permit.Folder, What: text.Short(permit.Text, 80),
-		Number: templates.Verbatim(permit.ID), Whole: permit.Whole, AtTerminal: permit.Run == "", Unconfined: permit.Unconfined,
-	}
-}
-
-func permitButtons(write templates.Writer, permit wake.Permit, bot string) []string {
-	deny := wording.Say(write, string(replies.Deny), permit.ID, bot)
-	if !permit.Whole {
-		return []string{deny}
-	}
-	return []string{wording.Say(write, string(replies.Allow), permit.ID, bot), deny}
+// permits returns the requests that the owner has been shown, and can still answer.
+func (r Replies) permits(ctx context.Context, state *ledger.State, at time.Time) []wake.Permit {
+	waiting, _ := wake.Permits{Runs: r.Cards.Runs}.Waiting(ctx)
+	return slices.DeleteFunc(waiting, func(permit wake.Permit) bool {
+		return permit.Shown.Msg == "" || permit.Expired(at) || state.Stopped(permit.Project)
+	})
 }
 
 // permit carries out the owner's "allow" or "deny".
@@ -86,33 +79,31 @@ func (r Replies) permit(ctx context.Context, q request) error {
 	if q.Reply != nil {
 		word.ReplyTo = chat.Ref(q.Chat, q.Reply.ID)
 	}
-	waiting, _ := permits.Waiting(ctx)
+	for _, button := range r.offered(q.to, replies.Deny) { // every request has that one
+		word.Offered = append(word.Offered, button.Number)
+	}
 	state, err := r.Store.Read(ctx, ledger.Summary())
 	if err != nil {
 		return err
 	}
-	meant := slices.DeleteFunc(wake.Meant(waiting, word), func(permit wake.Permit) bool {
-		return permit.Expired(q.Date) || state.Stopped(permit.Project)
-	})
+	meant := wake.Meant(r.permits(ctx, state, q.Date), word)
 	allows := q.command.Verb == replies.Allow
 	switch {
 	case len(meant) == 0:
 		r.answer(q, wording.NothingToPermit.Line(r.Write()), nil)
 	case len(meant) > 1:
 		var data wording.PermitWhichData
-		var buttons [][]string
 		for _, permit := range meant {
-			data.Items = append(data.Items, permitData(permit))
-			buttons = append(buttons, permitButtons(r.Write(), permit, r.groupBot()))
+			data.Items = append(data.Items, replies.PermitData(permit))
 		}
-		r.answer(q, wording.PermitWhich.Block(r.Write(), data), buttons)
+		r.answer(q, wording.PermitWhich.Block(r.Write(), data), replies.PermitButtons(r.Write(), r.groupBot(), meant...))
 	case allows && !meant[0].Whole:
-		r.answer(q, wording.OnlyDeny.Line(r.Write()), [][]string{permitButtons(r.Write(), meant[0], r.groupBot())})
+		r.answer(q, wording.OnlyDeny.Line(r.Write()), replies.PermitButtons(r.Write(), r.groupBot(), meant...))
 	default:
 		if err := permits.Answer(meant[0], wake.Answer(q.command.Verb)); err != nil {
 			return err
 		}
-		data := permitData(meant[0])
+		data := replies.PermitData(meant[0])
 		data.Allowed = allows
 		r.answer(q, wording.Permitted.Line(r.Write(), data), [][]string{{cards.Button(r.Write(), "status", r.groupBot(), r.Workspace.Shared())}})
 	}

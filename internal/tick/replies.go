@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ulika/cards"
+	"ulika/internal/agents/wake"
 	"ulika/internal/chat"
 	"ulika/internal/chat/chatlog"
 	"ulika/internal/chat/replies"
@@ -32,6 +33,7 @@ type Replies struct {
 	Menu      chat.Menu // nil if the chat has none
 	Memory    *jobs.Memory
 	Cards     Cards
+	Waker     wake.Waker
 	Land      func(ctx context.Context, prove bool) error // notes which closures have been merged
 	Decisions func(context.Context) error                 // brings DECISIONS.md up to date
 }
@@ -109,6 +111,9 @@ func (r Replies) actOrPassOn(ctx context.Context, q request, heard Hearing) (the
 // act carries out one message and queues its answer. An error means that it has
 // had no effect, and must be tried again.
 func (r Replies) act(ctx context.Context, q request, heard Hearing) (followUp, error) {
+	if place := r.placeAnswered(q); place != "" { // it is as good as that button
+		q.command = replies.Command{Verb: replies.Wake, Project: place}
+	}
 	switch q.command.Verb {
 	case replies.Help:
 		r.answer(q, wording.Help.Block(r.Write()), nil)
@@ -170,33 +175,47 @@ func (r Replies) more(ctx context.Context, q request) (followUp, error) {
 	return r.answerNow(q, send), nil
 }
 
+// reply gathers all that a message is acted on with, but for the state, which must be read under the ledger's lock.
+func (r Replies) reply(ctx context.Context, q request, heard Hearing, scope ledger.Scope, now time.Time) (replies.Reply, error) {
+	summary, err := r.Store.Read(ctx, ledger.Summary())
+	if err != nil {
+		return replies.Reply{}, err
+	}
+	reply := replies.Reply{
+		Command: q.command, Msg: q.Key(), Date: q.Date, Text: q.Text, Replied: q.replied, Mentioned: q.mentioned,
+		Quoted: q.quoted, ToAgent: q.agent, AgentAsked: r.agentAsked(q), Kept: r.Kept,
+		Continues: len(q.Parts) > 0, Attached: r.Files.describeAll(ctx, q.Message), Reaction: q.Attached == chat.Reaction,
+		GroupBot:    r.groupBot(),
+		Unconfirmed: r.Receiver.Unsure(q.Date), ReadSince: heard.wholeSince(now),
+		Now: now, Write: r.Write(), Quiet: r.Workspace.Quiet, Proofs: r.Store.Proofs,
+		Projects: r.Cards.Projects.Names(), Folders: r.Cards.Projects.Folders(), Sessions: r.Cards.Sessions.List(),
+		Workplaces: []string{""}, StartsPerDay: r.Workspace.Agents.StartsPerDay, Permits: r.permits(ctx, summary, now),
+	}
+	if q.Reply != nil {
+		reply.Follows = chat.Ref(q.Chat, q.Reply.ID)
+	}
+	if r.Workspace.Home {
+		reply.Workplaces = r.Cards.Projects.Workplaces(ctx)
+	}
+	if !summary.AutoUntil(now).IsZero() {
+		reply.Outlooks, err = r.outlooks(ctx, reply, scope)
+	}
+	return reply, err
+}
+
 // record writes what a message does to the ledger.
 func (r Replies) record(ctx context.Context, q request, heard Hearing) (followUp, error) {
 	now := r.Store.Now()
 	scope := ledger.Recent(now)
 	scope.IDs = slices.Concat(q.replied, ledger.FindIDs(q.Text), []string{q.command.ID})
-	attached := r.Files.describeAll(ctx, q.Message)
-	agentAsked := r.agentAsked(q)
-	follows := ""
-	if q.Reply != nil {
-		follows = chat.Ref(q.Chat, q.Reply.ID)
-	}
-	workplaces := []string{""}
-	if r.Workspace.Home {
-		workplaces = r.Cards.Projects.Workplaces(ctx)
+	reply, err := r.reply(ctx, q, heard, scope, now)
+	if err != nil {
+		return nil, err
 	}
 	var out replies.Outcome
 	written, err := r.Store.Update(ctx, scope, func(state *ledger.State) ([]ledger.Event, error) {
-		out = replies.Reply{
-			Command: q.command, Msg: q.Key(), Date: q.Date, Text: q.Text, Replied: q.replied,
-			Mentioned: q.mentioned, Quoted: q.quoted, ToAgent: q.agent, AgentAsked: agentAsked, Follows: follows, Kept: r.Kept,
-			Continues: len(q.Parts) > 0, Attached: attached, Reaction: q.Attached == chat.Reaction,
-			GroupBot:    r.groupBot(),
-			Unconfirmed: r.Receiver.Unsure(q.Date), ReadSince: heard.wholeSince(now),
-			State: state, Now: now, Write: r.Write(), Quiet: r.Workspace.Quiet, Proofs: r.Store.Proofs,
-			Projects: r.Cards.Projects.Names(), Folders: r.Cards.Projects.Folders(), Sessions: r.Cards.Sessions.List(),
-			Workplaces: workplaces, StartsPerDay: r.Workspace.Agents.StartsPerDay,
-		}.Act()
+		reply.State = state
+		out = reply.Act()
 		for _, e := range out.Events {
 			if isAsk(e.ID) && e.Item != "" && !e.Is(ledger.EvPaused) {
 				if _, err := r.Receiver.Claim(spokenClaim(e.Item)); err != nil {

@@ -133,6 +133,16 @@ func (r Replies) agentAsked(q request) *chatlog.AgentsWords {
 	return agent
 }
 
+// offered returns what the buttons of a message say with some verb.
+func (r Replies) offered(sent chatlog.Delivery, verb replies.Verb) (buttons []replies.Command) {
+	for _, label := range sent.Buttons {
+		if button := replies.Parse(label, r.Receiver.KnownBot()); button.Verb == verb {
+			buttons = append(buttons, button)
+		}
+	}
+	return buttons
+}
+
 func isAsk(id string) bool { return strings.HasPrefix(id, "A-") }
 
 func (r Replies) understood(messages []chat.Message) (requests []request) {

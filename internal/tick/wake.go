@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +13,6 @@ import (
 	"ulika/internal/chat"
 	"ulika/internal/chat/chatlog"
 	"ulika/internal/chat/outbox"
-	"ulika/internal/chat/replies"
 	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/internal/work/store"
@@ -229,21 +227,4 @@ func (w Waking) obey(ctx context.Context, scene *wake.Scene, order wake.Order) e
 // send does not wait for the step that sends alerts, which may come after slow commands.
 func (w Waking) send(context.Context, moment) ([]action, error) {
 	return []action{{do: func(ctx context.Context) error { return w.Box.FlushQueue(ctx, "") }}}, nil
-}
-
-// order keeps the owner's "wake" for the step that starts agents. With a word after it that is no project, it is a request.
-func (r Replies) order(ctx context.Context, q request, heard Hearing) (followUp, error) {
-	order := wake.Order{Key: q.Key(), Number: q.ID, Date: q.Date, Task: q.command.ID}
-	projects := slices.AppendSeq(r.Cards.Projects.Names(), maps.Keys(r.Cards.Projects.Folders()))
-	i := slices.IndexFunc(projects, func(name string) bool { return strings.EqualFold(name, q.command.Project) })
-	switch tasks := slices.DeleteFunc(slices.Clone(q.replied), isAsk); {
-	case i >= 0:
-		order.Project = projects[i]
-	case q.command.Project != "" && !strings.EqualFold(q.command.Project, "up"):
-		q.command = replies.Command{}
-		return r.record(ctx, q, heard)
-	case order.Task == "" && len(tasks) == 1 && strings.HasPrefix(tasks[0], "M-"):
-		order.Task = tasks[0]
-	}
-	return nil, r.Cards.Runs.AddOrder(order)
 }

@@ -52,11 +52,16 @@ type (
 		Question, Hands, Promise, Decided, Dropped bool
 	}
 	KeptData struct {
-		Stopped, Auto  bool
-		Thanks         bool   // it asks for nothing
-		CanWake, Which bool   // an agent could be woken, and for which project is unclear
-		Project        string // whose agents alone are handed the message
-		Running        bool   // such an agent is at work
+		Stopped        bool
+		Auto           bool           // auto will start an agent for it
+		StartsAt       time.Time      // when, if not at once
+		Hold           templates.Text // why auto, though it is on, will not
+		Waits          bool           // an agent that would be handed it waits for a permission
+		Permits        []PermitData   // those of its requests that the owner can answer from the phone
+		Thanks         bool           // it asks for nothing
+		CanWake, Which bool           // an agent could be woken, and for which project is unclear
+		Project        string         // whose agents alone are handed the message
+		Running        bool           // such an agent is at work
 		Waiting, Taken []StandingData
 		Restarted      []RestartData
 	}

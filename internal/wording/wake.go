@@ -15,10 +15,11 @@ const (
 	NothingToWake Template[IDData]       = "nothing-to-wake"
 	RunEnded      Template[RunEndedData] = "run-ended"
 
-	AutoOn    Template[AutoData] = "auto-on"
-	AutoState Template[AutoData] = "auto-state"
-	AutoOff   Word               = "auto-off"
-	AutoWhen  Word               = "auto-when"
+	AutoOn      Template[AutoData] = "auto-on"
+	AutoState   Template[AutoData] = "auto-state"
+	AutoOff     Word               = "auto-off"
+	AutoStillOn Word               = "auto-still-on"
+	AutoWhen    Word               = "auto-when"
 
 	Permit          Template[PermitData]      = "permit"
 	Permitted       Template[PermitData]      = "permitted"
@@ -55,6 +56,8 @@ type (
 		Until                  time.Time // zero once it has ended
 		Starts, PerDay, Tokens int
 		LastDay                bool
+		Stopped                bool   // the owner's stop holds it
+		StoppedIn              string // the projects, unless that is everywhere
 	}
 	PermitData struct {
 		Unconfined                 bool // it would run outside its sandbox

@@ -32,7 +32,7 @@ func catalogue() []sampler {
 		Question, Options, OptionsAgain, Terms, OpenQuestion, Hands, NotShown, Broken, Fell, KeptOnWord, Withdrawn,
 		Defaulted, Relayed, Elsewhere,
 		CommandFailed, Closure, NotMerged, Attempt, DueMoved, NotAsked, Opinion, Reverified, MainRed,
-		Woken, NotWoken, WakeWhich, WakeTooOld, NothingToWake, RunEnded, AutoOn, AutoState, AutoOff, AutoWhen,
+		Woken, NotWoken, WakeWhich, WakeTooOld, NothingToWake, RunEnded, AutoOn, AutoState, AutoOff, AutoStillOn, AutoWhen,
 		Permit, Permitted, PermitWhich, OnlyDeny, NothingToPermit, WordWake, WordAllow, WordDeny,
 		File, FileRefused, Diff, DiffWhat, WordDiff, NotDecided, Untasked, NothingClosed, Idle, OpenCounts,
 		LiveAlert,

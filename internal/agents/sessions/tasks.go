@@ -74,10 +74,13 @@ func InHand(all []Session, id string, state *ledger.State, now time.Time) (tasks
 	return tasks
 }
 
-// AtWork reports whether an agent that would be handed a project's messages is at work; "" is any project.
+// AtWork reports whether an agent that would be handed a project's messages is at work, or waits for a permission; "" is any project.
 // Where no hook has reported lately, a task that was just taken or noted speaks for its agent.
 func AtWork(all []Session, state *ledger.State, project string, now time.Time) bool {
 	const lately = 20 * time.Minute
+	if WaitsIn(all, project, now) {
+		return true
+	}
 	counts := func(in string, at time.Time) bool {
 		return (project == "" || in == "" || in == project) && now.Sub(at).Abs() < lately
 	}
@@ -92,5 +95,13 @@ func AtWork(all []Session, state *ledger.State, project string, now time.Time) b
 	}
 	return !hooked && slices.ContainsFunc(state.Open(ledger.Task), func(task *ledger.Item) bool {
 		return state.InWork(task, now) && counts(task.Project(), task.Touched)
+	})
+}
+
+// WaitsIn reports whether an agent of a project waits for a permission. No hook speaks for it meanwhile, however long that is.
+func WaitsIn(all []Session, project string, now time.Time) bool {
+	return slices.ContainsFunc(all, func(s Session) bool {
+		doing, _ := s.Now(now)
+		return doing == Waiting && (project == "" || s.Project == project)
 	})
 }

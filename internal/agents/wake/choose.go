@@ -75,7 +75,7 @@ func (s *Scene) Choices(ctx context.Context, order Order) []Work {
 		return named[:min(len(named), 1)]
 	}
 	if order.Project != "" {
-		return []Work{s.workIn(order.Project)}
+		return []Work{s.workIn(order)}
 	}
 	waiting := s.Work
 	if len(waiting) == 0 {
@@ -97,23 +97,35 @@ func (s *Scene) Choices(ctx context.Context, order Order) []Work {
 	return choices
 }
 
-// workIn returns what the owner means by the name of a project or a plain folder. Of the requests that name
-// no place it takes the latest, since the answer to that one has just asked which.
-func (s *Scene) workIn(name string) Work {
-	folders := s.Projects.Folders()
-	named := Work{Project: text.If(folders[name] == "", name), Folder: folders[name]}
+// workIn returns what the owner means by the name of a project or a plain folder. The answer to a request that names no place
+// asks which, so the order is for that request if it follows at once or replies. Otherwise the place's own work comes first.
+func (s *Scene) workIn(order Order) Work {
+	const answersWithin = 30 * time.Minute
+	named, asked := s.placeNamed(order.Project), cmp.Or(order.Answers, s.Now)
+	var unplaced []Work // the latest first
 	for _, work := range slices.Backward(s.Work) {
-		if work.Task == nil && work.place() == "" {
-			work.Project, work.Folder = named.Project, named.Folder
+		if work.Task != nil || work.place() != "" {
+			continue
+		}
+		work.Project, work.Folder = named.Project, named.Folder
+		if age := asked.Sub(work.Written); age >= 0 && age < answersWithin {
 			return work
 		}
+		unplaced = append(unplaced, work)
 	}
-	for _, work := range slices.Concat(s.Work, s.otherWork()) {
-		if cmp.Or(work.Project, folders.NameOf(work.Folder)) == name {
+	folders := s.Projects.Folders()
+	for _, work := range slices.Concat(s.Work, s.otherWork(), unplaced) {
+		if cmp.Or(work.Project, folders.NameOf(work.Folder)) == order.Project {
 			return work
 		}
 	}
 	return named
+}
+
+// placeNamed returns work that has nothing but its project or plain folder.
+func (s *Scene) placeNamed(name string) Work {
+	folder := s.Projects.Folders()[name]
+	return Work{Project: text.If(folder == "", name), Folder: folder}
 }
 
 // otherWork is what only the owner's word starts an agent for: a session that was cut short, and the agents' own tasks.

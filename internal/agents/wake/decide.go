@@ -34,6 +34,9 @@ const (
 	GaveUp       Hold = "gave-up"
 )
 
+// Ends is the hold of an Outlook in which auto is over before the quiet hours or the days off are.
+const Ends Hold = "ends"
+
 // NeedsOwner reports whether work waits until the owner does something.
 func (h Hold) NeedsOwner() bool {
 	return slices.Contains([]Hold{WhichProject, NoCheckout, NoProgram, Uncommitted, GaveUp}, h)
@@ -60,6 +63,8 @@ func (h Hold) Explain() string {
 		return "the model refuses the login or has no credit"
 	case NoAnswer:
 		return "the last agent for it ended on a question to the owner"
+	case Ends:
+		return "auto ends first"
 	case NoStarts:
 		return "the day's starts_per_day are used up"
 	case NoTokens:

@@ -180,10 +180,13 @@ type Word struct {
 	ID      string // the number after it, if any
 	Msg     string // <chat>/<id>
 	ReplyTo string // the message that it answers, if any
+	// Offered are the numbers on that message's buttons.
+	Offered []string
 	Date    time.Time
 }
 
-// Meant returns the permits that a word could be about. It is never one that was shown after the word was written.
+// Meant returns the permits that a word could be about. It is never one that was shown after the word was written,
+// and for a reply only one that the answered message offers, so a reply about a request that is over allows no other.
 func Meant(waiting []Permit, word Word) []Permit {
 	return slices.DeleteFunc(slices.Clone(waiting), func(permit Permit) bool {
 		switch shown := permit.Shown; {
@@ -191,8 +194,10 @@ func Meant(waiting []Permit, word Word) []Permit {
 			return true
 		case word.ID != "":
 			return word.ID != permit.ID
-		default:
-			return word.ReplyTo != "" && word.ReplyTo != shown.Msg
+		case word.ReplyTo == "" || word.ReplyTo == shown.Msg:
+			return false
+		default: // a number may be used again
+			return !slices.Contains(word.Offered, permit.ID) || precedes(word.ReplyTo, shown.Msg)
 		}
 	})
 }

@@ -47,6 +47,10 @@ func TestWhichPermitAWordMeans(t *testing.T) {
 		{Word{Msg: "7/25", Date: at(250), ID: "3333"}, ""},
 		{Word{Msg: "7/25", Date: at(250), ReplyTo: "7/10"}, "1111"},
 		{Word{Msg: "7/25", Date: at(250), ReplyTo: "7/11"}, ""},
+		{Word{Msg: "7/25", Date: at(250), ReplyTo: "7/22", Offered: []string{"1111", "2222"}}, "11112222"},
+		{Word{Msg: "7/25", Date: at(250), ReplyTo: "7/22", Offered: []string{"9999", "2222"}}, "2222"},
+		{Word{Msg: "7/25", Date: at(250), ReplyTo: "7/22", Offered: []string{"9999"}}, ""},
+		{Word{Msg: "7/25", Date: at(250), ReplyTo: "7/11", Offered: []string{"2222"}}, ""},
 	} {
 		got := ""
 		for _, permit := range Meant(waiting, test.word) {

@@ -88,6 +88,8 @@ type Order struct {
 	Date    time.Time `json:"date"`
 	Project string    `json:"project,omitzero"`
 	Task    string    `json:"task,omitzero"`
+	// Answers is when ulika asked which project, if the word is a reply to that.
+	Answers time.Time `json:"answers,omitzero"`
 }
 
 // A Store is the folder that keeps orders and runs. Only a tick changes it, apart from what a supervisor adds to its own run.

@@ -31,6 +31,7 @@ type Work struct {
 	Folder  string // the plain folder, if it has one in place of a project
 	Title   string
 	Task    *ledger.Item // nil for a request
+	Written time.Time    // when a request came into the ledger
 }
 
 // place is "" for work that could be meant for anywhere.
@@ -41,7 +42,9 @@ func (w Work) place() string { return cmp.Or(w.Project, w.Folder) }
 func OwnersWork(state *ledger.State, now time.Time) (all []Work) {
 	for _, request := range state.Inbox() {
 		said := request.Said
-		all = append(all, Work{Key: said.Key(), Reason: Request, Project: said.Project, Folder: said.Folder, Title: said.Text})
+		all = append(all, Work{
+			Key: said.Key(), Reason: Request, Project: said.Project, Folder: said.Folder, Title: said.Text, Written: said.TS,
+		})
 	}
 	for _, task := range state.Open(ledger.Task) {
 		if isOwners(task) && !isMadeUp(state, task) && CanBeDone(state, task, now) {

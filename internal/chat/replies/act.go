@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/wake"
 	"ulika/internal/chat/chatlog"
 	"ulika/internal/wording"
 	"ulika/internal/work/kept"
@@ -59,6 +60,11 @@ type Reply struct {
 	// Workplaces are the projects and folders where an agent could be woken. A workspace that is no home has one, "".
 	Workplaces   []string
 	StartsPerDay int
+	// Outlooks has what auto will do about new work in each of Places. It is nil while auto is off.
+	Outlooks map[string]wake.Outlook
+	Permits  []wake.Permit // that wait for the owner's word
+
+	stopping []ledger.Event // the stops that the message itself makes
 }
 
 // An Outcome is what a reply does.
@@ -155,7 +161,7 @@ func (r Reply) recorded() (it *ledger.Item, found bool) {
 func (r Reply) keepForAgent() Outcome {
 	said, data := r.request()
 	events := []ledger.Event{said}
-	var buttons [][]string
+	buttons := PermitButtons(r.Write, r.GroupBot, r.permitsIn(said.Project)...)
 	for _, ask := range r.matches(append(ledger.FindIDs(r.Text), r.Replied...)) {
 		if ask.Open() && ask.Default != "" {
 			events = append(events, ask.Event(ledger.NewNoDefault(r.Msg)))
@@ -165,8 +171,7 @@ func (r Reply) keepForAgent() Outcome {
 			data.Taken = append(data.Taken, r.standing(ask))
 		}
 	}
-	out := answer(r, wording.Kept, data, events...)
-	out.Buttons = buttons
+	out := Outcome{Events: events, Answer: wording.Kept.Fit(r.Write, data, (2+len(data.Permits))*templates.LineWidth), Buttons: buttons}
 	if len(data.Waiting) == 0 {
 		data.Restarted = r.giveTime(&out)
 	}

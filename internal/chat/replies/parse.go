@@ -2,6 +2,7 @@
 package replies
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -91,18 +92,42 @@ type Command struct {
 	Direct bool
 }
 
-// Parse reads a message in either language. Any case, quotes, a full stop, "!", an emoji
+// Parse reads a message in either language. Any case, quotes, a full stop, "!", an emoji, a smiley
 // and a leading slash are allowed; one word more, or a question mark, makes it Words.
 // The undo of a task may go on with its reason, Later with a time, and List, Stop and Go with a project.
 func Parse(text, bot string) Command {
-	text = strings.TrimRightFunc(text, func(r rune) bool { return isOrnament(r) || unicode.IsSpace(r) })
-	parsers := []func(text, bot string) (Command, bool){parseLabel, parseAway, parseStop, parseWake, parseSteering, parseRejection}
+	text = withoutOrnaments(withoutSmiley(withoutOrnaments(text)))
+	parsers := []func(text, bot string) (Command, bool){
+		parseLabel, parseAway, parseAutoOff, parseStop, parseWake, parseSteering, parseRejection,
+	}
 	for _, parse := range parsers {
 		if c, ok := parse(text, bot); ok {
 			return c
 		}
 	}
 	return parseWords(text, bot)
+}
+
+// Name returns a message that is just a name without what may stand around it, as in "Shop, please!".
+func Name(text string) string {
+	text = regexp.MustCompile(`(?i)^(in|for|в|для)\s+|,?\s+(please|пожалуйста)[.!]*$`).ReplaceAllString(withoutOrnaments(withoutSmiley(text)), "")
+	return strings.Trim(text, "\"'«»“”.! ")
+}
+
+// smiley matches one that is typed, such as ":)" or ";-D".
+const smiley = `[:;=]-?([()]+|[DP]\b)`
+
+// withoutSmiley trims the smileys at the end of a text, and brackets that close nothing, as a smile is typed in Russian.
+func withoutSmiley(text string) string {
+	text = regexp.MustCompile(`(\s*`+smiley+`)+$`).ReplaceAllString(text, "")
+	if rest := strings.TrimRight(text, "() "); !strings.Contains(rest, "(") {
+		return rest
+	}
+	return text
+}
+
+func withoutOrnaments(text string) string {
+	return strings.TrimRightFunc(text, func(r rune) bool { return isOrnament(r) || unicode.IsSpace(r) })
 }
 
 // isOrnament reports whether a character is an ellipsis or a part of an emoji. A question mark is none, in any form.
@@ -181,7 +206,7 @@ func parseWords(text, bot string) Command {
 
 func verbOf(spelling string) Verb {
 	for verb, word := range words() {
-		if slices.Contains(strings.Fields(word.spellings), spelling) {
+		if isOneOf(word.spellings, spelling) {
 			return verb
 		}
 	}

@@ -6,13 +6,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"ulika/internal/agents/sessions"
 	"ulika/internal/chat/chatlog"
 	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
+	"ulika/templates"
 )
 
 // request returns the event that puts the message in the inbox, and what the owner is told of that.
@@ -21,16 +21,26 @@ func (r Reply) request() (ledger.Event, wording.KeptData) {
 	folder := r.Folders[name]
 	project := text.If(folder == "", name)
 	data := wording.KeptData{Project: name, Running: sessions.AtWork(r.Sessions, r.State, project, r.Now)}
-	data.Stopped = r.State.Stopped(project)
-	data.Auto = !r.State.AutoUntil(r.Now).IsZero()
+	data.Stopped = r.State.Stopped(project) || stops(r.stopping, project)
+	data.Waits = sessions.WaitsIn(r.Sessions, project, r.Now)
+	for _, permit := range r.permitsIn(project) {
+		data.Permits = append(data.Permits, PermitData(permit))
+	}
 	data.Which = name == "" && len(r.Workplaces) > 1
 	data.CanWake = name != "" || len(r.Workplaces) > 0
+	if outlook, auto := r.Outlooks[r.workplace(name)]; auto {
+		data.Auto = outlook.Hold == ""
+		data.StartsAt = outlook.Later
+		data.Hold = templates.Verbatim(string(outlook.Hold))
+		data.CanWake = outlook.CanWake || data.Auto
+	}
 	words := strings.TrimSpace(fitEvent(r.Text) + " " + r.Attached)
 	if r.Reaction { // it asks for nothing, so an agent is only handed it
 		return ledger.NewSaid(r.Msg, words, r.Date), data
 	}
 	agent := r.agent()
-	data.Thanks = r.Attached == "" && agent.Question == "" && isThanks(words)
+	asksNothing := isThanks(words) || len(data.Permits) > 0 && len(r.Replied) == 0 && isYesOrNo(words)
+	data.Thanks = r.Attached == "" && agent.Question == "" && asksNothing
 	said := ledger.NewRequest(r.Msg, words, r.Date, project)
 	if data.Thanks {
 		said = ledger.NewThanks(r.Msg, words, r.Date, project)
@@ -49,15 +59,12 @@ func (r Reply) agent() chatlog.AgentsWords {
 	return *cmp.Or(r.ToAgent, &chatlog.AgentsWords{})
 }
 
-// isThanks reports whether a message is only a word of thanks or assent.
-func isThanks(message string) bool {
-	const thanks = "thanks thank you thx ty ok okay k cool great nice good got it 👍 🙏 👌 ❤ " +
-		"спасибо спс благодарю ок окей хорошо отлично супер понял поняла понятно ясно"
-	words := strings.FieldsFunc(strings.ToLower(message), func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune(",.!)", r) || isOrnament(r) && !strings.ContainsRune(thanks+"👎", r)
-	})
-	return len(words) > 0 && len(words) <= 3 &&
-		!slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(strings.Fields(thanks), word) })
+// workplace returns where an agent would be woken for a place's work. Work that names none goes to the only one.
+func (r Reply) workplace(name string) string {
+	if name == "" && len(r.Workplaces) == 1 {
+		return r.Workplaces[0]
+	}
+	return name
 }
 
 // project returns the one project or plain folder that the message names, itself or by an item, else that of
@@ -84,9 +91,9 @@ func (r Reply) projectsIn(words string, ids []string) (projects []string) {
 	for _, it := range r.matches(ids) {
 		projects = append(projects, r.placeOf(it.Origin()))
 	}
-	projects = append(projects, namedIn(words, slices.Concat(r.Projects, r.State.Projects()))...)
+	projects = append(projects, NamedIn(words, slices.Concat(r.Projects, r.State.Projects()))...)
 	if len(projects) == 0 { // folders have everyday names, such as "notes", which must not hide a project's
-		projects = namedIn(words, slices.Collect(maps.Keys(r.Folders)))
+		projects = NamedIn(words, slices.Collect(maps.Keys(r.Folders)))
 	}
 	slices.Sort(projects)
 	return slices.Compact(projects)
@@ -95,8 +102,8 @@ func (r Reply) projectsIn(words string, ids []string) (projects []string) {
 // placeOf returns the name of the project or the plain folder that an event was made in or for.
 func (r Reply) placeOf(e *ledger.Event) string { return cmp.Or(e.Project, r.Folders.NameOf(e.Folder)) }
 
-// namedIn returns the names that stand in a text as whole words.
-func namedIn(words string, names []string) (found []string) {
+// NamedIn returns the names that stand in a text as whole words.
+func NamedIn(words string, names []string) (found []string) {
 	for _, name := range names {
 		asWord, err := regexp.Compile(`(?i)(^|[^\pL\pN_/-])` + regexp.QuoteMeta(name) + `($|[^\pL\pN_/-])`)
 		if err == nil && asWord.MatchString(words) {

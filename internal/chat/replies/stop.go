@@ -19,7 +19,8 @@ const fillers = "please now all everything the agents agent work it on in and st
 // parseStop reads a message whose first sentence begins with "stop". An owner in a hurry does not keep to one word.
 func parseStop(text, bot string) (_ Command, isStop bool) {
 	text = strings.TrimLeftFunc(text, func(r rune) bool { return isOrnament(r) || unicode.IsSpace(r) })
-	sentences := regexp.MustCompile(`[.!]+(\s|$)|[\n…‼\p{So}]`).Split(text, 2)
+	// "⁉️" is an emoji of alarm here, and no question: a stop that was not meant costs less than one that was missed.
+	sentences := regexp.MustCompile(`[.!]+(\s|$)|\)+\s|[\n…‼⁉\p{So}]|`+smiley).Split(text, 2)
 	words := strings.Fields(strings.ReplaceAll(sentences[0], ",", " "))
 	if len(words) > 1 && slices.Contains([]string{"please", "пожалуйста"}, strings.ToLower(words[0])) {
 		words = words[1:]
@@ -29,7 +30,9 @@ func parseStop(text, bot string) (_ Command, isStop bool) {
 	}
 	c := parseWords(words[0], bot)
 	c.Project = strings.Join(words[1:], " ")
-	c.Reason = strings.Join(sentences[1:], "")
+	if rest := strings.Join(sentences[1:], ""); strings.ContainsFunc(rest, unicode.IsLetter) {
+		c.Reason = rest
+	}
 	return c, c.Verb == Stop
 }
 
@@ -45,28 +48,34 @@ func (r Reply) stop() (out Outcome) {
 		NotYet:  r.agents(projects, sessions.Working, sessions.Waiting, sessions.Silent),
 		AtRest:  r.agents(projects, sessions.Idle, sessions.CutOff),
 	})
+	for _, project := range projects {
+		if !slices.ContainsFunc(r.State.Stops(), func(stop ledger.Stop) bool { return stop.Project == project }) {
+			r.stopping = append(r.stopping, r.State.Stop(project, r.Msg))
+		}
+	}
 	if r.Reason != "" {
 		out = r.keepWith(out.Answer)
 	}
-	for _, project := range projects {
-		if !slices.ContainsFunc(r.State.Stops(), func(stop ledger.Stop) bool { return stop.Project == project }) {
-			out.Events = append(out.Events, r.State.Stop(project, r.Msg))
-		}
-	}
+	out.Events = append(out.Events, r.stopping...)
 	return out
+}
+
+// stops reports whether some events that are not yet in the ledger stop a project.
+func stops(events []ledger.Event, project string) bool {
+	return slices.ContainsFunc(events, func(e ledger.Event) bool { return e.Is(ledger.EvStop) && (e.Project == "" || e.Project == project) })
 }
 
 // goOn lifts a stop. With none in force, "go" is an ordinary word.
 func (r Reply) goOn() Outcome {
-	stops := r.State.Stops()
-	if len(stops) == 0 {
+	inForce := r.State.Stops()
+	if len(inForce) == 0 {
 		return r.keepForAgent()
 	}
 	projects, known := r.named()
 	project := projects[0] // a go has one word
 	events := r.State.Go(project, r.Msg)
 	if !known || len(events) == 0 || project != "" && r.State.Stopped("") {
-		return r.keepWith(wording.StopInForce.Line(r.Write, wording.Stopped(stops)))
+		return r.keepWith(wording.StopInForce.Line(r.Write, wording.Stopped(inForce)))
 	}
 	data := wording.GoData{Project: project, Halted: r.agents(projects, sessions.Halted)}
 	for _, ask := range r.State.Open(ledger.Ask) {
@@ -97,7 +106,7 @@ func (r Reply) named() (named []string, known bool) {
 			return all[i : i+1], true
 		case i >= 0:
 			named = append(named, all[i])
-		case word != "" && !strings.Contains(word, " ") && !slices.Contains(strings.Fields(fillers), strings.ToLower(word)):
+		case word != "" && !strings.Contains(word, " ") && !isOneOf(fillers, strings.ToLower(word)):
 			return []string{""}, false
 		}
 	}

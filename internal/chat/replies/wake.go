@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"ulika/internal/agents/sessions"
 	"ulika/internal/agents/wake"
@@ -15,7 +16,28 @@ import (
 // longestAuto is for how many days auto can be switched on.
 const longestAuto = 30
 
-// parseWake reads Wake with a project, Allow and Deny with the number of a request, and Auto with a day or "off".
+// off is the Until of an Auto that ends it.
+const off = "off"
+
+// parseAutoOff reads a message that begins with "auto" and a word that ends it, in either order. What follows is its Project.
+func parseAutoOff(text, bot string) (_ Command, ok bool) {
+	const ends = "off stop disable выкл выключи выключить отключи отключить стоп останови"
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",.!:", r) })
+	words = slices.DeleteFunc(words, func(word string) bool { return isOneOf("please turn switch пожалуйста", word) })
+	if len(words) < 2 || strings.Contains(text, "?") {
+		return Command{}, false
+	}
+	auto, end := words[0], words[1]
+	if isOneOf(ends, auto) {
+		auto, end = end, auto
+	}
+	c := parseWords(auto, bot)
+	c.Until = off
+	c.Project = strings.Join(words[2:], " ")
+	return c, c.Verb == Auto && (isOneOf(ends, end) || isOneOf("no нет", end) && c.Project == "")
+}
+
+// parseWake reads Wake with a project, Allow and Deny with the number of a request, and Auto with a day.
 func parseWake(text, bot string) (_ Command, ok bool) {
 	const longest = 100
 	first, rest, _ := strings.Cut(strings.TrimSpace(text), " ")
@@ -41,12 +63,12 @@ func parseWake(text, bot string) (_ Command, ok bool) {
 
 // auto lets ulika wake agents by itself until the end of a day, or ends that.
 func (r Reply) auto() Outcome {
-	if slices.Contains(strings.Fields("off stop no выкл выключи выключить стоп нет"), r.Until) {
-		return Outcome{Events: []ledger.Event{r.State.Auto(r.Msg, r.Now)}, Answer: wording.AutoOff.Line(r.Write)}
+	if r.Until == off {
+		return r.autoOff()
 	}
 	day := r.Now.AddDate(0, 0, 7)
 	var err error
-	if r.Until != "" && !slices.Contains(strings.Fields("on вкл включи"), r.Until) {
+	if r.Until != "" && !isOneOf("on вкл включи", r.Until) {
 		day, err = schedule.ParseTime(r.Until, r.Now)
 	}
 	if err != nil || !day.After(r.Now) {
@@ -57,17 +79,32 @@ func (r Reply) auto() Outcome {
 	}
 	until := schedule.Midnight(schedule.Midnight(day).Add(36 * time.Hour)).Add(-time.Second)
 	data := wording.AutoData{Until: until, PerDay: r.StartsPerDay}
+	if inForce := r.State.Stops(); len(inForce) > 0 {
+		data.Stopped = true
+		data.StoppedIn = wording.Stopped(inForce).Projects
+	}
 	return answer(r, wording.AutoOn, data, r.State.Auto(r.Msg, until))
 }
 
-// offerWake adds a button for each project in which a reply has made work that no agent will pick up.
-func (r Reply) offerWake(out Outcome) Outcome {
-	var projects []string
-	unplaced := false
+// autoOff ends auto, which is one switch for all projects. "stop auto deploys" is a request, but must not pass for that.
+func (r Reply) autoOff() Outcome {
+	_, known := r.named()
+	switch {
+	case known:
+		return Outcome{Events: []ledger.Event{r.State.Auto(r.Msg, r.Now)}, Answer: wording.AutoOff.Line(r.Write)}
+	case r.State.AutoUntil(r.Now).IsZero():
+		return r.keepForAgent()
+	}
+	return r.keepWith(wording.AutoStillOn.Line(r.Write))
+}
+
+// Places returns the projects and folders in which the reply would make work.
+func (r Reply) Places() []string { return r.placesOf(r.act()) }
+
+func (r Reply) placesOf(out Outcome) (projects []string) {
 	for _, e := range out.Events {
 		switch {
 		case e.IsRequest() && r.placeOf(&e) == "":
-			unplaced = len(r.Workplaces) > 1
 			projects = append(projects, r.Workplaces...)
 		case e.IsRequest(), e.Is(ledger.EvNew):
 			projects = append(projects, r.placeOf(&e))
@@ -79,13 +116,22 @@ func (r Reply) offerWake(out Outcome) Outcome {
 			}
 		}
 	}
-	if !r.State.AutoUntil(r.Now).IsZero() && !unplaced {
-		return out
-	}
-	lifts := slices.ContainsFunc(out.Events, func(e ledger.Event) bool { return e.Is(ledger.EvGo) })
 	slices.Sort(projects)
+	return slices.Compact(projects)
+}
+
+// offerWake adds a button for each project in which a reply has made work that no agent will pick up at once.
+func (r Reply) offerWake(out Outcome) Outcome {
+	asksWhich := len(r.Workplaces) > 1 && slices.ContainsFunc(out.Events, func(e ledger.Event) bool {
+		return e.IsRequest() && r.placeOf(&e) == ""
+	})
+	lifts := slices.ContainsFunc(out.Events, func(e ledger.Event) bool { return e.Is(ledger.EvGo) })
 	var labels []string
-	for _, project := range slices.Compact(projects) {
+	for _, project := range r.placesOf(out) {
+		outlook, auto := r.Outlooks[project]
+		if auto && !asksWhich && !outlook.CanWake || stops(out.Events, project) {
+			continue
+		}
 		if (lifts || !r.State.Stopped(project)) && !sessions.AtWork(r.Sessions, r.State, project, r.Now) {
 			labels = append(labels, wording.Say(r.Write, string(Wake), project, r.GroupBot))
 		}
