@@ -89,7 +89,7 @@ func (b *builder) halfWay() {
 				b.projects[key] = task.Project()
 			}
 			data := wording.HalfWayData{Item: b.item(task), Doing: agent.doing(), LastWords: agent.LastWords}
-			e := entry{key: key, rank: rankWaiting, tells: []string{key}, buttons: b.buttons(task, "wake")}
+			e := entry{key: key, rank: rankWaiting, tells: []string{key}, buttons: b.wakeButton(task)}
 			e.quotes = Question{task.Project(), agent.Question}
 			b.add(e, lineOf(wording.HalfWay, data))
 		}
@@ -98,7 +98,9 @@ func (b *builder) halfWay() {
 
 func (b *builder) auto() {
 	if b.Auto != nil {
-		b.add(entry{key: "auto", rank: rankNotice}, lineOf(wording.AutoState, *b.Auto))
+		data := *b.Auto
+		data.Failed = b.RunsFailed
+		b.add(entry{key: "auto", rank: rankNotice}, lineOf(wording.AutoState, data))
 	}
 }
 

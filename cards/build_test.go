@@ -104,6 +104,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 ▫️ Today, due by 14:00 · M-0003
 🚧 Held, waits for your answer to A-0001 · M-0008
 ❓ Key: waiting since 06:00. When you have done it, reply "done A-0001"
+[wake]
 [done A-0001]`,
 		},
 		{
@@ -111,7 +112,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			"🔴 Broke again: T1. Its check now fails: gone. The task is open again · M-0001\n▫️ T1, open again: its check now fails · M-0001\n" +
 				"[wake M-0001]",
 		},
-		{"a rejected closure", Morning, proved1 + ";-1h undone M-0001", nil, "▫️ T1, open again: you rejected it · M-0001"},
+		{"a rejected closure", Morning, proved1 + ";-1h undone M-0001", nil, "▫️ T1, open again: you rejected it · M-0001\n[wake]"},
 		{
 			"the oldest new question, with a deadline from now", Morning, q1 + ";" + q2, nil,
 			nothing + "\n" + askQ1 + "Reply a or b. No answer by 16:00 means a, which can be undone." + ab1,
@@ -197,7 +198,8 @@ No task was closed.
 ▫️ Promise moved to 14:00: P1 · P-0001
 ▫️ Withdrawn by the agent: Q1 · A-0001
 ▫️ Not asked, three questions are already open: Fourth
-🤖 Hm`,
+🤖 Hm
+[wake]`,
 		},
 		{
 			"a build in work since yesterday, and a question that was shown", Evening,
@@ -223,7 +225,7 @@ No task was closed.
 🔴 Down · since 11:00
 ❓ Q1 a: Yes · b: No · a by default at 13:00 · A-0001
 ❓ Key: waiting since 11:00. When you have done it, reply "done A-0002"
-▫️ T1 · M-0001` + ab1 + "\n[done A-0002]",
+▫️ T1 · M-0001` + ab1 + "\n[done A-0002]\n[wake]",
 		},
 
 		{"what can wait", Alone, default1 + ";" + q2 + ";" + broken1, alerts, ""},
@@ -379,5 +381,38 @@ func TestZeroValuesAreSilent(t *testing.T) {
 	if Urgent(nil, time.Time{}, true) || Button(templates.Writer{}, "more", "", true) != "more" ||
 		len(Card{}.Receipts(nil, "1", ledgertest.Noon())) != 1 {
 		t.Error("a zero value is not silent")
+	}
+}
+
+func TestACommitIsProgress(t *testing.T) {
+	for progress, want := range map[string]string{"-13h": "", "-30h": "for 30 h", "-90h": "for 49 h"} {
+		in := input(t, templates.Load("en", ""), "-49h new M-0001 title=T1")
+		in.Progress = ledgertest.At(progress)
+		_, got, _ := strings.Cut(show(Build(Morning, in)), "any progress ")
+		if got, _, _ = strings.Cut(got, "\n"); got != want {
+			t.Errorf("with a commit at %s: got %q, want %q", progress, got, want)
+		}
+	}
+}
+
+func TestWorkThatWaitsForAnAgentHasAWakeButton(t *testing.T) {
+	const two, taken = "-5h new M-0001 title=T1;-5h new M-0002 title=T2", "-5h new M-0001 title=T1;-1h take M-0001"
+	for _, c := range []struct{ name, events, agent, want string }{
+		{"two tasks share one", two, "", "[[wake] [status]]"},
+		{"an agent is there", two, "working", "[[status]]"},
+		{"a stop", two + ";-1h stop -", "", "[[status]]"},
+		{"in work", taken, "", "[[status]]"},
+		{"left half way", taken, "ended", "[[wake M-0001] [status]]"},
+	} {
+		for _, kind := range []Kind{Morning, Status, List} {
+			in := input(t, nil, c.events)
+			in.Agents = []Agent{{State: c.agent}}
+			if c.agent == "ended" {
+				in.Agents[0].HalfWay = in.State.Open(ledger.Task)
+			}
+			if got := fmt.Sprint(Build(kind, in).Buttons); got != c.want {
+				t.Errorf("%s, %s: got %s, want %s", c.name, kind, got, c.want)
+			}
+		}
 	}
 }

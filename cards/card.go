@@ -61,6 +61,11 @@ type Input struct {
 	Gap      *wording.GapData  // nil unless messages were lost, and the owner has not been told
 	Project  string            // to which a List is limited
 
+	// Progress is when an agent last did work that the ledger does not show, such as a commit.
+	Progress time.Time
+	// RunsFailed counts today's woken agents whose program failed with nothing to show.
+	RunsFailed int
+
 	// Tokens has what each project used in the last seven days, the most first.
 	Tokens []TokenShare
 

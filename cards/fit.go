@@ -119,7 +119,8 @@ func (b *builder) render(kind Kind, heading wording.Word) Card {
 		if e.quotes.Text != "" {
 			card.Questions = append(card.Questions, e.quotes)
 		}
-		if len(e.buttons) > 0 {
+		isRepeat := slices.ContainsFunc(card.Buttons, func(row []string) bool { return slices.Equal(row, e.buttons) })
+		if len(e.buttons) > 0 && !isRepeat {
 			card.Buttons = append(card.Buttons, e.buttons)
 		}
 	}
@@ -206,6 +207,9 @@ func mergeMoves(entries []entry, project string) []entry {
 		if isMove(e) {
 			moves = append(moves, *e.task)
 			shared.merged = append(shared.merged, e.key)
+			if shared.buttons == nil {
+				shared.buttons = e.buttons
+			}
 		}
 	}
 	if len(moves) < 2 {

@@ -60,7 +60,7 @@ func TestMovesThatShareALineAreAllShown(t *testing.T) {
 	}
 	in := input(t, nil, events)
 	card := Build(Morning, in)
-	if !strings.HasSuffix(show(card), "\n▫️ T1 · M-0001 ▫️ T2 · M-0002") || More(Morning, in, card.Shown).Lines != nil {
+	if !strings.HasSuffix(show(card), "\n▫️ T1 · M-0001 ▫️ T2 · M-0002\n[wake]") || More(Morning, in, card.Shown).Lines != nil {
 		t.Error(show(card), card.Shown)
 	}
 }

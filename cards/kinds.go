@@ -103,7 +103,7 @@ func (b *builder) evening() {
 	b.halfWay()
 	b.untasked()
 	if !slices.ContainsFunc(b.news, func(n ledger.News) bool { return n.Topic == ledger.Closure }) && !b.continued {
-		data := wording.EmptyData{Empty: len(b.news)+len(b.entries) == 0, NoAgent: !b.agentRanToday()}
+		data := wording.EmptyData{Empty: len(b.news)+len(b.entries)+b.RunsFailed == 0, NoAgent: !b.agentRanToday() && b.RunsFailed == 0}
 		b.add(entry{key: "nothing", rank: rankClosure, firstOnly: true}, lineOf(wording.NothingClosed, data))
 	}
 	b.closures()
@@ -196,7 +196,8 @@ func urgentNews(noCards bool) func(ledger.News) bool {
 // idle is said on the first day, and after that only while some work waits. The owner's stop explains it.
 func (b *builder) idle() {
 	waits := len(b.State.Open(ledger.Task))+len(b.State.Open(ledger.Promise))+len(b.State.Inbox()) > 0
-	if idle := b.State.Idle(b.Now); idle > 0 && (waits || idle < 2*day) && !b.State.Stopped("") {
+	idle := min(b.State.Idle(b.Now), b.Now.Sub(b.Progress))
+	if idle >= day && (waits || idle < 2*day) && !b.State.Stopped("") {
 		b.add(entry{key: "idle", rank: rankRed}, lineOf(wording.Idle, wording.IdleData{Idle: idle}))
 	}
 }

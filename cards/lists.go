@@ -29,6 +29,8 @@ func (b *builder) list() {
 func (b *builder) openButtons(it *ledger.Item) []string {
 	if it.Decision() {
 		return b.buttons(it, "a", "b")
+	} else if it.Type == ledger.Task {
+		return b.wakeButton(it)
 	}
 	return nil
 }

@@ -80,7 +80,9 @@ func (b *builder) tellOne(n ledger.News) {
 		}
 	case ledger.Attempt:
 		onFile := b.Proofs.Has(n.Event.ProofFile)
-		b.add(at(rankAttempt), lineOf(wording.Attempt, wording.AttemptData{NewsData: data, Evidence: onFile}))
+		e := at(rankAttempt)
+		e.buttons = b.wakeButton(n.Item)
+		b.add(e, lineOf(wording.Attempt, wording.AttemptData{NewsData: data, Evidence: onFile}))
 	case ledger.DueMoved:
 		b.add(at(rankAside), lineOf(wording.DueMoved, wording.DueMovedData{NewsData: data, MovedTo: n.Event.Due}))
 	case ledger.Withdrawn:

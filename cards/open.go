@@ -201,11 +201,7 @@ func (b *builder) task(task *ledger.Item, r rank) {
 	if data.Red {
 		r = rankRed
 	}
-	e := entry{key: task.Key(), rank: r, task: &data}
-	if data.Fell && !data.InWork && !b.State.Stopped(task.Project()) { // auto starts no agent for a task that an agent found itself
-		e.buttons = b.buttons(task, "wake")
-	}
-	b.add(e, lineOf(wording.Task, data))
+	b.add(entry{key: task.Key(), rank: r, task: &data, buttons: b.wakeButton(task)}, lineOf(wording.Task, data))
 }
 
 func (b *builder) taskData(task *ledger.Item) wording.TaskData {

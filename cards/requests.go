@@ -28,9 +28,7 @@ func (b *builder) requests(repeat bool) {
 		}
 		data.Project = text.If(data.Project == said.Project, data.Project)
 	}
-	if !b.State.Stopped(data.Project) { // under auto too: what still waits for a card is held by something
-		e.buttons = []string{wording.Say(b.write, "wake", data.Project, text.If(b.Group, b.Bot))}
-	}
+	e.buttons = b.wakeButtonIn(data.Project)
 	if len(inbox) > 0 && (repeat || len(e.tells) > 0) {
 		b.add(e, lineOf(wording.Request, data))
 	}

@@ -91,7 +91,7 @@ type Event struct {
 	Folder  string `json:"folder,omitzero"` // where a task's proofs run: from the top of a checkout, or a whole path outside git
 	Said    string `json:"said,omitzero"`   // what the owner typed to an agent
 	Heard   bool   `json:"heard,omitzero"`  // a hook saw it typed
-	Woken   bool   `json:"woken,omitzero"`  // an agent that ulika started made the task
+	Woken   bool   `json:"woken,omitzero"`  // an agent that ulika started wrote it
 	Agent   string `json:"agent,omitzero"`
 	Over    string `json:"over,omitzero"` // the agent that a task was taken from
 	Branch  string `json:"branch,omitzero"`

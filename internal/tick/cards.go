@@ -263,7 +263,10 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 		if len(all) > 0 {
 			in.Heard = all[0].Heard
 		}
-		in.Auto = c.auto(state, now)
+		runs := c.Runs.All()
+		in.Progress = progressOf(all, runs, now)
+		in.RunsFailed = wake.StartsOn(slices.DeleteFunc(slices.Clone(runs), func(run wake.Run) bool { return !run.Crashed() }), now)
+		in.Auto = c.auto(state, runs, now)
 	}
 	for _, kind := range cards.Daily() {
 		if at := c.Memory.Jobs[string(kind)].At; c.Memory.Printing && at.After(in.LastCard) && !at.After(now) {
@@ -274,8 +277,8 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 }
 
 // auto returns how auto stands, or nil if it is off and has started nothing today.
-func (c Cards) auto(state *ledger.State, now time.Time) *wording.AutoData {
-	runs, until := c.Runs.All(), state.AutoUntil(now)
+func (c Cards) auto(state *ledger.State, runs []wake.Run, now time.Time) *wording.AutoData {
+	until := state.AutoUntil(now)
 	if until.IsZero() && wake.StartsOn(slices.DeleteFunc(slices.Clone(runs), wake.Run.ByOwner), now) == 0 {
 		return nil
 	}
@@ -338,6 +341,26 @@ func (c Cards) complete(ctx context.Context, card cards.Card, in cards.Input) ca
 		return cards.Build(card.Kind, in)
 	}
 	return card
+}
+
+// progressOf returns when an agent last made a commit, or a woken one ended with something to show.
+func progressOf(all []sessions.Session, runs []wake.Run, now time.Time) (last time.Time) {
+	note := func(at time.Time) {
+		if at.After(last) && !at.After(now) {
+			last = at
+		}
+	}
+	for _, session := range all {
+		for _, at := range session.Commits {
+			note(at)
+		}
+	}
+	for _, run := range runs {
+		if !run.Idle && run.Cause != wake.Stopped && run.Cause != wake.CutOff {
+			note(run.Ended)
+		}
+	}
+	return last
 }
 
 func agentsOf(rows []sessions.Row) (agents []cards.Agent) {

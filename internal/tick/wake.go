@@ -16,6 +16,7 @@ import (
 	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/internal/work/store"
+	"ulika/ledger/proof"
 	"ulika/templates"
 	"ulika/throttle"
 )
@@ -76,9 +77,8 @@ func (w Waking) finish(ctx context.Context, run wake.Run, now time.Time) error {
 		w.Box.Answer(message, chat.Message{ID: run.Order.Number, Date: run.Order.Date})
 	case outcome.OnQuestion:
 		w.Box.Queue(message)
-	case outcome.Cause == wake.Failed && outcome.Unheard && outcome.Idle && len(w.Waker.Workspace.Agents.Command) == 0,
-		len(outcome.Refusals) > 0:
-		if first, _ := w.Chatlog.Claim(fmt.Sprint("run-trouble-", run.Program, now.Format(time.DateOnly))); first {
+	case outcome.Crashed() && outcome.Failure.Cause == "", len(outcome.Refusals) > 0: // a model's refusal has its own alert
+		if first, _ := w.Chatlog.Claim(fmt.Sprint("run-trouble-", run.Program, outcome.Reason, now.Format(time.DateOnly))); first {
 			w.Box.Queue(message)
 		}
 	}
@@ -92,7 +92,9 @@ func (w Waking) endedData(o wake.Outcome) wording.RunEndedData {
 		Reason: o.Reason, Refusals: o.Refusals, Resets: o.Failure.Resets,
 	}
 	for _, task := range o.Closed[:min(len(o.Closed), most)] {
-		data.Closed = append(data.Closed, wording.Graded(task, w.Store.Proofs))
+		closure := wording.Graded(task, w.Store.Proofs)
+		closure.NotRead = closure.NotRead || w.Waker.Workspace.Reader.IsSet() && proof.AwaitsReading(task)
+		data.Closed = append(data.Closed, closure)
 	}
 	data.Others = len(o.Closed) - len(data.Closed)
 	for _, ask := range o.Asked {
@@ -180,7 +182,7 @@ func (w Waking) nameOf(run wake.Run) string {
 func (w Waking) wakeData(plan wake.Plan) wording.WakeData {
 	return wording.WakeData{
 		Program: plan.Title, Project: w.nameOf(plan.Run), Title: text.Short(plan.Work.Title, 80), ID: wording.ID(plan.Work.Task),
-		Hold: templates.Verbatim(string(plan.Hold)), Asked: plan.ByOwner(), Resumes: plan.Resumes != "",
+		Hold: templates.Verbatim(string(plan.Hold)), Asked: plan.ByOwner(), Resumes: plan.Resumes != "", Failed: plan.AfterCrash,
 	}
 }
 

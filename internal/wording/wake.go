@@ -40,6 +40,7 @@ type (
 		ID               templates.Text
 		Hold             templates.Text // why none was started
 		Asked, Resumes   bool
+		Failed           bool // the program of the last try did
 	}
 	RunEndedData struct {
 		Program, Project string
@@ -55,6 +56,7 @@ type (
 	AutoData struct {
 		Until                  time.Time // zero once it has ended
 		Starts, PerDay, Tokens int
+		Failed                 int // of Starts
 		LastDay                bool
 		Stopped                bool   // the owner's stop holds it
 		StoppedIn              string // the projects, unless that is everywhere

@@ -99,6 +99,7 @@ func (t Tasks) Done(ctx context.Context, in DoneInput) (Result, error) {
 func (t Tasks) newDone(in DoneInput, work projects.Work) ledger.Event {
 	done := ledger.NewDone()
 	done.Agent = t.Caller.Agent
+	done.Woken = t.Caller.Woken
 	done.Branch = work.Branch
 	done.Commit = work.Commit
 	done.Dirty = work.Dirty

@@ -169,6 +169,7 @@ func (r Requests) reply(ctx context.Context, in ReplyInput, files []string) (Res
 		replied := ledger.NewReplied(request.Msg, words)
 		replied.Files = files
 		replied.Agent = r.Caller.Agent
+		replied.Woken = r.Caller.Woken
 		replied.Project = r.Caller.Project
 		return []ledger.Event{replied}, nil
 	})

@@ -18,7 +18,8 @@ const searched = 16 << 10
 func (c *call) endTurn(ctx context.Context, lastWords string) error {
 	lastWords = c.app.Runner.Secrets.Blank(strings.ToValidUTF8(lastWords[max(0, len(lastWords)-searched):], ""))
 	var commits map[string]time.Time
-	if root := c.app.Caller.Checkout.Root; root != "" && !c.session.Turn.IsZero() {
+	root := c.app.Caller.Checkout.Root
+	if root != "" && !c.session.Turn.IsZero() {
 		commits = c.app.Projects().Git(root).Committed(ctx)
 		maps.DeleteFunc(commits, func(_ string, at time.Time) bool { return at.Unix() < c.session.Turn.Unix() || at.After(c.Now) })
 	}
@@ -29,7 +30,13 @@ func (c *call) endTurn(ctx context.Context, lastWords string) error {
 			s.Question = facts.Redacted(c.app.Runner.Secrets, sessions.QuestionIn(lastWords))
 		}
 	})
-	if link := sessions.PullRequestIn(lastWords); link != "" {
+	remotes := func() []string {
+		if root == "" {
+			return nil
+		}
+		return c.app.Projects().Git(root).RemoteURLs(ctx)
+	}
+	if link := sessions.PullRequestIn(lastWords, remotes); link != "" {
 		err = errors.Join(err, c.app.Agent().NoteLink(ctx, link, c.session.Began))
 	}
 	return err

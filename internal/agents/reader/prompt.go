@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,21 +43,26 @@ func prompt(task *ledger.Item, ownersWords string, patch []byte, language string
 	return out.String()
 }
 
-// understand reads an answer: a doubt on any line, else an ok on its first or last. It gives the result for the ledger,
-// and a doubt's sentence.
+// understand reads an answer: a doubt on any line, or an ok on its first or last. One that says both cannot be understood,
+// nor can a doubt that says there is none. It gives the result for the ledger, and a doubt's sentence.
 func understand(answer string) (result, sentence string) {
-	const longest = 300
+	const longest, marks = 300, " *_`\"'.!"
 	lines := slices.DeleteFunc(text.Lines(answer), func(line string) bool { return strings.HasPrefix(line, "```") })
-	result = proof.Unknown
+	ok := false
 	for i, line := range lines {
 		word, rest, _ := strings.Cut(line, ":")
-		word, rest = strings.ToLower(strings.Trim(word, " *_`\"'.!")), strings.Trim(rest, " *")
-		if word == ledger.ResultDoubt && rest != "" {
-			return ledger.ResultDoubt, text.Short(rest, longest)
+		word, rest = strings.ToLower(strings.Trim(word, marks)), strings.Trim(rest, " *")
+		if word == ledger.ResultDoubt {
+			sentence = cmp.Or(sentence, rest)
 		}
-		if word == proof.OK && rest == "" && (i == 0 || i == len(lines)-1) {
-			result = proof.OK
-		}
+		ok = ok || word == proof.OK && rest == "" && (i == 0 || i == len(lines)-1)
 	}
-	return result, ""
+	saysNone := slices.Contains([]string{"", "none", "no", "n/a", "-", "нет"}, strings.ToLower(strings.Trim(sentence, marks)))
+	switch {
+	case ok && sentence == "":
+		return proof.OK, ""
+	case ok || saysNone:
+		return proof.Unknown, ""
+	}
+	return ledger.ResultDoubt, text.Short(sentence, longest)
 }

@@ -77,12 +77,3 @@ func QuestionIn(lastWords string) string {
 	}
 	return text.Short(lastWords[last[0]:], longest)
 }
-
-// PullRequestIn returns the address of the one pull request that some words name, or "".
-func PullRequestIn(words string) string {
-	found := regexp.MustCompile(`https?://[\w.:-]+/[\w./~-]+/(pulls?|merge_requests|pull-requests|pullrequest)/\d+`).FindAllString(words, -1)
-	if found = slices.Compact(found); len(found) != 1 {
-		return ""
-	}
-	return found[0]
-}

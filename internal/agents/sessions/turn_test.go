@@ -18,16 +18,3 @@ func TestQuestionIn(t *testing.T) {
 		}
 	}
 }
-
-func TestPullRequestIn(t *testing.T) {
-	for words, want := range map[string]string{
-		"Opened https://forge.example/a/b/pull/12.":                                 "https://forge.example/a/b/pull/12",
-		"[!7](https://forge.example/g/a/b/-/merge_requests/7)":                      "https://forge.example/g/a/b/-/merge_requests/7",
-		"https://forge.example/a/b/pull/1 follows https://forge.example/a/b/pull/2": "",
-		"https://forge.example/a/b/issues/3":                                        "",
-	} {
-		if got := PullRequestIn(words); got != want {
-			t.Errorf("%q gives %q, want %q", words, got, want)
-		}
-	}
-}

@@ -71,10 +71,14 @@ func (w Waker) Outcome(ctx context.Context, run Run, state *ledger.State, now ti
 	return o
 }
 
-// readLedger notes what was written in the run's project since it began. It goes by the place in the file, not by clocks.
+// readLedger notes what the run has written in its project since it began. It goes by the place in the file, not by clocks.
 func (w Waker) readLedger(o *Outcome, state *ledger.State) {
+	all := w.Sessions.List()
 	// What cannot be read shows nothing.
 	_ = disk.Records(w.Workspace.Path(config.LedgerPath), o.LedgerSize, func(e ledger.Event, _ int64) error {
+		if !wrote(o.Run, e, all) {
+			return nil
+		}
 		if e.Is(ledger.EvReplied) && (e.Project == o.Project || e.Project == "") {
 			o.Replied = true
 		}
@@ -89,6 +93,25 @@ func (w Waker) readLedger(o *Outcome, state *ledger.State) {
 		}
 		return nil
 	})
+}
+
+// wrote reports whether an event is a run's own. It says so itself, unless the run's variable was lost on the way, as in a
+// container. Then it is the run's if it has that agent's name or none, and no other session that was there could have written it.
+func wrote(run Run, e ledger.Event, all []sessions.Session) bool {
+	if e.Woken {
+		return true
+	}
+	named := e.Agent == ""
+	for _, session := range all {
+		couldHave := e.Agent == "" || e.Agent == session.Agent
+		switch {
+		case session.Run == run.ID:
+			named = named || couldHave
+		case couldHave && session.Project == run.Project && !session.Heard.Before(run.Started):
+			return false
+		}
+	}
+	return named
 }
 
 func (w Waker) sessionsOf(run Run) []sessions.Session {

@@ -68,6 +68,9 @@ func (r Run) place() string { return cmp.Or(r.Project, r.Folder) }
 // ByOwner reports whether the owner's word started the run, and not auto.
 func (r Run) ByOwner() bool { return r.Order.Key != "" }
 
+// Crashed reports whether the run's program failed before it had anything to show.
+func (r Run) Crashed() bool { return r.Cause == Failed && r.Idle }
+
 // A Cause is why a run ended.
 type Cause string
 

@@ -66,6 +66,8 @@ type Plan struct {
 	Work  Work
 	Hold  Hold
 	Title string // of its program
+	// AfterCrash is set if auto gave the work up after a run whose program failed.
+	AfterCrash bool
 
 	agent  string            // the name under which it takes tasks
 	path   string            // of its program, or "" if that is not installed
@@ -122,6 +124,7 @@ func (s *Scene) Plan(ctx context.Context, work Work, order Order) Plan {
 	plan.Hold = Decide(situation)
 	if plan.Hold == GaveUp { // runs for other work do not make that news again
 		plan.since = gaveUpAt
+		plan.AfterCrash = slices.ContainsFunc(s.runs, func(run Run) bool { return run.ID == gaveUpAt && run.Crashed() })
 	}
 	return plan
 }

@@ -129,7 +129,7 @@ func TestWhatEachWordDoes(t *testing.T) {
 
 		{q1 + q2, "why A-0001?", "said 7; no-default A-0001 7",
 			"📝 Noted. No agent seems to be running, so this waits for the next one. No default now for A-0001: it waits " +
-				"for your a or b."},
+				"for your a or b.[[a · Yes · A-0001 b · No · A-0001]]"},
 		{told1, "why A-0001?", "said 7",
 			`📝 Noted. No agent seems to be running, so this waits for the next one. ` +
 				`A-0001 is already decided: Yes. Reply "undo A-0001" to reverse it.`},

@@ -54,7 +54,7 @@ func (p Projects) edit(key string, change func(*note)) {
 // Address puts an event that makes an item in the caller's project.
 func (c Caller) Address(e ledger.Event) ledger.Event {
 	e.Project = c.Project
-	e.Woken = c.Woken && e.Is(ledger.EvNew)
+	e.Woken = c.Woken && e.Is(ledger.EvNew, ledger.EvAsk)
 	switch {
 	case e.Is(ledger.EvNew):
 		e.Folder = cmp.Or(text.If(c.Project != "", c.Folder), c.Plain)
