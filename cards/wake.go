@@ -22,9 +22,10 @@ func (b *builder) wakeButton(task *ledger.Item) []string {
 	return b.wakeButtonIn(task.Project())
 }
 
-// wakeButtonIn returns the button for a project's waiting work, or none. With no project it is the bare word.
+// wakeButtonIn returns the button for a project's waiting work, or none. With no project it is the bare word,
+// and any agent that is at work would be handed that work.
 func (b *builder) wakeButtonIn(project string) []string {
-	if !b.canWake(project) {
+	if !b.canWake(project) || project == "" && slices.ContainsFunc(b.Agents, Agent.isAtWork) {
 		return nil
 	}
 	return []string{wording.Say(b.write, "wake", project, text.If(b.Group, b.Bot))}
@@ -32,7 +33,8 @@ func (b *builder) wakeButtonIn(project string) []string {
 
 // canWake reports whether the owner's word would start an agent: no stop holds the project, and none is there.
 func (b *builder) canWake(project string) bool {
-	return !b.State.Stopped(project) && !slices.ContainsFunc(b.Agents, func(a Agent) bool {
-		return a.Project == project && (a.State == "working" || a.State == "waiting")
-	})
+	isThere := func(a Agent) bool { return a.Project == project && a.isAtWork() }
+	return !b.State.Stopped(project) && !slices.ContainsFunc(b.Agents, isThere)
 }
+
+func (a Agent) isAtWork() bool { return a.State == "working" || a.State == "waiting" }
