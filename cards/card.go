@@ -61,6 +61,11 @@ type Input struct {
 	Gap      *wording.GapData  // nil unless messages were lost, and the owner has not been told
 	Project  string            // to which a List is limited
 
+	// Progress is when an agent last did work that the ledger does not show, such as a commit.
+	Progress time.Time
+	// RunsFailed counts today's woken agents whose program failed with nothing to show.
+	RunsFailed int
+
 	// Tokens has what each project used in the last seven days, the most first.
 	Tokens []TokenShare
 
@@ -96,9 +101,15 @@ type Card struct {
 	Counted []string // the Refs of the news that it tells only by counting
 	Lapsed  []string // the keys of the ended alerts that it tells
 
+	// Questions are the agents' own that its lines quote.
+	Questions []Question
+
 	continued bool
 	entries   []entry // those shown
 }
+
+// A Question is one on which an agent stopped. It is no ask, so only words answer it.
+type Question struct{ Project, Text string }
 
 // Build makes a card.
 func Build(kind Kind, in Input) Card { return build(kind, in, nil, false) }

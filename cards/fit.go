@@ -52,6 +52,7 @@ type entry struct {
 	project string
 	lines   []line
 	buttons []string
+	quotes  Question // if its line has one
 	// firstOnly is set if More would not bring it, so it is not counted among the hidden.
 	firstOnly bool
 	// countable is set if an evening card with no room for it tells it by counting it.
@@ -115,7 +116,11 @@ func (b *builder) render(kind Kind, heading wording.Word) Card {
 		if e.lapsed != "" {
 			card.Lapsed = append(card.Lapsed, e.lapsed)
 		}
-		if len(e.buttons) > 0 {
+		if e.quotes.Text != "" {
+			card.Questions = append(card.Questions, e.quotes)
+		}
+		isRepeat := slices.ContainsFunc(card.Buttons, func(row []string) bool { return slices.Equal(row, e.buttons) })
+		if len(e.buttons) > 0 && !isRepeat {
 			card.Buttons = append(card.Buttons, e.buttons)
 		}
 	}
@@ -202,6 +207,9 @@ func mergeMoves(entries []entry, project string) []entry {
 		if isMove(e) {
 			moves = append(moves, *e.task)
 			shared.merged = append(shared.merged, e.key)
+			if shared.buttons == nil {
+				shared.buttons = e.buttons
+			}
 		}
 	}
 	if len(moves) < 2 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -177,6 +178,7 @@ func (c Cards) remember(card cards.Card, before []string) {
 // send sends a card that follows the lines shown before, and calls sent once it is confirmed.
 func (c Cards) send(ctx context.Context, envelope outbox.Message, card cards.Card, before []string, sent func() error) error {
 	envelope.Text, envelope.Buttons = card.Text(), card.Buttons
+	envelope.Agent = agentsWordsOn(card)
 	receipts := func(state *ledger.State, receipt chat.Receipt) []ledger.Event {
 		return card.Receipts(state, receipt.Ref, receipt.Date)
 	}
@@ -192,6 +194,19 @@ func (c Cards) send(ctx context.Context, envelope outbox.Message, card cards.Car
 		return err
 	}
 	return c.Box.Post(ctx, outbox.Changes{Mentioned: card.Lapsed})
+}
+
+// agentsWordsOn returns the questions of agents that a card quotes, or nil. With several, the answer is for any project.
+func agentsWordsOn(card cards.Card) *chatlog.AgentsWords {
+	if len(card.Questions) == 0 {
+		return nil
+	}
+	var questions []string
+	for _, question := range card.Questions {
+		questions = append(questions, question.Text)
+	}
+	project := text.If(len(card.Questions) == 1, card.Questions[0].Project)
+	return &chatlog.AgentsWords{Project: project, Question: strings.Join(questions, " "), OnCard: true}
 }
 
 // deliver sends a message and, once it is confirmed, calls sent and writes its
@@ -248,7 +263,10 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 		if len(all) > 0 {
 			in.Heard = all[0].Heard
 		}
-		in.Auto = c.auto(state, now)
+		runs := c.Runs.All()
+		in.Progress = progressOf(all, runs, now)
+		in.RunsFailed = wake.StartsOn(slices.DeleteFunc(slices.Clone(runs), func(run wake.Run) bool { return !run.Crashed() }), now)
+		in.Auto = c.auto(state, runs, now)
 	}
 	for _, kind := range cards.Daily() {
 		if at := c.Memory.Jobs[string(kind)].At; c.Memory.Printing && at.After(in.LastCard) && !at.After(now) {
@@ -259,8 +277,8 @@ func (c Cards) Gather(ctx context.Context) (cards.Input, error) {
 }
 
 // auto returns how auto stands, or nil if it is off and has started nothing today.
-func (c Cards) auto(state *ledger.State, now time.Time) *wording.AutoData {
-	runs, until := c.Runs.All(), state.AutoUntil(now)
+func (c Cards) auto(state *ledger.State, runs []wake.Run, now time.Time) *wording.AutoData {
+	until := state.AutoUntil(now)
 	if until.IsZero() && wake.StartsOn(slices.DeleteFunc(slices.Clone(runs), wake.Run.ByOwner), now) == 0 {
 		return nil
 	}
@@ -325,12 +343,32 @@ func (c Cards) complete(ctx context.Context, card cards.Card, in cards.Input) ca
 	return card
 }
 
+// progressOf returns when an agent last made a commit, or a woken one ended with something to show.
+func progressOf(all []sessions.Session, runs []wake.Run, now time.Time) (last time.Time) {
+	note := func(at time.Time) {
+		if at.After(last) && !at.After(now) {
+			last = at
+		}
+	}
+	for _, session := range all {
+		for _, at := range session.Commits {
+			note(at)
+		}
+	}
+	for _, run := range runs {
+		if !run.Idle && run.Cause != wake.Stopped && run.Cause != wake.CutOff {
+			note(run.Ended)
+		}
+	}
+	return last
+}
+
 func agentsOf(rows []sessions.Row) (agents []cards.Agent) {
 	for _, row := range rows {
 		s := row.Session
 		agents = append(agents, cards.Agent{
 			Key: s.ID, Program: s.Program.Title(), Project: s.Project, Name: s.Agent, State: string(row.State), Since: row.Since,
-			WaitsFor: s.Wait().What, Cause: string(s.Failure.Cause), LastWords: s.LastWords,
+			WaitsFor: s.Wait().What, Cause: string(s.Failure.Cause), LastWords: s.LastWords, Question: sessions.QuestionIn(s.LastWords),
 			Tasks: row.Tasks, HalfWay: row.HalfWay, Worked: s.Answered, Past: row.Past,
 		})
 	}

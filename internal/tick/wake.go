@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,10 +13,10 @@ import (
 	"ulika/internal/chat"
 	"ulika/internal/chat/chatlog"
 	"ulika/internal/chat/outbox"
-	"ulika/internal/chat/replies"
 	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/internal/work/store"
+	"ulika/ledger/proof"
 	"ulika/templates"
 	"ulika/throttle"
 )
@@ -78,9 +77,8 @@ func (w Waking) finish(ctx context.Context, run wake.Run, now time.Time) error {
 		w.Box.Answer(message, chat.Message{ID: run.Order.Number, Date: run.Order.Date})
 	case outcome.OnQuestion:
 		w.Box.Queue(message)
-	case outcome.Cause == wake.Failed && outcome.Unheard && outcome.Idle && len(w.Waker.Workspace.Agents.Command) == 0,
-		len(outcome.Refusals) > 0:
-		if first, _ := w.Chatlog.Claim(fmt.Sprint("run-trouble-", run.Program, now.Format(time.DateOnly))); first {
+	case outcome.Crashed() && outcome.Failure.Cause == "", len(outcome.Refusals) > 0: // a model's refusal has its own alert
+		if first, _ := w.Chatlog.Claim(fmt.Sprint("run-trouble-", run.Program, outcome.Reason, now.Format(time.DateOnly))); first {
 			w.Box.Queue(message)
 		}
 	}
@@ -94,7 +92,9 @@ func (w Waking) endedData(o wake.Outcome) wording.RunEndedData {
 		Reason: o.Reason, Refusals: o.Refusals, Resets: o.Failure.Resets,
 	}
 	for _, task := range o.Closed[:min(len(o.Closed), most)] {
-		data.Closed = append(data.Closed, wording.Graded(task, w.Store.Proofs))
+		closure := wording.Graded(task, w.Store.Proofs)
+		closure.NotRead = closure.NotRead || w.Waker.Workspace.Reader.IsSet() && proof.AwaitsReading(task)
+		data.Closed = append(data.Closed, closure)
 	}
 	data.Others = len(o.Closed) - len(data.Closed)
 	for _, ask := range o.Asked {
@@ -182,7 +182,7 @@ func (w Waking) nameOf(run wake.Run) string {
 func (w Waking) wakeData(plan wake.Plan) wording.WakeData {
 	return wording.WakeData{
 		Program: plan.Title, Project: w.nameOf(plan.Run), Title: text.Short(plan.Work.Title, 80), ID: wording.ID(plan.Work.Task),
-		Hold: templates.Verbatim(string(plan.Hold)), Asked: plan.ByOwner(), Resumes: plan.Resumes != "",
+		Hold: templates.Verbatim(string(plan.Hold)), Asked: plan.ByOwner(), Resumes: plan.Resumes != "", Failed: plan.AfterCrash,
 	}
 }
 
@@ -229,21 +229,4 @@ func (w Waking) obey(ctx context.Context, scene *wake.Scene, order wake.Order) e
 // send does not wait for the step that sends alerts, which may come after slow commands.
 func (w Waking) send(context.Context, moment) ([]action, error) {
 	return []action{{do: func(ctx context.Context) error { return w.Box.FlushQueue(ctx, "") }}}, nil
-}
-
-// order keeps the owner's "wake" for the step that starts agents. With a word after it that is no project, it is a request.
-func (r Replies) order(ctx context.Context, q request, heard Hearing) (followUp, error) {
-	order := wake.Order{Key: q.Key(), Number: q.ID, Date: q.Date, Task: q.command.ID}
-	projects := slices.AppendSeq(r.Cards.Projects.Names(), maps.Keys(r.Cards.Projects.Folders()))
-	i := slices.IndexFunc(projects, func(name string) bool { return strings.EqualFold(name, q.command.Project) })
-	switch tasks := slices.DeleteFunc(slices.Clone(q.replied), isAsk); {
-	case i >= 0:
-		order.Project = projects[i]
-	case q.command.Project != "" && !strings.EqualFold(q.command.Project, "up"):
-		q.command = replies.Command{}
-		return r.record(ctx, q, heard)
-	case order.Task == "" && len(tasks) == 1 && strings.HasPrefix(tasks[0], "M-"):
-		order.Task = tasks[0]
-	}
-	return nil, r.Cards.Runs.AddOrder(order)
 }

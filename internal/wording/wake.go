@@ -15,10 +15,11 @@ const (
 	NothingToWake Template[IDData]       = "nothing-to-wake"
 	RunEnded      Template[RunEndedData] = "run-ended"
 
-	AutoOn    Template[AutoData] = "auto-on"
-	AutoState Template[AutoData] = "auto-state"
-	AutoOff   Word               = "auto-off"
-	AutoWhen  Word               = "auto-when"
+	AutoOn      Template[AutoData] = "auto-on"
+	AutoState   Template[AutoData] = "auto-state"
+	AutoOff     Word               = "auto-off"
+	AutoStillOn Word               = "auto-still-on"
+	AutoWhen    Word               = "auto-when"
 
 	Permit          Template[PermitData]      = "permit"
 	Permitted       Template[PermitData]      = "permitted"
@@ -39,6 +40,7 @@ type (
 		ID               templates.Text
 		Hold             templates.Text // why none was started
 		Asked, Resumes   bool
+		Failed           bool // the program of the last try did
 	}
 	RunEndedData struct {
 		Program, Project string
@@ -54,7 +56,10 @@ type (
 	AutoData struct {
 		Until                  time.Time // zero once it has ended
 		Starts, PerDay, Tokens int
+		Failed                 int // of Starts
 		LastDay                bool
+		Stopped                bool   // the owner's stop holds it
+		StoppedIn              string // the projects, unless that is everywhere
 	}
 	PermitData struct {
 		Unconfined                 bool // it would run outside its sandbox

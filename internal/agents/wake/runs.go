@@ -68,6 +68,9 @@ func (r Run) place() string { return cmp.Or(r.Project, r.Folder) }
 // ByOwner reports whether the owner's word started the run, and not auto.
 func (r Run) ByOwner() bool { return r.Order.Key != "" }
 
+// Crashed reports whether the run's program failed before it had anything to show.
+func (r Run) Crashed() bool { return r.Cause == Failed && r.Idle }
+
 // A Cause is why a run ended.
 type Cause string
 
@@ -88,6 +91,8 @@ type Order struct {
 	Date    time.Time `json:"date"`
 	Project string    `json:"project,omitzero"`
 	Task    string    `json:"task,omitzero"`
+	// Answers is when ulika asked which project, if the word is a reply to that.
+	Answers time.Time `json:"answers,omitzero"`
 }
 
 // A Store is the folder that keeps orders and runs. Only a tick changes it, apart from what a supervisor adds to its own run.

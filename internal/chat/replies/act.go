@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ulika/internal/agents/sessions"
+	"ulika/internal/agents/wake"
 	"ulika/internal/chat/chatlog"
 	"ulika/internal/wording"
 	"ulika/internal/work/kept"
@@ -25,6 +26,8 @@ type Reply struct {
 	Date    time.Time
 	Text    string
 	Replied []string // the ids in the message of ulika's that it answers
+	// Mentioned are those of Replied that are not put there as questions, so that no letter answers them.
+	Mentioned []string
 	// Quoted is the line that it picks out of the message that it answers, else that message. It is "" for no reply.
 	Quoted string
 	// ToAgent is set if it answers an agent's own words.
@@ -57,6 +60,11 @@ type Reply struct {
 	// Workplaces are the projects and folders where an agent could be woken. A workspace that is no home has one, "".
 	Workplaces   []string
 	StartsPerDay int
+	// Outlooks has what auto will do about new work in each of Places. It is nil while auto is off.
+	Outlooks map[string]wake.Outlook
+	Permits  []wake.Permit // that wait for the owner's word
+
+	stopping []ledger.Event // the stops that the message itself makes
 }
 
 // An Outcome is what a reply does.
@@ -110,7 +118,11 @@ func (r Reply) act() Outcome {
 	if word.act == nil || reasonFitsNothing {
 		return r.keepForAgent()
 	}
-	if r.meansSomethingElse(word) {
+	isReply := r.Quoted != "" || len(r.Replied) > 0
+	if r.Verb == A || r.Verb == B {
+		r.Replied = slices.DeleteFunc(slices.Clone(r.Replied), func(id string) bool { return slices.Contains(r.Mentioned, id) })
+	}
+	if r.meansSomethingElse(word, isReply) {
 		return r.keepAsAnswer()
 	}
 	items := r.candidates(word)
@@ -149,15 +161,17 @@ func (r Reply) recorded() (it *ledger.Item, found bool) {
 func (r Reply) keepForAgent() Outcome {
 	said, data := r.request()
 	events := []ledger.Event{said}
+	buttons := PermitButtons(r.Write, r.GroupBot, r.permitsIn(said.Project)...)
 	for _, ask := range r.matches(append(ledger.FindIDs(r.Text), r.Replied...)) {
 		if ask.Open() && ask.Default != "" {
 			events = append(events, ask.Event(ledger.NewNoDefault(r.Msg)))
 			data.Waiting = append(data.Waiting, r.standing(ask))
+			buttons = append(buttons, r.letters(ask))
 		} else if ask.Undoable() && !ask.Confirmed {
 			data.Taken = append(data.Taken, r.standing(ask))
 		}
 	}
-	out := answer(r, wording.Kept, data, events...)
+	out := Outcome{Events: events, Answer: wording.Kept.Fit(r.Write, data, (2+len(data.Permits))*templates.LineWidth), Buttons: buttons}
 	if len(data.Waiting) == 0 {
 		data.Restarted = r.giveTime(&out)
 	}
@@ -203,7 +217,7 @@ func (r Reply) undo(it *ledger.Item) Outcome {
 		return r.unchanged(it)
 	}
 	out := r.reverse(it, "")
-	out.Buttons = [][]string{{r.button(A, it), r.button(B, it)}}
+	out.Buttons = [][]string{r.letters(it)}
 	return out
 }
 
