@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,26 +42,22 @@ func prompt(task *ledger.Item, ownersWords string, patch []byte, language string
 	return out.String()
 }
 
-// understand reads an answer: a doubt on any line, or an ok on its first or last. One that says both cannot be understood,
-// nor can a doubt that says there is none. It gives the result for the ledger, and a doubt's sentence.
+// understand reads an answer: a doubt on any line, else an ok on its first or last. "doubt: none" is no doubt.
+// It gives the result for the ledger, and a doubt's sentence.
 func understand(answer string) (result, sentence string) {
 	const longest, marks = 300, " *_`\"'.!"
 	lines := slices.DeleteFunc(text.Lines(answer), func(line string) bool { return strings.HasPrefix(line, "```") })
-	ok := false
+	result = proof.Unknown
 	for i, line := range lines {
 		word, rest, _ := strings.Cut(line, ":")
 		word, rest = strings.ToLower(strings.Trim(word, marks)), strings.Trim(rest, " *")
-		if word == ledger.ResultDoubt {
-			sentence = cmp.Or(sentence, rest)
+		saysNone := slices.Contains([]string{"", "none", "no", "n/a", "-", "нет"}, strings.ToLower(strings.Trim(rest, marks)))
+		if word == ledger.ResultDoubt && !saysNone {
+			return ledger.ResultDoubt, text.Short(rest, longest)
 		}
-		ok = ok || word == proof.OK && rest == "" && (i == 0 || i == len(lines)-1)
+		if word == proof.OK && rest == "" && (i == 0 || i == len(lines)-1) {
+			result = proof.OK
+		}
 	}
-	saysNone := slices.Contains([]string{"", "none", "no", "n/a", "-", "нет"}, strings.ToLower(strings.Trim(sentence, marks)))
-	switch {
-	case ok && sentence == "":
-		return proof.OK, ""
-	case ok || saysNone:
-		return proof.Unknown, ""
-	}
-	return ledger.ResultDoubt, text.Short(sentence, longest)
+	return result, ""
 }
