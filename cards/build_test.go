@@ -129,7 +129,7 @@ func TestWhatGoesOnEachCard(t *testing.T) {
 			-22h ask A-0005 title=Q5 a=x b=y cost_cmd=c;-21h delivered A-0005`,
 			func(in *Input) { in.Costs = map[string]string{ledgertest.UID(6): "$9"} },
 			nothing + "\n" + askQ1 + `Reply "a A-0001" or "b A-0001". There is no default: it waits for you.
-❓ Q2 (waiting 2 days; the cost, by the agent's estimate: $1) · A-0002
+❓ Q2 (waiting 2 days; the cost of waiting, by the agent's estimate: $1) · A-0002
    a: Up · b: Down. Reply "a A-0002" or "b A-0002".
 ❓ Q5 (waiting since 03.08 14:00, $9) · A-0005
    a: x · b: y. Reply "a A-0005" or "b A-0005".
