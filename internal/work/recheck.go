@@ -142,15 +142,17 @@ func (t Tasks) standing(
 			return run
 		})
 	}
-	closure.Narrowed = !task.End.Sandboxed
-	closure.Uncommitted = holding.Uncommitted && !task.End.Outside
-	closure.WorkRemains = holding.WorkRemains
-	target := evidence.Target{Commit: holding.Commit}
-	if t.Trials.Copies && !task.End.Outside {
-		target.Control = holding.Control
-	}
 	site := t.Trials.site(checker.Runner, p)
 	site.Git = holding.Git
+	// An earlier release did not record that a check asks the outside world.
+	outside := task.End.Outside || !task.End.Sandboxed && !task.End.Suite && site.NeedsTrust()
+	closure.Narrowed = !task.End.Sandboxed
+	closure.Uncommitted = holding.Uncommitted && !outside
+	closure.WorkRemains = holding.WorkRemains
+	target := evidence.Target{Commit: holding.Commit}
+	if t.Trials.Copies && !outside {
+		target.Control = holding.Control
+	}
 	key := fmt.Sprint(task.Expect, proof.ExpectedOf(task, p))
 	return site.Again(ctx, closure, target, memo, key, againTrier(ctx, checker, task, p))
 }
@@ -170,12 +172,17 @@ func againTrier(ctx context.Context, checker proof.Checker, task *ledger.Item, p
 	}
 }
 
-// asItWasJudged keeps a closure of an earlier release from falling for a stricter rule: then a value counted under any name.
+// asItWasJudged keeps a closure of an earlier release from falling for a stricter rule. Then a passing suite
+// needed no fingerprint, and a value counted under any name.
 func asItWasJudged(task *ledger.Item, f proof.Finding) proof.Finding {
 	expected := proof.ExpectedOf(task, f.Proof)
 	ranThrough := f.Code == 0 || f.Code/100 == 2 && f.Proof.Form == proof.URL
-	mayBeEarlier := !task.End.Outside && !task.End.Sandboxed
-	if f.Outcome == proof.Fail && ranThrough && mayBeEarlier && expected.Name != "" && !expected.In(f.Output) && expected.LooselyIn(f.Output) {
+	mayBeEarlier := !task.End.Outside && !task.End.Sandboxed && len(task.End.Names) == 0
+	switch {
+	case f.Outcome != proof.Fail || !ranThrough || !mayBeEarlier || expected.Name == "":
+	case f.Suite && !f.Report.Failed && task.End.Suite && !expected.In(task.End.Detail):
+		f.Outcome = proof.OK
+	case !expected.In(f.Output) && expected.LooselyIn(f.Output):
 		f.Outcome = proof.Unknown
 	}
 	return f

@@ -8,10 +8,10 @@ import (
 	"ulika/internal/sys/shell"
 )
 
-// What cannot work in the sandbox, since it needs the network, a service, a login or a write to .git.
+// What cannot work in the sandbox, since it needs the network, a service, a login, other processes or a write to .git.
 const (
 	outsidePrograms = "ssh scp sftp rsync curl wget nc dig ping nslookup docker docker-compose podman kubectl helm " +
-		"psql pg_isready pg_dump mysql mariadb redis-cli mongosh systemctl journalctl sudo mail sendmail " +
+		"psql pg_isready pg_dump mysql mariadb redis-cli mongosh systemctl journalctl pgrep pidof ps ss netstat lsof sudo mail sendmail " +
 		"gh glab aws gcloud az terraform ansible ansible-playbook fly flyctl vercel heroku"
 	packageManagers = "npm pnpm yarn pip pip3 cargo apt apt-get brew"
 	outsideVerbs    = "install ci publish"
