@@ -155,13 +155,12 @@ func (b *builder) closures() {
 
 // closure tells a closed task, and links to the page that proves it if there is one.
 func (b *builder) closure(e entry, task *ledger.Item, news wording.NewsData) {
-	data := wording.Graded(task, b.Proofs)
+	data := wording.GradedForChat(task, b.Proofs, b.Reader)
 	data.NewsData = news
 	if task.End.ClosedByOwner() { // there is no proof to link
 		data.Link = ""
 	}
 	data.Origin = b.Origins[task.Key()]
-	data.NotRead = data.NotRead || b.Reader && proof.AwaitsReading(task)
 	if task.End.TS.Before(schedule.Midnight(b.Now)) {
 		data.ClosedOn = task.End.TS
 	}

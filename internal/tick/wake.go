@@ -16,7 +16,6 @@ import (
 	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/internal/work/store"
-	"ulika/ledger/proof"
 	"ulika/templates"
 	"ulika/throttle"
 )
@@ -92,9 +91,7 @@ func (w Waking) endedData(o wake.Outcome) wording.RunEndedData {
 		Reason: o.Reason, Refusals: o.Refusals, Resets: o.Failure.Resets,
 	}
 	for _, task := range o.Closed[:min(len(o.Closed), most)] {
-		closure := wording.Graded(task, w.Store.Proofs)
-		closure.NotRead = closure.NotRead || w.Waker.Workspace.Reader.IsSet() && proof.AwaitsReading(task)
-		data.Closed = append(data.Closed, closure)
+		data.Closed = append(data.Closed, wording.GradedForChat(task, w.Store.Proofs, w.Waker.Workspace.Reader.IsSet()))
 	}
 	data.Others = len(o.Closed) - len(data.Closed)
 	for _, ask := range o.Asked {

@@ -279,6 +279,13 @@ func Graded(task *ledger.Item, proofs proof.Files) ClosureData {
 	}
 }
 
+// GradedForChat is Graded for a message. Where a second reader is set, it also tells a ✅ that still waits for it as not read.
+func GradedForChat(task *ledger.Item, proofs proof.Files, hasReader bool) ClosureData {
+	data := Graded(task, proofs)
+	data.NotRead = data.NotRead || hasReader && proof.AwaitsReading(task)
+	return data
+}
+
 func gradeOf(task *ledger.Item, proofs proof.Files) Grade {
 	if !task.Closed() {
 		return Grade{}

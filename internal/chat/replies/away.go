@@ -1,21 +1,21 @@
 package replies
 
 import (
-	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/schedule"
 )
 
 // parseAway reads "away" with what may be a date after it.
-func parseAway(text, bot string) (Command, bool) {
+func parseAway(message, bot string) (Command, bool) {
 	const usual = 5 // as in "away until 10 August 18:00"; more words must make a time
-	words := strings.Fields(strings.TrimRight(strings.ToLower(text), ".! \n"))
-	if len(words) < 2 || parseWords(words[0], bot).Verb != Away || strings.Contains(text, "?") {
+	words := strings.Fields(strings.TrimRight(strings.ToLower(message), ".! \n"))
+	if len(words) < 2 || parseWords(words[0], bot).Verb != Away || strings.Contains(message, "?") {
 		return Command{}, false
 	}
 	command := parseWords(words[0], bot)
@@ -26,7 +26,7 @@ func parseAway(text, bot string) (Command, bool) {
 }
 
 func withoutPreposition(words []string) string {
-	if slices.Contains(strings.Fields("until till to for до по на"), words[0]) {
+	if text.OneOf(words[0], "until till to for до по на") {
 		words = words[1:]
 	}
 	return strings.Join(words, " ")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 )
@@ -206,7 +207,7 @@ func parseWords(text, bot string) Command {
 
 func verbOf(spelling string) Verb {
 	for verb, word := range words() {
-		if isOneOf(word.spellings, spelling) {
+		if text.OneOf(spelling, word.spellings) {
 			return verb
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"ulika/internal/agents/sessions"
+	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/templates"
@@ -106,7 +107,7 @@ func (r Reply) named() (named []string, known bool) {
 			return all[i : i+1], true
 		case i >= 0:
 			named = append(named, all[i])
-		case word != "" && !strings.Contains(word, " ") && !isOneOf(fillers, strings.ToLower(word)):
+		case word != "" && !strings.Contains(word, " ") && !text.OneOf(strings.ToLower(word), fillers):
 			return []string{""}, false
 		}
 	}

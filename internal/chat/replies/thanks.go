@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"ulika/internal/sys/text"
 )
 
 const (
@@ -26,9 +28,6 @@ func saysOnly(message, known string) bool {
 	words := strings.FieldsFunc(strings.ToLower(withoutSmiley(message)), func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune(",.!)", r) || isOrnament(r) && !strings.ContainsRune(thanks+"👎", r)
 	})
-	words = slices.DeleteFunc(words, func(word string) bool { return isOneOf(padding, word) })
-	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !isOneOf(known, word) })
+	words = slices.DeleteFunc(words, func(word string) bool { return text.OneOf(word, padding) })
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !text.OneOf(word, known) })
 }
-
-// isOneOf reports whether a word is in a list that spaces part.
-func isOneOf(list, word string) bool { return slices.Contains(strings.Fields(list), word) }

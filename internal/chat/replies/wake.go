@@ -8,6 +8,7 @@ import (
 
 	"ulika/internal/agents/sessions"
 	"ulika/internal/agents/wake"
+	"ulika/internal/sys/text"
 	"ulika/internal/wording"
 	"ulika/ledger"
 	"ulika/schedule"
@@ -20,21 +21,21 @@ const longestAuto = 30
 const off = "off"
 
 // parseAutoOff reads a message that begins with "auto" and a word that ends it, in either order. What follows is its Project.
-func parseAutoOff(text, bot string) (_ Command, ok bool) {
+func parseAutoOff(message, bot string) (_ Command, ok bool) {
 	const ends = "off stop disable выкл выключи выключить отключи отключить стоп останови"
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",.!:", r) })
-	words = slices.DeleteFunc(words, func(word string) bool { return isOneOf("please turn switch пожалуйста", word) })
-	if len(words) < 2 || strings.Contains(text, "?") {
+	words := strings.FieldsFunc(strings.ToLower(message), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",.!:", r) })
+	words = slices.DeleteFunc(words, func(word string) bool { return text.OneOf(word, "please turn switch пожалуйста") })
+	if len(words) < 2 || strings.Contains(message, "?") {
 		return Command{}, false
 	}
 	auto, end := words[0], words[1]
-	if isOneOf(ends, auto) {
+	if text.OneOf(auto, ends) {
 		auto, end = end, auto
 	}
 	c := parseWords(auto, bot)
 	c.Until = off
 	c.Project = strings.Join(words[2:], " ")
-	return c, c.Verb == Auto && (isOneOf(ends, end) || isOneOf("no нет", end) && c.Project == "")
+	return c, c.Verb == Auto && (text.OneOf(end, ends) || text.OneOf(end, "no нет") && c.Project == "")
 }
 
 // parseWake reads Wake with a project, Allow and Deny with the number of a request, and Auto with a day.
@@ -68,7 +69,7 @@ func (r Reply) auto() Outcome {
 	}
 	day := r.Now.AddDate(0, 0, 7)
 	var err error
-	if r.Until != "" && !isOneOf("on вкл включи", r.Until) {
+	if r.Until != "" && !text.OneOf(r.Until, "on вкл включи") {
 		day, err = schedule.ParseTime(r.Until, r.Now)
 	}
 	if err != nil || !day.After(r.Now) {

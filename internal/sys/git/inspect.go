@@ -10,20 +10,6 @@ func (r Repo) Tracked(ctx context.Context, pathspecs ...string) ([]string, error
 	return r.paths(ctx, append([]string{"ls-files", "-z", "--"}, pathspecs...)...)
 }
 
-// Index lists all the files in git's index, and its submodules.
-func (r Repo) Index(ctx context.Context) (files, submodules []string, err error) {
-	entries, err := r.paths(ctx, "ls-files", "-z", "--stage")
-	for _, entry := range entries {
-		about, path, _ := strings.Cut(entry, "\t")
-		if strings.HasPrefix(about, "160000 ") {
-			submodules = append(submodules, path)
-		} else {
-			files = append(files, path)
-		}
-	}
-	return files, submodules, err
-}
-
 // Distrusted reports whether git refuses the repository because another user owns it.
 func (r Repo) Distrusted(ctx context.Context) bool {
 	// The advice that names the setting follows a path of any length, so the whole output is needed.

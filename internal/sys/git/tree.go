@@ -31,19 +31,28 @@ func (r Repo) Status(ctx context.Context) (tracked, untracked, ignored []string,
 	return r.status(ctx, "--ignored=matching")
 }
 
-// Unwatched returns the submodules, and the files whose changes git has been told to overlook.
-func (r Repo) Unwatched(ctx context.Context) (submodules, overlooked []string, err error) {
+// An Index is what git's index lists.
+type Index struct {
+	Files, Submodules []string
+	Overlooked        []string // the Files that exist, and whose changes git has been told to overlook
+}
+
+// Index reads git's index.
+func (r Repo) Index(ctx context.Context) (index Index, err error) {
 	entries, err := r.paths(ctx, "ls-files", "-z", "--stage", "-v")
 	for _, entry := range entries {
 		about, path, _ := strings.Cut(entry, "\t")
-		isOverlooked := about[0] == 'S' || about[0] >= 'a' // skip-worktree, or in lower case assume-unchanged
 		if strings.Contains(about, " 160000 ") {
-			submodules = append(submodules, path)
-		} else if isOverlooked && disk.Exists(filepath.Join(r.runner.Dir, path)) {
-			overlooked = append(overlooked, path)
+			index.Submodules = append(index.Submodules, path)
+			continue
+		}
+		index.Files = append(index.Files, path)
+		isOverlooked := about[0] == 'S' || about[0] >= 'a' // skip-worktree, or in lower case assume-unchanged
+		if isOverlooked && disk.Exists(filepath.Join(r.runner.Dir, path)) {
+			index.Overlooked = append(index.Overlooked, path)
 		}
 	}
-	return submodules, overlooked, err
+	return index, err
 }
 
 // Export writes some files into a folder as a commit has them, and leaves out those that it lacks.

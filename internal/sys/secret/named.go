@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"ulika/internal/sys/text"
 )
 
 // This file finds the secrets that are known by the name before them: NAME=value, name: value, --name value and -pvalue.
@@ -48,7 +50,7 @@ const prose = "flag flags option options argument arg parameter switch support h
 	"should can will and or to in on of for from with as at by if when but not now instead the a an so that it"
 
 func isAmong(word, words string) bool {
-	return slices.Contains(strings.Fields(words), strings.ToLower(word))
+	return text.OneOf(strings.ToLower(word), words)
 }
 
 // assignments finds the value of NAME=value and --name=value.

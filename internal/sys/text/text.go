@@ -145,3 +145,6 @@ func Quotes(whole, words string) bool {
 	fold := func(s string) string { return strings.ToLower(norm.NFC.String(OneLine(s))) }
 	return fold(words) != "" && Holds(fold(whole), fold(words))
 }
+
+// OneOf reports whether a word is in a list that spaces part.
+func OneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ulika/internal/sys/shell"
+	"ulika/internal/sys/text"
 )
 
 // A Check is a shell command that says whether a task is done.
@@ -53,7 +54,7 @@ func Parse(script string) Check {
 }
 
 // canFail reports whether a call can turn an exit code that was kept into the check's own. Printing it cannot.
-func canFail(call shell.Call) bool { return oneOf(call.Program(), "exit test [") }
+func canFail(call shell.Call) bool { return text.OneOf(call.Program(), "exit test [") }
 
 func exitsOnError(call shell.Call) bool {
 	return call.Program() == "set" && slices.ContainsFunc(call.Words[1:], func(word string) bool {

@@ -14,6 +14,7 @@ import (
 
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
+	"ulika/internal/sys/text"
 )
 
 // A Role is what a file is to a check.
@@ -74,7 +75,7 @@ func (c Check) Files(root, folder string, patterns []string) Files {
 	f := Files{Named: map[string]bool{}, root: root, bases: []string{folder}, settings: map[string]bool{}, patterns: patterns}
 	for _, call := range c.calls {
 		_, runsTests := runnerOf(call.Words)
-		readsFolders := !c.Runner && oneOf(call.Program(), folderReaders)
+		readsFolders := !c.Runner && text.OneOf(call.Program(), folderReaders)
 		previous := ""
 		for _, word := range slices.Concat(call.Assignments, call.Words, call.Inputs) {
 			f.addWord(previous, word, runsTests, readsFolders)
@@ -89,24 +90,24 @@ func (f *Files) addWord(previous, word string, runsTests, readsFolders bool) {
 	here := f.bases[len(f.bases)-1]
 	option, value, _ := strings.Cut(word, "=")
 	switch {
-	case oneOf(previous, "cd -C --prefix"):
+	case text.OneOf(previous, "cd -C --prefix"):
 		f.bases = append(f.bases, f.resolve(f.bases[0], word))
 		return
-	case runsTests && oneOf(previous, settingOptions):
+	case runsTests && text.OneOf(previous, settingOptions):
 		f.settings[f.resolve(here, word)] = true
-	case runsTests && oneOf(option, settingOptions):
+	case runsTests && text.OneOf(option, settingOptions):
 		f.settings[f.resolve(here, value)] = true
-	case previous == "-m" && oneOf(word, "pytest unittest"):
+	case previous == "-m" && text.OneOf(word, "pytest unittest"):
 		f.shadows = append(f.shadows, path.Join(here, word)+"/")
 	}
 	// A word may be a whole program, as after `python -c`, so its parts count too.
 	names := append(wordsIn(word), word)
 	switch {
-	case oneOf(previous, "-m unittest"):
+	case text.OneOf(previous, "-m unittest"):
 		names = append(names, strings.ReplaceAll(word, ".", "/")+".py")
 	case word == "make":
 		names = []string{"Makefile"}
-	case oneOf(word, "npm yarn pnpm"):
+	case text.OneOf(word, "npm yarn pnpm"):
 		names = []string{"package.json"}
 	}
 	for _, name := range names {
@@ -122,7 +123,7 @@ func (f *Files) addCalledScripts() {
 				continue
 			}
 			seen[caller] = true
-			if !isScript(caller) && !oneOf(path.Base(caller), "Makefile package.json") {
+			if !isScript(caller) && !text.OneOf(path.Base(caller), "Makefile package.json") {
 				continue
 			}
 			content, err := disk.Text(filepath.Join(f.root, caller))
@@ -138,17 +139,17 @@ func (f *Files) addCalledScripts() {
 }
 
 // addMentions adds the scripts that a text names, and the files that it hands to a test runner.
-func (f *Files) addMentions(text string) {
+func (f *Files) addMentions(source string) {
 	previous, afterRunner := "", false
-	for _, word := range wordsIn(text) {
+	for _, word := range wordsIn(source) {
 		if isScript(word) {
 			f.add(word, false)
 		}
-		if afterRunner && oneOf(previous, settingOptions) {
+		if afterRunner && text.OneOf(previous, settingOptions) {
 			f.settings[f.resolve(f.bases[len(f.bases)-1], word)] = true
 		}
 		previous = word
-		afterRunner = afterRunner || oneOf(path.Base(word), "pytest jest vitest mocha tape ava --test")
+		afterRunner = afterRunner || text.OneOf(path.Base(word), "pytest jest vitest mocha tape ava --test")
 	}
 }
 
@@ -195,11 +196,11 @@ func (f *Files) add(name string, readsFolders bool) {
 func isScript(file string) bool {
 	base := strings.ToLower(path.Base(file))
 	extension := path.Ext(base)
-	if oneOf(extension, ".sh .bash .bats") {
+	if text.OneOf(extension, ".sh .bash .bats") {
 		return true
 	}
 	checks := slices.ContainsFunc(strings.Fields("test check verify smoke spec"), func(word string) bool { return strings.Contains(base, word) })
-	return checks && (extension == "" || oneOf(extension, ".py .js .mjs .cjs .ts .rb .pl .go .php"))
+	return checks && (extension == "" || text.OneOf(extension, ".py .js .mjs .cjs .ts .rb .pl .go .php"))
 }
 
 // Names reports whether the command names a file.
@@ -212,7 +213,7 @@ func (f Files) Names(file string) bool {
 func (f Files) Role(file string) Role {
 	named, base := f.Names(file), path.Base(file)
 	under := func(folders string) bool {
-		return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return oneOf(folder, folders) })
+		return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return text.OneOf(folder, folders) })
 	}
 	shadows := slices.ContainsFunc(f.shadows, func(folder string) bool { return strings.HasPrefix(file, folder) })
 	usersTest := slices.ContainsFunc(f.patterns, func(pattern string) bool { return matchesAsIgnored(pattern, file) })

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"ulika/internal/sys/text"
 )
 
 // A runner is one start of a test runner, with the wrappers taken off.
@@ -156,7 +158,7 @@ func leadingOptions(program string, words []string) (options, rest []string) {
 	known := syntaxOf(program)
 	i := 0
 	for i < len(words) && isOption(words[i]) {
-		if oneOf(words[i], known.valued) || oneOf(words[i], known.filters) {
+		if text.OneOf(words[i], known.valued) || text.OneOf(words[i], known.filters) {
 			i++
 		}
 		i++
@@ -167,12 +169,12 @@ func leadingOptions(program string, words []string) (options, rest []string) {
 
 func isOption(word string) bool { return strings.HasPrefix(word, "-") || strings.HasPrefix(word, "+") }
 
-func (r runner) isBuildTool() bool { return oneOf(r.name, "make gmake mvn mvnw gradle gradlew") }
+func (r runner) isBuildTool() bool { return text.OneOf(r.name, "make gmake mvn mvnw gradle gradlew") }
 
 // mayOnlyBuild reports whether it is a build tool none of whose targets is named for tests.
 func (r runner) mayOnlyBuild() bool {
 	return r.isBuildTool() && !slices.ContainsFunc(r.arguments, func(target string) bool {
-		return !isOption(target) && (strings.Contains(target, "test") || oneOf(target, "check verify"))
+		return !isOption(target) && (strings.Contains(target, "test") || text.OneOf(target, "check verify"))
 	})
 }
 
@@ -184,16 +186,14 @@ func (r runner) selects() bool {
 		argument := r.arguments[i]
 		option, _, _ := strings.Cut(argument, "=")
 		switch {
-		case oneOf(option, known.filters), len(option) > 2 && oneOf(option[:2], known.filters): // as in -kname
+		case text.OneOf(option, known.filters), len(option) > 2 && text.OneOf(option[:2], known.filters): // as in -kname
 			return true
-		case oneOf(argument, known.valued):
+		case text.OneOf(argument, known.valued):
 			i++
 		case isOption(argument) || r.isBuildTool():
-		case !oneOf(argument, everything) && !oneOf(path.Clean(argument), everything):
+		case !text.OneOf(argument, everything) && !text.OneOf(path.Clean(argument), everything):
 			return true
 		}
 	}
 	return false
 }
-
-func oneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }

@@ -102,12 +102,18 @@ func (r *recheck) compareTests(ctx context.Context, closure *Closure) {
 	texts := tests.testTexts(true)
 	closure.TestsPresent = !slices.ContainsFunc(closure.Tests, texts.removed)
 	closure.Namesake = slices.ContainsFunc(closure.Tests, texts.repeated)
-	others := keep(tests.Names(), func(file string) bool { return !slices.Contains(closure.Files, file) })
-	if len(others) == len(tests.Names()) { // its tests were there before it, in any of these files
-		others = nil
+	closure.ValuesRemain = tests.keepValuesOf(closure.Files)
+}
+
+// keepValuesOf reports whether the tests that were in a closure's files still have their values, in whatever file.
+// If none of those files is among the changes, its tests were there before it, and may be in any.
+func (c Changes) keepValuesOf(files []string) bool {
+	texts := c.testTexts(false)
+	others := keep(c.Names(), func(file string) bool { return !slices.Contains(files, file) })
+	if len(others) < len(c.files) {
+		texts.before = c.Without(others).testTexts(false).before
 	}
-	own := testTexts{before: tests.Without(others).testTexts(false).before, after: tests.testTexts(false).after}
-	closure.ValuesRemain = readTestCode(own).keepsValues()
+	return readTestCode(texts).keepsValues()
 }
 
 func (r recheck) run(ctx context.Context, purpose Purpose, memo Memo, key string, try Trier) Run {

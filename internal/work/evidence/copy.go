@@ -17,6 +17,7 @@ import (
 
 	"ulika/internal/sys/disk"
 	"ulika/internal/sys/git"
+	"ulika/internal/sys/text"
 	"ulika/internal/work/executor"
 )
 
@@ -36,9 +37,9 @@ const (
 func kindOf(file string) kind {
 	for folder := range strings.SplitSeq(path.Dir(file), "/") {
 		switch {
-		case oneOf(folder, "node_modules .venv venv .tox .nox bower_components") || strings.HasSuffix(folder, ".egg-info"):
+		case text.OneOf(folder, "node_modules .venv venv .tox .nox bower_components") || strings.HasSuffix(folder, ".egg-info"):
 			return dependency
-		case oneOf(folder, "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .nyc_output .gradle"):
+		case text.OneOf(folder, "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .nyc_output .gradle"):
 			return cache
 		}
 	}
@@ -47,7 +48,7 @@ func kindOf(file string) kind {
 
 // isOutput reports whether an ignored folder is one that builds write to.
 func isOutput(folder string) bool {
-	return oneOf(path.Base(folder), "dist build _build target out obj coverage htmlcov tmp .cache .next .nuxt .turbo .svelte-kit")
+	return text.OneOf(path.Base(folder), "dist build _build target out obj coverage htmlcov tmp .cache .next .nuxt .turbo .svelte-kit")
 }
 
 // A copier makes copies of a site, one at a time and always in one place, so that caches keyed by path serve them all.
@@ -282,5 +283,3 @@ func (c *copier) translate(path string) string {
 func link(target, at string) error {
 	return cmp.Or(os.MkdirAll(filepath.Dir(at), 0o700), os.Symlink(target, at))
 }
-
-func oneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }

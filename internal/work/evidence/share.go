@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"ulika/internal/sys/disk"
+	"ulika/internal/sys/text"
 	"ulika/internal/work/executor"
 )
 
@@ -107,7 +108,7 @@ func (c *copier) keepBuilds(ctx context.Context, folder string) (err error) {
 
 // isBuilt reports whether an ignored file looks compiled, and so may hold the work.
 func isBuilt(file string, info fs.FileInfo) bool {
-	return info.Mode()&0o100 != 0 || oneOf(path.Ext(file), ".o .a .so .dylib .class .jar .pyc .wasm .tsbuildinfo")
+	return info.Mode()&0o100 != 0 || text.OneOf(path.Ext(file), ".o .a .so .dylib .class .jar .pyc .wasm .tsbuildinfo")
 }
 
 // smallTree lists a file or a folder, and stops as soon as it is too large to copy.
@@ -141,7 +142,7 @@ func (c *copier) shareModules(folder string) error {
 
 func (c *copier) linkPackages(folder, shown string) error {
 	entries, err := os.ReadDir(c.path(folder))
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return oneOf(entry.Name(), moduleCaches) })
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return text.OneOf(entry.Name(), moduleCaches) })
 	for _, entry := range entries {
 		file, target := path.Join(folder, entry.Name()), path.Join(shown, entry.Name())
 		switch {

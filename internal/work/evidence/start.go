@@ -79,12 +79,12 @@ func (s Site) survey(ctx context.Context) (commits map[string]string, loose []st
 	for folders := []string{""}; s.inGit() && len(folders) > 0; folders = folders[1:] {
 		repo := s.Git(s.path(folders[0]))
 		changed, untracked, ignored, unlisted := repo.Status(ctx)
-		submodules, overlooked, unread := repo.Unwatched(ctx)
+		index, unread := repo.Index(ctx)
 		if err := cmp.Or(unlisted, unread); err != nil {
 			return nil, nil, err
 		}
 		commits[folders[0]] = repo.Resolve(ctx, "HEAD")
-		for _, file := range slices.Concat(changed, untracked, overlooked) {
+		for _, file := range slices.Concat(changed, untracked, index.Overlooked) {
 			if file = path.Join(folders[0], file); !s.Ours(s.path(file)) && kindOf(file) == plain {
 				loose = append(loose, file)
 			}
@@ -94,7 +94,7 @@ func (s Site) survey(ctx context.Context) (commits map[string]string, loose []st
 				loose = append(loose, whole)
 			}
 		}
-		for _, submodule := range submodules {
+		for _, submodule := range index.Submodules {
 			if folder := path.Join(folders[0], submodule); git.Locate(s.path(folder)).Root == s.path(folder) {
 				folders = append(folders, folder)
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ulika/internal/sys/shell"
+	"ulika/internal/sys/text"
 )
 
 // What cannot work in the sandbox, since it needs the network, a service, a login, other processes or a write to .git.
@@ -38,7 +39,7 @@ func callNeedsTrust(call shell.Call) bool {
 		if programNeedsTrust(word, call.Words[i+1:]) {
 			return true
 		}
-		if !oneOf(call.Program(), wrappers) {
+		if !text.OneOf(call.Program(), wrappers) {
 			break
 		}
 	}
@@ -55,13 +56,11 @@ func programNeedsTrust(program string, arguments []string) bool {
 	}
 	switch {
 	case program == "git":
-		return oneOf(verb, gitVerbs)
-	case oneOf(path.Base(program), packageManagers):
-		return oneOf(verb, outsideVerbs)
+		return text.OneOf(verb, gitVerbs)
+	case text.OneOf(path.Base(program), packageManagers):
+		return text.OneOf(verb, outsideVerbs)
 	}
-	return oneOf(program, outsidePrograms)
+	return text.OneOf(program, outsidePrograms)
 }
 
 func holdsAddress(word string) bool { return strings.Contains(word, "://") }
-
-func oneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }

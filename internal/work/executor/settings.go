@@ -99,8 +99,8 @@ func (e Executor) trackedSettings(ctx context.Context) []string {
 	if kept := disk.Load[listing](file); kept.Index == index {
 		return kept.Paths
 	}
-	files, submodules, err := e.Git(e.Root).Index(ctx)
-	found := listing{Index: index, Paths: settingsAmong(files, submodules)}
+	tracked, err := e.Git(e.Root).Index(ctx)
+	found := listing{Index: index, Paths: settingsAmong(tracked.Files, tracked.Submodules)}
 	if line, unfit := disk.Line(found); err == nil && unfit == nil {
 		_ = disk.Disk{}.Overwrite(file, line) // or the next command lists it again
 	}

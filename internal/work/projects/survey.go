@@ -3,7 +3,6 @@ package projects
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -55,7 +54,7 @@ func (p Projects) survey(ctx context.Context, c git.Checkout, task *ledger.Item,
 	base := repo.BranchPoint(ctx, tips)
 	committed, _ := repo.Changed(ctx, base, "HEAD") // with no base, only the uncommitted changes are known
 	changed, untracked, err := repo.Uncommitted(ctx)
-	older := func(path string) bool { return modified(filepath.Join(c.Root, path)).Before(since) }
+	older := func(path string) bool { return isOlder(c.Root, path, since) }
 	ownChanged := slices.DeleteFunc(slices.Clone(changed), older)
 	ownUntracked := slices.DeleteFunc(slices.Clone(untracked), older)
 	own := len(ownChanged) + len(ownUntracked)
@@ -101,17 +100,6 @@ func startCommit(task *ledger.Item) (commit string) {
 		}
 	}
 	return commit
-}
-
-// modified returns when a file last changed. For one that was deleted, that is when its folder did.
-func modified(path string) time.Time {
-	if info, err := os.Lstat(path); err == nil {
-		return info.ModTime()
-	}
-	if path == filepath.Dir(path) {
-		return time.Time{}
-	}
-	return modified(filepath.Dir(path))
 }
 
 // NoteClosed remembers where a task was closed, and a sample of its work.
